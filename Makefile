@@ -1,0 +1,38 @@
+# The first interpreter that is new enough. Override with `make PYTHON=/path/to/python`.
+PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11 python; do \
+	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: run install test check bench
+
+run: install
+	@$(BIN)/evalsite serve --demo $(ARGS)
+
+install: .venv/installed
+
+test: .venv/installed-dev
+	$(BIN)/python -m tests.chromium
+	$(BIN)/python -m pytest $(ARGS)
+
+check: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	home=$$(mktemp -d); EVALSITE_HOME=$$home $(BIN)/python manage.py makemigrations --check --dry-run; \
+		status=$$?; rm -r $$home; exit $$status
+
+bench: install
+	$(BIN)/python -m benchmarks $(ARGS)
+
+.venv/installed: requirements.txt pyproject.toml
+	@test -n "$(PYTHON)" || { echo "Evalsite needs Python 3.11 or later, and found none on PATH." >&2; exit 2; }
+	@echo "Installing into .venv, which takes about a minute the first time."
+	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	@$(PIP) --requirement requirements.txt --editable .
+	@$(BIN)/python -m compileall -q evalsite evaluations dashboards
+	@touch $@
+
+.venv/installed-dev: .venv/installed requirements-dev.txt
+	@$(PIP) --requirement requirements-dev.txt
+	@touch $@

@@ -1,0 +1,40 @@
+"""Why an input was not accepted."""
+
+from dataclasses import dataclass
+
+
+class Refusal(Exception):
+    """Input that cannot be read. The message is for the person who sent it."""
+
+    def __init__(self, cause: str, line: int | None = None) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.line = line
+
+    def __str__(self) -> str:
+        return f"Line {self.line}: {self.cause}" if self.line else self.cause
+
+
+class NotAReport(Refusal):
+    """It resembles a report but is none, so a search passes over it."""
+
+
+class BlankTemplate(NotAReport):
+    def __init__(self, line: int | None = None) -> None:
+        super().__init__("This is a blank template, with placeholders where the results belong.", line)
+
+
+class LimitExceeded(Refusal):
+    pass
+
+
+@dataclass(frozen=True)
+class Problem:
+    path: str
+    message: str
+
+
+def quote(value: object, width: int = 60) -> str:
+    """A value from a file, short enough to stand in a message."""
+    text = " ".join(str(value).split())
+    return f"“{text[: width - 1]}…”" if len(text) > width else f"“{text}”"

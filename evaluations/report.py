@@ -1,0 +1,92 @@
+"""One value for what a judge said, whatever the rubric and the file format."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from decimal import Decimal
+from typing import Any, Self
+
+REPORTED = "reported"
+
+
+@dataclass(frozen=True)
+class Score:
+    value: float | None
+    evidence: str = ""
+    weight: float | None = None  # A share of 1, where the judge chose one.
+    passed: bool | None = None  # The judge's own PASS or FAIL.
+
+
+@dataclass(frozen=True)
+class Bug:
+    description: str
+    reproduction: str = ""
+    classification: str = ""
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    title: str
+    file: str = ""
+    current_behavior: str = ""
+    desired_behavior: str = ""
+    metric_to_watch: str = ""
+
+
+@dataclass(frozen=True)
+class Report:
+    """What the judge stated. A rubric turns it into a `Grade`."""
+
+    rubric: str
+    scores: dict[str, Score] = field(default_factory=dict)
+    judge: str = REPORTED
+    name: str = ""
+    variant: str = ""  # Picks the criteria, where a rubric has several sets.
+    date: datetime | None = None
+    overall: Decimal | None = None  # Decimal, because "7" and "7.0" claim different precision.
+    band: str | None = None
+    previous_overall: float | None = None  # Set when this grades again what an earlier run graded.
+    metrics: dict[str, Any] = field(default_factory=dict)
+    bugs: tuple[Bug, ...] = ()
+    recommendations: tuple[Recommendation, ...] = ()
+    details: dict[str, Any] = field(default_factory=dict)  # The rubric's own; see `Rubric.details`.
+    warnings: tuple[str, ...] = ()  # What could not be read, and was left out.
+    unread_date: str = ""  # Why a date that the file gives was not used.
+    line: int = field(default=1, compare=False)
+    prose: bool = field(default=False, compare=False)  # The telling for people of a format that has JSON too.
+
+    def value(self, key: str) -> float | None:
+        return self.scores[key].value if key in self.scores else None
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            **vars(self),
+            "scores": {key: dict(vars(score)) for key, score in self.scores.items()},
+            "date": self.date and self.date.isoformat(),
+            "overall": None if self.overall is None else str(self.overall),
+            "bugs": [asdict(bug) for bug in self.bugs],
+            "recommendations": [asdict(item) for item in self.recommendations],
+        }
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        typed = {
+            "scores": {key: Score(**score) for key, score in data["scores"].items()},
+            "date": data["date"] and datetime.fromisoformat(data["date"]),
+            "overall": None if data["overall"] is None else Decimal(data["overall"]),
+            "bugs": tuple(Bug(**bug) for bug in data["bugs"]),
+            "recommendations": tuple(Recommendation(**item) for item in data["recommendations"]),
+            "warnings": tuple(data["warnings"]),
+        }
+        return cls(**{**data, **typed})
+
+    def digest(self) -> str:
+        """The same for the same content, however the file was saved or laid out."""
+        content = {**self.to_json(), "overall": None if self.overall is None else float(self.overall)}
+        # Empty fields are left out, so that adding a field later keeps every stored digest.
+        return fingerprint({k: v for k, v in content.items() if v and k not in ("line", "prose")})
+
+
+def fingerprint(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()

@@ -1,0 +1,201 @@
+"""What all rubrics share: criteria, bands, and the arithmetic that checks a judge."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from decimal import ROUND_HALF_UP, Decimal
+from functools import cached_property
+from typing import Any, ClassVar
+
+from evaluations.report import Report
+
+Metrics = Mapping[str, Any]
+INCOMPLETE = "INCOMPLETE"
+
+
+@dataclass(frozen=True)
+class Criterion:
+    label: str
+    weight: int = 1
+    aliases: tuple[str, ...] = ()
+    lower_is_better: bool = False
+
+    @cached_property
+    def key(self) -> str:
+        return self.label.lower().replace(" ", "_").replace("-", "_")
+
+    def merit(self, value: float) -> Decimal:
+        """The score on a scale where higher is better."""
+        return 10 - exact(value) if self.lower_is_better else exact(value)
+
+
+@dataclass(frozen=True)
+class Band:
+    name: str
+    tone: str  # One of great, good, fair, poor, failed and none: the colour on every page.
+    floor: float | None = None  # Set where the overall alone leads to this band.
+    aliases: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One audit code, raised once however many values it concerns."""
+
+    code: str
+    message: str
+    gaps: dict[str, float] = field(default_factory=dict)  # Reported minus true, by what was measured.
+
+
+@dataclass(frozen=True)
+class Grade:
+    overall: float | None
+    default_overall: float | None
+    band: str
+    severity: str | None
+    weights: dict[str, float]
+    partial: bool
+    audit: tuple[Finding, ...]
+    reason: str = ""  # Why the band is what it is, where the overall does not show it.
+
+
+@dataclass(frozen=True)
+class Verdict:
+    band: str
+    severity: str | None = None
+    reason: str = ""
+
+
+def exact(value: float) -> Decimal:
+    return Decimal(str(value))
+
+
+def rounded(value: Decimal | None) -> float | None:
+    return None if value is None else float(value.quantize(Decimal("0.1"), ROUND_HALF_UP))
+
+
+def weighted_mean(pairs: Iterable[tuple[Decimal, Decimal]]) -> Decimal | None:
+    terms = list(pairs)
+    total = sum(weight for _, weight in terms)
+    return sum((value * weight for value, weight in terms), Decimal(0)) / total if total else None
+
+
+class Rubric:
+    key: ClassVar[str]
+    title: ClassVar[str]
+    grades: ClassVar[str]  # The kind of artifact.
+    criteria: ClassVar[tuple[Criterion, ...]]
+    bands: ClassVar[tuple[Band, ...]]  # Best first.
+    details: ClassVar[dict[str, str]] = {}  # Titles for the keys of `Report.details`, in page order.
+    history_title: ClassVar[str] = ""  # Set where a run is best read beside its subject's other runs.
+    judge_sets_weights: ClassVar[bool] = False
+    needs_evidence: ClassVar[bool] = False
+
+    def criteria_of(self, variant: str = "") -> tuple[Criterion, ...]:
+        return self.criteria
+
+    def subject(self, report: Report, file_name: str) -> str:
+        return report.name or file_name
+
+    def passes(self, criterion: Criterion, value: float) -> bool | None:
+        """Whether a score clears its own bar, or None where the rubric sets none."""
+        return None
+
+    def grade(self, report: Report, measured: Metrics | None = None) -> Grade:
+        """Redo the judge's arithmetic. `measured` holds what the artifact's own files show."""
+        weights = self.weights(report)
+        total = sum(weights.values())
+        mean = self.mean(report, weights)
+        overall = rounded(mean)
+        verdict = self.decide(report, overall)
+        audit = [
+            *self._audit_overall(report, mean),
+            *self._audit_band(report, verdict),
+            *self._audit_criteria(report),
+            *self.audit(report, measured or {}),
+        ]
+        return Grade(
+            overall=overall,
+            default_overall=rounded(self.mean(report, self.default_weights(report.variant))),
+            band=verdict.band,
+            severity=verdict.severity,
+            weights={key: float(weight / total) for key, weight in weights.items()},
+            partial=overall is not None and bool(self.unscored(report)),
+            audit=tuple(audit),
+            reason=verdict.reason,
+        )
+
+    def default_weights(self, variant: str = "") -> dict[str, Decimal]:
+        return {c.key: Decimal(c.weight) for c in self.criteria_of(variant)}
+
+    def weights(self, report: Report) -> dict[str, Decimal]:
+        return self.default_weights(report.variant)
+
+    def scored(self, report: Report) -> list[tuple[Criterion, float]]:
+        criteria = self.criteria_of(report.variant)
+        return [(c, value) for c in criteria if (value := report.value(c.key)) is not None]
+
+    def unscored(self, report: Report) -> list[Criterion]:
+        return [c for c in self.criteria_of(report.variant) if report.value(c.key) is None]
+
+    def failing(self, report: Report) -> list[Criterion]:
+        return [c for c, value in self.scored(report) if self.passes(c, value) is False]
+
+    def mean(self, report: Report, weights: Mapping[str, Decimal]) -> Decimal | None:
+        return weighted_mean((c.merit(value), weights[c.key]) for c, value in self.scored(report))
+
+    def decide(self, report: Report, overall: float | None) -> Verdict:
+        if overall is None or self.unscored(report):
+            return self.incomplete(report)
+        return Verdict(self.band_at(overall))
+
+    def incomplete(self, report: Report) -> Verdict:
+        return Verdict(INCOMPLETE, reason=f"No score for {labels(self.unscored(report))}.")
+
+    def band_at(self, overall: float) -> str:
+        return next(band.name for band in self.bands if band.floor is not None and overall >= band.floor)
+
+    def accepted_overalls(self, report: Report, mean: Decimal) -> list[Decimal]:
+        """The exact values that a judge may rightly print."""
+        return [mean]
+
+    def audit(self, report: Report, measured: Metrics) -> Iterator[Finding]:
+        """The checks that are this rubric's own."""
+        return iter(())
+
+    def _audit_overall(self, report: Report, mean: Decimal | None) -> Iterator[Finding]:
+        stated = report.overall
+        if stated is None or mean is None:
+            return
+        accepted = self.accepted_overalls(report, mean)
+        if not any(_agrees(stated, value) for value in accepted):
+            gap = min((stated - value for value in accepted), key=abs)
+            message = f"Reported {stated}; the scores and weights give {rounded(mean)}."
+            yield Finding("overall_mismatch", message, {"overall": round(float(gap), 2)})
+
+    def _audit_band(self, report: Report, verdict: Verdict) -> Iterator[Finding]:
+        if report.band is not None and report.band != verdict.band:
+            message = f"Reported {report.band}; the rubric gives {verdict.band}. {verdict.reason}"
+            yield Finding("band_mismatch", message.strip())
+
+    def _audit_criteria(self, report: Report) -> Iterator[Finding]:
+        scored = [(c, value, report.scores[c.key]) for c, value in self.scored(report)]
+        wrong = [
+            f"{c.label} is marked {'PASS' if score.passed else 'FAIL'} at {value:g}"
+            for c, value, score in scored
+            if score.passed is not None and self.passes(c, value) is (not score.passed)
+        ]
+        if wrong:
+            yield Finding("status_mismatch", "; ".join(wrong) + ".")
+        bare = [c for c, _, score in scored if not any(ch.isalnum() for ch in score.evidence)]
+        if bare and self.needs_evidence:
+            yield Finding("no_justification", f"No evidence is given for {labels(bare)}.")
+
+
+def labels(criteria: Iterable[Criterion]) -> str:
+    return ", ".join(c.label for c in criteria)
+
+
+def _agrees(stated: Decimal, value: Decimal) -> bool:
+    written_whole = "." not in str(stated)
+    return abs(stated - value) < Decimal("0.1") or (
+        written_whole and stated == value.quantize(Decimal(1), ROUND_HALF_UP)
+    )

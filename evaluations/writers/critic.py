@@ -1,0 +1,44 @@
+from evaluations.report import Report
+from evaluations.rubrics.base import exact
+from evaluations.rubrics.critic import RE_EVALUATION
+from evaluations.writers import parts
+from evaluations.writers.parts import out_of_ten, section
+
+
+def write(report: Report) -> str:
+    if report.variant == RE_EVALUATION:
+        return _write_re_evaluation(report)
+    details = report.details
+    note = f" — {details['decision_note']}" if details.get("decision_note") else ""
+    head = {
+        "type": details.get("type"),
+        "decision": report.band and report.band + note,
+        "score": out_of_ten(report.overall),
+        "subject": report.name,
+        **parts.provenance(report),
+    }
+    rows = [(c.label, out_of_ten(s.value), s.evidence) for c, s in parts.scores(report)]
+    total = ("**Overall**", f"**{out_of_ten(report.overall)}**", "")
+    return parts.blocks(
+        f"OUTPUT CRITIC\n{parts.fields(head, '{:<9}: {}')}",
+        section("## Criterion Scores", parts.table(("Criterion", "Score", "Note"), [*rows, total])),
+        section("## Strengths", parts.bullets(details.get("strengths", ()))),
+        section("## Weaknesses", parts.bullets(details.get("weaknesses", ()))),
+        section("## Improvement Suggestions", parts.bullets((r.title for r in report.recommendations), numbered=True)),
+        section("## Next Step", parts.one_line(details.get("next_step", ""))),
+    )
+
+
+def _write_re_evaluation(report: Report) -> str:
+    previous, new = report.previous_overall, report.overall
+    lines = {
+        "subject": report.name,
+        **parts.provenance(report),
+        "previous score": out_of_ten(previous),
+        "new score": out_of_ten(new),
+        "change": None if previous is None or new is None else f"{new - exact(previous):+} points",
+        "decision": report.band,
+        "improved": report.details.get("improved", "none"),
+        "still open": report.details.get("still_open", "none"),
+    }
+    return parts.blocks(f"RE-EVALUATION\n{parts.fields(lines, '{:<14}: {}')}")

@@ -1,0 +1,67 @@
+"""Pieces that the formats share."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from typing import Any
+
+from evaluations.report import REPORTED, Report, Score
+from evaluations.rubrics import RUBRICS, Criterion
+
+
+def one_line(text: object) -> str:
+    return " ".join(str(text).split())
+
+
+def out_of_ten(value: float | Decimal | None) -> str:
+    return "N/A" if value is None else f"{value if isinstance(value, Decimal) else figure(value)}/10"
+
+
+def figure(value: float | None) -> float | None:
+    return int(value) if value is not None and value == int(value) else value
+
+
+def stated_number(value: Decimal | None) -> float | None:
+    return None if value is None else float(value) if "." in str(value) else int(value)
+
+
+def pass_word(score: Score) -> str:
+    return {True: "PASS", False: "FAIL", None: "-"}[score.passed]
+
+
+def scores(report: Report) -> list[tuple[Criterion, Score]]:
+    return [(c, report.scores.get(c.key, Score(None))) for c in RUBRICS[report.rubric].criteria_of(report.variant)]
+
+
+def provenance(report: Report) -> dict[str, str]:
+    """The date and the judge, which the protocols leave out and Evalsite reads back."""
+    date = report.date and report.date.isoformat().replace("T00:00:00+00:00", "").replace("+00:00", "Z")
+    return {key: value for key, value in (("date", date), ("judge", report.judge)) if value and value != REPORTED}
+
+
+def fields(pairs: dict[str, Any], layout: str = "{}: {}") -> str:
+    return "\n".join(layout.format(k[0].upper() + k[1:], one_line(v)) for k, v in pairs.items() if v not in (None, ""))
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [headings, ["---"] * len(headings), *rows]
+    return "\n".join("| " + " | ".join(one_line(cell).replace("|", "\\|") for cell in line) + " |" for line in lines)
+
+
+def bullets(texts: Iterable[str], *, numbered: bool = False) -> str:
+    # Text that opens like a heading or a list would change the structure, so it gets a backslash.
+    plain = (re.sub(r"^(?=[#>+*~`-]+\s|```|~~~|\d+[.)]\s)", "\\\\", one_line(text)) for text in texts)
+    return "\n".join(f"{f'{n}.' if numbered else '-'} {text}" for n, text in enumerate(plain, 1))
+
+
+def section(title: str, body: str) -> str:
+    return f"{title}\n\n{body}" if body else ""
+
+
+def blocks(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def dump(value: dict[str, Any]) -> str:
+    return json.dumps(value, indent=2, ensure_ascii=False) + "\n"

@@ -1,0 +1,33 @@
+from collections.abc import Sequence
+
+from evaluations.report import Report
+from evaluations.rubrics.base import labels
+from evaluations.rubrics.skill import SKILL
+from evaluations.writers import parts
+
+
+def write(report: Report) -> str:
+    rows = [(c.label, parts.out_of_ten(s.value), parts.pass_word(s), s.evidence) for c, s in parts.scores(report)]
+    failing = f" ({labels(SKILL.failing(report))})" if report.band == "FAIL" and SKILL.failing(report) else ""
+    head = parts.fields({**parts.provenance(report), "path": report.details.get("path")})
+    return parts.blocks(
+        f"# Skill Evaluation: {parts.one_line(report.name)}\n{head}".strip(),
+        parts.table(("Criteria", "Score", "Result", "Summary"), rows),
+        f"Overall: {parts.out_of_ten(report.overall)}" + (f" | {report.band}{failing}" if report.band else ""),
+    )
+
+
+def write_all(reports: Sequence[Report]) -> str:
+    """One table for each skill, then a ranking if there are several."""
+    ranked = sorted(((SKILL.grade(report), report) for report in reports), key=lambda pair: -(pair[0].overall or 0))
+    rows = [
+        (rank, report.name, parts.out_of_ten(grade.overall), grade.band, _weakest(report))
+        for rank, (grade, report) in enumerate(ranked, 1)
+    ]
+    ranking = parts.blocks("# Ranking", parts.table(("Rank", "Skill", "Overall", "Result", "Weakest Criteria"), rows))
+    return "\n---\n\n".join([*map(write, reports), *([ranking] if len(reports) > 1 else [])])
+
+
+def _weakest(report: Report) -> str:
+    weakest = min(SKILL.scored(report), key=lambda pair: pair[0].merit(pair[1]), default=None)
+    return f"{weakest[0].label} ({weakest[1]:g})" if weakest else ""
