@@ -1,0 +1,75 @@
+"""The `evalsite` command."""
+
+import difflib
+import io
+import os
+import sys
+from typing import NoReturn
+
+from evalsite import __version__, home
+
+COMMANDS = {
+    "serve": "Run the web app and its worker",
+    "ingest": "Store the sessions, skills and reports under some paths",
+    "inspect": "Read and audit them, storing nothing",
+    "metrics": "Print a session's metrics",
+    "export": "Print a project's runs as JSON or CSV",
+    "reread": "Rebuild runs from their stored originals",
+    "changepassword": "Set an account's password",
+}
+_STORE_NOTHING = ("inspect", "metrics")
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if len(arguments) == 2 and arguments[0] == "help":
+        arguments = [arguments[1], "--help"]
+    if not arguments or arguments[0] in ("help", "-h", "--help"):
+        print(_usage())
+    elif arguments[0] in ("version", "--version"):
+        print(f"evalsite {__version__}")
+    else:
+        _run(arguments)
+
+
+def _usage() -> str:
+    commands = "\n".join(f"  {name:<16}{summary}" for name, summary in COMMANDS.items())
+    return (
+        f"usage: evalsite COMMAND [options]\n\n{commands}\n\n"
+        f"`evalsite COMMAND --help` gives options and an example.\nData is kept in {home.path()} (EVALSITE_HOME)."
+    )
+
+
+def _run(arguments: list[str]) -> None:
+    import django
+    from django.core.exceptions import ImproperlyConfigured
+    from django.core.management import execute_from_command_line, get_commands
+
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    # Another Django project's settings may be in the environment.
+    os.environ["DJANGO_SETTINGS_MODULE"] = "evalsite.settings"
+    try:
+        if arguments[0] not in _STORE_NOTHING and "--help" not in arguments:
+            home.create()
+        django.setup()
+    except OSError as error:
+        _fail(f"Cannot keep data in {home.path()}: {error.strerror}. Set EVALSITE_HOME to a folder you can write to.")
+    except ImproperlyConfigured as error:
+        _fail(str(error))
+    if arguments[0] not in get_commands():
+        close = difflib.get_close_matches(arguments[0], COMMANDS, 1)
+        _fail(f"There is no command {arguments[0]!r}. " + (f"Did you mean {close[0]}?" if close else "See --help."))
+    try:
+        execute_from_command_line(["evalsite", *arguments])
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:  # The reader, such as `head`, has had enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _fail(message: str) -> NoReturn:
+    print(f"evalsite: {message}", file=sys.stderr)
+    sys.exit(2)

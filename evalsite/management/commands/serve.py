@@ -1,0 +1,54 @@
+import ipaddress
+import signal
+import sys
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+
+from dashboards import demo
+from evalsite import accounts, server
+from evaluations.management.base import BadInput, StoringCommand
+
+
+class Command(StoringCommand):
+    help = "Run the web app and its worker in one process."
+    example = "evalsite serve --port 8100 --demo"
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
+        parser.add_argument("--port", type=int, default=8000, help="0 picks a free one (default: %(default)s)")
+        parser.add_argument("--demo", action="store_true", help="add a synthetic demo project, once")
+
+    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        host = "127.0.0.1" if host == "localhost" else host
+        if not 0 <= port <= 65535:
+            raise BadInput(f"--port must be from 0 to 65535, not {port}.")
+        try:
+            web = server.listen(host, port)
+        except (OSError, ValueError) as error:
+            raise BadInput(f"Cannot listen on {host}:{port}: {error}. Choose another --host or --port.") from error
+        # On loopback, checking the host name stops other sites from reaching it through DNS tricks.
+        settings.ALLOWED_HOSTS = [*settings.ALLOWED_HOSTS, host if _is_loopback(host) or settings.NAMED_HOSTS else "*"]
+        if options["demo"] and demo.is_due():
+            with self.errors.status("Loading the synthetic demo project"):
+                demo.load()
+        server.start_workers()
+        self._announce(host, getattr(web, "effective_port", port))
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+        web.run()
+
+    def _announce(self, host: str, port: int) -> None:
+        shown = "localhost" if host in ("0.0.0.0", "::", "*") else f"[{host}]" if ":" in host else host
+        lines = [f"Evalsite is at http://{shown}:{port}/ and keeps its data in {settings.HOME}"]
+        if path := accounts.first_account_path():
+            lines += ["Create the first account with this one-time link:", f"  http://{shown}:{port}{path}\n"]
+        self.stdout.write("\n\n".join(lines))
+        self.stdout.flush()
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False

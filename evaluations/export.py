@@ -1,0 +1,135 @@
+"""Runs in the public JSON shape, and as CSV."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from datetime import UTC, datetime
+from typing import Any
+
+from django.db.models import QuerySet
+
+from evaluations.ingest.found import FoundRun
+from evaluations.models import Label, Run
+from evaluations.report import Report
+from evaluations.rubrics import RUBRICS
+
+_COLUMNS = ("id", "rubric", "judge", "name", "subject", "occurred_at", "overall", "default_overall", "band", "severity")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def timestamp(moment: datetime) -> str:
+    return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def printable(text: str) -> str:
+    """Control characters spelled out, so that a terminal shows them instead of obeying them."""
+    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def _whole(value: float | None) -> float | None:
+    return int(value) if value is not None and value.is_integer() else value
+
+
+def _content(report: Report, measured: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "scores": {key: _whole(score.value) for key, score in report.scores.items()},
+        "justifications": {key: score.evidence for key, score in report.scores.items() if score.evidence},
+        "reported": {"overall": None if report.overall is None else float(report.overall), "band": report.band},
+        "metrics": report.metrics | measured,
+        "reported_metrics": report.metrics,
+        "bugs": [asdict(bug) for bug in report.bugs],
+        "recommendations": [asdict(item) for item in report.recommendations],
+        "details": report.details,
+        "warnings": [*report.warnings, *filter(None, [report.unread_date])],
+    }
+
+
+def found_json(found: FoundRun, measured: dict[str, Any]) -> dict[str, Any]:
+    report = found.report
+    grade = RUBRICS[report.rubric].grade(report, measured)
+    return {
+        "rubric": report.rubric,
+        "judge": report.judge,
+        "name": found.name,
+        "subject": found.subject,
+        "path": found.path,
+        "occurred_at": timestamp(found.moment.at),
+        "time_source": found.moment.source,
+        "labels": {},
+        "overall": grade.overall,
+        "default_overall": grade.default_overall,
+        "band": grade.band,
+        "severity": grade.severity,
+        "weights": grade.weights,
+        "audit": [{"code": finding.code, "message": finding.message} for finding in grade.audit],
+        **_content(report, measured),
+    }
+
+
+def run_json(run: Run) -> dict[str, Any]:
+    return {
+        "id": run.pk,
+        "rubric": run.rubric,
+        "judge": run.judge,
+        "name": run.name,
+        "subject": run.subject,
+        "occurred_at": timestamp(run.occurred_at),
+        "time_source": run.time_source,
+        "labels": run.label_map,
+        "excluded": run.excluded,
+        "previous": run.previous_id,
+        "overall": run.overall,
+        "default_overall": run.default_overall,
+        "band": run.band,
+        "severity": run.severity or None,
+        "weights": run.weights,
+        "audit": [{"code": finding["code"], "message": finding["message"]} for finding in run.audit],
+        **_content(run.report, run.measured),
+    }
+
+
+def _rows(runs: QuerySet[Run]) -> Iterator[dict[str, Any]]:
+    loaded = runs.select_related("revision", "snapshot").defer("snapshot__manifest").prefetch_related("labels")
+    return map(run_json, loaded.order_by("occurred_at", "pk").iterator(500))
+
+
+def as_json(runs: QuerySet[Run]) -> Iterator[str]:
+    yield "["
+    for index, row in enumerate(_rows(runs)):
+        yield (",\n" if index else "\n") + json.dumps(row)
+    yield "\n]\n"
+
+
+def as_csv(runs: QuerySet[Run]) -> Iterator[str]:
+    """One row for each run, with a column for each label, criterion and numeric metric."""
+    labels = sorted(set(Label.objects.filter(run__in=runs.values("pk")).values_list("key", flat=True).distinct()))
+    scores: dict[str, None] = {}
+    metrics: set[str] = set()
+    for scored, numbers in runs.values_list("scores", "numbers").iterator(2000):
+        scores.update(dict.fromkeys(scored))
+        metrics.update(numbers)
+    names = sorted(metrics)
+    stated = ("reported_overall", "reported_band", "audit", "excluded")
+    yield _line([*_COLUMNS, *stated, *scores, *(f"label:{k}" for k in labels), *(f"metric:{k}" for k in names)])
+    for row in _rows(runs):
+        audit = " ".join(finding["code"] for finding in row["audit"])
+        cells = [*(row[column] for column in _COLUMNS), *row["reported"].values(), audit, row["excluded"]]
+        yield _line(
+            [*cells, *map(row["scores"].get, scores), *map(row["labels"].get, labels), *map(row["metrics"].get, names)]
+        )
+
+
+def _line(cells: Iterable[Any]) -> str:
+    buffer = io.StringIO()
+    csv.writer(buffer, lineterminator="\n").writerow(map(_cell, cells))
+    return buffer.getvalue()
+
+
+def _cell(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    # A spreadsheet would run these as a formula.
+    return printable(f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value)

@@ -1,0 +1,83 @@
+"""A session or a skill as something to store."""
+
+from collections.abc import Collection
+from dataclasses import asdict
+
+from evaluations import limits
+from evaluations.errors import Problem, Refusal
+from evaluations.files import VENDORED_FOLDERS, File, Folder, join
+from evaluations.ingest.found import FoundArtifact, Item, Moment
+from evaluations.readers.dates import date_in_name
+from evaluations.readers.text import decode
+from evaluations.report import fingerprint
+from evaluations.sessions import Session
+from evaluations.skills import read_skill
+
+
+def session_item(folder: Folder, path: str, session: Session, reports: Collection[str] = ()) -> Item:
+    """`reports` are the paths that belong to runs, and are kept with those."""
+    item = Item(path, problems=[Problem(join(path, p.path), p.message) for p in session.problems])
+    files = {name: file for name, file in session.files.items() if name not in reports and name != "state.db-shm"}
+    database = {name: file for name, file in files.items() if name.lower().startswith("state.db") and file.opener}
+    # A checkpoint rewrites the database's bytes but not its rows, so its metrics stand for it.
+    others = {name: file for name, file in files.items() if name not in database}
+    kept, hashes = _originals({n: f for n, f in others.items() if not n.startswith("sources/")}, item)
+    content = {name: hashes.get(name, file.size) for name, file in others.items()}
+    digest = fingerprint([content, session.measured])
+    newest = max((file.modified or 0 for name, file in files.items() if "/" not in name), default=None)
+    item.artifact = FoundArtifact(
+        kind="session",
+        key=fingerprint([session.id, session.query]) if session.id else digest,
+        name=folder.name or session.id or "session",
+        moment=Moment.first(database=session.created_at, name=date_in_name(folder.name), file=newest),
+        digest=digest,
+        metrics=session.measured,
+        details={"session_id": session.id, "query": session.query},
+        manifest={name: file.size for name, file in files.items()},
+        originals=kept | database,
+        findings=[
+            {"level": "error", "code": "unreadable", "message": f"{p.path}: {p.message}", "line": None}
+            for p in session.problems
+        ],
+    )
+    return item
+
+
+def skill_item(folder: Folder, path: str, from_root: str, reports: Collection[str] = ()) -> Item:
+    skill = read_skill(folder)
+    item = Item(path)
+    if skill.refusal:
+        item.problems.append(Problem(join(path, skill.file.name), str(skill.refusal)))
+    files = {name: file for name, file in skill.files.items() if name not in reports}
+    skill.files = files
+    kept, hashes = _originals(files, item)
+    item.artifact = FoundArtifact(
+        kind="skill",
+        # At a repo's root the folder's name varies with the download: "tidy", "tidy-main".
+        key=from_root or skill.name,
+        name=skill.name,
+        moment=Moment.first(file=max((file.modified or 0 for file in files.values()), default=None)),
+        digest=fingerprint({name: hashes.get(name, file.size) for name, file in files.items()}),
+        metrics=skill.metrics,
+        details={"description": skill.description[:2000], "file": skill.file.name, "folder": folder.name},
+        manifest={name: file.size for name, file in files.items()},
+        originals=kept,
+        findings=[asdict(finding) for finding in skill.findings],
+    )
+    return item
+
+
+def _originals(files: dict[str, File], item: Item) -> tuple[dict[str, File], dict[str, str]]:
+    """The files worth keeping, and a hash of each that does not depend on how its text was saved."""
+    kept, hashes = {}, {}
+    for name, file in files.items():
+        if file.is_bulky or file.opener is None or not set(name.split("/")).isdisjoint(VENDORED_FOLDERS):
+            continue
+        try:
+            is_prose = name.lower().endswith(".md") and file.size < limits.MIB
+            hashes[name] = fingerprint(decode(file.read())) if is_prose else file.sha256()
+            kept[name] = file
+        except Refusal as refusal:
+            if (problem := Problem(join(item.path, name), str(refusal))) not in item.problems:
+                item.problems.append(problem)
+    return kept, hashes

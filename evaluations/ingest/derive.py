@@ -1,0 +1,52 @@
+"""Fills in a run from its revisions."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from evaluations.models import Revision, Run, TimeSource
+from evaluations.rubrics import RUBRICS
+
+_TRUST = {source: rank for rank, source in enumerate(TimeSource.values)}
+
+
+def derive(run: Run, revisions: Sequence[Revision]) -> None:
+    """`revisions` are oldest first. People's edits are left alone, and nothing is saved."""
+    latest = revisions[-1]
+    report = latest.report
+    rubric = RUBRICS[report.rubric]
+    if rubric.grades == "session":
+        run.snapshot = next((revision.snapshot for revision in reversed(revisions) if revision.snapshot), None)
+        run.artifact = run.snapshot.artifact if run.snapshot else None
+    run.rubric, run.judge, run.name = report.rubric, report.judge, latest.name
+    linked = run.artifact.key if run.artifact and rubric.grades == "skill" else ""
+    run.subject = given_subject(revisions) or linked or (run.previous and run.previous.subject) or latest.subject
+    run.domain = str(report.details.get("domain", "")).casefold()
+    if run.time_source != TimeSource.EDITED:
+        # A copied file has a new modification time, so among guesses the first one stands.
+        timed = min(revisions, key=lambda r: (_TRUST[r.time_source], 0 if _is_guess(r) else -revisions.index(r)))
+        run.occurred_at, run.time_source = timed.occurred_at, timed.time_source
+    grade = rubric.grade(report, run.measured)
+    run.overall, run.default_overall, run.partial = grade.overall, grade.default_overall, grade.partial
+    run.band, run.severity, run.reason = grade.band, grade.severity or "", grade.reason
+    run.previous_overall = report.previous_overall
+    run.scores = {key: score.value for key, score in report.scores.items()}
+    run.weights = grade.weights
+    run.audit = [asdict(finding) for finding in grade.audit]
+    run.audit_codes = " ".join(finding.code for finding in grade.audit)
+    run.numbers = {k: v for k, v in (report.metrics | run.measured).items() if type(v) in (int, float)}
+
+
+def refresh(run: Run) -> None:
+    """Derive and save, after the run's revisions or links changed."""
+    revisions = list(run.revisions.select_related("upload", "snapshot__artifact").order_by("upload_id", "pk"))
+    run.revision = revisions[-1]
+    derive(run, revisions)
+    run.save()
+
+
+def given_subject(revisions: Sequence[Revision]) -> str:
+    return next((r.upload.subject for r in reversed(revisions) if r.upload.subject), "")
+
+
+def _is_guess(revision: Revision) -> bool:
+    return revision.time_source in (TimeSource.FILE, TimeSource.UPLOAD)

@@ -1,0 +1,230 @@
+"""Searches folders for sessions, skills and reports. Stores nothing."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import groupby
+from pathlib import Path
+
+from evaluations.errors import Problem, Refusal
+from evaluations.files import VENDORED_FOLDERS, DiskFolder, File, Folder, join
+from evaluations.ingest import repo_root
+from evaluations.ingest.archives import Unpacker, looks_like_archive
+from evaluations.ingest.artifacts import session_item, skill_item
+from evaluations.ingest.found import Item
+from evaluations.ingest.reports import attach_narratives, read_file, read_files
+from evaluations.readers.text import storable
+from evaluations.rubrics import RUBRICS
+from evaluations.sessions import is_session, read_session
+from evaluations.skills import skill_file
+
+logger = logging.getLogger(__name__)
+
+_SESSION_FOLDERS = ("sources", "notes", "evidence")
+_SESSION_FILES = ("report.md", "journal.md", "state.json", "state.db", "state.db-wal", "state.db-shm")
+_EXAMPLE = "A report inside a skill is taken for its example. To store it, upload that file by itself."
+
+
+@dataclass(frozen=True)
+class _Place:
+    folder: Folder
+    path: str  # For messages.
+    from_root: str | None = None  # The path from its repo's root; None above that root.
+    in_skill: bool = False
+    in_session: bool = False
+    vendored: bool = False
+    root: Folder | None = None
+
+    def inside(self, name: str, **changes: bool) -> "_Place":
+        folder = self.folder.folders[name]
+        place = replace(self, folder=folder, path=join(self.path, name), **changes)  # type: ignore[arg-type]
+        if folder.is_archive:
+            return _top(folder, place.path)
+        from_root = "" if folder is self.root else None if self.from_root is None else join(self.from_root, name)
+        return replace(place, from_root=from_root, vendored=self.vendored or name in VENDORED_FOLDERS)
+
+
+def _top(folder: Folder, path: str) -> _Place:
+    root, prefix = repo_root.find(folder)
+    return _Place(folder, path, prefix if root is folder else None, root=None if root is folder else root)
+
+
+class Search:
+    """Yields items as it finds them. Each must be used before the next is asked for."""
+
+    def __init__(self, tick: Callable[[int], None] = lambda _: None) -> None:
+        self._tick = tick  # Told how many more files have been dealt with.
+
+    def paths(self, paths: Iterable[Path]) -> Iterator[Item]:
+        """Search what was named on the command line."""
+        for (is_file, parent), group in groupby(paths, lambda path: (path.is_file(), path.parent)):
+            if is_file:
+                yield from self._named_files(parent, list(group))
+                continue
+            for path in group:
+                shown = storable(str(path))
+                if path.is_dir():
+                    yield from self._whole(_top(DiskFolder(path), shown))
+                else:
+                    cause = "This is not a file or a folder." if path.exists() else "There is no such file or folder."
+                    yield Item(shown, problems=[Problem(shown, cause)])
+
+    def folder(self, path: Path) -> Iterator[Item]:
+        """Search one folder, naming its files from there as an upload would."""
+        return self._whole(_top(DiskFolder(path), path.name))
+
+    def upload(self, root: Folder) -> Iterator[Item]:
+        """Search an upload, whose top level holds what was dropped or picked."""
+        if skill_file(root) or is_session(root):
+            yield from self._whole(_top(root, ""))
+            return
+        yield from _notices(root, "")
+        files = list(root.files.values())
+        yield from self._named(files, root, "")
+        for name, folder in sorted(root.folders.items()):
+            yield from self._whole(_top(folder, name))
+
+    def _named_files(self, parent: Path, paths: list[Path]) -> Iterator[Item]:
+        shown = "" if parent == Path() else storable(str(parent))
+        folder = Folder(storable(parent.resolve().name))
+        for path in paths:
+            file, is_archive = File.at(path), False
+            with suppress(Refusal):  # Reading it as a report will give the cause.
+                is_archive = looks_like_archive(file)
+            if is_archive:
+                yield from self._archive(file, join(shown, file.name), named=True)
+            elif file.name.lower() == "skill.md":
+                self._tick(1)
+                place = _top(DiskFolder(parent), shown)
+                yield skill_item(place.folder, shown, place.from_root or "")
+            else:
+                folder.files[file.name] = file
+        yield from self._named(list(folder.files.values()), folder, shown)
+
+    def _named(self, files: list[File], folder: Folder, path: str) -> Iterator[Item]:
+        # Images picked along with a report are its screenshots.
+        reports = [file for file in files if not file.is_image] or files
+        self._tick(len(files) - len(reports))
+        for item in read_files(reports, folder, path, named=True):
+            self._tick(1)
+            yield item
+
+    def _whole(self, place: _Place) -> Iterator[Item]:
+        """Search something that a person named, and say so if it holds nothing."""
+        found = False
+        for item in self._folder(place):
+            found |= bool(item.artifact or item.runs or item.problems)
+            yield item
+        if not found:
+            yield Item(place.path, problems=[Problem(place.path, "No session, skill or report was found in it.")])
+
+    def _archive(self, file: File, path: str, *, named: bool = False) -> Iterator[Item]:
+        self._tick(1)
+        with Unpacker() as unpacker:
+            try:
+                place = _top(unpacker.open(file), path)
+            except Refusal as refusal:
+                yield Item(path, problems=[Problem(path, str(refusal))])
+            else:
+                yield from Search()._whole(place) if named else Search()._folder(place)
+
+    def _folder(self, place: _Place) -> Iterator[Item]:
+        folder = place.folder
+        is_skill = skill_file(folder) is not None  # This lists the folder, which the rest relies on.
+        place = replace(place, from_root="") if folder.is_repo_root else place
+        yield from _notices(folder, place.path)
+        own = not (place.in_skill or place.vendored or is_skill)
+        session = own and is_session(folder)
+        if is_skill:
+            yield from _guarded(place.path, self._skill(place))
+        elif session:
+            yield from _guarded(place.path, self._session(place))
+        elif own:
+            yield from self._loose(place)
+        elif place.in_skill and not place.vendored:
+            yield from _examples(folder.files.values(), place)
+        if not own or session:
+            self._tick(len(folder.files))
+        for name in sorted(folder.folders):
+            if session and name in _SESSION_FOLDERS:
+                self._tick(sum(1 for _ in folder.folders[name].walk()))
+            else:
+                inner = place.inside(name, in_skill=place.in_skill or is_skill, in_session=place.in_session or session)
+                yield from self._folder(inner)
+        folder.release()
+
+    def _loose(self, place: _Place) -> Iterator[Item]:
+        files = place.folder.files.values()
+        archives = [] if place.in_session else sorted((f for f in files if f.is_archive), key=lambda f: f.name)
+        for item in read_files((f for f in files if place.in_session or not f.is_archive), place.folder, place.path):
+            self._tick(1)
+            if item.runs or item.problems or item.skipped:
+                yield item
+        for file in archives:
+            yield from self._archive(file, join(place.path, file.name))
+
+    def _skill(self, place: _Place) -> Iterator[Item]:
+        files = [file for name, file in place.folder.files.items() if name.lower() != "skill.md"]
+        # The protocol writes eval-report.md wherever it was run, which may be here.
+        reports = [file for file in files if file.name.lower() == "eval-report.md"]
+        yield skill_item(place.folder, place.path, place.from_root or "", [file.name for file in reports])
+        yield from read_files(reports, place.folder, place.path)
+        yield from _examples([file for file in files if file not in reports], place)
+
+    def _session(self, place: _Place) -> Iterator[Item]:
+        folder, session = place.folder, read_session(place.folder)
+        files = [file for name, file in sorted(folder.files.items()) if name.lower() not in _SESSION_FILES]
+        items = [read_file(file, folder, join(place.path, file.name)) for file in files]
+        runs = [run for item in items for run in item.runs if RUBRICS[run.report.rubric].grades == "session"]
+        item = session_item(folder, place.path, session, [run.file.name for run in runs])
+        narratives = [run for run in runs if run.report.prose]
+        # The last of several is the one that stands, and reflection.json is the protocol's own.
+        item.runs = sorted((r for r in runs if not r.report.prose), key=lambda r: r.file.name == "reflection.json")
+        attach_narratives(item.runs[::-1], narratives)
+        for narrative in narratives:
+            told = next((run for run in item.runs[::-1] if run.report.judge == narrative.report.judge), None)
+            if told is None or told.report.prose:
+                item.runs.append(narrative)
+            else:
+                told.narrative = told.narrative or narrative
+        for run in item.runs:
+            run.name = folder.name or run.name
+            if item.artifact and item.artifact.moment.source == "database":
+                run.moment = item.artifact.moment
+        yield item
+        for other in items:
+            other.runs = [run for run in other.runs if RUBRICS[run.report.rubric].grades != "session"]
+            yield other
+
+
+def _notices(folder: Folder, path: str) -> Iterator[Item]:
+    if folder.problems or folder.skipped:
+        problems, skipped = (
+            [Problem(join(path, notice.path), notice.message) for notice in notices]
+            for notices in (folder.problems, folder.skipped)
+        )
+        yield Item(path, problems=problems, skipped=skipped)
+
+
+def _examples(files: Iterable[File], place: _Place) -> Iterator[Item]:
+    for file in files:
+        path = join(place.path, file.name)
+        if read_file(file, place.folder, path).runs:
+            yield Item(path, skipped=[Problem(path, _EXAMPLE)])
+
+
+def _guarded(path: str, items: Iterator[Item]) -> Iterator[Item]:
+    """A fault in reading one session or skill must not stop the others."""
+    try:
+        yield from items
+    except OSError:
+        raise
+    except Exception as error:
+        logger.debug("Reading %s failed", path, exc_info=True)
+        yield Item(path, problems=[Problem(path, f"Evalsite failed to read it: {type(error).__name__}: {error}")])
+
+
+def count_files(paths: Iterable[Path]) -> int:
+    """How many ticks a search of these paths will give."""
+    return sum(sum(1 for _ in DiskFolder(path).walk()) if path.is_dir() else 1 for path in paths)

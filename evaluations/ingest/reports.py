@@ -1,0 +1,137 @@
+"""Finds the runs in a folder's files."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from evaluations import limits
+from evaluations.errors import NotAReport, Problem, Refusal
+from evaluations.files import File, Folder, join
+from evaluations.ingest.found import FoundRun, Item, Moment
+from evaluations.readers import read_reports, why_no_report
+from evaluations.readers.dates import date_in_name
+from evaluations.report import Report, fingerprint
+from evaluations.rubrics import RUBRICS
+
+# A file with one of these names is meant to be a report, so failing to read it is a problem.
+REPORT_NAMES = ("reflection.json", "eval-report.md")
+_REPORT_SUFFIXES = (".json", ".jsonl", ".md", ".txt", ".log")
+# Programs quote reports in their tests and prompts.
+_NEVER_REPORTS = (
+    *(".py", ".ipynb", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx", ".sh", ".rb", ".go", ".rs", ".java", ".c"),
+    *(".h", ".cpp", ".cs", ".php", ".css", ".html", ".svg", ".map", ".lock", ".csv", ".db", ".sqlite", ".sqlite3"),
+)
+
+
+def read_file(file: File, folder: Folder, path: str, *, named: bool = False) -> Item:
+    """The reports in one file. `named` means that a person picked this very file."""
+    item = Item(path)
+    expected = named or file.name.lower() in REPORT_NAMES
+    if not expected and (file.is_bulky or file.opener is None or file.name.lower().endswith(_NEVER_REPORTS)):
+        if file.size > limits.REPORT_BYTES.value and file.name.lower().endswith(_REPORT_SUFFIXES):
+            item.skipped.append(Problem(path, limits.REPORT_BYTES.exceeded().cause))
+        return item
+    try:
+        data = file.read()
+    except Refusal as refusal:
+        item.problems.append(Problem(path, str(refusal)))
+        return item
+    outcomes = read_reports(data) or ([why_no_report(data)] if expected else [])
+    original = File.of(file.name, data, file.modified)
+    seen: Counter[str] = Counter()
+    for position, outcome in enumerate(outcomes):
+        if isinstance(outcome, Refusal):
+            passed_over = isinstance(outcome, NotAReport) and not expected
+            (item.skipped if passed_over else item.problems).append(Problem(path, str(outcome)))
+            continue
+        digest = outcome.digest()
+        seen[digest] += 1
+        # A log may hold the same verdict twice, and each is a run.
+        digest = digest if seen[digest] == 1 else fingerprint([digest, seen[digest]])
+        item.runs.append(_run(outcome, original, folder, path, position, digest))
+    return item
+
+
+def _run(report: Report, file: File, folder: Folder, path: str, position: int, digest: str) -> FoundRun:
+    rubric = RUBRICS[report.rubric]
+    named = date_in_name(folder.name) or date_in_name(report.name) or date_in_name(file.name)
+    # The protocols' fixed file names say nothing; the folder that holds the file does.
+    fallback = (file.name.lower() in REPORT_NAMES and folder.name) or file.name
+    return FoundRun(
+        report=report,
+        path=path,
+        file=file,
+        position=position,
+        digest=digest,
+        moment=Moment.first(report=report.date, name=named, file=file.modified),
+        name=report.name or fallback,
+        subject=rubric.subject(report, fallback),
+        screenshots=_screenshots(report, folder),
+    )
+
+
+def _screenshots(report: Report, folder: Folder) -> dict[str, File]:
+    """The images that the report names, where they came with it."""
+    wanted = report.details.get("screenshots", ())
+    if not wanted:
+        return {}
+    near = [("", folder), *folder.folders.items()]
+    images = {
+        join(prefix, name): file
+        for prefix, inner in near
+        for name, file in inner.files.items()
+        if file.is_image and file.opener
+    }
+    found = {}
+    for stated in wanted:
+        parts = re.split(r"[/\\]", stated)
+        same_name = [file for file in images.values() if file.name == parts[-1]]
+        file = images.get("/".join(parts[-2:])) or images.get(parts[-1]) or (len(same_name) == 1 and same_name[0])
+        if file:
+            found[stated] = file
+    return found
+
+
+def read_files(files: Iterable[File], folder: Folder, path: str, *, named: bool = False) -> Iterator[Item]:
+    """One item for each file. A narrative beside its JSON becomes part of that run."""
+    ordered = sorted(files, key=lambda file: file.name)
+    # JSON files can be many, so only the others are held until their turn.
+    held = {f.name: read_file(f, folder, join(path, f.name), named=named) for f in ordered if not _is_json(f)}
+    narratives = [run for item in held.values() for run in item.runs if run.report.prose]
+    for file in filter(_is_json, ordered):
+        item = read_file(file, folder, join(path, file.name), named=named)
+        attach_narratives(item.runs, narratives)
+        yield item
+    attach_narratives([run for item in held.values() for run in item.runs], narratives)
+    alone = set(map(id, narratives))
+    for item in held.values():
+        item.runs = [run for run in item.runs if not run.report.prose or id(run) in alone]
+        yield item
+
+
+def _is_json(file: File) -> bool:
+    return file.name.lower().endswith(".json")
+
+
+def attach_narratives(runs: list[FoundRun], narratives: list[FoundRun]) -> None:
+    """Move each narrative that tells of one of these runs out of `narratives` and into that run."""
+    for run in runs:
+        candidates = [] if run.report.prose else [n for n in narratives if _tells_of(n, run)]
+        if candidates:
+            run.narrative = max(candidates, key=lambda narrative: _same_scores(narrative.report, run.report))
+            narratives[:] = [narrative for narrative in narratives if narrative is not run.narrative]
+
+
+def _same_scores(one: Report, other: Report) -> bool:
+    return all(one.value(key) == other.value(key) for key in one.scores)
+
+
+def _tells_of(narrative: FoundRun, run: FoundRun) -> bool:
+    told, data = narrative.report, run.report
+    if (told.rubric, told.judge) != (data.rubric, data.judge):
+        return False
+    if run.file.name.lower() in REPORT_NAMES and _same_scores(told, data):
+        return True
+    if told.name and data.name:
+        return told.name == data.name and (run.file.name.lower() in REPORT_NAMES or _same_scores(told, data))
+    return _same_scores(told, data) and told.band == data.band

@@ -1,0 +1,106 @@
+"""Reads the stored originals again, with today's readers and rubrics."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from django.db import transaction
+from django.db.models import F
+from django.forms.models import model_to_dict
+
+from evaluations import originals, signals
+from evaluations.errors import Problem, Refusal
+from evaluations.files import File, Folder
+from evaluations.ingest.artifacts import session_item, skill_item
+from evaluations.ingest.derive import refresh
+from evaluations.ingest.found import FoundRun
+from evaluations.ingest.links import link
+from evaluations.ingest.reports import read_file
+from evaluations.models import Original, Project, Revision, Run, Snapshot, TimeSource
+from evaluations.sessions import read_session
+
+
+@dataclass
+class Reread:
+    updated: int = 0
+    unchanged: int = 0
+    problems: list[Problem] = field(default_factory=list)
+
+
+def reread(project: Project, tick: Callable[[], None] = lambda: None) -> Reread:
+    """What cannot be read again is reported, and stays as it was."""
+    result = Reread()
+    for pk in list(Snapshot.objects.filter(artifact__project=project).values_list("pk", flat=True)):
+        for snapshot in Snapshot.objects.filter(pk=pk).select_related("artifact"):
+            try:
+                _reread_snapshot(snapshot)
+            except Refusal as refusal:
+                result.problems.append(Problem(snapshot.name, str(refusal)))
+        tick()
+    for pk in list(project.runs.values_list("pk", flat=True)):
+        for revision in Revision.objects.filter(run_id=pk, run__revision=F("pk")):
+            try:
+                changed = _reread_run(project, revision)
+            except Refusal as refusal:
+                result.problems.append(Problem(revision.name, f"{refusal} The run stays as it was."))
+            else:
+                result.updated += changed
+                result.unchanged += not changed
+        tick()
+    with transaction.atomic():
+        project.lock()
+        link(project)
+        signals.project_changed.send(Project, project=project)
+    return result
+
+
+def folder_of(snapshot: Snapshot) -> Folder:
+    """The snapshot's files: content for those that were kept, names and sizes for the rest."""
+    kept = {original.path: original for original in snapshot.originals.all()}
+    if missing := [path for path, original in kept.items() if not originals.exists(original)]:
+        raise Refusal(f"The stored copy of {missing[0]} is missing.")
+    folder = Folder(snapshot.details.get("folder", snapshot.name))
+    for path, size in snapshot.manifest.items():
+        *parents, name = path.split("/")
+        folder.add(parents, originals.as_file(kept[path]) if path in kept else File(name, size))
+    return folder
+
+
+def _reread_snapshot(snapshot: Snapshot) -> None:
+    folder, artifact = folder_of(snapshot), snapshot.artifact
+    is_session = artifact.kind == "session"
+    item = session_item(folder, "", read_session(folder)) if is_session else skill_item(folder, "", artifact.key)
+    if found := item.artifact:
+        fields = {name: getattr(found, name) for name in ("digest", "metrics", "findings", "details")}
+        Snapshot.objects.filter(pk=snapshot.pk).update(**fields)
+
+
+def _find(revision: Revision) -> FoundRun:
+    original = revision.originals.get(role=Original.Role.REPORT)
+    item = read_file(originals.as_file(original), Folder(), original.path, named=True)
+    position = int(revision.place.partition(":")[2])
+    same = [run for run in item.runs if run.digest == revision.digest]
+    same += [run for run in item.runs if (run.position, run.report.rubric) == (position, revision.content["rubric"])]
+    if not same:
+        raise Refusal(f"{original.path}: {item.problems[0].message if item.problems else 'It no longer holds it.'}")
+    return same[0]
+
+
+def _reread_run(project: Project, revision: Revision) -> bool:
+    found = _find(revision)
+    report = found.report
+    changes: dict[str, object] = {"content": report.to_json(), "digest": found.digest}
+    if report.name and revision.snapshot_id is None:
+        changes |= {"name": found.name, "subject": found.subject}
+    if report.date and revision.time_source not in (TimeSource.GIVEN, TimeSource.DATABASE):
+        changes |= {"occurred_at": report.date, "time_source": TimeSource.REPORT}
+    with transaction.atomic():
+        project.lock()
+        if not Revision.objects.filter(pk=revision.pk).update(**changes):
+            return False
+        run = Run.objects.get(pk=revision.run_id)
+        before = model_to_dict(run)
+        refresh(run)
+        changed = before != model_to_dict(run) or report != revision.report
+        if changed:
+            signals.runs_stored.send(Run, project=project, runs=[run])
+    return changed

@@ -1,0 +1,122 @@
+"""Keeps a web upload safe until its job has read it.
+
+An upload is a manifest, with one JSON line for each file, and a bundle: the content of the files that
+were sent, end to end. So 30,000 files are one request, and a PDF costs only its line.
+"""
+
+import json
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from typing import IO, Any, cast
+
+from django.core.files import File as DjangoFile
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+from evaluations import jobs, limits
+from evaluations.errors import Refusal
+from evaluations.files import File, Folder
+from evaluations.ingest.archives import Unpacker, looks_like_archive
+from evaluations.ingest.pipeline import ingest
+from evaluations.ingest.streams import slice_of
+from evaluations.models import Job, Upload
+from evaluations.readers.text import storable
+
+_DAMAGED = "The upload arrived damaged: its list of files does not match its content. Send it again."
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    path: str
+    size: int
+    modified: float | None = None
+    sent: bool = True
+
+
+def parse_manifest(lines: Iterable[bytes]) -> Iterator[Entry]:
+    for number, line in enumerate(lines, 1):
+        limits.FILES.check(number)
+        try:
+            path, size, modified, sent = json.loads(line[:10_000])
+            entry = Entry(storable(path), int(size), modified and float(modified), bool(sent))
+        except (ValueError, TypeError, OverflowError, RecursionError) as error:
+            raise Refusal(_DAMAGED) from error
+        if not 0 <= entry.size < 2**53:
+            raise Refusal(_DAMAGED)
+        yield entry
+
+
+class _Joined(DjangoFile):  # type: ignore[type-arg]
+    def __init__(self, parts: "list[DjangoFile[Any]]") -> None:
+        super().__init__(None, "bundle")
+        self._parts = parts
+
+    def chunks(self, chunk_size: int | None = None) -> Iterator[bytes]:
+        for part in self._parts:
+            yield from part.chunks(limits.MIB)
+
+
+def accept(upload: Upload, parts: "list[DjangoFile[Any]]", entries: list[Entry] | None = None) -> None:
+    """Store the files, then the upload and its job. Without `entries`, each part is one file."""
+    entries = [Entry(storable(part.name or "file"), part.size) for part in parts] if entries is None else entries
+    size = sum(part.size for part in parts)
+    limits.UPLOAD_BYTES.check(size)
+    if size != sum(entry.size for entry in entries if entry.sent):
+        raise Refusal(_DAMAGED)
+    tops = list(dict.fromkeys(entry.path.partition("/")[0] for entry in entries))
+    upload.title = (upload.title or ", ".join(tops[:3]) + (f" and {len(tops) - 3:,} more" if tops[3:] else ""))[:200]
+    upload.staged_as = secrets.token_hex(16)
+    manifest = "".join(json.dumps([e.path, e.size, e.modified, e.sent]) + "\n" for e in entries)
+    try:
+        default_storage.save(_name(upload, "bundle"), _Joined(parts))
+        default_storage.save(_name(upload, "manifest"), ContentFile(manifest.encode()))
+        with transaction.atomic():
+            upload.job = jobs.create(upload.project, "upload")
+            upload.save()
+    except BaseException:
+        discard(upload)
+        raise
+
+
+def run(job: Job, claim: jobs.Claim) -> None:
+    upload = Upload.objects.select_related("project").get(job=job)
+    try:
+        with Unpacker() as unpacker:
+            root = _unpack(upload, unpacker)
+            upload.files_total = sum(1 for _ in root.walk())
+            upload.save(update_fields=["files_total"])
+            ingest(upload, lambda search: search.upload(root), before_commit=claim.confirm)
+    except Refusal:
+        discard(upload)
+        raise
+    discard(upload)
+
+
+def _unpack(upload: Upload, unpacker: Unpacker) -> Folder:
+    """Every archive is opened before anything is stored, so crossing a limit leaves nothing partial."""
+    bundle = cast(IO[bytes], unpacker.enter_context(closing(default_storage.open(_name(upload, "bundle")))))
+    root, offset = Folder(), 0
+    with default_storage.open(_name(upload, "manifest")) as manifest:
+        for entry in parse_manifest(manifest):
+            unpacker.count(0)
+            opener = slice_of(bundle, offset, entry.size) if entry.sent else None
+            unpacker.add(root, entry.path, File("", entry.size, entry.modified, opener))
+            offset += entry.size * entry.sent
+    for folder in list(root.folders.values()):
+        unpacker.open_inner(folder)
+    for name, file in list(root.files.items()):
+        if looks_like_archive(file):
+            unpacker.mount(root, name, 1)
+    return root
+
+
+def discard(upload: Upload) -> None:
+    for part in ("bundle", "manifest") if upload.staged_as else ():
+        default_storage.delete(_name(upload, part))
+
+
+def _name(upload: Upload, part: str) -> str:
+    return f"uploads/{upload.staged_as}.{part}"

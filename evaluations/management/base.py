@@ -1,0 +1,141 @@
+"""What Evalsite's commands share: output, errors, and a home that is ready."""
+
+import json
+import sys
+from argparse import SUPPRESS, ArgumentParser, RawDescriptionHelpFormatter
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from functools import cached_property
+from typing import IO, Any, cast
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, CommandParser, call_command
+from django.db import DatabaseError, connection
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+from rich import box
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+from rich.table import Table
+from rich.text import Text
+
+from evaluations.errors import Problem, Refusal
+from evaluations.export import printable
+from evaluations.models import Project
+from evaluations.models.projects import DEFAULT_SLUG
+from evaluations.rubrics import tone
+
+_COLOURS = {"great": "green", "good": "blue", "fair": "yellow", "poor": "red", "failed": "magenta", "none": "dim"}
+_DJANGO_OPTIONS = ("version", "verbosity", "settings", "pythonpath", "traceback", "no_color", "force_color")
+
+
+class BadInput(CommandError):
+    def __init__(self, message: str) -> None:
+        super().__init__(printable(message), returncode=2)
+
+
+class Command(BaseCommand):
+    example = ""
+    requires_system_checks = []
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        example = f"example:\n  {self.example}"
+        parser = super().create_parser(
+            prog_name, subcommand, epilog=example, formatter_class=RawDescriptionHelpFormatter
+        )
+        for action in parser._actions:
+            action.help = SUPPRESS if action.dest in _DJANGO_OPTIONS else action.help
+        return parser
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        parser = self.create_parser(argv[0], argv[1])
+        parser.called_from_command_line = True
+        options = vars(parser.parse_args(argv[2:]))
+        try:
+            self.execute(**options)
+        except CommandError as error:
+            if options.get("json"):
+                self.print_json({"error": str(error)})
+            self.stderr.write(f"evalsite {argv[1]}: {error}")
+            sys.exit(error.returncode)
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            self.get_ready()
+            return super().execute(*args, **options)
+        except Refusal as refusal:
+            raise BadInput(str(refusal)) from refusal
+        except BrokenPipeError:
+            raise
+        except (OSError, DatabaseError) as error:
+            raise BadInput(f"{error}. Check the free space and permissions of {settings.HOME}.") from error
+
+    def get_ready(self) -> None:
+        """Runs before `handle`."""
+
+    @cached_property
+    def console(self) -> Console:
+        stream = cast(IO[str], self.stdout._out)
+        return Console(file=stream, highlight=False, width=None if stream.isatty() else 200)
+
+    @cached_property
+    def errors(self) -> Console:
+        return Console(file=cast(IO[str], self.stderr._out), highlight=False, soft_wrap=True)
+
+    def progress(self) -> Progress:
+        columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+        return Progress(*columns, console=self.errors, transient=True, disable=not self.errors.is_terminal)
+
+    def print_json(self, value: Any) -> None:
+        self.stdout.write(json.dumps(value, indent=2))
+
+    def say(self, text: str, style: str = "") -> None:
+        self.console.print(Text(printable(text), style), soft_wrap=True)
+
+    def print_table(self, headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+        table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+        for heading in headings:
+            table.add_column(Text(printable(heading)), overflow="fold")
+        for row in rows:
+            table.add_row(*(c if isinstance(c, Text) else Text("–" if c is None else printable(str(c))) for c in row))
+        if table.row_count:
+            self.console.print(table)
+
+    def print_notices(self, problems: Iterable[Problem], skipped: Iterable[Problem] = ()) -> None:
+        for word, style, group in (("Passed over", "dim", skipped), ("Problem", "red", problems)):
+            for problem in group:
+                self.errors.print(Text.assemble((f"{word}: ", style), printable(f"{problem.path}: {problem.message}")))
+
+
+class StoringCommand(Command):
+    """A command that needs the database, which it creates and migrates first."""
+
+    def get_ready(self) -> None:
+        with FileLock(settings.HOME / "migrate.lock"):
+            executor = MigrationExecutor(connection)
+            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+                call_command("migrate", interactive=False, verbosity=0)
+
+    def project(self, name: str) -> Project:
+        slug = Project.slug_for(name)
+        project = Project.objects.filter(slug=slug).first()
+        if project is None and slug != DEFAULT_SLUG:
+            known = ", ".join(Project.objects.values_list("slug", flat=True)) or "none yet"
+            raise BadInput(f"There is no project {name!r}. Projects: {known}. `evalsite ingest --project` makes one.")
+        return project or Project(pk=0, slug=slug, name=slug)  # Until its first ingest, the default one is empty.
+
+
+def add_project(parser: ArgumentParser) -> None:
+    parser.add_argument("--project", default=DEFAULT_SLUG, help="the project's name (default: %(default)s)")
+
+
+def add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON value and nothing else")
+
+
+def band_text(band: str) -> Text:
+    return Text(band, _COLOURS[tone(band)])
+
+
+def as_dicts(problems: Iterable[Problem]) -> list[dict[str, str]]:
+    return [asdict(problem) for problem in problems]

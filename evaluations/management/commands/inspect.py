@@ -1,0 +1,110 @@
+import sys
+from argparse import ArgumentParser
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from evaluations.errors import Problem
+from evaluations.export import found_json, timestamp
+from evaluations.ingest.discover import Search, count_files
+from evaluations.ingest.found import Item
+from evaluations.ingest.matching import SkillIndex
+from evaluations.limits import human_size
+from evaluations.management import base
+from evaluations.report import Report
+from evaluations.rubrics import RUBRICS
+
+
+@dataclass
+class Findings:
+    runs: list[dict[str, Any]] = field(default_factory=list)
+    skills: list[dict[str, Any]] = field(default_factory=list)
+    sessions: list[dict[str, Any]] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    skipped: list[Problem] = field(default_factory=list)
+    skill_reports: list[tuple[Report, dict[str, Any]]] = field(default_factory=list)
+
+    def add(self, item: Item) -> None:
+        found = item.artifact
+        for run in item.runs:
+            self.runs.append(found_json(run, found.metrics if found else {}))
+            if RUBRICS[run.report.rubric].grades == "skill":
+                self.skill_reports.append((run.report, self.runs[-1]))
+        if found and found.kind == "skill":
+            sizes = {"size": sum(found.manifest.values()), "files": list(found.manifest)}
+            self.skills.append({"path": found.key, "name": found.name, "findings": found.findings, **sizes})
+        elif found:
+            facts = {"occurred_at": timestamp(found.moment.at), "graded": bool(item.runs), "metrics": found.metrics}
+            self.sessions.append({"path": item.path, "name": found.name, **facts})
+        self.problems += item.all_problems()
+        self.skipped += item.skipped
+
+    def link_skills(self) -> None:
+        index = SkillIndex((skill["path"], skill["name"]) for skill in self.skills)
+        for report, run in self.skill_reports:
+            run["subject"] = index.match(report) or run["subject"]
+
+
+class Command(base.Command):
+    help = "Read and audit reports, and list sessions and skills. Nothing is stored."
+    example = "evalsite inspect ./sessions eval-report.md skills.zip"
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("paths", metavar="PATH", nargs="+", type=Path, help="a report, a directory or an archive")
+        base.add_json(parser)
+
+    def handle(self, *args: Any, paths: list[Path], **options: Any) -> None:
+        found = Findings()
+        with self.progress() as progress:
+            task = progress.add_task("Reading", total=None if progress.disable else count_files(paths))
+            for item in Search(lambda files: progress.advance(task, files)).paths(paths):
+                found.add(item)
+        found.link_skills()
+        if options["json"]:
+            notices = {"problems": base.as_dicts(found.problems), "skipped": base.as_dicts(found.skipped)}
+            self.print_json({"runs": found.runs, "skills": found.skills, "sessions": found.sessions, **notices})
+        else:
+            self._print(found)
+        if found.problems:
+            sys.exit(2)
+
+    def _print(self, found: Findings) -> None:
+        self.print_table(
+            ("Run", "Rubric", "Time (UTC)", "Overall", "Band", "Audit"),
+            (
+                (
+                    r["name"],
+                    r["rubric"],
+                    r["occurred_at"][:16].replace("T", " "),
+                    r["overall"],
+                    base.band_text(r["band"]),
+                    _audit(r),
+                )
+                for r in found.runs
+            ),
+        )
+        counts = ("searches_total", "sources_total", "findings_total", "report_word_count")
+        self.print_table(
+            ("Session with no reflection", "Searches", "Sources", "Findings", "Report words"),
+            ((s["name"], *map(s["metrics"].get, counts)) for s in found.sessions if not s["graded"]),
+        )
+        self.print_table(
+            ("Skill", "Path", "Files", "Size", "Findings"),
+            (
+                (
+                    s["name"],
+                    s["path"],
+                    len(s["files"]),
+                    human_size(s["size"]),
+                    "\n".join(f["message"] for f in s["findings"]),
+                )
+                for s in found.skills
+            ),
+        )
+        self.print_notices(found.problems, found.skipped)
+        counted = ("runs", "sessions", "skills", "problems")
+        self.say(", ".join(f"{what}: {len(getattr(found, what)):,}" for what in counted).capitalize() + ".")
+
+
+def _audit(run: dict[str, Any]) -> str:
+    return "\n".join([*(f"{finding['code']}: {finding['message']}" for finding in run["audit"]), *run["warnings"]])

@@ -1,0 +1,31 @@
+import sys
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from evaluations.files import DiskFolder
+from evaluations.management import base
+from evaluations.sessions import read_session
+
+
+class Command(base.Command):
+    help = "Print a session directory's metrics as JSON. The directory is only read."
+    example = "evalsite metrics ./deep-research-sleep"
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("directory", metavar="SESSION_DIR", type=Path)
+        parser.add_argument("--json", action="store_true", help="changes nothing: the output is always JSON")
+
+    def handle(self, *args: Any, directory: Path, **options: Any) -> None:
+        if not directory.is_dir():
+            cause = "This is a file. Name the session's directory." if directory.exists() else "No such directory."
+            self.print_json({"status": "error", "errors": [f"{directory}: {cause}"], "metrics": {}})
+            sys.exit(2)
+        folder = DiskFolder(directory)
+        session = read_session(folder)
+        errors = [f"{directory / p.path}: {p.message}" for p in (*folder.problems, *session.problems)]
+        if not folder.named("state.db"):
+            counted = "sources_total" in session.measured
+            effect = "they were counted from state.json" if counted else "they are null"
+            errors.append(f"{directory / 'state.db'}: No such file. For searches, sources and findings, {effect}.")
+        self.print_json({"status": "partial" if errors else "ok", "errors": errors, "metrics": session.metrics})

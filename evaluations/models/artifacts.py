@@ -1,0 +1,45 @@
+from django.db import models
+from django.urls import reverse
+
+from evaluations.models.time_source import TimeSource
+
+
+class Artifact(models.Model):
+    """A session or a skill, graded or not."""
+
+    project = models.ForeignKey("Project", models.CASCADE, related_name="artifacts")
+    kind = models.CharField(max_length=20)
+    key = models.TextField()  # A hash of a session's id and query; a skill's path from its repo's root.
+    name = models.TextField()
+    snapshot = models.OneToOneField("Snapshot", models.SET_NULL, null=True, related_name="+")  # The latest.
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "kind", "key"], name="one_artifact_per_key")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse(self.kind, args=[self.project.slug, self.pk])
+
+
+class Snapshot(models.Model):
+    """An artifact's files as one upload found them."""
+
+    artifact = models.ForeignKey(Artifact, models.CASCADE, related_name="snapshots")
+    upload = models.ForeignKey("Upload", models.CASCADE, related_name="snapshots")
+    digest = models.CharField(max_length=64)
+    name = models.TextField()
+    occurred_at = models.DateTimeField()
+    time_source = models.CharField(max_length=10, choices=TimeSource)
+    metrics = models.JSONField(default=dict)
+    findings = models.JSONField(default=list)
+    details = models.JSONField(default=dict)
+    manifest = models.JSONField(default=dict)  # Every file's size, by path.
+
+    def __str__(self) -> str:
+        return f"{self.name} at {self.occurred_at}"
+
+    @property
+    def size(self) -> int:
+        return int(sum(self.manifest.values()))

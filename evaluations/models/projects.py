@@ -1,0 +1,36 @@
+from django.db import models
+from django.urls import reverse
+from django.utils.text import slugify
+
+DEFAULT_SLUG = "default"
+
+
+class Project(models.Model):
+    """One pipeline or skill collection being improved."""
+
+    slug = models.SlugField(max_length=60, unique=True, allow_unicode=True)
+    name = models.CharField(max_length=100)
+    is_demo = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["is_demo", "name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("overview", args=[self.slug])
+
+    @staticmethod
+    def slug_for(name: str) -> str:
+        return slugify(name, allow_unicode=True)[:60]
+
+    @classmethod
+    def named(cls, name: str) -> "Project":
+        """The project with this name or slug, made if need be."""
+        return cls.objects.get_or_create(slug=cls.slug_for(name), defaults={"name": name.strip()[:100]})[0]
+
+    def lock(self) -> None:
+        """Make other writers to this project wait until the transaction ends."""
+        Project.objects.select_for_update().only("pk").get(pk=self.pk)

@@ -1,0 +1,13 @@
+from django.db import models
+
+
+class TimeSource(models.TextChoices):
+    """Where a run's time came from, most trusted first."""
+
+    EDITED = "edited", "set by an editor"
+    GIVEN = "given", "given with the upload"
+    DATABASE = "database", "from the session's database"
+    REPORT = "report", "from the report's own date"
+    NAME = "name", "from a date in the folder's or file's name"
+    FILE = "file", "from the file's modification time"
+    UPLOAD = "upload", "from the time of upload"

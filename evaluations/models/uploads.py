@@ -1,0 +1,69 @@
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+
+from evaluations.models.jobs import Job
+
+
+class Upload(models.Model):
+    """One drop, paste or `ingest`: the unit that can be undone."""
+
+    project = models.ForeignKey("Project", models.CASCADE, related_name="uploads")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    job = models.OneToOneField(Job, models.CASCADE, null=True)  # None from the command line.
+    title = models.CharField(max_length=200)
+    labels = models.JSONField(default=dict)
+    subject = models.TextField(blank=True)
+    at = models.DateTimeField(null=True)
+    staged_as = models.CharField(max_length=32, blank=True)
+    files_total = models.PositiveIntegerField(default=0)
+    files_done = models.PositiveIntegerField(default=0)
+    items_done = models.PositiveIntegerField(default=0)  # Where a job that was interrupted goes on.
+    created_at = models.DateTimeField(auto_now_add=True)
+    finished_at = models.DateTimeField(null=True)
+    undone_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("receipt", args=[self.project.slug, self.pk])
+
+    @property
+    def status(self) -> str:
+        if self.job:
+            return self.job.status
+        return Job.Status.DONE if self.finished_at else Job.Status.RUNNING
+
+    @property
+    def is_active(self) -> bool:
+        return self.job is not None and self.job.status in (Job.Status.QUEUED, Job.Status.RUNNING)
+
+    def counts(self) -> dict[str, dict[str, int]]:
+        """How many runs, sessions, skills and files had each outcome."""
+        result = {kind: dict.fromkeys(ReceiptLine.Outcome.values, 0) for kind in ReceiptLine.KINDS}
+        for kind, outcome, number in self.lines.values_list("kind", "outcome").annotate(models.Count("pk")):
+            result[kind][outcome] = number
+        return result
+
+
+class ReceiptLine(models.Model):
+    KINDS = ("run", "session", "skill", "file")
+
+    class Outcome(models.TextChoices):
+        CREATED = "created"
+        UPDATED = "updated"
+        UNCHANGED = "unchanged"
+        PROBLEM = "problem"
+        SKIPPED = "skipped"
+
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="lines")
+    kind = models.CharField(max_length=10)
+    outcome = models.CharField(max_length=10, choices=Outcome)
+    path = models.TextField()
+    message = models.TextField(blank=True)
+    run = models.ForeignKey("Run", models.SET_NULL, null=True, related_name="+")
+    artifact = models.ForeignKey("Artifact", models.SET_NULL, null=True, related_name="+")
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.outcome}"

@@ -1,0 +1,8 @@
+"""How other apps learn that runs changed, without this one importing them."""
+
+from django.dispatch import Signal
+
+# Sent inside the transaction, with `project` and `runs`: those whose report or time is new.
+runs_stored = Signal()
+# Sent inside the transaction that ends an upload, an edit or a deletion, with `project`.
+project_changed = Signal()

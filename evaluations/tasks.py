@@ -1,0 +1,13 @@
+from celery import shared_task
+from django.db import close_old_connections
+
+from evaluations import jobs
+from evaluations.ingest import staging
+
+HANDLERS = {"upload": staging.run}
+
+
+@shared_task(name="evaluations.run_job")
+def run_job(job_id: int) -> None:
+    close_old_connections()
+    jobs.perform(job_id, HANDLERS)
