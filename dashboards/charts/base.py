@@ -1,0 +1,70 @@
+"""What every chart shares. Colours are the stylesheet's tokens, which the page resolves for its theme."""
+
+import html
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+
+TABLE_ROWS = 200
+ACCENT, MUTED, GRID, SURFACE, TEXT = (f"var(--{n})" for n in ("accent", "muted", "grid", "surface", "text"))
+
+
+@dataclass
+class Chart:
+    title: str
+    figure: dict[str, Any]
+    headings: list[str]
+    rows: list[tuple[int | None, list[Any]]] = field(default_factory=list)  # Each with the run that it leads to.
+    note: str = ""
+    total_rows: int = 0
+
+
+def plain(text: object, width: int = 70) -> str:
+    """Plotly reads tags in labels, so they are escaped to stay text."""
+    words = str(text)
+    return html.escape(words if len(words) <= width else words[: width - 1] + "…", quote=False)
+
+
+def tone_colour(tone: str) -> str:
+    return f"var(--{tone})"
+
+
+def times(frame: pd.DataFrame) -> list[str]:
+    return list(frame["occurred_at"].dt.strftime("%Y-%m-%d %H:%M:%S"))
+
+
+def numbers(values: Iterable[float]) -> list[float | None]:
+    return [None if value != value else round(float(value), 3) for value in values]
+
+
+def figure(traces: list[Any], height: int, **layout: Any) -> dict[str, Any]:
+    axis = {"gridcolor": GRID, "linecolor": GRID, "zeroline": False, "automargin": True, "ticklabelstandoff": 6}
+    drawn = go.Figure(
+        traces,
+        {
+            "template": {},
+            "height": height,
+            "margin": {"l": 8, "r": 8, "t": 10, "b": 8},
+            "paper_bgcolor": "rgba(0,0,0,0)",
+            "plot_bgcolor": "rgba(0,0,0,0)",
+            "font": {"family": "var(--font)", "size": 12, "color": MUTED},
+            "hoverlabel": {"bgcolor": SURFACE, "bordercolor": GRID, "font": {"color": TEXT}, "align": "left"},
+            "hovermode": "closest",
+            "showlegend": False,
+            "xaxis": {**axis, "showgrid": False},
+            "yaxis": {**axis, "fixedrange": True},
+        },
+    )
+    result: dict[str, Any] = drawn.update_layout(**layout).to_plotly_json()
+    return result
+
+
+def run_chart(title: str, drawn: dict[str, Any], frame: pd.DataFrame, columns: dict[str, str], note: str = "") -> Chart:
+    """A chart whose table view has a row for each of the latest runs."""
+    latest = frame.iloc[::-1].head(TABLE_ROWS)
+    cells = zip(latest["name"], (time[:16] for time in times(latest)), *(latest[c] for c in columns), strict=True)
+    rows = [(int(run), list(row)) for run, row in zip(latest["id"], cells, strict=True)]
+    return Chart(title, drawn, ["Run", "Time", *columns.values()], list(rows), note, len(frame))

@@ -1,0 +1,147 @@
+"""Scores and metrics over time."""
+
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from dashboards.analysis.trends import complete, smoothed, thinned
+from dashboards.charts import base
+from dashboards.charts.base import ACCENT, MUTED, SURFACE, Chart, numbers, plain, times, tone_colour
+from evaluations.rubrics import Criterion, Rubric, tone
+
+_HEAT_MAP_RUNS = 120
+_SMOOTH_FROM = 8
+
+
+def overall(frame: pd.DataFrame, rubric: Rubric, height: int = 340) -> Chart:
+    shown = thinned(frame, "overall")
+    hover = [
+        f"<b>{run.overall:.1f}</b> {plain(run.band)}{' (partly scored)' if run.partial else ''}<br>{plain(run.name)}"
+        for run in shown.itertuples()
+    ]
+    marker = {
+        "size": 9 if len(shown) < 150 else 5,
+        "color": [tone_colour(tone(band)) for band in shown["band"]],
+        "symbol": ["diamond-open" if partial else "circle" for partial in shown["partial"]],
+        "line": {"color": SURFACE, "width": [2 if partial else 1 for partial in shown["partial"]]},
+    }
+    line, note = _line(complete(frame), "overall", rubric)
+    drawn = base.figure(
+        [line, _points(shown, "overall", hover, marker)],
+        height,
+        xaxis=_time_axis(shown),
+        yaxis={"range": [_floor(shown["overall"]), 10.2], "dtick": 2 if _floor(shown["overall"]) < 2 else 1},
+        **_bands(rubric, _floor(shown["overall"])),
+    )
+    notes = [note] if note else []
+    if shown["partial"].any():
+        notes.append("An open diamond is a partly scored run.")
+    if missing := frame["overall"].isna().sum():
+        notes.append(f"Runs with no overall are not drawn: {missing:,}.")
+    if len(shown) + missing < len(frame):
+        notes.append("Each stretch's highest and lowest runs are drawn.")
+    return base.run_chart("Overall score", drawn, frame, {"overall": "Overall", "band": "Band"}, " ".join(notes))
+
+
+def criterion(frame: pd.DataFrame, rubric: Rubric, which: Criterion) -> Chart:
+    title = f"{which.label} (lower is better)" if which.lower_is_better else which.label
+    return _simple(frame, rubric, which.key, title, 170, {"range": [-0.4, 10.5], "dtick": 5})
+
+
+def metric(frame: pd.DataFrame, rubric: Rubric, name: str) -> Chart:
+    return _simple(frame, rubric, f"metric:{name}", name, 240, {"rangemode": "tozero"})
+
+
+def heat_map(frame: pd.DataFrame, criteria: list[Criterion]) -> Chart:
+    shown = frame.tail(_HEAT_MAP_RUNS)
+    names = [f"{plain(name)}<br>{time[:16]}" for name, time in zip(shown["name"], times(shown), strict=True)]
+    cells = go.Heatmap(
+        z=[numbers(10 - shown[c.key] if c.lower_is_better else shown[c.key]) for c in criteria],
+        x=list(range(len(shown))),
+        y=[c.label for c in criteria],
+        text=[[f"<b>{v:g}</b> {c.label}<br>{n}" for v, n in zip(shown[c.key], names, strict=True)] for c in criteria],
+        customdata=[[int(run) for run in shown["id"]]] * len(criteria),
+        hovertemplate="%{text}<extra></extra>",
+        hoverongaps=False,
+        zmin=0,
+        zmax=10,
+        xgap=1,
+        ygap=2,
+        colorscale=[[stop, f"var(--heat-{step})"] for step, stop in enumerate((0, 0.4, 0.6, 0.8, 1))],
+        colorbar={"thickness": 8, "outlinewidth": 0, "tickvals": [0, 5, 10], "ticktext": ["worst", "5", "best"]},
+    )
+    ticks = list(range(0, len(shown), max(len(shown) // 4, 1)))
+    drawn = base.figure(
+        [cells],
+        max(30 * len(criteria), 120) + 40,
+        xaxis={"tickvals": ticks, "ticktext": [times(shown)[tick][:10] for tick in ticks], "fixedrange": True},
+        yaxis={"autorange": "reversed", "showgrid": False},
+    )
+    note = f"The latest {len(shown)} runs." if len(shown) < len(frame) else ""
+    return base.run_chart("Criteria by run", drawn, frame, {c.key: c.label for c in criteria}, note)
+
+
+def _simple(frame: pd.DataFrame, rubric: Rubric, column: str, title: str, height: int, yaxis: dict[str, Any]) -> Chart:
+    shown = thinned(frame, column, 600)
+    hover = [f"<b>{value:,g}</b><br>{plain(name)}" for value, name in zip(shown[column], shown["name"], strict=True)]
+    points = _points(shown, column, hover, {"size": 5, "color": ACCENT, "opacity": 0.5})
+    known = frame[frame[column].notna()]
+    drawn = base.figure([_line(known, column, rubric)[0], points], height, xaxis=_time_axis(shown), yaxis=yaxis)
+    return base.run_chart(title, drawn, known, {column: "Value"})
+
+
+def _points(shown: pd.DataFrame, column: str, hover: list[str], marker: dict[str, Any]) -> go.Scatter:
+    return go.Scatter(
+        name="runs",
+        x=times(shown),
+        y=numbers(shown[column]),
+        mode="markers",
+        marker=marker,
+        text=hover,
+        customdata=[int(run) for run in shown["id"]],
+        hovertemplate="%{text}<br>%{x|%Y-%m-%d %H:%M}<extra></extra>",
+        cliponaxis=False,
+    )
+
+
+def _line(frame: pd.DataFrame, column: str, rubric: Rubric) -> tuple[go.Scatter, str]:
+    style = {"mode": "lines", "hoverinfo": "skip", "line": {"color": ACCENT, "width": 2}}
+    if rubric.grades == "skill" and frame["subject"].nunique() > 1:
+        # One skill's score says nothing about the next skill's.
+        groups = [group for _, group in frame.tail(2000).groupby("subject")]
+        x = [time for group in groups for time in (*times(group), None)]
+        y = [value for group in groups for value in (*numbers(group[column]), None)]
+        return go.Scatter(x=x, y=y, opacity=0.4, **style), "Lines join the runs of one skill."
+    smooth = len(frame) >= _SMOOTH_FROM
+    drawn = thinned(frame.assign(line=smoothed(frame[column]) if smooth else frame[column]), "line", 600)
+    note = "The line is the median of 7 runs." if smooth else ""
+    return go.Scatter(x=times(drawn), y=numbers(drawn["line"]), **style), note
+
+
+def _time_axis(shown: pd.DataFrame) -> dict[str, Any]:
+    axis: dict[str, Any] = {"type": "date", "tickangle": 0}
+    if len(shown) and (first := shown["occurred_at"].iloc[0]) == shown["occurred_at"].iloc[-1]:
+        axis["range"] = [f"{first + pd.Timedelta(days=days):%Y-%m-%d %H:%M}" for days in (-3, 3)]
+    return axis
+
+
+def _floor(values: "pd.Series[float]") -> float:
+    """Where the axis starts: a whole band below the lowest run, and never so high that noise looks large."""
+    return -0.2 if values.empty or values.min() < 2.5 else min(4.0, (values.min() - 0.5) // 2 * 2)
+
+
+def _bands(rubric: Rubric, floor: float) -> dict[str, Any]:
+    shapes, labels, top = [], [], 10.0
+    for band in rubric.bands:
+        if band.floor is None or top <= floor:
+            break
+        across = {"xref": "paper", "x0": 0, "x1": 1, "y0": band.floor, "y1": top, "line": {"width": 0}}
+        shapes.append(
+            {"type": "rect", "layer": "below", "fillcolor": tone_colour(band.tone), "opacity": 0.09, **across}
+        )
+        place = {"xref": "paper", "x": 0, "y": top, "xanchor": "left", "yanchor": "top", "xshift": 4}
+        font = {"size": 11, "color": MUTED}
+        labels.append({"text": band.name.replace("_", " "), "showarrow": False, "font": font, **place})
+        top = band.floor
+    return {"shapes": shapes, "annotations": labels}

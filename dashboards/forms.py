@@ -1,0 +1,92 @@
+from datetime import datetime
+from typing import Any
+
+from django import forms
+
+from evaluations import files, limits
+from evaluations.errors import Refusal
+from evaluations.labels import SUGGESTED, parse_labels
+from evaluations.models import Project
+from evaluations.models.projects import DEFAULT_SLUG
+from evaluations.readers.dates import parse_date
+
+
+class LabelsField(forms.CharField):
+    """One KEY=VALUE on each line."""
+
+    def clean(self, value: Any) -> Any:
+        try:
+            return parse_labels(super().clean(value).splitlines())
+        except Refusal as refusal:
+            raise forms.ValidationError(str(refusal)) from refusal
+
+
+class TimeField(forms.DateTimeField):
+    widget = forms.DateTimeInput({"type": "datetime-local", "step": 1}, format="%Y-%m-%dT%H:%M:%S")
+
+    def validate(self, value: datetime | None) -> None:
+        super().validate(value)
+        try:
+            if value:
+                parse_date(value.isoformat())
+        except Refusal as refusal:
+            raise forms.ValidationError(str(refusal)) from refusal
+
+
+class UploadForm(forms.Form):
+    project = forms.ChoiceField(required=False)
+    commit = forms.CharField(required=False, max_length=200)
+    model = forms.CharField(required=False, max_length=200)
+    grader = forms.CharField(required=False, max_length=200)
+    prompt_version = forms.CharField(required=False, max_length=200)
+    subject = forms.CharField(required=False, max_length=500)
+    at = TimeField(required=False, label="Time")
+    text = forms.CharField(required=False, strip=False)
+
+    def __init__(self, data: Any = None, *, projects: list[Project], current: Project | None) -> None:
+        # Real runs never go into the demo, which is there to be deleted.
+        choices = {project.slug: project.name for project in projects if not project.is_demo}
+        choices = choices or {DEFAULT_SLUG: f"{DEFAULT_SLUG} (new project)"}
+        target = current.slug if current and current.slug in choices else next(iter(choices))
+        super().__init__(data, initial={"project": target}, auto_id="upload-%s")
+        self.fields["project"] = forms.ChoiceField(choices=choices, required=False)
+
+    def target(self) -> Project:
+        return Project.named(self.cleaned_data["project"] or self.initial["project"])
+
+    def labels(self) -> dict[str, str]:
+        return {key: value for key in SUGGESTED if (value := self.cleaned_data[key])}
+
+    def label_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in (*SUGGESTED, "subject", "at")]
+
+    def rules(self) -> dict[str, Any]:
+        """What the browser needs in order to leave out what the server would not keep."""
+        sizes = {"upload": limits.UPLOAD_BYTES, "files": limits.FILES, "report": limits.REPORT_BYTES}
+        return {
+            "ignoredFolders": files.IGNORED_FOLDERS,
+            "vendoredFolders": files.VENDORED_FOLDERS,
+            "archives": files.ARCHIVE_SUFFIXES,
+            "images": files.IMAGE_SUFFIXES,
+            "bulky": files.BULKY_SUFFIXES,
+            "limits": {name: {"most": limit.value, "message": limit.exceeded().cause} for name, limit in sizes.items()},
+        }
+
+
+class RunForm(forms.Form):
+    labels = LabelsField(required=False, widget=forms.Textarea({"rows": 4}), help_text="One KEY=VALUE on each line.")
+    at = TimeField(required=False, label="Time", help_text="Leave it empty to use the time that the files give.")
+    excluded = forms.BooleanField(required=False, label="Exclude from trends")
+
+
+class ProjectForm(forms.Form):
+    name = forms.CharField(max_length=100, widget=forms.TextInput({"autofocus": True}))
+
+    def clean_name(self) -> str:
+        name: str = self.cleaned_data["name"]
+        slug = Project.slug_for(name)
+        if not slug:
+            raise forms.ValidationError("The name needs a letter or a digit.")
+        if "name" not in self.initial and Project.objects.filter(slug=slug).exists():
+            raise forms.ValidationError("There is already a project with this name.")
+        return name

@@ -1,0 +1,118 @@
+"""How values are shown. These are built in, so templates need no {% load %}."""
+
+import json
+import re
+from datetime import datetime
+from typing import Any
+
+import nh3
+from django import template
+from django.conf import settings
+from django.utils import timezone
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString, mark_safe
+from markdown_it import MarkdownIt
+
+from evaluations import limits, rubrics
+
+register = template.Library()
+register.filter("size", limits.human_size)
+register.filter("tone", rubrics.tone)
+
+# HTML in a document is shown as text, and an image as its link, so nothing runs or loads.
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
+_LONGEST_RENDERED = 500_000
+
+
+@register.simple_tag
+def zone() -> str:
+    return settings.TIME_ZONE
+
+
+@register.filter
+def when(moment: datetime | None) -> str:
+    return f"{timezone.localtime(moment):%Y-%m-%d %H:%M}" if moment else "–"
+
+
+@register.filter
+def day(moment: datetime | None) -> str:
+    return f"{timezone.localtime(moment):%Y-%m-%d}" if moment else "–"
+
+
+@register.filter
+def score(value: Any) -> str:
+    return "–" if value is None or value == "" or value != value else f"{value:.1f}"
+
+
+@register.filter
+def signed(value: float | None, places: int = 1) -> str:
+    if value is None:
+        return "–"
+    text = f"{abs(value):,.{places}f}"
+    return text if not text.strip("0.") else ("+" if value > 0 else "−") + text
+
+
+@register.filter
+def percent(share: float | None) -> str:
+    return "–" if share is None else f"{share * 100:.0f}%"
+
+
+@register.filter
+def value(item: Any) -> str:
+    """A metric or a detail, whatever its type."""
+    if item is None or item in ("", [], {}) or item != item:
+        return "–"
+    if isinstance(item, bool):
+        return "yes" if item else "no"
+    if isinstance(item, int | float):
+        return f"{item:,.2f}".rstrip("0").rstrip(".")
+    if isinstance(item, list):
+        return ", ".join(map(value, item))
+    return json.dumps(item, ensure_ascii=False) if isinstance(item, dict) else str(item)
+
+
+@register.filter
+def words(key: str) -> str:
+    text = str(key).replace("_", " ")
+    return text[:1].upper() + text[1:]
+
+
+@register.filter
+def band(name: str | None) -> SafeString:
+    return format_html('<span class="band {}">{}</span>', rubrics.tone(name), (name or "–").replace("_", " "))
+
+
+@register.filter
+def audit_title(code: str) -> str:
+    return rubrics.AUDIT_CODES.get(code, code)
+
+
+@register.filter
+def prose(text: Any) -> SafeString:
+    """A judge's words as text, with `code` set apart."""
+    return mark_safe(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(value(text))))
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    html = nh3.clean(_MARKDOWN.render(text[:_LONGEST_RENDERED]), url_relative="deny")
+    # A document's headings sit under the page's own.
+    html = re.sub(r"<(/?)h([1-6])>", lambda match: f"<{match[1]}h{min(int(match[2]) + 2, 6)}>", html)
+    html = html.replace("<pre>", '<pre tabindex="0">').replace("<table>", '<table tabindex="0">')
+    cut = '<p class="notice">The rest is too long to show. Download the original to read it.</p>'
+    return mark_safe(html + cut if len(text) > _LONGEST_RENDERED else html)
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    return format_html('<svg class="icon" aria-hidden="true"><use href="#icon-{}"/></svg>', name)
+
+
+@register.filter
+def offers(options: list[tuple[str, str]], chosen: str) -> bool:
+    return any(key == chosen for key, _ in options or ())
+
+
+@register.filter
+def has_any(rows: list[dict[str, Any]], key: str) -> bool:
+    return any(row[key] for row in rows)

@@ -1,0 +1,120 @@
+"""Sessions and skills, graded or not."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import F, OuterRef, Prefetch, Q, QuerySet, Subquery
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+
+from dashboards.filters import Series, all_series, pick_series
+from dashboards.frames import run_frame
+from dashboards.views import documents
+from dashboards.views.common import confirm, page, paged, project_view
+from evaluations import edits
+from evaluations.models import Artifact, Project, Run
+from evaluations.skills import split_frontmatter
+
+
+def _listed(request: HttpRequest, project: Project, kind: str) -> QuerySet[Artifact]:
+    artifacts = project.artifacts.filter(kind=kind).select_related("snapshot").defer("snapshot__manifest")
+    for word in request.GET.get("q", "").replace("\0", "").split()[:10]:
+        about = Q(key__icontains=word) if kind == "skill" else Q(snapshot__details__query__icontains=word)
+        artifacts = artifacts.filter(Q(name__icontains=word) | about)
+    return artifacts
+
+
+@project_view
+def sessions(request: HttpRequest, project: Project) -> HttpResponseBase:
+    found = _listed(request, project, "session").order_by("-snapshot__occurred_at", "-pk")
+    if request.GET.get("graded") == "no":
+        found = found.filter(runs=None)
+    runs = Run.objects.only("artifact", "overall", "band", "judge").order_by("pk")
+    return page(
+        request, project, "sessions/list.html", {"rows": paged(request, found.prefetch_related(Prefetch("runs", runs)))}
+    )
+
+
+def _detail(artifact: Artifact) -> dict[str, Any]:
+    snapshot = artifact.snapshot
+    assert snapshot is not None
+    kept = {file.path: file for file in snapshot.originals.all()}
+    paths = sorted(snapshot.manifest, key=lambda path: (path not in kept, path.count("/"), path))
+    runs = artifact.runs.select_related("project").prefetch_related("labels").order_by("-occurred_at", "-pk")
+    return {
+        "artifact": artifact,
+        "snapshot": snapshot,
+        "kept": kept,
+        "files": [(path, snapshot.manifest[path], kept.get(path)) for path in paths[:1000]],
+        "runs": runs[:50],
+    }
+
+
+@project_view
+def session(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
+    context = _detail(get_object_or_404(project.artifacts.select_related("snapshot"), kind="session", pk=pk))
+    context["metric_groups"] = documents.metric_groups(context["snapshot"].metrics, {})
+    context["documents"] = documents.readable(request, context["kept"].values())
+    return page(request, project, "sessions/detail.html", context)
+
+
+def _skill_series(request: HttpRequest, project: Project) -> dict[str, Any]:
+    every = [series for series in all_series(project) if series.rubric.grades == "skill"]
+    return {"all_series": every, "series": pick_series(every, None, request.GET.get("judge"))}
+
+
+@project_view
+def skills(request: HttpRequest, project: Project) -> HttpResponseBase:
+    context = _skill_series(request, project)
+    series: Series | None = context["series"]
+    runs = series.runs if series else Run.objects.none()
+    latest = runs.filter(artifact=OuterRef("pk")).order_by("-occurred_at", "-pk")
+    ranked = _listed(request, project, "skill").annotate(
+        latest=Subquery(latest.values("pk")[:1]), overall=Subquery(latest.values("overall")[:1])
+    )
+    rows = paged(request, ranked.order_by(F("overall").desc(nulls_last=True), "key"))
+    shown = project.runs.in_bulk([skill.latest for skill in rows if skill.latest])
+    context |= {
+        "rows": rows,
+        "ranking": [(skill, shown.get(skill.latest), _weakest(shown.get(skill.latest))) for skill in rows],
+        "unlinked": runs.filter(artifact=None).prefetch_related("labels").order_by("-occurred_at", "-pk")[:50],
+    }
+    return page(request, project, "skills/list.html", context)
+
+
+def _weakest(run: Run | None) -> str:
+    if run is None:
+        return ""
+    scored = [(c, value) for c in run.rules.criteria if (value := run.scores.get(c.key)) is not None]
+    weakest = min(scored, key=lambda pair: pair[0].merit(pair[1]), default=None)
+    return f"{weakest[0].label} ({weakest[1]:g})" if weakest else ""
+
+
+@project_view
+def skill(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
+    artifact = get_object_or_404(project.artifacts.select_related("snapshot"), kind="skill", pk=pk)
+    context = _detail(artifact) | _skill_series(request, project)
+    context["versions"] = artifact.snapshots.defer("manifest").select_related("upload").order_by("-pk")[:50]
+    if file := context["kept"].get(context["snapshot"].details["file"]):
+        context["source"] = documents.content(file)
+        context["frontmatter"], context["body"] = split_frontmatter(context["source"].get("text", ""))
+    series: Series | None = context["series"]
+    if series and series.runs.filter(artifact=artifact).exists():
+        from dashboards.charts import trends as charts
+
+        context["chart"] = charts.overall(
+            run_frame(series.runs.filter(artifact=artifact), series.rubric), series.rubric, 220
+        )
+    return page(request, project, "skills/detail.html", context)
+
+
+@project_view
+def delete(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
+    artifact = get_object_or_404(project.artifacts, pk=pk)
+    if request.method != "POST":
+        effect = f"The {artifact.kind}, its files and its runs ({artifact.runs.count():,}) go for good."
+        back = artifact.get_absolute_url()
+        return confirm(request, project, f"Delete {artifact.name}?", effect, f"Delete {artifact.kind}", back)
+    edits.delete_artifact(artifact)
+    messages.success(request, f"Deleted {artifact.name}.")
+    return redirect(f"{artifact.kind}s", project.slug)

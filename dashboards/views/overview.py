@@ -1,0 +1,38 @@
+from typing import Any
+
+from django.http import HttpRequest, HttpResponseBase
+
+from dashboards.filters import Series, all_series, pick_series
+from dashboards.frames import run_frame
+from dashboards.views.common import page, project_view
+from evaluations.models import Project
+
+
+@project_view
+def overview(request: HttpRequest, project: Project) -> HttpResponseBase:
+    every = all_series(project)
+    series = pick_series(every, request.GET.get("rubric"), request.GET.get("judge")) or next(iter(every), None)
+    context = {
+        "all_series": every,
+        "series": series,
+        "ungraded_sessions": project.artifacts.filter(kind="session", runs=None).count(),
+        "skills": project.artifacts.filter(kind="skill").count(),
+    }
+    return page(request, project, "overview.html", context | (_summary(series) if series else {}))
+
+
+def _summary(series: Series) -> dict[str, Any]:
+    from dashboards.analysis import trends
+    from dashboards.charts import trends as charts
+
+    frame = run_frame(series.runs, series.rubric)
+    recent = list(series.runs.order_by("-occurred_at", "-pk").select_related("project").prefetch_related("labels")[:8])
+    return {
+        "recent": recent,
+        "latest": next(iter(recent), None),
+        "level": trends.level(trends.complete(frame)["overall"]),
+        "criteria": trends.criterion_levels(frame, series.rubric),
+        "audited": series.runs.exclude(audit_codes="").count(),
+        "total": len(frame),
+        "chart": charts.overall(frame, series.rubric, 300),
+    }

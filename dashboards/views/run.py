@@ -1,0 +1,107 @@
+"""One run."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.contrib import messages
+from django.db import transaction
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.utils import timezone
+
+from dashboards.forms import RunForm
+from dashboards.views import documents
+from dashboards.views.common import confirm, page, project_view
+from evaluations import edits
+from evaluations.models import Original, Project, Run
+
+
+@project_view
+def detail(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
+    run = get_object_or_404(project.runs.select_related("revision", "snapshot", "artifact", "previous"), pk=pk)
+    owners = Q(revision=run.revision_id)
+    if run.snapshot and run.rules.grades == "session":
+        owners |= Q(snapshot=run.snapshot)
+    files = list(Original.objects.filter(owners).order_by("-role", "path"))
+    revisions = run.revisions.select_related("upload").prefetch_related("originals").order_by("-upload_id", "-pk")
+    context = {
+        "run": run,
+        "report": run.report,
+        "criteria": list(_criteria(run)),
+        "facts": [row for row in _details(run) if row["kind"] == "fact"],
+        "sections": [row for row in _details(run) if row["kind"] != "fact"],
+        "screenshots": [file for file in files if file.role == Original.Role.SCREENSHOT],
+        "metric_groups": documents.metric_groups(run.metrics, run.report.metrics),
+        "documents": documents.readable(request, files),
+        "files": [file for file in files if "/" not in file.path and file.role != Original.Role.SCREENSHOT],
+        "revisions": [(r, run.rules.grade(r.report)) for r in revisions],
+        "history": _history(run),
+    }
+    return page(request, project, "runs/detail.html", context)
+
+
+def _criteria(run: Run) -> Iterator[dict[str, Any]]:
+    rubric, report = run.rules, run.report
+    for criterion in rubric.criteria_of(report.variant):
+        score = report.scores[criterion.key]
+        passes = None if score.value is None else rubric.passes(criterion, score.value)
+        yield {"criterion": criterion, "score": score, "weight": run.weights.get(criterion.key), "passes": passes}
+
+
+def _details(run: Run) -> Iterator[dict[str, Any]]:
+    """What is the rubric's own, laid out by its shape so that pages know no rubric by name."""
+    details = run.report.details
+    own = [(title, details[key]) for key, title in run.rules.details.items() if key in details]
+    for title, value in [*own, *details.get("other", {}).items()]:
+        if isinstance(value, list) and value and all(isinstance(row, dict) for row in value):
+            columns = list(dict.fromkeys(key for row in value for key in row))
+            rows = [[row.get(column) for column in columns] for row in value]
+            yield {"kind": "table", "title": title, "columns": columns, "rows": rows}
+        elif isinstance(value, list):
+            yield {"kind": "list", "title": title, "value": value}
+        else:
+            yield {"kind": "text" if len(str(value)) > 90 else "fact", "title": title, "value": value}
+
+
+def _history(run: Run) -> list[Run]:
+    """The nearest runs of the same subject, this one among them."""
+    if not (run.rules.history_title and run.subject):
+        return []
+    same = run.project.runs.filter(rubric=run.rubric, judge=run.judge, subject=run.subject)
+    earlier = Q(occurred_at__lt=run.occurred_at) | Q(occurred_at=run.occurred_at, pk__lte=run.pk)
+    before = same.filter(earlier).order_by("-occurred_at", "-pk")[:10]
+    runs = [*reversed(before), *same.exclude(earlier).order_by("occurred_at", "pk")[:10]]
+    return runs if len(runs) > 1 else []
+
+
+@project_view
+def edit(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
+    run = get_object_or_404(project.runs, pk=pk)
+    at = timezone.localtime(run.occurred_at).replace(microsecond=0)
+    initial = {"labels": "\n".join(map(str, run.labels.all())), "at": at, "excluded": run.excluded}
+    form = RunForm(request.POST if request.method == "POST" else None, initial=initial)
+    if not form.is_valid():
+        return page(request, project, "runs/edit.html", {"run": run, "form": form})
+    this = project.runs.filter(pk=pk)
+    with transaction.atomic():
+        edits.relabel(project, this, dict.fromkeys(run.label_map, "") | form.cleaned_data["labels"])
+        edits.set_excluded(project, this, form.cleaned_data["excluded"])
+        if form.cleaned_data["at"] != at:
+            edits.set_time(run, form.cleaned_data["at"])
+    messages.success(request, "Saved.")
+    return redirect(run)
+
+
+@project_view
+def delete(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
+    run = get_object_or_404(project.runs, pk=pk)
+    if request.method != "POST":
+        effect = (
+            "The run, its revisions and their originals go for good, and so does a session with no other run. "
+            "To keep it but leave it out of trends, edit it and exclude it."
+        )
+        return confirm(request, project, f"Delete {run.name}?", effect, "Delete run", run.get_absolute_url())
+    edits.delete_runs(project, project.runs.filter(pk=pk))
+    messages.success(request, f"Deleted {run.name}.")
+    return redirect("runs", project.slug)

@@ -1,0 +1,102 @@
+from typing import Any
+
+from django.contrib import messages
+from django.core.files import File
+from django.core.files.base import ContentFile
+from django.db.models import Count, Q
+from django.http import HttpRequest, HttpResponseBase, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django_htmx.http import HttpResponseClientRefresh
+
+from dashboards.forms import UploadForm
+from dashboards.views.common import confirm, is_fragment, page, paged, project_view
+from evaluations import edits
+from evaluations.errors import Refusal
+from evaluations.ingest import staging
+from evaluations.models import Project, ReceiptLine, Upload
+from evaluations.rubrics import RUBRICS
+
+_STORED = (ReceiptLine.Outcome.CREATED, ReceiptLine.Outcome.UPDATED, ReceiptLine.Outcome.UNCHANGED)
+
+
+@project_view
+def upload(request: HttpRequest, project: Project) -> HttpResponseBase:
+    context: dict[str, Any] = {}
+    if request.method == "POST":
+        form = UploadForm(request.POST, projects=list(Project.objects.all()), current=project)
+        scripted = request.headers.get("Accept") == "application/json"
+        try:
+            url = _accept(request, form).get_absolute_url()
+            return JsonResponse({"url": url}, status=202) if scripted else redirect(url)
+        except Refusal as refusal:
+            if scripted:
+                return JsonResponse({"error": str(refusal)}, status=400)
+            context = {"upload_form": form, "upload_error": str(refusal)}
+    counts = {o: Count("lines", filter=Q(lines__kind="run", lines__outcome=o)) for o in _STORED}
+    rows = paged(request, project.uploads.order_by("-pk").values_list("pk", flat=True))
+    uploads = project.uploads.filter(pk__in=list(rows)).select_related("job", "user").order_by("-pk")
+    uploads = uploads.annotate(**counts, problems=Count("lines", filter=Q(lines__outcome="problem")))
+    status = 400 if context else 200
+    return page(request, project, "uploads/new.html", context | {"rows": rows, "uploads": uploads}, status)
+
+
+def _accept(request: HttpRequest, form: UploadForm) -> Upload:
+    if not form.is_valid():
+        raise Refusal(" ".join(f"{form[name].label}: {errors[0]}" for name, errors in form.errors.items()))
+    parts: list[File[Any]] = list(request.FILES.getlist("file"))
+    entries = None
+    if manifest := request.FILES.getlist("manifest"):
+        entries = list(staging.parse_manifest(manifest[0]))
+    if (text := form.cleaned_data["text"]).strip():
+        parts.append(ContentFile(text.encode(), "Pasted report"))
+        entries = entries and [*entries, staging.Entry("Pasted report", parts[-1].size)]
+    if not (entries or parts):
+        raise Refusal("Choose files or a folder, or paste a report.")
+    data = form.cleaned_data
+    new = Upload(
+        project=form.target(), user_id=request.user.pk, labels=form.labels(), subject=data["subject"], at=data["at"]
+    )
+    staging.accept(new, parts, entries)
+    return new
+
+
+@project_view
+def receipt(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
+    found = get_object_or_404(project.uploads.select_related("job", "user"), pk=pk)
+    if is_fragment(request):
+        if not found.is_active:
+            return HttpResponseClientRefresh()
+        return render(request, "uploads/_progress.html", {"upload": found, "counts": found.counts()})
+    lines = found.lines.select_related("run", "artifact__project").order_by("pk")
+    stored = lines.filter(outcome__in=_STORED)
+    first = stored.exclude(run=None).values_list("run__rubric", "run__judge").first()
+    # Problems lead, and page with the rest so that none is out of reach.
+    order = lines.annotate(fine=~Q(outcome="problem")).order_by("fine", "pk")
+    rows = paged(request, order.exclude(kind="session", artifact__runs__isnull=False))
+    context = {
+        "upload": found,
+        "counts": found.counts(),
+        "rows": rows,
+        "problems": [line for line in rows if line.outcome == "problem"],
+        "lines": [line for line in rows if line.outcome != "problem"],
+        "series": first and {"rubric": RUBRICS[first[0]], "judge": first[1]},
+    }
+    return page(request, project, "uploads/receipt.html", context)
+
+
+@project_view
+def undo(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
+    found = get_object_or_404(project.uploads.select_related("job"), pk=pk)
+    if found.is_active or found.undone_at:
+        messages.error(request, "This upload is still being read." if found.is_active else "It is already undone.")
+    elif request.method == "POST":
+        edits.undo(found)
+        messages.success(request, "The upload is undone.")
+    else:
+        runs = found.counts()["run"]
+        effect = (
+            f"The runs that it created ({runs['created']:,}) are deleted, with its sessions and skills. "
+            f"Those that it updated ({runs['updated']:,}) go back to their earlier revision."
+        )
+        return confirm(request, project, "Undo this upload?", effect, "Undo upload", found.get_absolute_url())
+    return redirect(found)

@@ -1,0 +1,50 @@
+// Draws the figures that the server describes. Plotly is fetched only when a page has one.
+(() => {
+  const { plotly, runs } = document.currentScript.dataset;
+  const config = { responsive: true, displayModeBar: false, showSendToCloud: false, showTips: false };
+  let library;
+
+  function load() {
+    library ??= new Promise((resolve, reject) => {
+      document.head.append(Object.assign(document.createElement("script"), { src: plotly, onload: resolve, onerror: reject }));
+    });
+    return library;
+  }
+
+  function themed(source) {
+    const style = getComputedStyle(document.documentElement);
+    return JSON.parse(source, (_, value) => {
+      const token = typeof value === "string" && /^var\((--[\w-]+)\)$/.exec(value);
+      return token ? style.getPropertyValue(token[1]).trim() : value;
+    });
+  }
+
+  function open({ points, event }) {
+    const run = points[0]?.customdata;
+    if (!Number.isInteger(run)) return;
+    if (event.ctrlKey || event.metaKey) window.open(`${runs}${run}/`);
+    else location.assign(`${runs}${run}/`);
+  }
+
+  async function draw(plot) {
+    const first = !plot.dataset.drawn;
+    plot.dataset.drawn = "yes";
+    await load();
+    const { data, layout } = themed(plot.nextElementSibling.textContent);
+    // On a touch screen, dragging must scroll the page.
+    if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
+    await Plotly.react(plot, data, layout, config);
+    if (!first) return;
+    plot.on("plotly_click", open);
+    plot.on("plotly_hover", () => plot.classList.add("pointing"));
+    plot.on("plotly_unhover", () => plot.classList.remove("pointing"));
+  }
+
+  const drawNew = () => document.querySelectorAll(".plot:not([data-drawn])").forEach(draw);
+  document.addEventListener("htmx:afterSettle", drawNew);
+  document.addEventListener("themechange", () => document.querySelectorAll(".plot").forEach(draw));
+  document.addEventListener("htmx:beforeCleanupElement", ({ target }) => {
+    if (target.matches?.(".js-plotly-plot")) Plotly.purge(target);
+  });
+  drawNew();
+})();

@@ -1,0 +1,39 @@
+// Small behaviours that every page shares.
+(() => {
+  document.addEventListener("change", ({ target }) => {
+    // A control placed outside its form still has to set that form off.
+    if (target.form && !target.form.contains(target)) target.form.dispatchEvent(new Event("change"));
+    const form = target.closest("[data-selection]");
+    if (!form) return;
+    const boxes = [...form.querySelectorAll("[data-select]")];
+    if (target.matches("[data-select-all]")) boxes.forEach((box) => (box.checked = target.checked));
+    form.querySelector("[data-selected-count]").textContent = `${boxes.filter((box) => box.checked).length} selected`;
+  });
+
+  document.addEventListener("click", ({ target }) => {
+    document.querySelectorAll(".menu[open]").forEach((menu) => (menu.open = menu.contains(target)));
+  });
+
+  document.addEventListener("keydown", (event) => {
+    if (event.key === "Escape") document.querySelectorAll(".menu[open]").forEach((menu) => (menu.open = false));
+    if (event.target.matches("input, textarea, select") || event.ctrlKey || event.metaKey || event.altKey) return;
+    const search = event.key === "/" && document.querySelector("[type=search]");
+    if (search) {
+      event.preventDefault();
+      search.focus();
+    }
+  });
+
+  // Empty filters stay out of the address.
+  document.addEventListener("htmx:configRequest", ({ detail }) => {
+    if (detail.verb !== "get") return;
+    for (const [name, value] of [...detail.formData]) if (value === "") detail.formData.delete(name);
+  });
+
+  const offline = (shown) => () => (document.getElementById("offline").hidden = !shown);
+  document.addEventListener("htmx:sendError", offline(true));
+  document.addEventListener("htmx:responseError", offline(true));
+  document.addEventListener("htmx:afterSwap", offline(false));
+
+  document.querySelector(".sidebar [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+})();

@@ -1,0 +1,89 @@
+import io
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from django.core.management import CommandError, call_command
+from hypothesis import settings as hypothesis_settings
+
+from tests import samples
+from tests.processes import ROOT
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+hypothesis_settings.load_profile("seeded")
+
+# Playwright keeps an event loop running in this thread, which Django would take for async code.
+os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _application():
+    import evalsite.wsgi  # noqa: F401  (collects the static files and sets up Celery)
+
+
+@pytest.fixture(autouse=True)
+def _own_storage(settings, tmp_path_factory):
+    settings.MEDIA_ROOT = tmp_path_factory.mktemp("storage")
+
+
+@pytest.fixture
+def corpus():
+    path = ROOT.parent / "shared" / "corpus"
+    if not path.is_dir():
+        pytest.skip("the reference corpus is not beside this checkout")
+    return path
+
+
+@pytest.fixture
+def cli():
+    """Runs a command in this process."""
+
+    def run(*arguments):
+        out, err, status = io.StringIO(), io.StringIO(), 0
+        try:
+            call_command(*map(str, arguments), stdout=out, stderr=err)
+        except CommandError as error:
+            status = error.returncode
+            err.write(str(error))
+        except SystemExit as stop:
+            status = stop.code
+        return Outcome(status, out.getvalue(), err.getvalue())
+
+    return run
+
+
+@pytest.fixture
+def project(db):
+    from evaluations.models import Project
+
+    return Project.named("default")
+
+
+@pytest.fixture
+def ingest(project, cli, tmp_path_factory):
+    """Stores a path, or a map of file names to content, and gives the command's JSON."""
+
+    def run(what, *options):
+        path = what if isinstance(what, Path) else samples.write(tmp_path_factory.mktemp("files"), what)
+        return cli("ingest", path, "--json", *options).json
+
+    return run
+
+
+@pytest.fixture
+def client(client, project, django_user_model):
+    client.force_login(django_user_model.objects.create_superuser("admin"))
+    return client

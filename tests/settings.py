@@ -1,0 +1,18 @@
+"""The real settings, with a scratch home and a real database file."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+for name in [name for name in os.environ if name.startswith("EVALSITE_") and name != "EVALSITE_CHROMIUM"]:
+    del os.environ[name]
+os.environ["EVALSITE_HOME"] = tempfile.mkdtemp(prefix="evalsite-tests-")
+os.environ["EVALSITE_SECRET_KEY"] = "only-for-tests"
+atexit.register(shutil.rmtree, os.environ["EVALSITE_HOME"], ignore_errors=True)
+
+from evalsite.settings import *  # noqa: E402, F403
+from evalsite.settings import DATABASES, HOME  # noqa: E402
+
+DATABASES["default"]["TEST"] = {"NAME": HOME / "test.sqlite3"}
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
