@@ -53,7 +53,7 @@ def critic_report(scores=(6, 5, 6, 5, 5), weakness="No test for the empty list")
     rows = "".join(f"| {label} | {score}/10 | Seen at line 3 |\n" for label, score in zip(labels, scores, strict=True))
     return (
         f"OUTPUT CRITIC\nType: Code\nDecision: REJECT\n\n| Criterion | Score | Note |\n|---|---|---|\n{rows}\n"
-        f"## Strengths\n- Short functions\n\n## Weaknesses\n- {weakness}\n\n## Improvement Suggestions\n1. Add that test\n"
+        f"## Strengths\n- Short functions\n\n## Weaknesses\n- {weakness}\n\n## Improvement Suggestions\n1. Add one\n"
     )
 
 

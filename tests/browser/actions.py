@@ -1,0 +1,50 @@
+from playwright.sync_api import expect
+
+
+def go(page, name):
+    page.get_by_role("navigation", name="Project").get_by_role("link", name=name, exact=True).click()
+    expect(page.get_by_role("heading", name=name, level=1)).to_be_visible()
+    page.wait_for_load_state()
+
+
+def send(page):
+    """Sends what is chosen, and gives the receipt's counts."""
+    page.get_by_role("button", name="Upload", exact=True).click()
+    expect(page.locator("#receipt")).to_be_visible(timeout=90_000)
+    return {cell.get_attribute("data-count"): int(cell.inner_text()) for cell in page.locator("[data-count]").all()}
+
+
+def upload_folder(page, folder, **labels):
+    go(page, "Upload")
+    page.get_by_label("Choose a folder").set_input_files(folder)
+    expect(page.get_by_text("will be sent")).to_be_visible()
+    page.get_by_text("Labels, subject and time").click()
+    for label, value in labels.items():
+        page.get_by_label(label).fill(value)
+    return send(page)
+
+
+def drop(page, *paths):
+    """A drag from the desktop, which only the browser's own protocol can make."""
+    browser = page.context.new_cdp_session(page)
+    data = {"items": [], "files": [str(path) for path in paths], "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "drop"):
+        browser.send("Input.dispatchDragEvent", {"type": step, "x": 600, "y": 300, "data": data})
+    expect(page.get_by_text("will be sent")).to_be_visible(timeout=90_000)
+
+
+def chart_points(page):
+    return page.locator(".plot").first.locator(".scatterlayer .point")
+
+
+def point_at(page, point):
+    point.scroll_into_view_if_needed()
+    box = point.bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    expect(page.locator(".hovertext")).to_be_visible()
+
+
+def click_point(page, point):
+    point_at(page, point)
+    page.mouse.down()
+    page.mouse.up()

@@ -1,0 +1,56 @@
+"""A real `evalsite serve` process, and a real Chromium signed in to it."""
+
+import itertools
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests import chromium, processes
+
+expect.set_options(timeout=30_000)
+_numbers = itertools.count(1)
+
+
+@pytest.fixture(scope="package")
+def server(tmp_path_factory):
+    with processes.serve(tmp_path_factory.mktemp("server") / "home", "--demo") as running:
+        yield running
+    assert "Traceback" not in running.log.read_text()
+
+
+@pytest.fixture(scope="package")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium.find())
+
+
+@pytest.fixture(scope="package")
+def signed_in(server, browser):
+    page = browser.new_page()
+    page.goto(server.welcome)
+    page.get_by_label("Username").fill("admin")
+    page.get_by_label("Password", exact=True).fill("a long phrase")
+    page.get_by_label("Password confirmation").fill("a long phrase")
+    page.get_by_role("button", name="Create account").click()
+    expect(page.get_by_role("heading", name="Overview")).to_be_visible()
+    state = page.context.storage_state()
+    page.close()
+    return state
+
+
+@pytest.fixture
+def page(server, browser, signed_in):
+    """Starts in a new, empty project. Every test must end with a clean console and no outside request."""
+    context = browser.new_context(base_url=server.url, storage_state=signed_in, viewport={"width": 1400, "height": 900})
+    page, noise = context.new_page(), []
+    page.on("console", lambda message: message.type in ("error", "warning") and noise.append(message.text))
+    page.on("pageerror", lambda error: noise.append(str(error)))
+    page.on("dialog", lambda dialog: (noise.append(dialog.message), dialog.dismiss()))
+    page.on("request", lambda request: request.url.startswith((server.url, "data:")) or noise.append(request.url))
+    page.goto("/projects/new/")
+    page.get_by_label("Name", exact=True).fill(f"project-{next(_numbers)}")
+    page.get_by_role("button", name="Create project").click()
+    expect(page.get_by_text("No runs yet")).to_be_visible()
+    yield page
+    context.close()
+    assert noise == []

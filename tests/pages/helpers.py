@@ -1,0 +1,32 @@
+import html
+import json
+import re
+
+from evaluations import tasks
+from evaluations.models import Upload
+
+
+def text(response):
+    """What a person reads on the page."""
+    assert response.status_code == 200
+    body = re.sub(r"<script.*?</script>|<dialog.*?</dialog>", "", response.text, flags=re.S)
+    return " ".join(html.unescape(re.sub(r"<[^>]+>", " ", body)).split())
+
+
+def figures(response):
+    scripts = re.findall(r'</div>\s*<script type="application/json">(.*?)</script>', response.text, re.S)
+    return [json.loads(script) for script in scripts]
+
+
+def points(figure):
+    return next(trace for trace in figure["data"] if trace.get("name") == "runs")
+
+
+def names(response):
+    return [run.name for run in response.context["rows"]]
+
+
+def finish_upload():
+    upload = Upload.objects.latest("pk")
+    tasks.jobs.perform(upload.job_id, tasks.HANDLERS)
+    return Upload.objects.get(pk=upload.pk)

@@ -1,0 +1,59 @@
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from dashboards import demo
+from evaluations.models import Project, ReceiptLine, Run
+from evaluations.rubrics import RUBRICS
+from tests import samples
+from tests.pages.helpers import text
+
+LISTS = ("", "runs/", "trends/", "sessions/", "skills/", "audit/")
+
+
+@pytest.mark.parametrize("path", LISTS)
+def test_an_empty_page_says_what_to_do(client, path):
+    assert 'class="empty"' in client.get(f"/p/default/{path}").text
+
+
+def test_create_rename_and_delete(client):
+    assert client.post("/projects/new/", {"name": "Études 2"}).url == "/p/%C3%A9tudes-2/"
+    assert "already a project" in text(client.post("/projects/new/", {"name": "études 2"}))
+    client.post("/p/études-2/settings/", {"name": "Studies"})
+    assert Project.objects.get(slug="études-2").name == "Studies"
+    client.post("/p/études-2/delete/")
+    assert list(Project.objects.values_list("slug", flat=True)) == ["default"]
+
+
+def test_the_demo_fills_every_page_and_stays_deleted(client):
+    project = demo.load()
+    assert project.runs.filter(rubric="reflect", judge="reported").count() == 60
+    assert not ReceiptLine.objects.filter(outcome="problem").exists()
+    paths = [*LISTS, *(f"{page}?rubric={rubric}" for rubric in RUBRICS for page in ("", "trends/", "runs/"))]
+    for path in paths:
+        response = client.get(f"/p/{project.slug}/{path}")
+        assert "Synthetic demo. Everything here is made up" in text(response)
+        assert 'class="empty"' not in response.text, path
+    client.post(f"/p/{project.slug}/delete/")
+    assert (Run.objects.count(), demo.is_due()) == (0, False)
+
+
+def test_queries_do_not_grow_with_rows(client, ingest, tmp_path):
+    def add(numbers):
+        for n in numbers:
+            advice = {"bugs": [f"Fault {'abcdefgh'[n] * 3}"], "recommendations": [f"Mend {'abcdefgh'[n] * 3}"]}
+            graded = samples.reflection(overall_score=1, **advice)
+            ingest(samples.session(tmp_path / f"s{n}", key=f"s{n}", graded=graded), "--label", f"commit={n}")
+            ingest(
+                {f"skills/k{n}/SKILL.md": samples.skill_md(f"k{n}"), "eval-report.md": samples.skill_report(f"k{n}")}
+            )
+
+    def queries(path):
+        with CaptureQueriesContext(connection) as captured:
+            assert client.get(f"/p/default/{path}").status_code == 200
+        return len(captured)
+
+    add(range(2))
+    few = {path: queries(path) for path in (*LISTS, "uploads/")}
+    add(range(2, 6))
+    assert {path: queries(path) for path in few} == few

@@ -1,0 +1,77 @@
+import pandas as pd
+
+from dashboards.analysis.trends import thinned
+from tests import samples
+from tests.pages.helpers import figures, points, text
+
+TRENDS = "/p/default/trends/"
+
+
+def overalls(client, query=""):
+    return points(figures(client.get(f"{TRENDS}?{query}"))[0])["y"]
+
+
+def test_points_are_in_time_order_and_lead_to_their_runs(client, three_runs):
+    drawn = points(figures(client.get(TRENDS))[0])
+    assert (drawn["y"], drawn["customdata"]) == ([7.2, 4.0, 9.0], [run.pk for run in three_runs])
+
+
+def test_filters_and_exclusion(client, three_runs):
+    assert overalls(client, "label=commit%3Dbbb") == [4.0, 9.0]
+    client.post("/p/default/runs/bulk/", {"action": "exclude", "run": three_runs[1].pk})
+    assert overalls(client) == [7.2, 9.0]
+    assert "No runs match" in text(client.get(f"{TRENDS}?domain=physics"))
+
+
+def test_default_weights(client, ingest):
+    ingest({"r.json": samples.reflection(weights=(0, 0, 0, 0, 1, 0))})
+    assert (overalls(client), overalls(client, "weights=default")) == ([9.0], [7.2])
+    assert "Good" in points(figures(client.get(f"{TRENDS}?weights=default"))[0])["text"][0]
+
+
+def test_judges_never_share_a_line(client, ingest):
+    ingest({"a.json": samples.reflection(), "b.json": samples.reflection((5,) * 6, judge="manual")})
+    assert (overalls(client), overalls(client, "judge=manual")) == ([7.2], [5.0])
+
+
+def test_a_partial_overall_is_marked(client, ingest):
+    ingest({"r.json": samples.reflection((8, 8, None, 8, 8, 8))})
+    assert points(figures(client.get(TRENDS))[0])["marker"]["symbol"] == ["diamond-open"]
+
+
+def test_any_metric_and_the_heat_map(client, ingest):
+    ingest({"r.json": samples.reflection(metrics={"tokens used": 1200})})
+    *_, heat, metric = figures(client.get(f"{TRENDS}?metric=tokens used"))
+    assert (heat["data"][0]["z"], points(metric)["y"]) == ([[8], [7], [6], [8], [9], [4]], [1200])
+
+
+def test_times_are_in_the_labelled_zone(client, three_runs, settings):
+    settings.TIME_ZONE = "Asia/Tokyo"
+    response = client.get(TRENDS)
+    assert points(figures(response)[0])["x"][0] == "2026-01-10 09:00:00"
+    assert "Times are in Asia/Tokyo" in text(response)
+
+
+def test_runs_with_no_overall_are_counted_not_drawn(client, ingest):
+    ingest({"qa.log": "EVALUATOR_BLOCKED: the app is down"})
+    assert "not drawn: 1" in text(client.get(TRENDS))
+    assert "Latest run – BLOCKED" in text(client.get("/p/default/"))
+
+
+def test_thinning_keeps_outliers():
+    frame = pd.DataFrame({"overall": [7.0 + (n % 5) / 10 for n in range(10_000)]})
+    frame.loc[4321, "overall"] = 1.0
+    kept = thinned(frame, "overall", 100)
+    assert len(kept) <= 101
+    assert 4321 in kept.index
+
+
+def test_overview(client, three_runs):
+    page = text(client.get("/p/default/"))
+    assert "Latest run 9.0 Excellent cedar" in page
+    assert "Weakest criterion Infrastructure 5.7" in page
+
+
+def test_high_token_waste_is_the_weakest_criterion(client, ingest):
+    ingest({"eval-report.md": samples.skill_report(scores=(8, 9, 7, 7, 6, 8, 6, 7, 9))})
+    assert "Weakest criterion Token Efficiency" in text(client.get("/p/default/"))
