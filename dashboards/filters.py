@@ -29,14 +29,10 @@ class RunFilter(forms.Form):
     until = forms.DateField(required=False, label="To")
     upload = forms.IntegerField(required=False, min_value=0, max_value=2**62)
 
-    def __init__(self, data: QueryDict | dict[str, Any]) -> None:
-        super().__init__(data)
+    def __init__(self, data: QueryDict | dict[str, Any], prefix: str | None = None) -> None:
+        super().__init__(data, prefix=prefix)
         self.is_valid()  # A value that is not valid is shown as an error and left out.
         self.chosen = {key: value for key, value in self.cleaned_data.items() if value not in (None, "")}
-
-    @property
-    def narrows_series(self) -> bool:
-        return bool(self.chosen.keys() - {"rubric", "judge"})
 
     def apply(self, runs: QuerySet[Run]) -> QuerySet[Run]:
         chosen = self.chosen

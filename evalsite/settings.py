@@ -119,6 +119,9 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 JOB_LEASE_SECONDS = 30
 JOB_MAX_TRIES = 5
 
+SIMILARITY = os.environ.get("EVALSITE_SIMILARITY", "").strip().lower()
+MINILM_FOLDER = Path(os.environ.get("EVALSITE_MINILM_FOLDER") or HOME / "minilm")
+
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -128,6 +131,8 @@ LOGGING = {
     "loggers": {"django": {"handlers": [], "level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
 }
 
+if SIMILARITY not in ("", "tfidf"):
+    raise ImproperlyConfigured(f"EVALSITE_SIMILARITY must be tfidf or unset, not {SIMILARITY!r}.")
 try:
     zoneinfo.ZoneInfo(TIME_ZONE)
 except (KeyError, ValueError, OSError) as error:

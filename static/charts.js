@@ -22,6 +22,9 @@
   function open({ points, event }) {
     const run = points[0]?.customdata;
     if (!Number.isInteger(run)) return;
+    // While runs are being picked, the page takes the click instead.
+    const pick = new CustomEvent("runclick", { cancelable: true, detail: { run, start: event.shiftKey } });
+    if (!document.dispatchEvent(pick)) return;
     if (event.ctrlKey || event.metaKey) window.open(`${runs}${run}/`);
     else location.assign(`${runs}${run}/`);
   }
@@ -43,6 +46,13 @@
   const drawNew = () => document.querySelectorAll(".plot:not([data-drawn])").forEach(draw);
   document.addEventListener("htmx:afterSettle", drawNew);
   document.addEventListener("themechange", () => document.querySelectorAll(".plot").forEach(draw));
+  document.addEventListener("runspicked", ({ detail: picked }) => {
+    for (const plot of document.querySelectorAll(".js-plotly-plot")) {
+      const index = plot.data.findIndex((trace) => trace.name === "runs");
+      const chosen = plot.data[index]?.customdata.flatMap((run, at) => (picked.includes(run) ? [at] : []));
+      if (chosen) Plotly.restyle(plot, { selectedpoints: [picked.length ? chosen : null] }, [index]);
+    }
+  });
   document.addEventListener("htmx:beforeCleanupElement", ({ target }) => {
     if (target.matches?.(".js-plotly-plot")) Plotly.purge(target);
   });

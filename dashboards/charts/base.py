@@ -36,6 +36,13 @@ def times(frame: pd.DataFrame) -> list[str]:
     return list(frame["occurred_at"].dt.strftime("%Y-%m-%d %H:%M:%S"))
 
 
+def run_ticks(frame: pd.DataFrame) -> dict[str, Any]:
+    """An axis with one place for each run, and a few of their dates."""
+    ticks = list(range(0, len(frame), max(-(-len(frame) // 3), 1)))
+    dates = [time[:10] for time in times(frame.iloc[ticks])]
+    return {"tickvals": ticks, "ticktext": dates, "fixedrange": True, "tickangle": 0}
+
+
 def numbers(values: Iterable[float]) -> list[float | None]:
     return [None if value != value else round(float(value), 3) for value in values]
 

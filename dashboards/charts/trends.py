@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from dashboards.analysis.trends import complete, smoothed, thinned
 from dashboards.charts import base
-from dashboards.charts.base import ACCENT, MUTED, SURFACE, Chart, numbers, plain, times, tone_colour
+from dashboards.charts.base import ACCENT, MUTED, SURFACE, Chart, numbers, plain, run_ticks, times, tone_colour
 from evaluations.rubrics import Criterion, Rubric, tone
 
 _HEAT_MAP_RUNS = 120
@@ -44,9 +44,9 @@ def overall(frame: pd.DataFrame, rubric: Rubric, height: int = 340) -> Chart:
     return base.run_chart("Overall score", drawn, frame, {"overall": "Overall", "band": "Band"}, " ".join(notes))
 
 
-def criterion(frame: pd.DataFrame, rubric: Rubric, which: Criterion) -> Chart:
+def criterion(frame: pd.DataFrame, rubric: Rubric, which: Criterion, height: int = 170) -> Chart:
     title = f"{which.label} (lower is better)" if which.lower_is_better else which.label
-    return _simple(frame, rubric, which.key, title, 170, {"range": [-0.4, 10.5], "dtick": 5})
+    return _simple(frame, rubric, which.key, title, height, {"range": [-0.4, 10.5], "dtick": 5})
 
 
 def metric(frame: pd.DataFrame, rubric: Rubric, name: str) -> Chart:
@@ -71,11 +71,10 @@ def heat_map(frame: pd.DataFrame, criteria: list[Criterion]) -> Chart:
         colorscale=[[stop, f"var(--heat-{step})"] for step, stop in enumerate((0, 0.4, 0.6, 0.8, 1))],
         colorbar={"thickness": 8, "outlinewidth": 0, "tickvals": [0, 5, 10], "ticktext": ["worst", "5", "best"]},
     )
-    ticks = list(range(0, len(shown), max(len(shown) // 4, 1)))
     drawn = base.figure(
         [cells],
         max(30 * len(criteria), 120) + 40,
-        xaxis={"tickvals": ticks, "ticktext": [times(shown)[tick][:10] for tick in ticks], "fixedrange": True},
+        xaxis=run_ticks(shown),
         yaxis={"autorange": "reversed", "showgrid": False},
     )
     note = f"The latest {len(shown)} runs." if len(shown) < len(frame) else ""

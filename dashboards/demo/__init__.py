@@ -7,7 +7,7 @@ from pathlib import Path
 
 from django.conf import settings
 
-from dashboards.demo import others, sessions
+from dashboards.demo import others, sessions, work
 from evaluations import edits
 from evaluations.ingest.pipeline import ingest
 from evaluations.models import Project, Upload
@@ -32,6 +32,7 @@ def load() -> Project:
             *others.write(Path(scratch), start, chance),
         ):
             _ingest(project, folder, labels)
+    work.add(project)
     (settings.HOME / "demo.loaded").touch()
     return project
 

@@ -53,6 +53,12 @@ def signed(value: float | None, places: int = 1) -> str:
 
 
 @register.filter
+def delta(change: float | None) -> str:
+    """Signed, with only the decimals that it needs."""
+    return "–" if change is None else signed(change, 2).rstrip("0").rstrip(".") or "0"
+
+
+@register.filter
 def percent(share: float | None) -> str:
     return "–" if share is None else f"{share * 100:.0f}%"
 
@@ -80,6 +86,19 @@ def words(key: str) -> str:
 @register.filter
 def band(name: str | None) -> SafeString:
     return format_html('<span class="band {}">{}</span>', rubrics.tone(name), (name or "–").replace("_", " "))
+
+
+@register.filter
+def state(name: str) -> SafeString | str:
+    """A status or a verdict, in the bands' colours."""
+    tones: dict[str, tuple[str, ...]] = {
+        "great": ("resolved", "shipped", "improved"),
+        "good": ("accepted", "in_progress"),
+        "fair": ("open",),
+    }
+    tones["poor"] = ("regressed", "worse")
+    tone = next((tone for tone, names in tones.items() if name in names), "none")
+    return format_html('<span class="band {}">{}</span>', tone, words(name)) if name else ""
 
 
 @register.filter

@@ -6,6 +6,7 @@ from typing import Any, Concatenate, ParamSpec
 
 from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
+from django.forms import Form
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -46,8 +47,8 @@ def is_fragment(request: HttpRequest) -> bool:
     return bool(details and not details.history_restore_request)
 
 
-def paged(request: HttpRequest, rows: QuerySet[Any] | list[Any]) -> "Page[Any]":
-    return Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
+def paged(request: HttpRequest, rows: QuerySet[Any] | list[Any], size: int = PAGE_SIZE) -> "Page[Any]":
+    return Paginator(rows, size).get_page(request.GET.get("page"))
 
 
 def go_back(request: HttpRequest, otherwise: str) -> HttpResponseBase:
@@ -57,8 +58,17 @@ def go_back(request: HttpRequest, otherwise: str) -> HttpResponseBase:
     return redirect(target if safe else otherwise)
 
 
-def ids(texts: list[str]) -> list[int]:
-    return list(dict.fromkeys(int(text) for text in texts if text.isdecimal() and len(text) < 18))
+def ids(texts: list[str], *, unique: bool = True) -> list[int]:
+    numbers = [int(text) for text in texts if text.isdecimal() and len(text) < 18]
+    return list(dict.fromkeys(numbers)) if unique else numbers
+
+
+def author(request: HttpRequest) -> str:
+    return request.user.get_username()
+
+
+def errors_of(form: Form) -> str:
+    return " ".join(f"{form[name].label}: {errors[0]}" for name, errors in form.errors.items())
 
 
 def confirm(

@@ -3,7 +3,8 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import reverse
 
-from dashboards.forms import ProjectForm
+from dashboards.forms import ProjectForm, RepositoryForm
+from dashboards.models import Repository
 from dashboards.views.common import LAST_PROJECT, confirm, page, project_view
 from evaluations import edits
 from evaluations.models import Project
@@ -25,13 +26,20 @@ def create(request: HttpRequest) -> HttpResponseBase:
 
 @project_view
 def settings(request: HttpRequest, project: Project) -> HttpResponseBase:
-    form = ProjectForm(request.POST if request.method == "POST" else None, initial={"name": project.name})
+    stored = Repository.objects.filter(project=project)
+    form = ProjectForm(request.POST if "name" in request.POST else None, initial={"name": project.name})
+    link = RepositoryForm(request.POST if "url" in request.POST else None, initial={"url": stored.first()})
     if form.is_valid():
         project.name = form.cleaned_data["name"]
         project.save()
-        messages.success(request, "Renamed.")
-        return redirect("settings", project.slug)
-    return page(request, project, "projects/settings.html", {"form": form})
+    elif link.is_valid():
+        stored.delete()
+        if link.cleaned_data["url"]:
+            Repository.objects.create(project=project, **link.cleaned_data)
+    else:
+        return page(request, project, "projects/settings.html", {"form": form, "link": link})
+    messages.success(request, "Saved.")
+    return redirect("settings", project.slug)
 
 
 @project_view

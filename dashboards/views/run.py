@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
 
+from dashboards.comparison import previous_of
 from dashboards.forms import RunForm
 from dashboards.views import documents
 from dashboards.views.common import confirm, page, project_view
@@ -25,6 +26,7 @@ def detail(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
         owners |= Q(snapshot=run.snapshot)
     files = list(Original.objects.filter(owners).order_by("-role", "path"))
     revisions = run.revisions.select_related("upload").prefetch_related("originals").order_by("-upload_id", "-pk")
+    said = run.occurrences.select_related("wording__topic__owner", "wording__topic__project").order_by("pk")
     context = {
         "run": run,
         "report": run.report,
@@ -37,6 +39,9 @@ def detail(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
         "files": [file for file in files if "/" not in file.path and file.role != Original.Role.SCREENSHOT],
         "revisions": [(r, run.rules.grade(r.report)) for r in revisions],
         "history": _history(run),
+        "previous": previous_of(run),
+        "bugs": said.filter(wording__topic__kind="bug"),
+        "recommendations": said.filter(wording__topic__kind="recommendation"),
     }
     return page(request, project, "runs/detail.html", context)
 

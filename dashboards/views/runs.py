@@ -4,7 +4,7 @@ from django.contrib import messages
 from django.db.models import F, QuerySet
 from django.db.models.functions import Lower
 from django.http import Http404, HttpRequest, HttpResponseBase, StreamingHttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils.http import content_disposition_header
@@ -69,6 +69,9 @@ def bulk(request: HttpRequest, project: Project) -> HttpResponseBase:
     try:
         if not count:
             raise Refusal("Tick at least one run first.")
+        if action == "compare":
+            oldest_first = runs.order_by("occurred_at", "pk").values_list("pk", flat=True)[:50]
+            return redirect(reverse("compare", args=[project.slug], query={"run": list(oldest_first)}))
         if action in ("exclude", "include"):
             edits.set_excluded(project, runs, action == "exclude")
             messages.success(request, f"{which} {'excluded from' if action == 'exclude' else 'back in'} trends.")

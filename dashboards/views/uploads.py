@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django_htmx.http import HttpResponseClientRefresh
 
 from dashboards.forms import UploadForm
-from dashboards.views.common import confirm, is_fragment, page, paged, project_view
+from dashboards.views.common import confirm, errors_of, is_fragment, page, paged, project_view
 from evaluations import edits
 from evaluations.errors import Refusal
 from evaluations.ingest import staging
@@ -42,7 +42,7 @@ def upload(request: HttpRequest, project: Project) -> HttpResponseBase:
 
 def _accept(request: HttpRequest, form: UploadForm) -> Upload:
     if not form.is_valid():
-        raise Refusal(" ".join(f"{form[name].label}: {errors[0]}" for name, errors in form.errors.items()))
+        raise Refusal(errors_of(form))
     parts: list[File[Any]] = list(request.FILES.getlist("file"))
     entries = None
     if manifest := request.FILES.getlist("manifest"):

@@ -7,6 +7,7 @@ from typing import Any
 from django.conf import settings
 
 from dashboards import demo
+from dashboards.work import suggestions
 from evalsite import accounts, server
 from evaluations.management.base import BadInput, StoringCommand
 
@@ -33,6 +34,8 @@ class Command(StoringCommand):
         if options["demo"] and demo.is_due():
             with self.errors.status("Loading the synthetic demo project"):
                 demo.load()
+        if trouble := suggestions.fetch_model():
+            self.stderr.write(trouble)
         server.start_workers()
         self._announce(host, getattr(web, "effective_port", port))
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))

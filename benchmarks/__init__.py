@@ -1,0 +1,1 @@
+"""Measurements whose figures the docs quote. `make bench` runs them."""

@@ -1,0 +1,84 @@
+"""How often shift detection and fix verdicts are right, on simulated scores."""
+
+import sys
+
+import numpy as np
+from numpy.random import Generator
+
+from dashboards.analysis import fixes
+from dashboards.analysis.changepoints import MIN_RUNS, Values, changepoints
+
+SEED = 1
+NEAR = 3  # A step counts as found only if a shift starts within this many runs of it.
+
+
+def scores(chance: Generator, runs: int, carry: float = 0.0) -> Values:
+    """Reflect-like: a level of 7.2, a deviation of 0.5, and 3% of runs 1.5 to 3.5 lower."""
+    noise = chance.normal(0, 0.5, runs)
+    for index in range(1, runs if carry else 0):
+        noise[index] = carry * noise[index - 1] + np.sqrt(1 - carry**2) * noise[index]
+    outliers = (chance.random(runs) < 0.03) * chance.uniform(1.5, 3.5, runs)
+    return np.round(7.2 + noise - outliers, 1)
+
+
+def false_shifts(chance: Generator, trials: int, carry: float = 0.0) -> float:
+    return sum(len(changepoints(scores(chance, 60, carry))) for _ in range(trials)) / trials
+
+
+def ever_alarms(chance: Generator, trials: int) -> float:
+    series = (scores(chance, 60) for _ in range(trials))
+    return sum(any(changepoints(values[:n]) for n in range(MIN_RUNS, 61)) for values in series) / trials
+
+
+def found(chance: Generator, trials: int, step: float, *lengths: int) -> float:
+    """Every second stretch is `step` lower. Gives the share of series in which each edge is found."""
+    levels = np.repeat([-step * (index % 2) for index in range(len(lengths))], lengths)
+    hits = 0
+    for _ in range(trials):
+        cuts = changepoints(scores(chance, len(levels)) + levels)
+        hits += all(any(abs(cut - edge) <= NEAR for cut in cuts) for edge in np.cumsum(lengths)[:-1])
+    return hits / trials
+
+
+def ever_improved(chance: Generator, trials: int, gain: float = 0.0, *, counts: bool = False) -> float:
+    hits = 0
+    for _ in range(trials):
+        values = (chance.poisson(2, 20) if counts else scores(chance, 20)).tolist()
+        before, after = values[:10], [round(value + gain, 1) for value in values[10:]]
+        hits += any(fixes.verdict(before, after[:n], lower_is_better=counts) == fixes.IMPROVED for n in range(1, 11))
+    return hits / trials
+
+
+def main() -> None:
+    def chance() -> Generator:
+        return np.random.default_rng(SEED)
+
+    # Each has its trials, and the range that it must stay in.
+    rows = (
+        ("False shifts per 60 unchanged runs, one look", lambda n: false_shifts(chance(), n), 5000, 0, 0.02),
+        ("Unchanged series that ever alarm, looking after every run", lambda n: ever_alarms(chance(), n), 1000, 0, 1),
+        ("False shifts per 60 runs with lag-1 correlation 0.3", lambda n: false_shifts(chance(), n, 0.3), 2000, 0, 9),
+        ("1.0 step found: 40 runs before, 10 after", lambda n: found(chance(), n, 1.0, 40, 10), 2000, 0.73, 1),
+        ("1.5 step found: 40 before, 5 after", lambda n: found(chance(), n, 1.5, 40, 5), 2000, 0.8, 1),
+        ("1.0 step found: 10 before, 10 after", lambda n: found(chance(), n, 1.0, 10, 10), 2000, 0, 1),
+        ("0.5 step found: 40 before, 10 after", lambda n: found(chance(), n, 0.5, 40, 10), 2000, 0, 1),
+        ("1.5 dip of 10 runs in 60, both edges found", lambda n: found(chance(), n, 1.5, 25, 10, 25), 1000, 0, 1),
+        ("False 'improved' on scores, after every run", lambda n: ever_improved(chance(), n), 5000, 0, 0.05),
+        (
+            "False 'improved' on counts, after every run",
+            lambda n: ever_improved(chance(), n, counts=True),
+            2000,
+            0,
+            0.05,
+        ),
+        ("'Improved' for a true gain of 1.0", lambda n: ever_improved(chance(), n, 1.0), 2000, 0, 1),
+    )
+    missed = False
+    for title, measure, trials, least, most in rows:
+        figure = measure(trials)  # type: ignore[no-untyped-call]
+        missed |= not least <= figure <= most
+        print(
+            f"{title:<60}{figure:7.3f}  {trials:>5} trials{'' if least <= figure <= most else '  MISSED'}", flush=True
+        )
+    if missed:
+        sys.exit(1)

@@ -1,0 +1,56 @@
+"""Which groups of texts are most alike. It only ever suggests: no score is safe to merge on."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+_KEPT = 12  # Spare neighbours, for when people have rejected the nearest.
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    vectors: Callable[[Sequence[str]], list[Any]]  # One or more matrices of unit rows, whose cosines are averaged.
+    likely: float  # From here up, a pair is shown as a likely repeat.
+
+
+def tfidf_vectors(texts: Sequence[str]) -> list[Any]:
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    # Words catch shared terms. Pieces of words catch "download" in "downloader", and scripts without spaces.
+    words = TfidfVectorizer(token_pattern=r"[^\W\d_]{2,}", stop_words="english", sublinear_tf=True)
+    pieces = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 5), sublinear_tf=True)
+    padded = [*(text.replace("_", " ") for text in texts), "placeholder"]  # So that neither vocabulary is empty.
+    return [vectorizer.fit_transform(padded)[:-1] for vectorizer in (words, pieces)]
+
+
+TFIDF = Method("TF-IDF", tfidf_vectors, 0.3)
+
+
+@lru_cache(maxsize=8)
+def neighbours(texts: tuple[tuple[int, str], ...], method: Method = TFIDF) -> dict[int, list[tuple[int, float]]]:
+    """For each group, the nearest others, best first. `texts` pairs a group with each of its texts."""
+    ordered = sorted(texts)
+    groups, starts = np.unique([group for group, _ in ordered], return_index=True)
+    if len(groups) < 2:
+        return {}
+    found = {}
+    for index, row in enumerate(_group_rows(method.vectors([text for _, text in ordered]), starts)):
+        row[index] = 0
+        nearest = np.argsort(-row, kind="stable")[:_KEPT]
+        found[int(groups[index])] = [(int(groups[other]), float(row[other])) for other in nearest if row[other] > 0]
+    return found
+
+
+def _group_rows(matrices: list[Any], starts: Any) -> Iterator[Any]:
+    """Each group's likeness to every group: that of their closest two texts."""
+    edges = [*starts, matrices[0].shape[0]]
+    for first in range(0, len(starts), 250):  # A block at a time bounds the memory.
+        block = edges[first : first + 251]
+        products = (matrix[block[0] : block[-1]] @ matrix.T for matrix in matrices)
+        cosines = sum(p.toarray() if hasattr(p, "toarray") else p for p in products) / len(matrices)
+        by_column = np.maximum.reduceat(cosines, starts, axis=1)
+        yield from np.maximum.reduceat(by_column, np.array(block[:-1]) - block[0], axis=0)

@@ -1,0 +1,135 @@
+"""Charts of bands, comparisons, bugs and fixes."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from dashboards.charts import base
+from dashboards.charts.base import ACCENT, GRID, MUTED, TEXT, Chart, plain, times, tone_colour
+from evaluations.rubrics import tone
+
+_MOST_RUNS = 120
+
+
+def band_timeline(frame: pd.DataFrame) -> Chart:
+    """One row for each band, with a mark for each run in it."""
+    shown = frame.tail(4 * _MOST_RUNS)
+    order = ("failed", "poor", "fair", "good", "great")
+    bands = sorted(set(shown["band"]), key=lambda band: order.index(tone(band)) if tone(band) in order else -1)
+    path = go.Scatter(
+        name="runs",
+        x=times(shown),
+        y=[bands.index(band) for band in shown["band"]],
+        mode="lines+markers",
+        line={"shape": "hv", "color": MUTED, "width": 1},
+        marker={"symbol": "square", "size": 9, "color": [tone_colour(tone(band)) for band in shown["band"]]},
+        text=[
+            f"<b>{plain(band)}</b><br>{plain(name)}" for band, name in zip(shown["band"], shown["name"], strict=True)
+        ],
+        customdata=[int(run) for run in shown["id"]],
+        hovertemplate="%{text}<extra></extra>",
+    )
+    names = {"tickvals": list(range(len(bands))), "ticktext": [band.replace("_", " ") for band in bands]}
+    yaxis = {**names, "range": [-0.5, len(bands) - 0.5]}
+    drawn = base.figure([path], 30 * len(bands) + 60, xaxis={"type": "date", "tickangle": 0}, yaxis=yaxis)
+    note = f"The latest {len(shown)} runs." if len(shown) < len(frame) else ""
+    return base.run_chart("Bands", drawn, frame, {"band": "Band"}, note)
+
+
+def bugs_by_run(frame: pd.DataFrame, bugs: Sequence[tuple[str, set[int]]]) -> Chart:
+    """`bugs` are titles, each with the runs that have it."""
+    shown = frame.tail(_MOST_RUNS)
+    runs = list(zip(map(int, shown["id"]), shown["name"], strict=True))
+    hits = [(x, y, run, name) for y, (_, has) in enumerate(bugs) for x, (run, name) in enumerate(runs) if run in has]
+    marks = go.Scatter(
+        name="runs",
+        x=[hit[0] for hit in hits],
+        y=[hit[1] for hit in hits],
+        mode="markers",
+        marker={"symbol": "square", "size": 9, "color": tone_colour("poor")},
+        text=[f"<b>{plain(bugs[y][0])}</b><br>{plain(name)}" for _, y, _, name in hits],
+        customdata=[hit[2] for hit in hits],
+        hovertemplate="%{text}<extra></extra>",
+    )
+    # Titles sit above their rows, since beside them they would leave a phone no room for the marks.
+    place = {"xref": "paper", "x": 0, "xanchor": "left", "yanchor": "bottom", "yshift": 4, "showarrow": False}
+    drawn = base.figure(
+        [marks],
+        38 * len(bugs) + 50,
+        xaxis={**base.run_ticks(shown), "range": [-1, len(shown)]},
+        yaxis={"tickvals": list(range(len(bugs))), "showticklabels": False, "range": [len(bugs) - 0.6, -0.7]},
+        annotations=[
+            {"text": plain(title, 48), "y": y, "font": {"color": TEXT}, **place} for y, (title, _) in enumerate(bugs)
+        ],
+    )
+    listed = frame.assign(bugs=[[title for title, has in bugs if run in has] for run in frame["id"]])
+    return base.run_chart(
+        "Bugs by run", drawn, listed, {"bugs": "Bugs"}, f"Each column is one of the latest {len(shown)} runs."
+    )
+
+
+def side_by_side(runs: Sequence[tuple[int, str]], rows: Sequence[tuple[str, list[float | None]]]) -> Chart:
+    """`rows` are criteria, each with a score for every run."""
+    bars = [
+        go.Bar(
+            name=plain(name, 30),
+            y=[title for title, _ in rows],
+            x=[values[index] for _, values in rows],
+            orientation="h",
+            marker={"color": f"var(--series-{index})"},
+            text=["" if values[index] is None else f"{values[index]:g}" for _, values in rows],
+            textposition="outside",
+            textfont={"size": 10},
+            constraintext="none",
+            cliponaxis=False,
+            hovertext=[plain(name)] * len(rows),
+            customdata=[run] * len(rows),
+            hovertemplate="<b>%{x}</b> %{y}<br>%{hovertext}<extra></extra>",
+        )
+        for index, (run, name) in enumerate(runs)
+    ]
+    drawn = base.figure(
+        bars,
+        len(rows) * (12 * len(runs) + 14) + 80,
+        showlegend=True,
+        legend={"orientation": "h", "y": 1, "yanchor": "bottom", "x": 0},
+        bargroupgap=0.15,
+        barcornerradius=2,
+        xaxis={"range": [0, 10.4], "showgrid": True, "dtick": 2, "fixedrange": True},
+        yaxis={"autorange": "reversed", "showgrid": False},
+    )
+    table = [(run, [name, *(values[index] for _, values in rows)]) for index, (run, name) in enumerate(runs)]
+    return Chart("Scores side by side", drawn, ["Run", *(title for title, _ in rows)], list(table))
+
+
+def before_and_after(
+    title: str, before: Sequence[tuple[int, str, float]], after: Sequence[tuple[int, str, float]]
+) -> Chart:
+    """Each side is a list of run id, name and value."""
+    points = [*before, *after]
+    cut = len(before) - 0.5
+    marks = go.Scatter(
+        name="runs",
+        y=[value for _, _, value in points],
+        mode="markers",
+        marker={"size": 9, "color": [MUTED] * len(before) + [ACCENT] * len(after)},
+        text=[f"<b>{value:,g}</b><br>{plain(name)}" for _, name, value in points],
+        customdata=[run for run, _, _ in points],
+        hovertemplate="%{text}<extra></extra>",
+        cliponaxis=False,
+    )
+    shapes = [
+        {"type": "line", "x0": cut, "x1": cut, "yref": "paper", "y0": 0, "y1": 1, "line": {"color": GRID, "width": 2}}
+    ]
+    for side, start, colour in ((before, -0.5, MUTED), (after, cut, ACCENT)):
+        if side:
+            mean = sum(value for _, _, value in side) / len(side)
+            span = {"x0": start, "x1": start + len(side), "y0": mean, "y1": mean}
+            shapes.append({"type": "line", "line": {"color": colour, "width": 1.5, "dash": "dash"}, **span})
+    ticks = {"tickvals": [cut / 2, cut, cut + 5], "ticktext": ["Before" if before else "", "Shipped", "After"]}
+    drawn = base.figure([marks], 200, shapes=shapes, xaxis={**ticks, "range": [-1, cut + 10.5], "fixedrange": True})
+    rows = [
+        (run, [name, "Before" if i < len(before) else "After", value]) for i, (run, name, value) in enumerate(points)
+    ]
+    return Chart(title, drawn, ["Run", "Side", "Value"], list(rows), "Dashes are the means.")

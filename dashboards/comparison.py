@@ -1,0 +1,162 @@
+"""Runs side by side, and groups of runs against each other."""
+
+import difflib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from django.db.models import Q, QuerySet
+
+from dashboards.analysis import measures
+from dashboards.frames import metric_names, run_frame
+from dashboards.models import Occurrence, Topic
+from evaluations import originals
+from evaluations.errors import Refusal
+from evaluations.models import Run
+from evaluations.rubrics import Rubric
+
+if TYPE_CHECKING:
+    from dashboards.analysis.intervals import Difference
+
+MOST_RUNS = 6
+
+
+@dataclass(frozen=True)
+class Cell:
+    value: Any
+    change: float | None = None  # From the first run.
+    judgement: str = ""
+    weight: float | None = None
+    evidence: str = ""
+
+
+@dataclass(frozen=True)
+class Row:
+    key: str
+    title: str
+    cells: list[Cell]
+
+    @property
+    def differs(self) -> bool:
+        return len({(cell.value, cell.weight) for cell in self.cells}) > 1
+
+
+@dataclass(frozen=True)
+class BugRow:
+    topic: Topic
+    present: list[bool]
+
+    @property
+    def change(self) -> str:
+        """From the first run to the last."""
+        first, last = self.present[0], self.present[-1]
+        return "persisting" if first and last else "gone" if first else "new" if last else "in between"
+
+
+def load(runs: QuerySet[Run], ids: Sequence[int]) -> list[Run]:
+    """In the order asked for."""
+    if not 2 <= len(ids) <= MOST_RUNS:
+        raise Refusal(f"Compare two to six different runs, not {len(ids)}.")
+    found = runs.select_related("revision", "snapshot", "project").prefetch_related("labels").in_bulk(ids)
+    if missing := [str(pk) for pk in ids if pk not in found]:
+        raise Refusal(f"There is no run {', '.join(missing)}. It may have been deleted.")
+    return [found[pk] for pk in ids]
+
+
+def previous_of(run: Run) -> int | None:
+    """The run that this one follows, or else the one before it in its series."""
+    earlier = Q(occurred_at__lt=run.occurred_at) | Q(occurred_at=run.occurred_at, pk__lt=run.pk)
+    series = Run.objects.filter(earlier, project_id=run.project_id, rubric=run.rubric, judge=run.judge, excluded=False)
+    same = series.filter(subject=run.subject).order_by("-occurred_at", "-pk")
+    return run.previous_id or same.values_list("pk", flat=True).first()
+
+
+def _row(key: str, runs: list[Run], value: Callable[[Run], Any], rubric: Rubric) -> Row:
+    first, way, cells = value(runs[0]), measures.better_way(key, rubric), []
+    for run in runs:
+        own, score = value(run), run.report.scores.get(key)
+        change = None if own is None or first is None or run is runs[0] else round(own - first, 6)
+        evidence = score.evidence if score else ""
+        cells.append(Cell(own, change, measures.judgement(change, way), run.weights.get(key), evidence))
+    return Row(key, measures.title(key, rubric), cells)
+
+
+def score_rows(runs: list[Run]) -> list[Row]:
+    rubrics = {key: run.rules for run in runs for key in run.scores}
+    criteria = [_row(key, runs, lambda run, key=key: run.scores.get(key), rubric) for key, rubric in rubrics.items()]  # type: ignore[misc]
+    return [_row("overall", runs, lambda run: run.overall, runs[0].rules), *criteria]
+
+
+def metric_rows(runs: list[Run]) -> list[Row]:
+    names = sorted({name for run in runs for name in run.numbers})
+    return [_row(name, runs, lambda run, name=name: run.numbers.get(name), runs[0].rules) for name in names]  # type: ignore[misc]
+
+
+def label_rows(runs: list[Run]) -> list[Row]:
+    keys = sorted({key for run in runs for key in run.label_map})
+    return [Row(key, key, [Cell(run.label_map.get(key)) for run in runs]) for key in keys]
+
+
+def bug_rows(runs: list[Run]) -> list[BugRow]:
+    hits = set(Occurrence.objects.filter(run__in=runs, wording__topic__kind="bug").values_list("wording__topic", "run"))
+    topics = Topic.objects.filter(pk__in={topic for topic, _ in hits}).select_related("project").order_by("pk")
+    rows = [BugRow(topic, [(topic.pk, run.pk) in hits for run in runs]) for topic in topics]
+    return sorted(rows, key=lambda row: ("new", "persisting", "gone", "in between").index(row.change))
+
+
+def cautions(runs: list[Run]) -> Iterator[str]:
+    if len({run.rubric for run in runs}) > 1:
+        yield "These runs follow different rubrics, so their scores measure different things."
+    elif len({(run.judge, run.label_map.get("grader")) for run in runs}) > 1:
+        yield "These runs have different judges or graders, which can move scores by itself."
+    if runs[0].rules.judge_sets_weights and any(run.weights != runs[0].weights for run in runs):
+        shown = ", ".join("none" if run.default_overall is None else str(run.default_overall) for run in runs)
+        yield f"Their weights differ. With the default weights the overalls are {shown}."
+    if any(run.partial for run in runs):
+        yield "A partly scored run's overall covers only the criteria that were scored."
+
+
+def skill_diffs(runs: list[Run]) -> list[dict[str, Any]]:
+    """Each later run's SKILL.md against the first's. `lines` is None where either was not uploaded."""
+    if any(run.rules.grades != "skill" for run in runs):
+        return []
+    first, *later = map(_skill_lines, runs)
+    diffs = []
+    for run, text in zip(runs[1:], later, strict=True):
+        lines = None if first is None or text is None else list(difflib.unified_diff(first, text, lineterm=""))[2:]
+        diffs.append({"run": run, "lines": lines})
+    return diffs
+
+
+def _skill_lines(run: Run) -> list[str] | None:
+    original = run.snapshot and run.snapshot.originals.filter(path=run.snapshot.details["file"]).first()
+    try:
+        return originals.text_of(original).splitlines()[:5000] if original else None
+    except Refusal:
+        return None
+
+
+@dataclass(frozen=True)
+class GroupRow:
+    title: str
+    size: "Difference"
+    judgement: str  # Only where the interval leaves out zero.
+
+
+def group_rows(one: QuerySet[Run], other: QuerySet[Run], rubric: Rubric) -> tuple[list[GroupRow], list[GroupRow]]:
+    """The second group's scores, then its metrics, against the first's."""
+    from dashboards.analysis.intervals import difference
+
+    names = sorted(set(metric_names(one)) & set(metric_names(other)))
+    frames = [run_frame(runs, rubric, metrics=names) for runs in (one, other)]
+    for frame in frames:
+        frame["overall"] = frame["overall"].where(~frame["partial"])
+
+    def rows(keys: Sequence[str], prefix: str = "") -> Iterator[GroupRow]:
+        for key in keys:
+            if size := difference(*(frame[prefix + key] for frame in frames)):
+                judgement = measures.judgement(size.change, measures.better_way(key, rubric)) if size.is_clear else ""
+                yield GroupRow(measures.title(key, rubric), size, judgement)
+
+    metrics = sorted(rows(names, "metric:"), key=lambda row: -abs(row.size.effect))
+    return list(rows(["overall", *(c.key for c in rubric.criteria)])), metrics

@@ -1,0 +1,88 @@
+from typing import Any
+
+from django import forms
+from django.core.validators import URLValidator
+from django.utils import timezone
+
+from dashboards.analysis import measures
+from dashboards.forms.runs import TimeField
+from dashboards.models import Topic
+from dashboards.templatetags.display import words
+from dashboards.work.github import repository_url
+from evaluations.rubrics import RUBRICS
+
+_DAY = forms.DateInput({"type": "date"}, format="%Y-%m-%d")
+_PERSON = forms.TextInput({"list": "people", "placeholder": "A name", "autocomplete": "off"})
+
+
+class TopicForm(forms.Form):
+    """Each field carries the value that it was shown with, so only what the person changed is saved."""
+
+    title = forms.CharField(max_length=500, widget=forms.Textarea({"rows": 2}))
+    status = forms.ChoiceField()
+    owner = forms.CharField(max_length=150, required=False, widget=_PERSON)
+    classification = forms.ChoiceField(required=False, label="Kind")
+    priority = forms.TypedChoiceField(choices=Topic.Priority, coerce=int)
+    due = forms.DateField(required=False, widget=_DAY)
+    file = forms.CharField(max_length=500, required=False)
+    pull_request = forms.URLField(
+        max_length=500, required=False, assume_scheme="https", validators=[URLValidator(["http", "https"])]
+    )
+    measure = forms.CharField(
+        max_length=200, label="Metric or criterion to watch", widget=forms.TextInput({"list": "measures"})
+    )
+    better = forms.ChoiceField(
+        choices=[("", "Not known"), (measures.HIGHER, "Higher"), (measures.LOWER, "Lower")],
+        required=False,
+        label="Better when",
+    )
+    fixed_at = TimeField(required=False, label="Date of the fix", help_text="Left empty, it is when you save.")
+    commit = forms.CharField(max_length=200, required=False)
+
+    _BUG_FIELDS = ("title", "status", "owner", "classification", "fixed_at", "commit")
+
+    def __init__(self, topic: Topic, data: Any = None) -> None:
+        is_bug = topic.kind == Topic.Kind.BUG
+        names = self._BUG_FIELDS if is_bug else [name for name in self.base_fields if name != "classification"]
+        shown = {name: getattr(topic, name) for name in names} | {"owner": topic.owner.name if topic.owner else ""}
+        shown["fixed_at"] = topic.fixed_at and timezone.localtime(topic.fixed_at)
+        super().__init__(data, initial=shown)
+        self.topic = topic
+        kinds = {
+            "": "Not known",
+            topic.classification: words(topic.classification) or "Not known",
+            **Topic.CLASSIFICATIONS,
+        }
+        self.fields["classification"] = forms.ChoiceField(choices=kinds, required=False, label="Kind")
+        self.fields["status"] = forms.ChoiceField(choices={status: words(status) for status in topic.statuses})
+        self.fields = {name: self.fields[name] for name in names}
+        for field in self.fields.values():
+            field.show_hidden_initial = True
+
+    def changes(self) -> dict[str, Any]:
+        changed = {name: self.cleaned_data[name] for name in self.changed_data}
+        if "measure" in changed and "better" not in changed:  # The old direction was for the old measure.
+            changed["better"] = measures.better_way(changed["measure"], RUBRICS[self.topic.series["rubric"]])
+        return changed
+
+
+class NoteForm(forms.Form):
+    day = forms.DateField(widget=_DAY, initial=timezone.localdate, label="Date")
+    text = forms.CharField(max_length=300, label="Note", widget=forms.TextInput({"placeholder": "What happened"}))
+
+
+class RuleForm(forms.Form):
+    pattern = forms.CharField(max_length=200, label="Files", widget=forms.TextInput({"placeholder": "agents/*"}))
+    person = forms.CharField(max_length=150, label="Go to", widget=_PERSON)
+
+
+class RepositoryForm(forms.Form):
+    url = forms.CharField(
+        max_length=300, required=False, label="GitHub repository", help_text="As owner/name, or its address."
+    )
+
+    def clean_url(self) -> str:
+        text: str = self.cleaned_data["url"]
+        if text and not repository_url(text):
+            raise forms.ValidationError("Write it as owner/name, or paste the repository's address.")
+        return repository_url(text) or ""

@@ -1,0 +1,60 @@
+from argparse import ArgumentParser
+from collections import defaultdict
+from typing import Any
+
+from dashboards.models import Occurrence, Topic
+from dashboards.templatetags.display import day
+from dashboards.work import suggestions
+from dashboards.work.ranking import Spread, ranked, topics_of
+from evaluations.export import timestamp
+from evaluations.management import base
+
+
+class Command(base.StoringCommand):
+    help = "List recurring bugs by the share of runs that they hit, each with its three likeliest repeats."
+    example = "evalsite bugs --project research"
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        base.add_project(parser)
+        base.add_json(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        project = self.project(options["project"])
+        if trouble := suggestions.fetch_model():
+            self.stderr.write(trouble)
+        bugs = ranked(topics_of(project, Topic.Kind.BUG), project.runs.filter(excluded=False))
+        similar = suggestions.suggestions(project, Topic.Kind.BUG)
+        if options["json"]:
+            seen = defaultdict(list)
+            rows = Occurrence.objects.filter(run__project=project, wording__topic__kind=Topic.Kind.BUG)
+            for topic, run, said in rows.order_by("run__occurred_at", "pk").values_list(
+                "wording__topic", "run", "said"
+            ):
+                seen[topic].append({"run": run, **said})
+            nearest = {topic: [one.topic for one in found] for topic, found in similar.items()}
+            self.print_json(
+                [_json(b, s) | {"occurrences": seen[b.pk], "similar": nearest.get(b.pk, [])} for b, s in bugs]
+            )
+            return
+        likely = {topic: ", ".join(str(one.topic) for one in found if one.likely) for topic, found in similar.items()}
+        self.print_table(
+            ("Id", "Bug", "Runs", "Status", "Owner", "Last seen", "Likely repeats"),
+            (
+                (b.pk, b.title, f"{s.runs} ({s.share:.0%})", b.state, b.owner, day(s.last_seen), likely.get(b.pk))
+                for b, s in bugs
+            ),
+        )
+        self.say(f"Bugs: {len(bugs):,}. Similarity: {suggestions.method().name}.")
+
+
+def _json(bug: Topic, spread: Spread) -> dict[str, Any]:
+    return {
+        "id": bug.pk,
+        "title": bug.title,
+        "status": bug.state,
+        "owner": bug.owner.name if bug.owner else None,
+        "classification": bug.classification,
+        "share": round(spread.share, 4),
+        "first_seen": spread.first_seen and timestamp(spread.first_seen),
+        "last_seen": spread.last_seen and timestamp(spread.last_seen),
+    }

@@ -1,0 +1,27 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from dashboards.management.series import SeriesCommand
+from dashboards.plan import MATRIX_RUNS, write_plan
+from evaluations.management import base
+
+
+class Command(SeriesCommand):
+    help = "Print a Markdown improvement plan that a coding agent can act on."
+    example = "evalsite plan --project research > PLAN.md"
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--last", type=int, default=MATRIX_RUNS, help="runs in the matrix (default: %(default)s)")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        series, runs = self.series(options)
+        if not 1 <= options["last"] <= 10_000:
+            raise base.BadInput("--last must be from 1 to 10,000.")
+        if not runs.exists():
+            raise base.BadInput(f"No runs in {series.project.slug} fit. Store some with `evalsite ingest`.")
+        plan = write_plan(series, runs, options["last"])
+        if options["json"]:
+            self.print_json({"markdown": plan})
+        else:
+            self.stdout.write(plan)

@@ -1,0 +1,46 @@
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+
+from evaluations.models import Project
+
+
+class Person(models.Model):
+    """Someone who can own work, with or without an account."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="people")
+    name = models.CharField(max_length=150)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [
+            models.UniqueConstraint(fields=["project", "name"], name="one_person_per_name"),
+            models.UniqueConstraint(fields=["project", "user"], name="one_person_per_account"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("person", args=[self.project.slug, self.pk])
+
+
+class PathRule(models.Model):
+    """Suggests an owner for recommendations whose file fits the pattern."""
+
+    person = models.ForeignKey(Person, models.CASCADE, related_name="rules")
+    pattern = models.CharField(max_length=200)
+
+    def __str__(self) -> str:
+        return self.pattern
+
+
+class Repository(models.Model):
+    """Where a project's GitHub issues are opened."""
+
+    project = models.OneToOneField(Project, models.CASCADE, related_name="+")
+    url = models.URLField(max_length=300)
+
+    def __str__(self) -> str:
+        return self.url

@@ -1,0 +1,36 @@
+from django.db import models
+
+from evaluations.models import Project, Run
+
+
+class Note(models.Model):
+    """Pinned to a date on the project's charts."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="notes")
+    day = models.DateField()
+    text = models.CharField(max_length=300)
+    author = models.CharField(max_length=150)
+
+    class Meta:
+        ordering = ["day", "pk"]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class ShiftReview(models.Model):
+    """What somebody made of a shift. The shift itself is always found afresh from the runs."""
+
+    class State(models.TextChoices):
+        ACKNOWLEDGED = "acknowledged"
+        DISMISSED = "dismissed"
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="+")  # The first at the new level.
+    measure = models.CharField(max_length=60)
+    rose = models.BooleanField()
+    state = models.CharField(max_length=20, choices=State)
+    author = models.CharField(max_length=150)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"{self.measure} shift, {self.state}"

@@ -1,0 +1,153 @@
+from django.db import models
+from django.urls import reverse
+
+from dashboards.analysis import fixes, measures
+from evaluations.models import Project, Run
+
+
+class Topic(models.Model):
+    """A bug or a recommendation: one thing that runs keep saying, in whatever words."""
+
+    class Kind(models.TextChoices):
+        BUG = "bug"
+        RECOMMENDATION = "recommendation"
+
+    class Priority(models.IntegerChoices):
+        URGENT = 1
+        HIGH = 2
+        NORMAL = 3
+        LOW = 4
+
+    STATUSES = {
+        "bug": ("open", "resolved", "ignored"),
+        "recommendation": ("proposed", "accepted", "in_progress", "shipped", "dismissed"),
+    }
+    CLASSIFICATIONS = {"pipeline_bug": "Pipeline bug", "session_specific": "One-off"}
+    FIXED = ("resolved", "shipped")
+    TO_DO = ("open", "proposed", "accepted", "in_progress")
+    VERDICTS = {
+        fixes.TOO_FEW: "Too few runs",
+        fixes.IMPROVED: "Improved",
+        fixes.WORSE: "Worse",
+        fixes.NOT_SHOWN: "Not shown",
+    }
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="topics")
+    kind = models.CharField(max_length=20, choices=Kind)
+    title = models.TextField()
+    status = models.CharField(max_length=20)
+    owner = models.ForeignKey("Person", models.SET_NULL, null=True, blank=True, related_name="topics")
+    fixed_at = models.DateTimeField(null=True, blank=True)  # When it was resolved or shipped.
+    commit = models.CharField(max_length=200, blank=True)
+    version = models.PositiveIntegerField(default=0)  # Counts people's changes, to notice two at once.
+    merged_into = models.ForeignKey("self", models.CASCADE, null=True, related_name="merged")
+    triaged = models.BooleanField(default=False)
+
+    # Bugs only.
+    classification = models.CharField(max_length=40, blank=True)
+    regressed = models.BooleanField(default=False)
+
+    # Recommendations only.
+    file = models.TextField(blank=True)
+    priority = models.PositiveSmallIntegerField(choices=Priority, default=Priority.NORMAL)
+    due = models.DateField(null=True, blank=True)
+    pull_request = models.URLField(max_length=500, blank=True)
+    series = models.JSONField(default=dict)  # The rubric, judge and perhaps subject whose runs are watched.
+    measure = models.TextField(blank=True)
+    better = models.CharField(
+        max_length=10, blank=True, choices={way: way.title() for way in (measures.HIGHER, measures.LOWER)}
+    )
+    baseline = models.JSONField(default=list)  # The ids of the runs before the fix.
+    verdict = models.CharField(max_length=20, blank=True, choices=VERDICTS)
+    verdict_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "kind", "status"])]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse(self.kind, args=[self.project.slug, self.pk])
+
+    @property
+    def state(self) -> str:
+        """The status as shown. People set the others; only a run makes a bug regressed."""
+        return "regressed" if self.regressed else self.status
+
+    @property
+    def kind_of_bug(self) -> str:
+        return self.CLASSIFICATIONS.get(self.classification, self.classification.replace("_", " "))
+
+    @property
+    def statuses(self) -> tuple[str, ...]:
+        return self.STATUSES[self.kind]
+
+    def current(self) -> "Topic":
+        """The topic that stands for this one, after any merges."""
+        topic = self
+        while topic.merged_into:
+            topic = topic.merged_into
+        return topic
+
+
+class Wording(models.Model):
+    """One exact text and the topic that it belongs to. This is how merges and splits are remembered."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    topic = models.ForeignKey(Topic, models.CASCADE, related_name="wordings")
+    key = models.CharField(max_length=64)
+    mask = models.CharField(max_length=64)  # Shared by texts that differ only in numbers, ids and paths.
+    mask_version = models.PositiveSmallIntegerField()
+    apart = models.BooleanField(default=False)  # Split from the others with its mask, so new ones do not follow it.
+    text = models.TextField()
+    context = models.TextField(blank=True)  # The reproduction or the behaviour, which helps similarity.
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_wording_per_key")]
+        indexes = [models.Index(fields=["project", "mask"])]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Occurrence(models.Model):
+    run = models.ForeignKey(Run, models.CASCADE, related_name="occurrences")
+    wording = models.ForeignKey(Wording, models.CASCADE, related_name="occurrences")
+    said = models.JSONField()  # The report's own `Bug` or `Recommendation`.
+
+    def __str__(self) -> str:
+        return str(self.said.get("description") or self.said["title"])
+
+
+class Event(models.Model):
+    """A comment, or a change to one field."""
+
+    topic = models.ForeignKey(Topic, models.CASCADE, related_name="events")
+    author = models.CharField(max_length=150, blank=True)  # Empty when Evalsite did it.
+    field = models.CharField(max_length=20, blank=True)
+    text = models.TextField()
+    version = models.PositiveIntegerField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Decision(models.Model):
+    """A merge, a split, or a ruling that two topics differ, with what it takes to undo it."""
+
+    class Action(models.TextChoices):
+        MERGE = "merge"  # `topic` went into the one of `others`.
+        SPLIT = "split"  # `topic` came out of it.
+        REJECT = "reject"
+
+    action = models.CharField(max_length=10, choices=Action)
+    topic = models.ForeignKey(Topic, models.CASCADE, related_name="decisions")
+    others = models.ManyToManyField(Topic, related_name="decisions_about")
+    wordings = models.ManyToManyField(Wording, related_name="+")
+    author = models.CharField(max_length=150)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"{self.action} of topic {self.topic_id}"

@@ -1,0 +1,125 @@
+"""A series' shifts, with what people made of them and what changed around them."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+from django.db.models import Min
+
+from dashboards.analysis import measures
+from dashboards.filters import Series
+from dashboards.models import Occurrence, ShiftReview, Topic
+from evaluations.models import Label
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from dashboards.analysis.intervals import Difference
+    from dashboards.analysis.shifts import Shift
+
+_DRIFT = 3  # As runs arrive, a shift's estimated start can move by about this many.
+_NEAR = 5
+_SAMPLE = 30
+
+
+@dataclass
+class Reviewed:
+    shift: "Shift"
+    series: Series
+    run: int
+    name: str
+    at: datetime
+    review: ShiftReview | None
+    causes: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def title(self) -> str:
+        return measures.title(self.shift.column, self.series.rubric)
+
+    @property
+    def judgement(self) -> str:
+        return measures.judgement(self.shift.size.change, measures.better_way(self.shift.column, self.series.rubric))
+
+    @property
+    def is_dismissed(self) -> bool:
+        return self.review is not None and self.review.state == ShiftReview.State.DISMISSED
+
+
+def reviews_of(series: Series) -> list[ShiftReview]:
+    own = {"run__project": series.project, "run__rubric": series.rubric.key, "run__judge": series.judge}
+    return list(ShiftReview.objects.filter(**own).order_by("-pk"))
+
+
+def reviewed_shifts(
+    series: Series, frame: "DataFrame", reviews: list[ShiftReview], column: str = "overall"
+) -> list[Reviewed]:
+    from dashboards.analysis.shifts import find_shifts
+
+    found = []
+    for shift in find_shifts(frame, series.rubric, column):
+        near = set(frame.loc[shift.before[-_DRIFT:] + shift.after[: _DRIFT + 1], "id"])
+        review = next((r for r in reviews if (r.measure, r.rose) == (column, shift.rose) and r.run_id in near), None)
+        run, name, at = (frame[key].iloc[shift.index] for key in ("id", "name", "occurred_at"))
+        found.append(Reviewed(shift, series, int(run), name, at.to_pydatetime(), review))
+    return found
+
+
+@dataclass(frozen=True)
+class Move:
+    name: str
+    size: "Difference"
+    judgement: str
+
+
+def explain(found: Reviewed, frame: "DataFrame") -> None:
+    """Fills in `causes`. They coincide with the shift; none is shown to be its cause."""
+    from dashboards.analysis.intervals import difference
+
+    shift, rubric = found.shift, found.series.rubric
+    before, after = ([int(run) for run in frame.loc[rows, "id"]] for rows in (shift.before, shift.after))
+    nearby = found.series.project.runs.filter(pk__in=before[-_SAMPLE:] + after[:_SAMPLE])
+    numbers = dict(nearby.values_list("pk", "numbers"))
+
+    def moves(sizes: dict[str, "Difference | None"]) -> list[Move]:
+        clear = {name: size for name, size in sizes.items() if size and size.is_clear and name != shift.column}
+        ways = {name: measures.better_way(name, rubric) for name in clear}
+        return [Move(measures.title(n, rubric), s, measures.judgement(s.change, ways[n])) for n, s in clear.items()]
+
+    def metric(name: str, runs: list[int]) -> list[float]:
+        return [numbers[run][name] for run in runs if name in numbers.get(run, ())]
+
+    criteria = {
+        c.key: difference(frame.loc[shift.before, c.key], frame.loc[shift.after, c.key]) for c in rubric.criteria
+    }
+    metrics = {n: difference(metric(n, before), metric(n, after)) for n in sorted(set().union(*numbers.values()))}
+    labels = _changed_labels(before[-_NEAR:], after[:_NEAR])
+    found.causes = {
+        "criteria": sorted(moves(criteria), key=lambda move: -abs(move.size.change))[:4],
+        "metrics": sorted(moves(metrics), key=lambda move: -abs(move.size.effect))[:4],
+        "labels": labels,
+        "last_before": before[-1],
+        "grader_changed": any(key == "grader" for key, _, _ in labels),
+        "bugs": _new_bugs(found, after[:_NEAR]),
+    }
+
+
+def _changed_labels(before: list[int], after: list[int]) -> list[tuple[str, str, str]]:
+    """Each label whose usual value differs across the shift. One that changes on every run gives the two nearest."""
+    rows = Label.objects.filter(run__in=before + after).values_list("run", "key", "value")
+    values = {(run, key): value for run, key, value in rows}
+
+    def usual(key: str, nearest_first: list[int]) -> str:
+        return Counter(values.get((run, key), "") for run in nearest_first).most_common(1)[0][0]
+
+    pairs = ((key, usual(key, before[::-1]), usual(key, after)) for key in sorted({key for _, key in values}))
+    return [(key, old, new) for key, old, new in pairs if old != new]
+
+
+def _new_bugs(found: Reviewed, first_runs: list[int]) -> list[Topic]:
+    present = Occurrence.objects.filter(run__in=first_runs).values("wording__topic")
+    bugs = found.series.project.topics.filter(pk__in=present, kind=Topic.Kind.BUG)
+    in_series = bugs.filter(wordings__occurrences__run__in=found.series.runs.values("pk"))
+    return list(
+        in_series.annotate(first=Min("wordings__occurrences__run__occurred_at")).filter(first__gte=found.at)[:6]
+    )

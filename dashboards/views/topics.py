@@ -1,0 +1,143 @@
+"""What a bug's page and a recommendation's page share, and changing either."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import Count, Q
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from dashboards.forms import TopicForm
+from dashboards.frames import metric_names
+from dashboards.models import Decision, Event, Occurrence, Topic
+from dashboards.views.common import author, go_back, ids, is_fragment, page, paged, project_view
+from dashboards.work import changes, github, owners, suggestions, verdicts
+from dashboards.work.ranking import ranked
+from evaluations.errors import Refusal
+from evaluations.models import Project
+from evaluations.rubrics import RUBRICS
+
+
+def seen_version(request: HttpRequest) -> int:
+    return next(iter(ids(request.POST.getlist("seen"))), 0)
+
+
+@project_view
+def detail(request: HttpRequest, project: Project, pk: int, kind: str) -> HttpResponseBase:
+    topic = get_object_or_404(project.topics.select_related("owner"), pk=pk, kind=kind)
+    if topic.merged_into_id and request.method != "POST":
+        return redirect(topic.current())
+    form, status = TopicForm(topic, request.POST if request.method == "POST" else None), 200
+    seen = seen_version(request) if form.is_bound else topic.version
+    if form.is_valid():
+        try:
+            changes.change(topic, author(request), seen, **form.changes())
+            messages.success(request, "Saved.")
+            return redirect(topic)
+        except Refusal as refusal:
+            form.add_error(None, str(refusal))
+            if isinstance(refusal, changes.Conflict):
+                seen, status = topic.version, 409  # They have now been told.
+    context = {"topic": topic, "form": form, "seen": seen, **_history(request, topic), **_grouping(topic)}
+    context |= _recommendation(request, topic) if kind == Topic.Kind.RECOMMENDATION else {}
+    return page(request, project, "work/topic.html", context, status)
+
+
+def _history(request: HttpRequest, topic: Topic) -> dict[str, Any]:
+    mentions = (
+        Occurrence.objects.filter(wording__topic=topic).select_related("run").order_by("-run__occurred_at", "-pk")
+    )
+    # What was said about a topic before it was merged in stays readable.
+    events = Event.objects.filter(Q(topic=topic) | Q(topic__merged_into=topic, field=""))
+    return {
+        "spread": ranked(topic.project.topics.filter(pk=topic.pk), topic.project.runs.filter(excluded=False))[0][1],
+        "rows": paged(request, mentions, 10),
+        "latest": mentions.first(),
+        "events": events.order_by("pk"),
+        "people": topic.project.people.all(),
+    }
+
+
+def _grouping(topic: Topic) -> dict[str, Any]:
+    similar = suggestions.suggestions(topic.project, topic.kind).get(topic.pk, [])
+    others = topic.project.topics.in_bulk([one.topic for one in similar])
+    wordings = list(
+        topic.wordings.annotate(times=Count("occurrences")).filter(times__gt=0).order_by("-times", "pk")[:500]
+    )
+    alike: dict[str, list[Any]] = {}
+    for wording in wordings:
+        alike.setdefault(wording.mask, []).append(wording)
+    decisions = Decision.objects.filter(Q(topic=topic) | Q(others=topic)).distinct().select_related("topic")
+    return {
+        "similar": [(others[one.topic], one) for one in similar if one.topic in others],
+        "wordings": [(group, sum(w.times for w in group)) for group in alike.values()] if len(wordings) > 1 else [],
+        "decisions": decisions.prefetch_related("others").order_by("-pk")[:20],
+    }
+
+
+def _recommendation(request: HttpRequest, topic: Topic) -> dict[str, Any]:
+    criteria = [criterion.key for criterion in RUBRICS[topic.series["rubric"]].criteria]
+    context: dict[str, Any] = {
+        "measures": ["overall", *criteria, *metric_names(verdicts.watched_runs(topic))],
+        "issue_url": github.new_issue_url(topic, request.build_absolute_uri(topic.get_absolute_url())),
+        "suggested": None if topic.owner else owners.suggest(topic.file, owners.rules_of(topic.project)),
+    }
+    if topic.status == "shipped" and topic.fixed_at:
+        from dashboards.charts.work import before_and_after
+
+        watch = verdicts.watch(topic, topic.fixed_at)
+        sides = ([(p.run.pk, p.run.name, p.value) for p in side] for side in (watch.before, watch.after))
+        context |= {"watch": watch, "alongside": verdicts.shipped_alongside(topic, watch)}
+        context["chart"] = before_and_after(topic.measure, *sides) if watch.before or watch.after else None
+    return context
+
+
+@require_POST
+@project_view
+def quick(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
+    """An owner or a status, set from a list or a board."""
+    topic, error = get_object_or_404(project.topics, pk=pk), ""
+    values = {field: request.POST[field] for field in ("owner", "status") if field in request.POST}
+    try:
+        topic = changes.change(topic, author(request), seen_version(request), **values)
+    except Refusal as refusal:
+        error = str(refusal)
+        topic.refresh_from_db()
+    if is_fragment(request):
+        suggested = None if topic.owner else owners.suggest(topic.file, owners.rules_of(project))
+        context = {"project": project, "topic": topic, "error": error, "suggested": suggested, "saved": not error}
+        return render(request, "work/_owner.html", context)
+    if error:
+        messages.error(request, error)
+    return go_back(request, topic.get_absolute_url())
+
+
+@require_POST
+@project_view
+def bulk(request: HttpRequest, project: Project) -> HttpResponseBase:
+    versions = {
+        pair[0]: pair[-1] for text in request.POST.getlist("topic") if (pair := ids(text.split(":"), unique=False))
+    }
+    action, rules, done = request.POST.get("action"), owners.rules_of(project), 0
+    for topic in project.topics.filter(pk__in=versions):
+        values = {field: request.POST.get(field, "") for field in ("owner", "status") if action == field}
+        if action == "suggested" and not topic.owner_id and (person := owners.suggest(topic.file, rules)):
+            values = {"owner": person.name}
+        try:
+            done += changes.change(topic, author(request), versions[topic.pk], **values).version > topic.version
+        except Refusal as refusal:
+            messages.error(request, str(refusal))
+    messages.success(request, f"{done:,} item{pluralize(done)} changed.")
+    return go_back(request, reverse("recommendations", args=[project.slug]))
+
+
+@require_POST
+@project_view
+def comment(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
+    topic = get_object_or_404(project.topics, pk=pk).current()
+    if text := request.POST.get("text", "").replace("\0", "").strip():
+        changes.comment(topic, author(request), text)
+    return redirect(f"{topic.get_absolute_url()}#history")

@@ -1,0 +1,1 @@
+"""Bugs and recommendations: grouping them, changing them, and checking their fixes."""

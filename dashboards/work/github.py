@@ -1,0 +1,38 @@
+"""Links into GitHub. Evalsite itself never calls it."""
+
+import re
+from urllib.parse import urlencode
+
+from dashboards.models import Occurrence, Repository, Topic
+
+_LONGEST_URL = 7000  # GitHub refuses addresses of about 8 KB.
+
+
+def repository_url(text: str) -> str | None:
+    """From owner/name, or any address within the repository."""
+    match = re.fullmatch(
+        r"(?:(https?://[\w.:-]+)/|git@([\w.-]+):|github\.com/)?([\w-][\w.-]*/[\w.-]+?)(?:\.git)?(?:[/?#].*)?", text
+    )
+    return f"{match[1] or 'https://' + (match[2] or 'github.com')}/{match[3]}" if match else None
+
+
+def new_issue_url(topic: Topic, page_url: str) -> str | None:
+    stored = Repository.objects.filter(project_id=topic.project_id).values_list("url", flat=True).first()
+    repository = stored or repository_url(topic.pull_request)
+    if not repository:
+        return None
+    mentions = Occurrence.objects.filter(wording__topic=topic)
+    said = mentions.order_by("-run__occurred_at").values_list("said", flat=True).first() or {}
+    facts = {
+        "File": topic.file,
+        "Current behaviour": said.get("current_behavior"),
+        "Desired behaviour": said.get("desired_behavior"),
+        "Metric to watch": f"{topic.measure} ({topic.better} is better)" if topic.better else topic.measure,
+        "Runs that recommend it": mentions.values("run").distinct().count(),
+    }
+    body = "\n\n".join(
+        [f"From Evalsite: {page_url}", *(f"**{label}:** {text}" for label, text in facts.items() if text)]
+    )
+    while len(url := f"{repository}/issues/new?{urlencode({'title': topic.title[:200], 'body': body})}") > _LONGEST_URL:
+        body = body[: len(body) * 3 // 4]
+    return url

@@ -1,0 +1,47 @@
+"""Keeps what topics derive from runs true, whatever order the runs came in."""
+
+from typing import Any
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from dashboards.models import Decision, Event, Occurrence, Topic, Wording
+from dashboards.work import verdicts
+from evaluations.models import Project
+
+
+def bring_up_to_date(project: Project, **_: Any) -> None:
+    _forget_unused(project)
+    review(project.topics.all())
+
+
+def review(topics: QuerySet[Topic]) -> None:
+    live = topics.filter(merged_into=None)
+    _mark_regressions(live.filter(Q(status="resolved") | Q(regressed=True), kind=Topic.Kind.BUG))
+    for topic in live.filter(Q(status="shipped") | ~Q(verdict=""), kind=Topic.Kind.RECOMMENDATION):
+        verdicts.update(topic)
+
+
+def _mark_regressions(bugs: QuerySet[Topic]) -> None:
+    since_fix = Occurrence.objects.filter(
+        wording__topic=OuterRef("pk"), run__occurred_at__gt=OuterRef("fixed_at"), run__excluded=False
+    )
+    for bug in bugs.annotate(seen_again=Exists(since_fix)):
+        regressed = bug.seen_again and bug.status == "resolved"
+        if regressed != bug.regressed:
+            Topic.objects.filter(pk=bug.pk).update(regressed=regressed)
+            if bug.status == "resolved":
+                text = (
+                    "a run dated after the fix has this bug" if regressed else "no run dated after the fix has it now"
+                )
+                Event.objects.create(topic=bug, field="regressed", text=f"found that {text}", version=bug.version)
+
+
+def _forget_unused(project: Project) -> None:
+    """When its runs are gone a topic goes too, unless people have put work into it."""
+    touched = (
+        Exists(Event.objects.filter(topic=OuterRef("pk")))
+        | Exists(Decision.objects.filter(topic=OuterRef("pk")))
+        | Exists(Decision.others.through.objects.filter(topic=OuterRef("pk")))
+    )
+    mentioned = Exists(Wording.objects.filter(topic=OuterRef("pk"), occurrences__isnull=False))
+    project.topics.filter(~mentioned, ~touched).delete()
