@@ -11,7 +11,7 @@ run: install
 
 install: .venv/installed
 
-test: .venv/installed-dev
+test: .venv/installed-dev .venv/minilm/installed
 	$(BIN)/python -m tests.chromium
 	$(BIN)/python -m pytest $(ARGS)
 
@@ -35,4 +35,9 @@ bench: install
 
 .venv/installed-dev: .venv/installed requirements-dev.txt
 	@$(PIP) --requirement requirements-dev.txt
+	@touch $@
+
+# Kept apart, so that testing the extra does not switch it on for `make run`.
+.venv/minilm/installed: .venv/installed requirements-minilm.txt
+	@$(PIP) --upgrade --target .venv/minilm --requirement requirements-minilm.txt
 	@touch $@

@@ -50,7 +50,7 @@ class BugRow:
     def change(self) -> str:
         """From the first run to the last."""
         first, last = self.present[0], self.present[-1]
-        return "persisting" if first and last else "gone" if first else "new" if last else "in between"
+        return "persisting" if first and last else "gone" if first else "new" if last else "came and went"
 
 
 def load(runs: QuerySet[Run], ids: Sequence[int]) -> list[Run]:
@@ -101,7 +101,7 @@ def bug_rows(runs: list[Run]) -> list[BugRow]:
     hits = set(Occurrence.objects.filter(run__in=runs, wording__topic__kind="bug").values_list("wording__topic", "run"))
     topics = Topic.objects.filter(pk__in={topic for topic, _ in hits}).select_related("project").order_by("pk")
     rows = [BugRow(topic, [(topic.pk, run.pk) in hits for run in runs]) for topic in topics]
-    return sorted(rows, key=lambda row: ("new", "persisting", "gone", "in between").index(row.change))
+    return sorted(rows, key=lambda row: ("new", "persisting", "gone", "came and went").index(row.change))
 
 
 def cautions(runs: list[Run]) -> Iterator[str]:

@@ -80,9 +80,9 @@ def _entry(number: int, topic: Topic, spread: Spread, runs: QuerySet[Run]) -> st
     facts = {
         "Frequency": f"{spread.runs:,} of {spread.of:,} runs ({spread.share:.0%}), last on {spread.last_seen:%Y-%m-%d}",
         "Status": topic.state.replace("_", " ") + (f", owned by {topic.owner}" if topic.owner else ""),
-        "Kind": topic.classification.replace("_", " "),
+        "Kind": topic.kind_of_bug,
         "File": topic.file,
-        "Files that the same runs point to": _files_near(mentions) if topic.kind == Topic.Kind.BUG else "",
+        "Files that the same runs point to": _files_near(mentions, runs) if topic.kind == Topic.Kind.BUG else "",
         "Reproduction": said.get("reproduction"),
         "Current behaviour": said.get("current_behavior"),
         "Desired behaviour": said.get("desired_behavior"),
@@ -96,15 +96,15 @@ def _entry(number: int, topic: Topic, spread: Spread, runs: QuerySet[Run]) -> st
     return f"### {number}. {_text(topic.title)}\n\n" + "\n".join(lines)
 
 
-def _files_near(mentions: QuerySet[Occurrence]) -> str:
-    """A bug names no file, but the recommendations that keep coming with it do."""
-    hit = list(mentions.order_by("-run__occurred_at").values_list("run", flat=True).distinct()[:200])
-    beside = Occurrence.objects.filter(run__in=hit).exclude(wording__topic__file="")
-    counts = Counter(file for _, file in set(beside.values_list("run", "wording__topic__file")))
-    usual = sorted(
-        (file for file in counts if counts[file] * 3 >= len(hit) * 2), key=lambda file: (-counts[file], file)
-    )
-    return ", ".join(usual[:3])
+def _files_near(mentions: QuerySet[Occurrence], runs: QuerySet[Run]) -> str:
+    """A bug names no file, but recommendations that come with it, and seldom without it, do."""
+    recent = set(runs.order_by("-occurred_at").values_list("pk", flat=True)[:500])
+    hit = set(mentions.filter(run__in=recent).values_list("run", flat=True))
+    named = Occurrence.objects.filter(run__in=recent).exclude(wording__topic__file="")
+    pairs = set(named.values_list("run", "wording__topic__file"))
+    beside, apart = (Counter(file for run, file in pairs if (run in hit) == side) for side in (True, False))
+    lift = {file: beside[file] / len(hit) - apart[file] / max(len(recent - hit), 1) for file in beside}
+    return ", ".join(sorted((file for file in lift if lift[file] >= 0.6), key=lambda file: (-lift[file], file))[:3])
 
 
 def _shipped(topic: Topic) -> str:

@@ -8,6 +8,7 @@ import tempfile
 for name in [name for name in os.environ if name.startswith("EVALSITE_") and name != "EVALSITE_CHROMIUM"]:
     del os.environ[name]
 os.environ["EVALSITE_HOME"] = tempfile.mkdtemp(prefix="evalsite-tests-")
+os.environ["EVALSITE_SIMILARITY"] = "tfidf"
 os.environ["EVALSITE_SECRET_KEY"] = "only-for-tests"
 atexit.register(shutil.rmtree, os.environ["EVALSITE_HOME"], ignore_errors=True)
 

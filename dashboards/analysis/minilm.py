@@ -42,4 +42,4 @@ def method(folder: Path) -> Method:
     def vectors(texts: Sequence[str]) -> list[Any]:
         return [np.stack([embed(text) for text in texts])]
 
-    return Method("MiniLM", vectors, 0.6)
+    return Method("MiniLM", vectors, 0.6, has_hubs=True)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-_KEPT = 12  # Spare neighbours, for when people have rejected the nearest.
+_KEPT = 20  # Spare neighbours, for when people have rejected the nearest.
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,7 @@ class Method:
     name: str
     vectors: Callable[[Sequence[str]], list[Any]]  # One or more matrices of unit rows, whose cosines are averaged.
     likely: float  # From here up, a pair is shown as a likely repeat.
+    has_hubs: bool = False  # Embeddings put some vague texts near everything, and those must be marked down.
 
 
 def tfidf_vectors(texts: Sequence[str]) -> list[Any]:
@@ -42,7 +43,13 @@ def neighbours(texts: tuple[tuple[int, str], ...], method: Method = TFIDF) -> di
         row[index] = 0
         nearest = np.argsort(-row, kind="stable")[:_KEPT]
         found[int(groups[index])] = [(int(groups[other]), float(row[other])) for other in nearest if row[other] > 0]
-    return found
+    return _without_hubs(found) if method.has_hubs else found
+
+
+def _without_hubs(found: dict[int, list[tuple[int, float]]]) -> dict[int, list[tuple[int, float]]]:
+    """Cross-domain similarity local scaling: rank by likeness, less half the other's likeness to its ten nearest."""
+    crowding = {group: sum(score for _, score in nearest[:10]) / 10 for group, nearest in found.items()}
+    return {group: sorted(pairs, key=lambda p: crowding[p[0]] / 2 - p[1]) for group, pairs in found.items()}
 
 
 def _group_rows(matrices: list[Any], starts: Any) -> Iterator[Any]:

@@ -53,10 +53,10 @@ def bugs_by_run(frame: pd.DataFrame, bugs: Sequence[tuple[str, set[int]]]) -> Ch
         hovertemplate="%{text}<extra></extra>",
     )
     # Titles sit above their rows, since beside them they would leave a phone no room for the marks.
-    place = {"xref": "paper", "x": 0, "xanchor": "left", "yanchor": "bottom", "yshift": 4, "showarrow": False}
+    place = {"xref": "paper", "x": 0, "xanchor": "left", "yanchor": "bottom", "yshift": 6, "showarrow": False}
     drawn = base.figure(
         [marks],
-        38 * len(bugs) + 50,
+        44 * len(bugs) + 50,
         xaxis={**base.run_ticks(shown), "range": [-1, len(shown)]},
         yaxis={"tickvals": list(range(len(bugs))), "showticklabels": False, "range": [len(bugs) - 0.6, -0.7]},
         annotations=[

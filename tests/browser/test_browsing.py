@@ -6,7 +6,29 @@ from playwright.sync_api import expect
 from tests.browser.actions import chart_points
 
 DEMO = "/p/synthetic-demo/"
-PAGES = ("", "runs/", "runs/1/", "trends/", "sessions/", "sessions/1/", "skills/", "audit/", "uploads/", "uploads/1/")
+PAGES = (
+    "",
+    "runs/",
+    "runs/1/",
+    "trends/",
+    "sessions/",
+    "sessions/1/",
+    "skills/",
+    "audit/",
+    "uploads/",
+    "uploads/1/",
+    "shifts/",
+    "compare/",
+    "compare/?run=1,2,3,4,5,6",
+    "compare/groups/?a-since=2000-01-01&b-since=2000-01-01",
+    "bugs/",
+    "bugs/triage/",
+    "recommendations/",
+    "recommendations/?view=table",
+    "people/",
+    "people/1/",
+    "my-work/",
+)
 
 
 def test_filters_live_in_the_address_and_back_works(page):

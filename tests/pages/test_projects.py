@@ -8,7 +8,7 @@ from evaluations.rubrics import RUBRICS
 from tests import samples
 from tests.pages.helpers import text
 
-LISTS = ("", "runs/", "trends/", "sessions/", "skills/", "audit/")
+LISTS = ("", "runs/", "trends/", "sessions/", "skills/", "audit/", "shifts/", "compare/", "bugs/", "recommendations/")
 
 
 @pytest.mark.parametrize("path", LISTS)
@@ -29,7 +29,7 @@ def test_the_demo_fills_every_page_and_stays_deleted(client):
     project = demo.load()
     assert project.runs.filter(rubric="reflect", judge="reported").count() == 60
     assert not ReceiptLine.objects.filter(outcome="problem").exists()
-    paths = [*LISTS, *(f"{page}?rubric={rubric}" for rubric in RUBRICS for page in ("", "trends/", "runs/"))]
+    paths = [*LISTS, *(f"{page}?rubric={rubric}" for rubric in RUBRICS for page in ("", "trends/", "runs/", "shifts/"))]
     for path in paths:
         response = client.get(f"/p/{project.slug}/{path}")
         assert "Synthetic demo. Everything here is made up" in text(response)
@@ -54,6 +54,8 @@ def test_queries_do_not_grow_with_rows(client, ingest, tmp_path):
         return len(captured)
 
     add(range(2))
-    few = {path: queries(path) for path in (*LISTS, "uploads/")}
+    few = {
+        path: queries(path) for path in (*LISTS, "uploads/", "recommendations/?view=table", "bugs/triage/", "people/")
+    }
     add(range(2, 6))
-    assert {path: queries(path) for path in few} == few
+    assert {path: more for path in few if (more := queries(path) - few[path]) > 0} == {}
