@@ -3,6 +3,7 @@
 import hashlib
 import io
 import os
+import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -40,11 +41,15 @@ class File:
     @classmethod
     def at(cls, path: Path) -> "File":
         status = path.stat()
-        return cls(storable(path.name), status.st_size, status.st_mtime, lambda: path.open("rb"))
+        return cls(clean_name(path.name), status.st_size, status.st_mtime, lambda: path.open("rb"))
 
     @property
     def is_archive(self) -> bool:
         return self.name.lower().endswith(ARCHIVE_SUFFIXES)
+
+    @property
+    def is_database(self) -> bool:
+        return self.name.lower().startswith("state.db")
 
     @property
     def is_image(self) -> bool:
@@ -103,17 +108,22 @@ class Folder:
     def release(self) -> None:
         """Forget what can be listed again."""
 
-    def add(self, parents: list[str], file: File) -> None:
-        folder = self
+    def add(self, parents: list[str], file: File) -> int:
+        """Returns how many folders had to be made for it."""
+        folder, made = self, 0
         for name in parents:
             folder.is_repo_root |= name == ".git"
             if name in IGNORED_FOLDERS:
-                return
-            folder = folder._folders.get(name) or folder._folders.setdefault(name, Folder(name))
+                return made
+            if name not in folder._folders:
+                folder._folders[name] = Folder(name)
+                made += 1
+            folder = folder._folders[name]
         folder.is_repo_root |= file.name == ".git"
         if not is_ignored(file.name):
             name = free_name(file.name, folder._files.__contains__)
             folder._files[name] = file if name == file.name else File(name, file.size, file.modified, file.opener)
+        return made
 
     def named(self, name: str) -> File | None:
         """The file with this lower-case name, in any letter case."""
@@ -135,7 +145,7 @@ class DiskFolder(Folder):
 
     def __init__(self, path: Path, top: Path | None = None) -> None:
         self.path = path if top else path.resolve()
-        super().__init__(storable(self.path.name))
+        super().__init__(clean_name(self.path.name))
         self._top = top or self.path
         self._listed = False
 
@@ -166,7 +176,7 @@ class DiskFolder(Folder):
             self.problems.append(Problem("", f"The folder cannot be read: {error.strerror}."))
 
     def _take(self, entry: os.DirEntry[str]) -> None:
-        name, path = storable(entry.name), Path(entry.path)
+        name, path = clean_name(entry.name), Path(entry.path)
         self.is_repo_root |= name == ".git"
         if name in IGNORED_FOLDERS or is_ignored(name):
             return
@@ -176,6 +186,11 @@ class DiskFolder(Folder):
             self._folders[name] = DiskFolder(path, self._top)
         elif path.is_file():
             self._files[name] = File.at(path)
+
+
+def clean_name(name: str) -> str:
+    """One spelling for each name: macOS writes an accent apart from its letter."""
+    return unicodedata.normalize("NFC", storable(name))
 
 
 def is_ignored(name: str) -> bool:

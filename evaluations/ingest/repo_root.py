@@ -1,7 +1,6 @@
 """Where a skill's path starts, so that it is the same from a checkout, a download or an archive."""
 
-from evaluations.files import DiskFolder, Folder
-from evaluations.readers.text import storable
+from evaluations.files import DiskFolder, Folder, clean_name
 from evaluations.skills import skill_file
 
 _CONTAINERS = ("skills", "plugins")
@@ -12,7 +11,7 @@ def find(top: Folder) -> tuple[Folder, str]:
     if isinstance(top, DiskFolder):
         for parent in (top.path, *top.path.parents):
             if (parent / ".git").exists():
-                return top, storable("/".join(top.path.relative_to(parent).parts))
+                return top, clean_name("/".join(top.path.relative_to(parent).parts))
     folder = top
     if _is_container(top):
         return top, top.name

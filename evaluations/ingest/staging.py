@@ -101,7 +101,7 @@ def _unpack(upload: Upload, unpacker: Unpacker) -> Folder:
     root, offset = Folder(), 0
     with default_storage.open(_name(upload, "manifest")) as manifest:
         for entry in parse_manifest(manifest):
-            unpacker.count(0)
+            unpacker.tally.add_file(entry.path, 0)
             opener = slice_of(bundle, offset, entry.size) if entry.sent else None
             unpacker.add(root, entry.path, File("", entry.size, entry.modified, opener))
             offset += entry.size * entry.sent

@@ -1,0 +1,65 @@
+"""Reads a tar from start to end, setting aside the members that may be needed."""
+
+import bz2
+import gzip
+import lzma
+import tarfile
+from collections.abc import Callable, Iterator
+from typing import IO, Any, cast
+
+from evaluations import limits
+from evaluations.files import File
+from evaluations.ingest.entries import Member, Tally, link_target
+from evaluations.ingest.streams import Spool
+
+DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
+
+
+def members(stream: IO[bytes], tally: Tally, spool: Spool) -> Iterator[Member]:
+    source = _Guarded(_decompressed(stream))
+    with tarfile.open(fileobj=cast(IO[bytes], source), mode="r:") as archive:
+        while info := archive.next():
+            archive.members.clear()  # type: ignore[attr-defined]
+            tally.add_file(info.name + info.linkname, max(info.size, 0))
+            if info.issym() or info.islnk():
+                yield Member(info.name, File("", 0), link_target(info.name if info.issym() else "", info.linkname))
+            elif info.isreg():
+                source.allowance = info.size + limits.MIB
+                content = archive.extractfile(info) if _is_needed(info) else None
+                yield Member(info.name, File("", info.size, info.mtime, spool.keep(content) if content else None))
+            source.allowance = limits.MIB
+    # tarfile takes a missing or broken header for the end.
+    if source.last_read != bytes(tarfile.BLOCKSIZE):
+        raise tarfile.ReadError("it has no end mark")
+    source.read(limits.MIB // 2)  # Reaches the compressor's checksum.
+
+
+def _decompressed(stream: IO[bytes]) -> IO[bytes]:
+    head = stream.read(6)
+    stream.seek(0)
+    for mark, opener in DECOMPRESSORS.items():
+        if head.startswith(mark):
+            return cast(IO[bytes], opener(stream))
+    return stream
+
+
+def _is_needed(info: tarfile.TarInfo) -> bool:
+    file = File(info.name.replace("\\", "/").rpartition("/")[2], info.size)
+    return not file.is_bulky or file.is_archive or file.is_image or file.is_database
+
+
+class _Guarded:
+    """tarfile loads a header whole, whatever size it claims."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+        self.seek, self.tell, self.seekable = stream.seek, stream.tell, stream.seekable
+        self.allowance = limits.MIB
+        self.last_read = b""
+
+    def read(self, size: int) -> bytes:
+        self.allowance -= size
+        if self.allowance < 0 or size < 0:
+            raise tarfile.ReadError("a header is over 1 MiB")
+        self.last_read = self._stream.read(size)
+        return self.last_read
