@@ -3,6 +3,7 @@
 import hashlib
 import io
 import os
+import stat
 import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -186,6 +187,15 @@ class DiskFolder(Folder):
             self._folders[name] = DiskFolder(path, self._top)
         elif path.is_file():
             self._files[name] = File.at(path)
+
+
+def why_no_folder(path: Path) -> str | None:
+    try:
+        return None if stat.S_ISDIR(path.stat().st_mode) else "This is not a folder."
+    except (FileNotFoundError, NotADirectoryError):
+        return "There is no such file or folder."
+    except OSError as error:
+        return f"It cannot be read: {error.strerror}."
 
 
 def clean_name(name: str) -> str:

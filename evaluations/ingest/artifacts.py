@@ -18,7 +18,7 @@ def session_item(folder: Folder, path: str, session: Session, reports: Collectio
     """`reports` are the paths that belong to runs, and are kept with those."""
     item = Item(path, problems=[Problem(join(path, p.path), p.message) for p in session.problems])
     files = {name: file for name, file in session.files.items() if name not in reports and name != "state.db-shm"}
-    database = {name: file for name, file in files.items() if name.lower().startswith("state.db") and file.opener}
+    database = {name: file for name, file in files.items() if "/" not in name and file.is_database}
     # A checkpoint rewrites the database's bytes but not its rows, so its metrics stand for it.
     others = {name: file for name, file in files.items() if name not in database}
     kept, hashes = _originals({n: f for n, f in others.items() if not n.startswith("sources/")}, item)
@@ -34,7 +34,7 @@ def session_item(folder: Folder, path: str, session: Session, reports: Collectio
         metrics=session.measured,
         details={"session_id": session.id, "query": session.query},
         manifest={name: file.size for name, file in files.items()},
-        originals=kept | database,
+        originals=kept | {name: file for name, file in database.items() if _is_readable(file)},
         findings=[
             {"level": "error", "code": "unreadable", "message": f"{p.path}: {p.message}", "line": None}
             for p in session.problems
@@ -65,6 +65,15 @@ def skill_item(folder: Folder, path: str, from_root: str, reports: Collection[st
         findings=[asdict(finding) for finding in skill.findings],
     )
     return item
+
+
+def _is_readable(file: File) -> bool:
+    """A database that is damaged in its archive cannot be kept, and must not cost the session its reflection."""
+    try:
+        file.sha256()
+    except Refusal:
+        return False
+    return True
 
 
 def _originals(files: dict[str, File], item: Item) -> tuple[dict[str, File], dict[str, str]]:

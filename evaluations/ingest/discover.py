@@ -1,6 +1,6 @@
 """Searches folders for sessions, skills and reports. Stores nothing."""
 
-import logging
+import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -8,21 +8,20 @@ from itertools import groupby
 from pathlib import Path
 
 from evaluations.errors import Problem, Refusal
-from evaluations.files import VENDORED_FOLDERS, DiskFolder, File, Folder, join
+from evaluations.files import VENDORED_FOLDERS, DiskFolder, File, Folder, join, why_no_folder
 from evaluations.ingest import repo_root
 from evaluations.ingest.archives import Unpacker, looks_like_archive
 from evaluations.ingest.artifacts import session_item, skill_item
-from evaluations.ingest.found import Item
-from evaluations.ingest.reports import attach_narratives, read_file, read_files
+from evaluations.ingest.found import Item, problem_from
+from evaluations.ingest.reports import read_file, read_files, session_runs
 from evaluations.readers.text import storable
 from evaluations.rubrics import RUBRICS
 from evaluations.sessions import is_session, read_session
 from evaluations.skills import skill_file
 
-logger = logging.getLogger(__name__)
-
 _SESSION_FOLDERS = ("sources", "notes", "evidence")
 _SESSION_FILES = ("report.md", "journal.md", "state.json", "state.db", "state.db-wal", "state.db-shm")
+_NOTHING = "No session, skill or report was found in it."
 _EXAMPLE = "A report inside a skill is taken for its example. To store it, upload that file by itself."
 
 
@@ -58,17 +57,17 @@ class Search:
 
     def paths(self, paths: Iterable[Path]) -> Iterator[Item]:
         """Search what was named on the command line."""
-        for (is_file, parent), group in groupby(paths, lambda path: (path.is_file(), path.parent)):
+        # Unlike Path's, os.path's checks do not raise for a path that is too long or forbidden.
+        for (is_file, parent), group in groupby(paths, lambda path: (os.path.isfile(path), path.parent)):  # noqa: PTH113
             if is_file:
                 yield from self._named_files(parent, list(group))
                 continue
             for path in group:
                 shown = storable(str(path))
-                if path.is_dir():
-                    yield from self._whole(_top(DiskFolder(path), shown))
-                else:
-                    cause = "This is not a file or a folder." if path.exists() else "There is no such file or folder."
+                if cause := why_no_folder(path):
                     yield Item(shown, problems=[Problem(shown, cause)])
+                else:
+                    yield from self._whole(_top(DiskFolder(path), shown))
 
     def folder(self, path: Path) -> Iterator[Item]:
         """Search one folder, naming its files from there as an upload would."""
@@ -79,6 +78,8 @@ class Search:
         if skill_file(root) or is_session(root):
             yield from self._whole(_top(root, ""))
             return
+        if not (root.files or root.folders or root.problems):
+            yield Item("", problems=[Problem("", _NOTHING)])
         yield from _notices(root, "")
         files = list(root.files.values())
         yield from self._named(files, root, "")
@@ -100,7 +101,8 @@ class Search:
                 yield skill_item(place.folder, shown, place.from_root or "")
             else:
                 folder.files[file.name] = file
-        yield from self._named(list(folder.files.values()), folder, shown)
+        order = {join(shown, name): index for index, name in enumerate(folder.files)}
+        yield from sorted(self._named(list(folder.files.values()), folder, shown), key=lambda item: order[item.path])
 
     def _named(self, files: list[File], folder: Folder, path: str) -> Iterator[Item]:
         # Images picked along with a report are its screenshots.
@@ -117,7 +119,7 @@ class Search:
             found |= bool(item.artifact or item.runs or item.problems)
             yield item
         if not found:
-            yield Item(place.path, problems=[Problem(place.path, "No session, skill or report was found in it.")])
+            yield Item(place.path, problems=[Problem(place.path, _NOTHING)])
 
     def _archive(self, file: File, path: str, *, named: bool = False) -> Iterator[Item]:
         self._tick(1)
@@ -178,16 +180,7 @@ class Search:
         items = [read_file(file, folder, join(place.path, file.name)) for file in files]
         runs = [run for item in items for run in item.runs if RUBRICS[run.report.rubric].grades == "session"]
         item = session_item(folder, place.path, session, [run.file.name for run in runs])
-        narratives = [run for run in runs if run.report.prose]
-        # The last of several is the one that stands, and reflection.json is the protocol's own.
-        item.runs = sorted((r for r in runs if not r.report.prose), key=lambda r: r.file.name == "reflection.json")
-        attach_narratives(item.runs[::-1], narratives)
-        for narrative in narratives:
-            told = next((run for run in item.runs[::-1] if run.report.judge == narrative.report.judge), None)
-            if told is None or told.report.prose:
-                item.runs.append(narrative)
-            else:
-                told.narrative = told.narrative or narrative
+        item.runs = session_runs(runs)
         for run in item.runs:
             run.name = folder.name or run.name
             if item.artifact and item.artifact.moment.source == "database":
@@ -221,10 +214,9 @@ def _guarded(path: str, items: Iterator[Item]) -> Iterator[Item]:
     except OSError:
         raise
     except Exception as error:
-        logger.debug("Reading %s failed", path, exc_info=True)
-        yield Item(path, problems=[Problem(path, f"Evalsite failed to read it: {type(error).__name__}: {error}")])
+        yield Item(path, problems=[problem_from(path, error)])
 
 
 def count_files(paths: Iterable[Path]) -> int:
     """How many ticks a search of these paths will give."""
-    return sum(sum(1 for _ in DiskFolder(path).walk()) if path.is_dir() else 1 for path in paths)
+    return sum(sum(1 for _ in DiskFolder(path).walk()) if not why_no_folder(path) else 1 for path in paths)

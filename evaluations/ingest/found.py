@@ -1,12 +1,24 @@
 """What a search finds, before any of it is stored."""
 
+import logging
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
-from evaluations.errors import Problem
+from evaluations.errors import Problem, Refusal
 from evaluations.files import File
+from evaluations.readers.text import storable
 from evaluations.report import Report
+
+logger = logging.getLogger(__name__)
+
+
+def problem_from(path: str, error: Exception, doing: str = "read") -> Problem:
+    """Even a fault of Evalsite's own is one item's problem, so that the rest go on."""
+    if isinstance(error, Refusal):
+        return Problem(path, str(error))
+    logger.debug("Failed to %s %s", doing, path, exc_info=error)
+    return Problem(path, storable(f"Evalsite failed to {doing} it: {type(error).__name__}: {error}"))
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from evaluations import limits
 from evaluations.errors import NotAReport, Problem, Refusal
 from evaluations.files import File, Folder, join
-from evaluations.ingest.found import FoundRun, Item, Moment
+from evaluations.ingest.found import FoundRun, Item, Moment, problem_from
 from evaluations.readers import read_reports, why_no_report
 from evaluations.readers.dates import date_in_name
 from evaluations.report import Report, fingerprint
@@ -25,23 +25,26 @@ _NEVER_REPORTS = (
 
 def read_file(file: File, folder: Folder, path: str, *, named: bool = False) -> Item:
     """The reports in one file. `named` means that a person picked this very file."""
-    item = Item(path)
     expected = named or file.name.lower() in REPORT_NAMES
     if not expected and (file.is_bulky or file.opener is None or file.name.lower().endswith(_NEVER_REPORTS)):
-        if file.size > limits.REPORT_BYTES.value and file.name.lower().endswith(_REPORT_SUFFIXES):
-            item.skipped.append(Problem(path, limits.REPORT_BYTES.exceeded().cause))
-        return item
+        too_large = file.size > limits.REPORT_BYTES.value and file.name.lower().endswith(_REPORT_SUFFIXES)
+        return Item(path, skipped=[Problem(path, limits.REPORT_BYTES.exceeded().cause)] if too_large else [])
     try:
-        data = file.read()
-    except Refusal as refusal:
-        item.problems.append(Problem(path, str(refusal)))
-        return item
+        return _read(file, folder, path, named=named, expected=expected)
+    except OSError:
+        raise
+    except Exception as error:
+        return Item(path, problems=[problem_from(path, error)])
+
+
+def _read(file: File, folder: Folder, path: str, *, named: bool, expected: bool) -> Item:
+    item, data = Item(path), file.read()
     outcomes = read_reports(data) or ([why_no_report(data)] if expected else [])
     original = File.of(file.name, data, file.modified)
     seen: Counter[str] = Counter()
     for position, outcome in enumerate(outcomes):
         if isinstance(outcome, Refusal):
-            passed_over = isinstance(outcome, NotAReport) and not expected
+            passed_over = isinstance(outcome, NotAReport) and not named
             (item.skipped if passed_over else item.problems).append(Problem(path, str(outcome)))
             continue
         digest = outcome.digest()
@@ -120,6 +123,21 @@ def attach_narratives(runs: list[FoundRun], narratives: list[FoundRun]) -> None:
         if candidates:
             run.narrative = max(candidates, key=lambda narrative: _same_scores(narrative.report, run.report))
             narratives[:] = [narrative for narrative in narratives if narrative is not run.narrative]
+
+
+def session_runs(found: list[FoundRun]) -> list[FoundRun]:
+    """A session's reflections, each with its narrative. Of several, the last is the one that stands."""
+    narratives = [run for run in found if run.report.prose]
+    runs = sorted((run for run in found if not run.report.prose), key=lambda run: run.file.name.lower() in REPORT_NAMES)
+    attach_narratives(runs[::-1], narratives)
+    # In a session, a narrative tells of its judge's reflection even where their scores differ.
+    for narrative in narratives:
+        told = next((run for run in reversed(runs) if run.report.judge == narrative.report.judge), None)
+        if told is None or told.report.prose:
+            runs.append(narrative)
+        else:
+            told.narrative = told.narrative or narrative
+    return runs
 
 
 def _same_scores(one: Report, other: Report) -> bool:
