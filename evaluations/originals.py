@@ -1,6 +1,6 @@
 """The content of kept files, in Django's storage."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import IO, cast
 
 from django.core.files import File as DjangoFile
@@ -11,14 +11,16 @@ from evaluations.files import File
 from evaluations.models import Original, Project
 from evaluations.readers.text import decode
 
+_CHUNK = 500
 
-def keep(project: Project, role: str, path: str, file: File) -> Original:
-    """Store the content, and give back the row for it, unsaved."""
-    original = Original(project=project, role=role, path=path, sha256=file.sha256(), size=file.size)
+
+def keep(project: Project, file: File) -> str:
+    """Store the content, and give back its hash."""
+    original = Original(project=project, sha256=file.sha256())
     if not exists(original):
         with file.open() as stream:
             default_storage.save(original.storage_name, DjangoFile(stream, "original"))
-    return original
+    return original.sha256
 
 
 def exists(original: Original) -> bool:
@@ -40,6 +42,19 @@ def discard(project: Project, hashes: Iterable[str]) -> None:
     with transaction.atomic():
         if Project.objects.filter(pk=project.pk).exists():
             project.lock()  # An ingest checks for its files under the same lock.
-        for sha256 in set(hashes):
-            if not Original.objects.filter(project_id=project.pk, sha256=sha256).exists():
-                default_storage.delete(Original(project_id=project.pk, sha256=sha256).storage_name)
+        for sha256 in _unused(project, list(set(hashes))):
+            default_storage.delete(Original(project_id=project.pk, sha256=sha256).storage_name)
+
+
+def _unused(project: Project, hashes: list[str]) -> Iterator[str]:
+    for start in range(0, len(hashes), _CHUNK):
+        chunk = hashes[start : start + _CHUNK]
+        used = Original.objects.filter(project_id=project.pk, sha256__in=chunk).values_list("sha256", flat=True)
+        yield from set(chunk).difference(used)
+
+
+def stored_hashes(project: Project) -> Iterator[str]:
+    """All of a project's content, even what an interrupted ingest left with no row."""
+    top = f"originals/{project.pk}"
+    for folder in default_storage.listdir(top)[0] if default_storage.exists(top) else ():
+        yield from default_storage.listdir(f"{top}/{folder}")[1]

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from evaluations.models import Revision, Run, TimeSource
 from evaluations.rubrics import RUBRICS
 
+GUESSED_TIMES = (TimeSource.FILE, TimeSource.UPLOAD)
 _TRUST = {source: rank for rank, source in enumerate(TimeSource.values)}
 
 
@@ -14,16 +15,16 @@ def derive(run: Run, revisions: Sequence[Revision]) -> None:
     latest = revisions[-1]
     report = latest.report
     rubric = RUBRICS[report.rubric]
+    placed = next((revision for revision in reversed(revisions) if revision.snapshot), latest)
     if rubric.grades == "session":
-        run.snapshot = next((revision.snapshot for revision in reversed(revisions) if revision.snapshot), None)
+        run.snapshot = placed.snapshot
         run.artifact = run.snapshot.artifact if run.snapshot else None
-    run.rubric, run.judge, run.name = report.rubric, report.judge, latest.name
+    run.rubric, run.judge, run.name = report.rubric, report.judge, placed.name
     linked = run.artifact.key if run.artifact and rubric.grades == "skill" else ""
     run.subject = given_subject(revisions) or linked or (run.previous and run.previous.subject) or latest.subject
     run.domain = str(report.details.get("domain", "")).casefold()
     if run.time_source != TimeSource.EDITED:
-        # A copied file has a new modification time, so among guesses the first one stands.
-        timed = min(revisions, key=lambda r: (_TRUST[r.time_source], 0 if _is_guess(r) else -revisions.index(r)))
+        timed = _best_timed(revisions)
         run.occurred_at, run.time_source = timed.occurred_at, timed.time_source
     grade = rubric.grade(report, run.measured)
     run.overall, run.default_overall, run.partial = grade.overall, grade.default_overall, grade.partial
@@ -48,5 +49,8 @@ def given_subject(revisions: Sequence[Revision]) -> str:
     return next((r.upload.subject for r in reversed(revisions) if r.upload.subject), "")
 
 
-def _is_guess(revision: Revision) -> bool:
-    return revision.time_source in (TimeSource.FILE, TimeSource.UPLOAD)
+def _best_timed(revisions: Sequence[Revision]) -> Revision:
+    best = min(_TRUST[revision.time_source] for revision in revisions)
+    alike = [revision for revision in revisions if _TRUST[revision.time_source] == best]
+    # A copied file has a new modification time, so among guesses the first one stands.
+    return alike[0] if alike[0].time_source in GUESSED_TIMES else alike[-1]

@@ -1,22 +1,19 @@
 """Takes an upload from found items to committed rows."""
 
-import logging
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import islice
 
-from django.db import OperationalError, connection, transaction
+from django.db import DatabaseError, OperationalError, connection, transaction
 from django.utils import timezone
 
-from evaluations import signals
-from evaluations.errors import Problem, Refusal
+from evaluations import originals, signals
 from evaluations.ingest.discover import Search
-from evaluations.ingest.found import Item
+from evaluations.ingest.found import Item, problem_from
 from evaluations.ingest.links import link
 from evaluations.ingest.store import Prepared, Store, notices, prepare
-from evaluations.models import ReceiptLine, Upload
-
-logger = logging.getLogger(__name__)
+from evaluations.models import Project, ReceiptLine, Run, Upload
 
 # Items are read outside the write lock and written a batch at a time, so other writers wait little.
 _BATCH_ITEMS = 200
@@ -42,34 +39,55 @@ def ingest(
         files_done += files
         on_progress(files_done)
 
-    batch: list[Prepared] = []
-    started = time.monotonic()
-    for item in islice(find(Search(tick)), upload.items_done, None):
-        batch.append(prepare(upload, item))
-        if len(batch) >= _BATCH_ITEMS or time.monotonic() - started > _BATCH_SECONDS:
+    items = islice(find(Search(tick)), upload.items_done, None)
+    try:
+        for batch, is_last in _batches(upload, items):
             with transaction.atomic():
-                _write(upload, batch, files_done)
-                before_commit(False)
-            batch, started = [], time.monotonic()
-    with transaction.atomic():
-        upload.finished_at = timezone.now()
-        _write(upload, batch, upload.files_total)
-        link(upload.project)
-        signals.project_changed.send(Upload, project=upload.project)
-        before_commit(True)
+                upload.finished_at = timezone.now() if is_last else None
+                _write(upload, batch, upload.files_total if is_last else files_done)
+                if is_last:
+                    settle(upload.project)
+                before_commit(is_last)
+            # Content that was known in other bytes, or that could not be stored, got no row.
+            originals.discard(upload.project, (sha256 for prepared in batch for sha256 in prepared.hashes))
+    except BaseException:
+        if upload.items_done:  # What earlier batches stored stays.
+            with suppress(DatabaseError, Project.DoesNotExist):
+                settle(upload.project)
+        raise
     if upload.items_done >= _BULK_ITEMS:
         with connection.cursor() as cursor:
             cursor.execute("ANALYZE")
 
 
+def settle(project: Project) -> None:
+    """Make the links that are now possible, and tell other apps."""
+    with transaction.atomic():
+        project.lock()
+        link(project)
+        signals.project_changed.send(Project, project=project)
+
+
+def _batches(upload: Upload, items: Iterator[Item]) -> Iterator[tuple[list[Prepared], bool]]:
+    """Each batch, and whether it is the last."""
+    batch: list[Prepared] = []
+    started = time.monotonic()
+    for item in items:
+        batch.append(prepare(upload, item))
+        if len(batch) >= _BATCH_ITEMS or time.monotonic() - started > _BATCH_SECONDS:
+            yield batch, False
+            batch, started = [], time.monotonic()
+    yield batch, True
+
+
 def _write(upload: Upload, batch: list[Prepared], files_done: int) -> None:
     upload.project.lock()
-    store = Store(upload)
-    lines = [line for prepared in batch for line in _write_whole(store, prepared)]
+    merged: dict[int | None, Run] = {}
+    lines = [line for prepared in batch for line in _write_whole(upload, prepared, merged)]
     for line in lines:
         line.upload = upload
-        if line.run_id in store.merged:
-            line.run = store.merged[line.run_id]
+        if line.run_id in merged:
+            line.run = merged[line.run_id]
     ReceiptLine.objects.bulk_create(lines)
     changed = {line.run.pk: line.run for line in lines if line.run and line.outcome != ReceiptLine.Outcome.UNCHANGED}
     signals.runs_stored.send(Upload, project=upload.project, runs=list(changed.values()))
@@ -78,16 +96,14 @@ def _write(upload: Upload, batch: list[Prepared], files_done: int) -> None:
     upload.save(update_fields=["items_done", "files_done", "finished_at"])
 
 
-def _write_whole(store: Store, prepared: Prepared) -> list[ReceiptLine]:
-    path = prepared.item.path
+def _write_whole(upload: Upload, prepared: Prepared, merged: dict[int | None, Run]) -> list[ReceiptLine]:
+    store, path = Store(upload), prepared.item.path
     try:
         with transaction.atomic():
-            return store.write(prepared)
+            lines = store.write(prepared)
     except (OperationalError, OSError):
         raise  # The machine's trouble, which the next item would meet too.
-    except Refusal as refusal:
-        cause = str(refusal)
     except Exception as error:
-        logger.debug("Storing %s failed", path, exc_info=True)
-        cause = f"Evalsite failed to store it: {type(error).__name__}: {error}"
-    return notices(Item(path, problems=[Problem(path, cause)]))
+        return notices(Item(path, problems=[problem_from(path, error, "store")]))
+    merged.update(store.merged)
+    return lines

@@ -1,11 +1,12 @@
-"""Writes one item's rows, deciding what is new, what is a revision, and what is already there."""
+"""Keeps one item's files and writes its rows."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-
-from django.db.models import Q
 
 from evaluations import originals
 from evaluations.errors import Problem, Refusal
+from evaluations.files import File
+from evaluations.ingest import identity
 from evaluations.ingest.derive import derive, refresh
 from evaluations.ingest.found import FoundArtifact, FoundRun, Item, Moment
 from evaluations.models import Artifact, Label, Original, ReceiptLine, Revision, Run, Snapshot, TimeSource, Upload
@@ -21,25 +22,37 @@ class Prepared:
     item: Item
     artifact_files: list[Original] = field(default_factory=list)
     run_files: list[list[Original]] = field(default_factory=list)
+    hashes: set[str] = field(default_factory=set)  # Of all that was put in storage for it.
 
 
 def prepare(upload: Upload, item: Item) -> Prepared:
-    project = upload.project
+    kept: dict[int, str] = {}  # The runs of a log share one file, which is hashed once.
+
+    def keep(role: str, path: str, file: File) -> Original:
+        if id(file) not in kept:
+            kept[id(file)] = originals.keep(upload.project, file)
+        return Original(project=upload.project, role=role, path=path, sha256=kept[id(file)], size=file.size)
+
     try:
-        kept = item.artifact.originals.items() if item.artifact else ()
-        prepared = Prepared(item, [originals.keep(project, Role.FILE, path, file) for path, file in kept])
-        for run in item.runs:
-            files = [(Role.REPORT, run.file.name, run.file)]
-            files += [(Role.NARRATIVE, run.narrative.file.name, run.narrative.file)] if run.narrative else []
-            files += [(Role.SCREENSHOT, path, file) for path, file in run.screenshots.items()]
-            prepared.run_files.append([originals.keep(project, *entry) for entry in files])
+        own = item.artifact.originals if item.artifact else {}
+        prepared = Prepared(item, [keep(Role.FILE, path, file) for path, file in own.items()])
+        prepared.run_files = [[keep(*entry) for entry in _files_of(run)] for run in item.runs]
     except Refusal as refusal:
-        return Prepared(Item(item.path, problems=[*item.problems, Problem(item.path, str(refusal))]))
+        prepared = Prepared(Item(item.path, problems=[*item.problems, Problem(item.path, str(refusal))]))
+    prepared.hashes = set(kept.values())
     return prepared
 
 
+def _files_of(run: FoundRun) -> Iterator[tuple[str, str, File]]:
+    yield Role.REPORT, run.file.name, run.file
+    if run.narrative:
+        yield Role.NARRATIVE, run.narrative.file.name, run.narrative.file
+    for path, file in run.screenshots.items():
+        yield Role.SCREENSHOT, path, file
+
+
 class Store:
-    """Call inside a transaction that holds the project's lock."""
+    """Writes one item. Call it inside a transaction that holds the project's lock."""
 
     def __init__(self, upload: Upload) -> None:
         self.upload = upload
@@ -49,7 +62,7 @@ class Store:
     def write(self, prepared: Prepared) -> list[ReceiptLine]:
         item, snapshot, lines = prepared.item, None, []
         if item.artifact:
-            snapshot, outcome = self._artifact(item.artifact, prepared.artifact_files)
+            snapshot, outcome = self._artifact(item.artifact, item.runs, prepared.artifact_files)
             lines.append(
                 ReceiptLine(kind=item.artifact.kind, outcome=outcome, path=item.path, artifact=snapshot.artifact)
             )
@@ -62,11 +75,13 @@ class Store:
         moment = Moment(self.upload.at, TimeSource.GIVEN) if self.upload.at else found
         return {"occurred_at": moment.at, "time_source": moment.source}
 
-    def _artifact(self, found: FoundArtifact, files: list[Original]) -> tuple[Snapshot, str]:
-        artifact, created = self.project.artifacts.get_or_create(kind=found.kind, key=found.key)
-        same = None if created else artifact.snapshots.filter(digest=found.digest).order_by("pk").last()
-        if same and not _is_revert(found, same, artifact):
+    def _artifact(self, found: FoundArtifact, runs: list[FoundRun], files: list[Original]) -> tuple[Snapshot, str]:
+        known = identity.known_artifact(self.project, found, runs)
+        if known and (same := identity.known_snapshot(known, found)):
             return same, Outcome.UNCHANGED
+        artifact = known or Artifact.objects.create(project=self.project, kind=found.kind, key=found.key)
+        if found.details.get("session_id"):
+            artifact.key = found.key  # It may have been stored while its database was unreadable.
         artifact.name = found.name
         artifact.snapshot = artifact.snapshots.create(
             upload=self.upload,
@@ -80,7 +95,7 @@ class Store:
         )
         artifact.save()
         _attach(files, snapshot=artifact.snapshot)
-        return artifact.snapshot, Outcome.CREATED if created else Outcome.UPDATED
+        return artifact.snapshot, Outcome.UPDATED if known else Outcome.CREATED
 
     def _run(self, found: FoundRun, files: list[Original], snapshot: Snapshot | None) -> tuple[Run, str]:
         revision = Revision(
@@ -95,46 +110,34 @@ class Store:
             **self._moment(found.moment),
         )
         revision.report = found.report
-        twin = self._twin(revision)
-        run = self._run_of_session(found, snapshot, twin) or (twin.run if twin else None)
+        twin = identity.twin_of(self.project, revision)
+        run = identity.run_of_session(revision) or (twin.run if twin else None)
         if run is None:
             return self._create(revision, files), Outcome.CREATED
-        if twin and not _adds_to(twin, revision, files):
-            return run, Outcome.UNCHANGED
+        if twin and twin.run.artifact_id is None and twin.run_id != run.pk:
+            self._merge(twin.run, run)
+        elif twin and not identity.adds_to(twin, revision, files):
+            return twin.run, Outcome.UNCHANGED
         self._revise(run, revision, files, twin)
         return run, Outcome.UPDATED
 
-    def _twin(self, new: Revision) -> Revision | None:
-        """A stored revision with the same report, unless it belongs to another session."""
-        same = Q(digest=new.digest) | Q(narrative_digest=new.digest) | Q(place=new.place)
-        if new.narrative_digest:
-            same |= Q(digest=new.narrative_digest)
-        # The project is checked here: in SQL it would tempt the planner away from these indexes.
-        stored = Revision.objects.filter(same).select_related("run").order_by("-pk")
-        twins = [twin for twin in stored if twin.run.project_id == self.project.pk]
-        if new.snapshot is None:
-            return next(iter(twins), None)
-        own = (twin for twin in twins if twin.run.artifact_id == new.snapshot.artifact_id)
-        return next(own, None) or next((twin for twin in twins if _awaits_session(twin.run, new)), None)
-
-    def _run_of_session(self, found: FoundRun, snapshot: Snapshot | None, twin: Revision | None) -> Run | None:
-        if snapshot is None or not snapshot.details.get("session_id"):
-            return None
-        run = snapshot.artifact.runs.filter(rubric=found.report.rubric, judge=found.report.judge).first()
-        if run and twin and twin.run_id != run.pk:
-            # This reflection came alone, after its session had brought an earlier one.
-            alone = twin.run
-            alone.revisions.update(run=run)
-            Label.objects.filter(run=alone).exclude(key__in=run.label_map).update(run=run)
-            self.merged[alone.pk], twin.run = run, run
-            alone.delete()
-        return run
+    def _merge(self, alone: Run, run: Run) -> None:
+        """A reflection came alone, after its session had brought an earlier one. People's edits go with it."""
+        alone.revisions.update(run=run)
+        alone.labels.exclude(key__in=run.label_map).update(run=run)
+        ReceiptLine.objects.filter(run=alone).update(run=run)
+        run.excluded |= alone.excluded
+        if alone.time_source == TimeSource.EDITED:
+            run.occurred_at, run.time_source = alone.occurred_at, alone.time_source
+        self.merged[alone.pk] = run
+        alone.delete()
 
     def _create(self, revision: Revision, files: list[Original]) -> Run:
         run = Run(project=self.project)
         derive(run, [revision])
         run.save()
         revision.run = run
+        revision.replaced_labels = dict.fromkeys(self.upload.labels)
         revision.save()
         run.revision = revision
         run.save(update_fields=["revision"])
@@ -150,9 +153,8 @@ class Store:
             # The same report keeps what came with it before.
             revision.narrative_digest = revision.narrative_digest or twin.narrative_digest
             revision.name = revision.name if revision.snapshot else twin.name
-            brought = {(f.role, f.path if f.role == Role.SCREENSHOT else "") for f in files}
-            kept = twin.originals.all()
-            files = files + [f for f in kept if (f.role, f.path if f.role == Role.SCREENSHOT else "") not in brought]
+            brought = set(map(_slot, files))
+            files = files + [file for file in twin.originals.all() if _slot(file) not in brought]
         revision.save()
         _attach(files, revision=revision)
         for key, value in self.upload.labels.items():
@@ -160,27 +162,9 @@ class Store:
         refresh(run)
 
 
-def _is_revert(found: FoundArtifact, same: Snapshot, artifact: Artifact) -> bool:
-    """A skill edited back to an earlier text, as opposed to an old copy sent again."""
-    current = artifact.snapshot
-    if found.kind != "skill" or current is None or current.pk == same.pk:
-        return False
-    return found.moment.source == TimeSource.FILE and found.moment.at > max(same.occurred_at, current.occurred_at)
-
-
-def _awaits_session(run: Run, new: Revision) -> bool:
-    return run.snapshot is None or (not run.snapshot.details.get("session_id") and run.name == new.name)
-
-
-def _adds_to(twin: Revision, new: Revision, files: list[Original]) -> bool:
-    """Whether a known report came with something new: its session, its JSON, a narrative or screenshots."""
-    revisions = Revision.objects.filter(run_id=twin.run_id)
-    if new.snapshot and not revisions.filter(snapshot=new.snapshot).exists():
-        return True
-    if new.narrative_digest and not revisions.filter(narrative_digest=new.narrative_digest).exists():
-        return True
-    shots = {file.path for file in files if file.role == Role.SCREENSHOT}
-    return bool(shots and shots - set(twin.originals.values_list("path", flat=True)))
+def _slot(file: Original) -> tuple[str, str]:
+    """A run has one report and one narrative, whatever their names, and many screenshots."""
+    return file.role, file.path if file.role == Role.SCREENSHOT else ""
 
 
 def _attach(files: list[Original], **owner: Snapshot | Revision) -> None:

@@ -1,0 +1,72 @@
+"""Whether something found is already stored, and as what."""
+
+from django.db.models import Q
+
+from evaluations.ingest.found import FoundArtifact, FoundRun
+from evaluations.models import Artifact, Original, Project, Revision, Run, Snapshot, TimeSource
+
+
+def known_artifact(project: Project, found: FoundArtifact, runs: list[FoundRun]) -> Artifact | None:
+    """By its key. Where either copy of a session has no id, by its name and its reflection."""
+    if artifact := project.artifacts.filter(kind=found.kind, key=found.key).first():
+        return artifact
+    same_report = Revision.objects.filter(digest__in=[run.digest for run in runs]).exclude(snapshot=None)
+    for revision in same_report.select_related("snapshot__artifact").order_by("-pk"):
+        stored = revision.snapshot
+        if not stored or stored.artifact.project_id != project.pk:
+            continue
+        if stored.digest == found.digest and not found.details["session_id"]:
+            return stored.artifact
+        if stored.name == found.name and not (found.details["session_id"] and _has_id(stored.artifact)):
+            return stored.artifact
+    return None
+
+
+def _has_id(session: Artifact) -> bool:
+    return any(details.get("session_id") for details in session.snapshots.values_list("details", flat=True))
+
+
+def known_snapshot(artifact: Artifact, found: FoundArtifact) -> Snapshot | None:
+    same = artifact.snapshots.filter(digest=found.digest).order_by("pk").last()
+    return None if same is None or _is_revert(found, same, artifact) else same
+
+
+def _is_revert(found: FoundArtifact, same: Snapshot, artifact: Artifact) -> bool:
+    """A skill edited back to an earlier text, as opposed to an old copy sent again."""
+    current = artifact.snapshot
+    if found.kind != "skill" or current is None or current.pk == same.pk:
+        return False
+    return found.moment.source == TimeSource.FILE and found.moment.at > max(same.occurred_at, current.occurred_at)
+
+
+def twin_of(project: Project, new: Revision) -> Revision | None:
+    """A stored revision with the same report, unless it belongs to another session."""
+    same = Q(digest=new.digest) | Q(narrative_digest=new.digest) | Q(place=new.place)
+    if new.narrative_digest:
+        same |= Q(digest=new.narrative_digest)
+    # The project is checked here: in SQL it would tempt the planner away from these indexes.
+    stored = Revision.objects.filter(same).select_related("run").order_by("-pk")
+    twins = [twin for twin in stored if twin.run.project_id == project.pk]
+    twins.sort(key=lambda twin: twin.digest != new.digest)  # The report itself before its narrative.
+    if new.snapshot:
+        own = [twin for twin in twins if twin.run.artifact_id == new.snapshot.artifact_id]
+        twins = own or [twin for twin in twins if twin.run.artifact_id is None]
+    return twins[0] if twins else None
+
+
+def run_of_session(new: Revision) -> Run | None:
+    """The run that a session's reflection revises. Without an id, nothing shows that it is the same session."""
+    if new.snapshot is None or not new.snapshot.details.get("session_id"):
+        return None
+    return new.snapshot.artifact.runs.filter(rubric=new.report.rubric, judge=new.report.judge).order_by("pk").first()
+
+
+def adds_to(twin: Revision, new: Revision, files: list[Original]) -> bool:
+    """Whether a known report came with something new: its session, its JSON, a narrative or screenshots."""
+    revisions = Revision.objects.filter(run_id=twin.run_id)
+    if new.snapshot and not revisions.filter(snapshot=new.snapshot).exists():
+        return True
+    if new.narrative_digest and not revisions.filter(narrative_digest=new.narrative_digest).exists():
+        return True
+    shots = {file.path for file in files if file.role == Original.Role.SCREENSHOT}
+    return bool(shots and shots - set(twin.originals.values_list("path", flat=True)))
