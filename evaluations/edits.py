@@ -11,7 +11,7 @@ from django.utils import timezone
 from evaluations import originals, signals
 from evaluations.ingest import staging
 from evaluations.ingest.derive import refresh
-from evaluations.ingest.links import link
+from evaluations.ingest.links import link, refresh_chains
 from evaluations.models import Artifact, Label, Project, Revision, Run, TimeSource, Upload
 
 _CHUNK = 500
@@ -64,8 +64,16 @@ def delete_runs(project: Project, runs: QuerySet[Run]) -> None:
         for ids in _chunks(runs):
             sessions = list(project.artifacts.filter(kind="session", runs__in=ids).values_list("pk", flat=True))
             _discard_later(project, Q(revision__run__in=ids) | Q(snapshot__artifact__in=sessions))
-            Run.objects.filter(pk__in=ids).delete()
+            _delete(ids)
             project.artifacts.filter(pk__in=sessions, runs=None).delete()
+        link(project)
+
+
+def _delete(ids: list[int]) -> None:
+    """The re-evaluations that followed these runs go back to subjects of their own."""
+    followers = list(Run.objects.filter(previous__in=ids).values_list("pk", flat=True))
+    Run.objects.filter(pk__in=ids).delete()
+    refresh_chains(Run.objects.filter(pk__in=followers))
 
 
 def delete_artifact(artifact: Artifact) -> None:
@@ -83,7 +91,7 @@ def undo(upload: Upload) -> None:
         _discard_later(project, Q(revision__upload=upload) | Q(snapshot__upload=upload))
         others = Revision.objects.filter(run=OuterRef("pk")).exclude(upload=upload)
         for ids in _chunks(project.runs.filter(~Exists(others), revisions__upload=upload).distinct()):
-            Run.objects.filter(pk__in=ids).delete()
+            _delete(ids)
         # A later revision may rest on a snapshot that this upload brought.
         for revision in Revision.objects.filter(snapshot__upload=upload).exclude(upload=upload).order_by("pk"):
             upload.snapshots.filter(revisions=revision).update(upload=revision.upload_id)
@@ -103,14 +111,24 @@ def undo(upload: Upload) -> None:
 
 
 def _restore_labels(upload: Upload) -> None:
-    for revision in upload.revisions.order_by("-pk"):
+    for revision in upload.revisions.exclude(replaced_labels={}).order_by("-pk"):
+        later = list(Revision.objects.filter(run_id=revision.run_id, upload_id__gt=upload.pk).order_by("upload_id", "pk"))
         for key, before in revision.replaced_labels.items():
-            # One that somebody has changed since is theirs.
-            label = Label.objects.filter(run_id=revision.run_id, key=key, value=upload.labels[key])
-            if before is None:
-                label.delete()
-            else:
-                label.update(value=before)
+            heir = next((each for each in later if key in each.replaced_labels), None)
+            if heir is None:
+                _restore_label(revision.run_id, key, upload.labels[key], before)
+            elif heir.replaced_labels[key] == upload.labels[key]:
+                # A later upload set it again. Undoing that one must not bring this one's value back.
+                heir.replaced_labels[key] = before
+                heir.save(update_fields=["replaced_labels"])
+
+
+def _restore_label(run_id: int, key: str, value: str, before: str | None) -> None:
+    label = Label.objects.filter(run_id=run_id, key=key, value=value)  # One changed since is that person's.
+    if before is None:
+        label.delete()
+    else:
+        label.update(value=before)
 
 
 def _fall_back(artifacts: Iterable[Artifact]) -> None:
@@ -126,7 +144,7 @@ def _fall_back(artifacts: Iterable[Artifact]) -> None:
 def delete_project(project: Project) -> None:
     with transaction.atomic():
         project.lock()
-        _discard_later(project, Q())
+        transaction.on_commit(lambda: originals.discard(project, originals.stored_hashes(project)), robust=True)
         staged = list(project.uploads.exclude(staged_as=""))
         Project.objects.filter(pk=project.pk).delete()
     for upload in staged:

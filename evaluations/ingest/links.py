@@ -1,8 +1,10 @@
 """Ties runs to what may have come in another upload, before or after them."""
 
-from decimal import Decimal
+from collections.abc import Iterable
 
-from evaluations.ingest.derive import given_subject, refresh
+from django.db.models import F, QuerySet
+
+from evaluations.ingest.derive import GUESSED_TIMES, given_subject, refresh
 from evaluations.ingest.matching import Graded, SkillIndex, run_before
 from evaluations.models import Project, Run
 from evaluations.rubrics import RUBRICS
@@ -15,12 +17,10 @@ def link(project: Project) -> None:
 
 def _link_skills(project: Project) -> None:
     rubrics = [key for key, rubric in RUBRICS.items() if rubric.grades == "skill"]
-    loose = list(project.runs.filter(rubric__in=rubrics, snapshot=None).select_related("revision"))
-    if not loose:
-        return
+    loose = project.runs.filter(rubric__in=rubrics, snapshot=None).select_related("revision")
     skills = {skill.key: skill for skill in project.artifacts.filter(kind="skill")}
     index = SkillIndex((skill.key, skill.name) for skill in skills.values())
-    for run in loose:
+    for run in loose if skills else ():
         if (path := index.match(run.report)) and run.revision:
             versions = skills[path].snapshots.order_by("pk")
             # The report is about the version that was current when it came.
@@ -30,23 +30,48 @@ def _link_skills(project: Project) -> None:
 
 
 def _link_re_evaluations(project: Project) -> None:
-    loose = project.runs.filter(previous_overall__isnull=False, previous=None).select_related("revision")
-    for run in loose.order_by("occurred_at", "pk"):
-        others = project.runs.filter(rubric=run.rubric, judge=run.judge).exclude(pk__in=_descendants(run))
-        columns = ("pk", "subject", "occurred_at", "revision__upload_id", "overall", "revision__content__overall")
-        graded = {
-            pk: Graded(pk, subject, at, upload, (overall, None if stated is None else float(Decimal(stated))))
-            for pk, subject, at, upload, overall, stated in others.values_list(*columns)
-        }
-        named = bool(run.report.name or given_subject(list(run.revisions.select_related("upload"))))
-        run.previous_id = run_before(graded[run.pk], run.previous_overall or 0, list(graded.values()), named=named)
-        if run.previous_id:
-            refresh(run)
+    # One whose quoted score is not its predecessor's may have been waiting for a missing step.
+    loose = project.runs.filter(previous_overall__isnull=False).exclude(previous__overall=F("previous_overall"))
+    for rubric, judge in set(loose.values_list("rubric", "judge")):
+        graded = _graded(project.runs.filter(rubric=rubric, judge=judge))
+        in_order = loose.filter(rubric=rubric, judge=judge).order_by("occurred_at", "pk")
+        for pk in list(in_order.values_list("pk", flat=True)):
+            _link_to_previous(Run.objects.select_related("revision").get(pk=pk), graded)
 
 
-def _descendants(run: Run) -> list[int]:
-    found: list[int] = []
-    newest = [run.pk]
-    while newest := list(Run.objects.filter(previous__in=newest).values_list("pk", flat=True)):
-        found += newest
+def _graded(runs: QuerySet[Run]) -> dict[int, Graded]:
+    columns = ("subject", "occurred_at", "time_source", "revision__upload_id", "overall", "revision__content__overall")
+    graded = {}
+    for pk, subject, at, source, upload, overall, stated in runs.values_list("pk", *columns):
+        overalls = (overall, None if stated is None else float(stated))
+        graded[pk] = Graded(pk, subject, at, source in GUESSED_TIMES, upload, overalls)
+    return graded
+
+
+def _link_to_previous(run: Run, graded: dict[int, Graded]) -> None:
+    chain = {run.pk, *(later.pk for later in _followers(run))}
+    others = (other for other in graded.values() if other.id not in chain)
+    named = bool(run.report.name or given_subject(list(run.revisions.select_related("upload"))))
+    previous = run_before(graded[run.pk], run.previous_overall or 0, others, named=named)
+    if previous and previous != run.previous_id:
+        run.previous_id = previous
+        for changed in refresh_chains([run]):
+            graded[changed.pk].subject = changed.subject
+
+
+def refresh_chains(runs: Iterable[Run]) -> list[Run]:
+    """Refresh these runs, then the re-evaluations that take their subject from them."""
+    heads = list(runs)
+    chains = [*heads, *(later for run in heads for later in _followers(run))]
+    for run in chains:
+        refresh(run)
+    return chains
+
+
+def _followers(run: Run) -> list[Run]:
+    """The runs further down its chain, nearest first."""
+    found: list[Run] = []
+    runs = [run]
+    while runs := list(Run.objects.filter(previous__in=runs)):
+        found += runs
     return found

@@ -1,7 +1,7 @@
 """Which skill a report is about, and which run a re-evaluation follows."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -33,24 +33,32 @@ def _shared_tail(one: list[str], other: list[str]) -> int:
     return next((length for length, (a, b) in enumerate(pairs) if a != b), len(pairs))
 
 
-@dataclass(frozen=True)
+@dataclass
 class Graded:
     id: int
     subject: str
     at: datetime
+    is_time_guessed: bool
     upload: int
     overalls: tuple[float | None, ...]  # As recomputed, and as its judge stated it.
 
 
-def run_before(run: Graded, previous_overall: float, others: Sequence[Graded], *, named: bool) -> int | None:
+def run_before(run: Graded, quoted: float, others: Iterable[Graded], *, named: bool) -> int | None:
     """A re-evaluation seldom names what it grades, so the score that it quotes is the next best clue."""
-
-    def fit(other: Graded) -> tuple[bool, bool, bool]:
+    ranked = []
+    for other in others:
+        same_subject, same_score = other.subject == run.subject, quoted in other.overalls
+        if not (same_subject or (same_score and not named)):
+            continue
         earlier = (other.at, other.id) < (run.at, run.id)
-        return other.subject == run.subject and earlier, previous_overall in other.overalls, earlier
+        if earlier or (same_score and _may_be_earlier(other, run)):
+            # Unless it is named, its subject is only a file's name, which says little across uploads.
+            surely_same = same_subject and (named or other.upload == run.upload)
+            ranked.append((same_subject and same_score, surely_same, same_score, earlier, other.at, other.id))
+    return max(ranked)[-1] if ranked else None
 
-    # Files that came together may have any modification times.
-    near = [o for o in others if o.id != run.id and (fit(o)[2] or o.upload == run.upload)]
-    candidates = [o for o in near if fit(o)[0] or (fit(o)[1] and (not named or o.subject == run.subject))]
-    best = max(candidates, key=lambda other: (fit(other), other.at, other.id), default=None)
-    return best.id if best else None
+
+def _may_be_earlier(other: Graded, run: Graded) -> bool:
+    """Copying or checking out files gives them any modification times."""
+    guessed = other.is_time_guessed or run.is_time_guessed
+    return other.upload == run.upload or (other.upload < run.upload and guessed)

@@ -1,9 +1,10 @@
 """Reads the stored originals again, with today's readers and rubrics."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from django.db import transaction
+from django.db import DatabaseError, transaction
 from django.db.models import F
 from django.forms.models import model_to_dict
 
@@ -12,8 +13,8 @@ from evaluations.errors import Problem, Refusal
 from evaluations.files import File, Folder
 from evaluations.ingest.artifacts import session_item, skill_item
 from evaluations.ingest.derive import refresh
-from evaluations.ingest.found import FoundRun
-from evaluations.ingest.links import link
+from evaluations.ingest.found import FoundRun, problem_from
+from evaluations.ingest.pipeline import settle
 from evaluations.ingest.reports import read_file
 from evaluations.models import Original, Project, Revision, Run, Snapshot, TimeSource
 from evaluations.sessions import read_session
@@ -31,26 +32,28 @@ def reread(project: Project, tick: Callable[[], None] = lambda: None) -> Reread:
     result = Reread()
     for pk in list(Snapshot.objects.filter(artifact__project=project).values_list("pk", flat=True)):
         for snapshot in Snapshot.objects.filter(pk=pk).select_related("artifact"):
-            try:
+            with _reported(snapshot.name, result):
                 _reread_snapshot(snapshot)
-            except Refusal as refusal:
-                result.problems.append(Problem(snapshot.name, str(refusal)))
         tick()
     for pk in list(project.runs.values_list("pk", flat=True)):
         for revision in Revision.objects.filter(run_id=pk, run__revision=F("pk")):
-            try:
+            with _reported(revision.name, result):
                 changed = _reread_run(project, revision)
-            except Refusal as refusal:
-                result.problems.append(Problem(revision.name, f"{refusal} The run stays as it was."))
-            else:
                 result.updated += changed
                 result.unchanged += not changed
         tick()
-    with transaction.atomic():
-        project.lock()
-        link(project)
-        signals.project_changed.send(Project, project=project)
+    settle(project)
     return result
+
+
+@contextmanager
+def _reported(name: str, result: Reread) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, DatabaseError):
+        raise
+    except Exception as error:
+        result.problems.append(Problem(name, f"{problem_from(name, error).message} It stays as it was."))
 
 
 def folder_of(snapshot: Snapshot) -> Folder:
@@ -69,6 +72,8 @@ def _reread_snapshot(snapshot: Snapshot) -> None:
     folder, artifact = folder_of(snapshot), snapshot.artifact
     is_session = artifact.kind == "session"
     item = session_item(folder, "", read_session(folder)) if is_session else skill_item(folder, "", artifact.key)
+    if item.problems and not any(finding["code"] == "unreadable" for finding in snapshot.findings):
+        raise Refusal(f"{item.problems[0].path}: {item.problems[0].message}")
     if found := item.artifact:
         fields = {name: getattr(found, name) for name in ("digest", "metrics", "findings", "details")}
         Snapshot.objects.filter(pk=snapshot.pk).update(**fields)
