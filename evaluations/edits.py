@@ -112,7 +112,9 @@ def undo(upload: Upload) -> None:
 
 def _restore_labels(upload: Upload) -> None:
     for revision in upload.revisions.exclude(replaced_labels={}).order_by("-pk"):
-        later = list(Revision.objects.filter(run_id=revision.run_id, upload_id__gt=upload.pk).order_by("upload_id", "pk"))
+        later = list(
+            Revision.objects.filter(run_id=revision.run_id, upload_id__gt=upload.pk).order_by("upload_id", "pk")
+        )
         for key, before in revision.replaced_labels.items():
             heir = next((each for each in later if key in each.replaced_labels), None)
             if heir is None:

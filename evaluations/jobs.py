@@ -106,6 +106,7 @@ def sweep(*, starting: bool = False) -> None:
     for job_id, tries in due.order_by("pk").values_list("pk", "tries"):
         if tries >= settings.JOB_MAX_TRIES:
             due.filter(pk=job_id).update(status=Status.FAILED, error=f"It stopped its worker {tries} times.")
+            _send(job_id)  # A worker clears up after it.
         elif due.filter(pk=job_id).update(status=Status.QUEUED, lease_ends_at=_lease_end()):
             _send(job_id)
 

@@ -11,3 +11,4 @@ HANDLERS = {"upload": staging.run}
 def run_job(job_id: int) -> None:
     close_old_connections()
     jobs.perform(job_id, HANDLERS)
+    staging.clear_ended()

@@ -20,7 +20,7 @@ from evaluations import jobs, limits
 from evaluations.errors import Refusal
 from evaluations.files import File, Folder
 from evaluations.ingest.archives import Unpacker, looks_like_archive
-from evaluations.ingest.pipeline import ingest
+from evaluations.ingest.pipeline import ingest, settle
 from evaluations.ingest.streams import slice_of
 from evaluations.models import Job, Upload
 from evaluations.readers.text import storable
@@ -64,6 +64,7 @@ def accept(upload: Upload, parts: "list[DjangoFile[Any]]", entries: list[Entry] 
     entries = [Entry(storable(part.name or "file"), part.size) for part in parts] if entries is None else entries
     size = sum(part.size for part in parts)
     limits.UPLOAD_BYTES.check(size)
+    limits.FILES.check(len(entries))
     if size != sum(entry.size for entry in entries if entry.sent):
         raise Refusal(_DAMAGED)
     tops = list(dict.fromkeys(entry.path.partition("/")[0] for entry in entries))
@@ -83,16 +84,21 @@ def accept(upload: Upload, parts: "list[DjangoFile[Any]]", entries: list[Entry] 
 
 def run(job: Job, claim: jobs.Claim) -> None:
     upload = Upload.objects.select_related("project").get(job=job)
-    try:
-        with Unpacker() as unpacker:
-            root = _unpack(upload, unpacker)
-            upload.files_total = sum(1 for _ in root.walk())
-            upload.save(update_fields=["files_total"])
-            ingest(upload, lambda search: search.upload(root), before_commit=claim.confirm)
-    except Refusal:
+    with Unpacker() as unpacker:
+        root = _unpack(upload, unpacker)
+        upload.files_total = sum(1 for _ in root.walk())
+        upload.save(update_fields=["files_total"])
+        ingest(upload, lambda search: search.upload(root), before_commit=claim.confirm)
+
+
+def clear_ended() -> None:
+    """Remove the staged files of every job that has ended for good, even one whose worker died."""
+    ended = Upload.objects.filter(job__status__in=(Job.Status.DONE, Job.Status.FAILED)).exclude(staged_as="")
+    for upload in ended.select_related("project"):
+        if upload.items_done and not upload.finished_at:
+            settle(upload.project)
         discard(upload)
-        raise
-    discard(upload)
+        Upload.objects.filter(pk=upload.pk).update(staged_as="")
 
 
 def _unpack(upload: Upload, unpacker: Unpacker) -> Folder:
