@@ -17,6 +17,7 @@ from evaluations.report import Report
 from evaluations.rubrics import RUBRICS
 
 _COLUMNS = ("id", "rubric", "judge", "name", "subject", "occurred_at", "overall", "default_overall", "band", "severity")
+_FORMULA_STARTS = tuple("=+-@＝＋－＠")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -27,6 +28,11 @@ def timestamp(moment: datetime) -> str:
 def printable(text: str) -> str:
     """Control characters spelled out, so that a terminal shows them instead of obeying them."""
     return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def one_line(text: str) -> str:
+    """For a line of its own, where a line break could pass for the command's next message."""
+    return printable(text).replace("\n", "\\n")
 
 
 def _whole(value: float | None) -> float | None:
@@ -132,4 +138,4 @@ def _cell(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     # A spreadsheet would run these as a formula.
-    return printable(f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value)
+    return printable(f"'{value}" if value.lstrip().startswith(_FORMULA_STARTS) else value)

@@ -20,7 +20,7 @@ from rich.table import Table
 from rich.text import Text
 
 from evaluations.errors import Problem, Refusal
-from evaluations.export import printable
+from evaluations.export import one_line, printable
 from evaluations.models import Project
 from evaluations.models.projects import DEFAULT_SLUG
 from evaluations.rubrics import tone
@@ -31,7 +31,15 @@ _DJANGO_OPTIONS = ("version", "verbosity", "settings", "pythonpath", "traceback"
 
 class BadInput(CommandError):
     def __init__(self, message: str) -> None:
-        super().__init__(printable(message), returncode=2)
+        super().__init__(one_line(message), returncode=2)
+
+
+def _parse(parser: CommandParser, arguments: list[str]) -> dict[str, Any]:
+    try:
+        return vars(parser.parse_args(arguments))
+    except CommandError as error:
+        parser.print_usage(sys.stderr)
+        raise BadInput(str(error).removeprefix("Error: ")) from error
 
 
 class Command(BaseCommand):
@@ -49,12 +57,10 @@ class Command(BaseCommand):
 
     def run_from_argv(self, argv: list[str]) -> None:
         parser = self.create_parser(argv[0], argv[1])
-        parser.called_from_command_line = True
-        options = vars(parser.parse_args(argv[2:]))
         try:
-            self.execute(**options)
+            self.execute(**_parse(parser, argv[2:]))
         except CommandError as error:
-            if options.get("json"):
+            if "--json" in argv:
                 self.print_json({"error": str(error)})
             self.stderr.write(f"evalsite {argv[1]}: {error}")
             sys.exit(error.returncode)
@@ -104,7 +110,7 @@ class Command(BaseCommand):
     def print_notices(self, problems: Iterable[Problem], skipped: Iterable[Problem] = ()) -> None:
         for word, style, group in (("Passed over", "dim", skipped), ("Problem", "red", problems)):
             for problem in group:
-                self.errors.print(Text.assemble((f"{word}: ", style), printable(f"{problem.path}: {problem.message}")))
+                self.errors.print(Text.assemble((f"{word}: ", style), one_line(f"{problem.path}: {problem.message}")))
 
 
 class StoringCommand(Command):

@@ -3,6 +3,7 @@ from typing import Any
 
 from evaluations import export
 from evaluations.management import base
+from evaluations.readers.text import storable
 from evaluations.rubrics import RUBRICS
 
 
@@ -18,8 +19,7 @@ class Command(base.StoringCommand):
         parser.add_argument("--json", action="store_true", help="the same as --format json")
 
     def handle(self, *args: Any, project: str, **options: Any) -> None:
-        runs = self.project(project).runs.filter(**{key: options[key] for key in ("rubric", "judge") if options[key]})
-        for chunk in (
-            export.as_csv(runs) if options["format"] == "csv" and not options["json"] else export.as_json(runs)
-        ):
+        filters = {key: storable(options[key]) for key in ("rubric", "judge") if options[key]}
+        write = export.as_csv if options["format"] == "csv" and not options["json"] else export.as_json
+        for chunk in write(self.project(project).runs.filter(**filters)):
             self.stdout.write(chunk, ending="")

@@ -31,7 +31,7 @@ class Command(base.StoringCommand):
         if not Project.slug_for(storable(project)):
             raise base.BadInput(f"--project needs a name with a letter or a digit, not {project!r}.")
         upload = Upload(
-            title=storable(", ".join(path.resolve().name for path in paths))[:200],
+            title=storable(", ".join(path.absolute().name for path in paths))[:200],
             labels={key: value for key, value in parse_labels(options["label"]).items() if value},
             subject=storable(options["subject"].strip()),
             at=parse_date(options["at"]) if options["at"] else None,
@@ -45,13 +45,7 @@ class Command(base.StoringCommand):
 
     def _report(self, upload: Upload, as_json: bool) -> None:
         counts = {kind: {o: row[o] for o in _OUTCOMES} for kind, row in upload.counts().items() if kind != "file"}
-        problems, skipped = (
-            [
-                Problem(*line)
-                for line in upload.lines.filter(outcome=outcome).order_by("pk").values_list("path", "message")
-            ]
-            for outcome in ("problem", "skipped")
-        )
+        problems, skipped = _notices(upload, "problem"), _notices(upload, "skipped")
         if as_json:
             notices = {"problems": base.as_dicts(problems), "skipped": base.as_dicts(skipped)}
             self.print_json({**counts["run"], "sessions": counts["session"], "skills": counts["skill"], **notices})
@@ -65,3 +59,8 @@ class Command(base.StoringCommand):
             self.print_notices(problems, skipped)
         if problems:
             sys.exit(2)
+
+
+def _notices(upload: Upload, outcome: str) -> list[Problem]:
+    lines = upload.lines.filter(outcome=outcome).order_by("pk")
+    return [Problem(path, message) for path, message in lines.values_list("path", "message")]

@@ -69,42 +69,25 @@ class Command(base.Command):
             sys.exit(2)
 
     def _print(self, found: Findings) -> None:
-        self.print_table(
-            ("Run", "Rubric", "Time (UTC)", "Overall", "Band", "Audit"),
-            (
-                (
-                    r["name"],
-                    r["rubric"],
-                    r["occurred_at"][:16].replace("T", " "),
-                    r["overall"],
-                    base.band_text(r["band"]),
-                    _audit(r),
-                )
-                for r in found.runs
-            ),
-        )
+        self.print_table(("Run", "Rubric", "Time (UTC)", "Overall", "Band", "Audit"), map(_run_row, found.runs))
         counts = ("searches_total", "sources_total", "findings_total", "report_word_count")
         self.print_table(
             ("Session with no reflection", "Searches", "Sources", "Findings", "Report words"),
             ((s["name"], *map(s["metrics"].get, counts)) for s in found.sessions if not s["graded"]),
         )
-        self.print_table(
-            ("Skill", "Path", "Files", "Size", "Findings"),
-            (
-                (
-                    s["name"],
-                    s["path"],
-                    len(s["files"]),
-                    human_size(s["size"]),
-                    "\n".join(f["message"] for f in s["findings"]),
-                )
-                for s in found.skills
-            ),
-        )
+        self.print_table(("Skill", "Path", "Files", "Size", "Findings"), map(_skill_row, found.skills))
         self.print_notices(found.problems, found.skipped)
         counted = ("runs", "sessions", "skills", "problems")
         self.say(", ".join(f"{what}: {len(getattr(found, what)):,}" for what in counted).capitalize() + ".")
 
 
-def _audit(run: dict[str, Any]) -> str:
-    return "\n".join([*(f"{finding['code']}: {finding['message']}" for finding in run["audit"]), *run["warnings"]])
+def _run_row(run: dict[str, Any]) -> tuple[Any, ...]:
+    audit = [f"{finding['code']}: {finding['message']}" for finding in run["audit"]]
+    at = run["occurred_at"][:16].replace("T", " ")
+    notes = "\n".join([*audit, *run["warnings"]])
+    return run["name"], run["rubric"], at, run["overall"], base.band_text(run["band"]), notes
+
+
+def _skill_row(skill: dict[str, Any]) -> tuple[Any, ...]:
+    findings = "\n".join(finding["message"] for finding in skill["findings"])
+    return skill["name"], skill["path"], len(skill["files"]), human_size(skill["size"]), findings

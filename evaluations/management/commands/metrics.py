@@ -3,7 +3,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from evaluations.files import DiskFolder
+from evaluations.files import DiskFolder, why_no_folder
 from evaluations.management import base
 from evaluations.sessions import read_session
 
@@ -17,8 +17,7 @@ class Command(base.Command):
         parser.add_argument("--json", action="store_true", help="changes nothing: the output is always JSON")
 
     def handle(self, *args: Any, directory: Path, **options: Any) -> None:
-        if not directory.is_dir():
-            cause = "This is a file. Name the session's directory." if directory.exists() else "No such directory."
+        if cause := why_no_folder(directory):
             self.print_json({"status": "error", "errors": [f"{directory}: {cause}"], "metrics": {}})
             sys.exit(2)
         folder = DiskFolder(directory)
