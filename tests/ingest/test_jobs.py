@@ -1,0 +1,156 @@
+import errno
+from datetime import timedelta
+
+import pytest
+from django.core.files.base import ContentFile
+from django.utils import timezone
+
+from evaluations import jobs
+from evaluations.errors import Refusal
+from evaluations.ingest import pipeline, staging
+from evaluations.models import Job, Run, Upload
+from tests import samples
+from tests.ingest.helpers import counts, file, problems, run_counts
+
+THREE = {f"runs/{n}.md": samples.critic_report(weakness=f"Fault {n}") for n in range(3)}
+CONTENT = sorted(text.encode() for text in THREE.values())
+
+
+class Killed(BaseException):
+    """Nothing catches it, as nothing outlives a killed process."""
+
+
+@pytest.fixture
+def sent(monkeypatch):
+    messages = []
+    monkeypatch.setattr(jobs, "_send", messages.append)
+    return messages
+
+
+@pytest.fixture
+def at_last_item(monkeypatch):
+    """Calls a function, once, when two of the three items are committed."""
+    prepare = pipeline.prepare
+    monkeypatch.setattr(pipeline, "_BATCH_ITEMS", 1)
+
+    def arrange(happen):
+        def preparing(upload, item):
+            if item.path == "runs/2.md":
+                monkeypatch.setattr(pipeline, "prepare", prepare)
+                happen()
+            return prepare(upload, item)
+
+        monkeypatch.setattr(pipeline, "prepare", preparing)
+
+    return arrange
+
+
+def raising(error):
+    def happen():
+        raise error
+
+    return happen
+
+
+def lapse(**fields):
+    Job.objects.update(lease_ends_at=timezone.now() - timedelta(seconds=1), **fields)
+
+
+def test_the_message_is_sent_only_after_the_commit(stage, sent, committing):
+    with committing():
+        upload = stage(THREE)
+        assert (upload.status, sent) == ("queued", [])
+    assert sent == [upload.job_id]
+
+
+def test_a_finished_job_leaves_only_originals(upload, stored_files):
+    done = upload(THREE, labels={"commit": "a"})
+    assert (done.status, run_counts(done), done.files_done, done.files_total) == ("done", (3, 0, 0), 3, 3)
+    assert (stored_files(), Run.objects.filter(labels__value="a").count()) == (CONTENT, 3)
+
+
+def test_a_session_sent_without_its_bulky_files_is_the_same_session(upload, ingest, tmp_path):
+    session = samples.session(tmp_path / "kelp")
+    file(session, "sources/src-3.pdf", b"%PDF")
+    files = samples.files_of(session, "kelp/")
+    upload({path: len(data) if "/sources/" in path else data for path, data in files.items()})
+    assert counts(ingest(session)) == (0, 0, 1)
+
+
+def test_an_upload_of_nothing_says_so(upload):
+    assert list(problems(upload({".DS_Store": b"\0"})).values()) == ["No session, skill or report was found in it."]
+
+
+def test_a_bundle_that_is_shorter_than_its_list_is_not_accepted(project):
+    with pytest.raises(Refusal, match="arrived damaged"):
+        staging.accept(Upload(project=project), [ContentFile(b"abc", "bundle")], [staging.Entry("a.md", 4)])
+
+
+@pytest.mark.parametrize("line", [b"{", b'["a", -1, null, true]', b"[1, 1, null, true]", b'["a", 1]'])
+def test_a_damaged_list_of_files_is_refused(line):
+    with pytest.raises(Refusal, match="arrived damaged"):
+        list(staging.parse_manifest([line]))
+
+
+def test_a_message_that_comes_twice_does_no_harm(upload, work):
+    done = work(upload(THREE))
+    assert (done.job.tries, run_counts(done)) == (1, (3, 0, 0))
+
+
+def test_a_held_job_is_neither_sent_again_nor_taken(stage, work, sent):
+    upload = stage(THREE)
+    Job.objects.update(status="running", tries=1)
+    jobs.sweep(starting=True)
+    assert (sent, work(upload).job.tries, Run.objects.count()) == ([], 1, 0)
+
+
+def test_at_the_start_every_queued_job_is_sent(stage, sent):
+    upload = stage(THREE)
+    jobs.sweep()
+    assert sent == []
+    jobs.sweep(starting=True)
+    assert sent == [upload.job_id]
+
+
+def test_a_killed_job_goes_on_when_its_lease_lapses(stage, work, sent, at_last_item, heard):
+    upload = stage(THREE)
+    at_last_item(raising(Killed))
+    with pytest.raises(Killed):
+        work(upload)
+    lapse()
+    jobs.sweep()
+    done = work(upload)
+    assert (sent, done.status, done.job.tries, run_counts(done)) == ([upload.job_id], "done", 2, (3, 0, 0))
+    assert heard == ["0.md", "1.md", "changed", "2.md", "changed"]
+
+
+def test_a_worker_that_lost_its_claim_stores_no_more(stage, work, at_last_item):
+    at_last_item(lambda: Job.objects.update(tries=2))
+    upload = work(stage(THREE))
+    assert (upload.status, run_counts(upload)) == ("running", (2, 0, 0))
+    lapse()
+    assert run_counts(work(upload)) == (3, 0, 0)
+
+
+def test_a_full_disk_is_tried_again(upload, work, at_last_item):
+    at_last_item(raising(OSError(errno.ENOSPC, "No space left on device")))
+    waiting = upload(THREE)
+    assert (waiting.status, run_counts(work(waiting))) == ("queued", (3, 0, 0))
+
+
+@pytest.mark.parametrize("error", [OSError(errno.ENOSPC, "No space"), KeyError("No space")])
+def test_a_job_that_fails_for_good_drops_its_staged_files(upload, at_last_item, stored_files, settings, error):
+    settings.JOB_MAX_TRIES = 1
+    at_last_item(raising(error))
+    done = upload(THREE)
+    assert (done.status, run_counts(done), stored_files()) == ("failed", (2, 0, 0), CONTENT[:2])
+    assert "No space" in done.job.error
+
+
+def test_a_job_that_keeps_killing_its_worker_is_given_up(stage, work, sent, stored_files):
+    upload = stage(THREE)
+    lapse(status="running", tries=5)
+    jobs.sweep()
+    done = work(upload)
+    assert (sent, done.status, done.job.error) == ([upload.job_id], "failed", "It stopped its worker 5 times.")
+    assert stored_files() == []
