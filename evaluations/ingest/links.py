@@ -49,6 +49,8 @@ def _graded(runs: QuerySet[Run]) -> dict[int, Graded]:
 
 
 def _link_to_previous(run: Run, graded: dict[int, Graded]) -> None:
+    if run.previous_id in graded and run.previous_overall in graded[run.previous_id].overalls:
+        return
     chain = {run.pk, *(later.pk for later in _followers(run))}
     others = (other for other in graded.values() if other.id not in chain)
     named = bool(run.report.name or given_subject(list(run.revisions.select_related("upload"))))
