@@ -1,6 +1,10 @@
+import io
+import tarfile
+
 import pytest
 
 from evaluations.errors import LimitExceeded
+from evaluations.ingest.streams import Spool
 from evaluations.models import Run, Upload
 from tests import samples
 from tests.ingest.helpers import counts, file, problems, run_counts
@@ -41,6 +45,24 @@ def test_deep_and_long_paths_count_towards_the_files(inspect, monkeypatch, tmp_p
     monkeypatch.setenv("EVALSITE_MAX_FILES", "5")
     (problem,) = inspect(file(tmp_path, "a.tgz", samples.tarred({path: ""})))["problems"]
     assert "EVALSITE_MAX_FILES" in problem["message"]
+
+
+def test_a_tar_past_a_limit_is_refused_before_any_of_it_is_written_out(inspect, monkeypatch, tmp_path):
+    written = []
+    monkeypatch.setattr(Spool, "keep", written.append)
+    monkeypatch.setenv("EVALSITE_MAX_FILES", "3")
+    (problem,) = inspect(file(tmp_path, "a.tgz", samples.tarred({"long" * 50: "Text."} | THREE)))["problems"]
+    assert ("EVALSITE_MAX_FILES" in problem["message"], written) == (True, [])
+
+
+def test_a_swollen_tar_header_counts_as_content(inspect, monkeypatch, tmp_path):
+    member, buffer = tarfile.TarInfo("empty.md"), io.BytesIO()
+    member.pax_headers = {"comment": "x" * 50_000}
+    with tarfile.open(fileobj=buffer, mode="w") as archive:
+        archive.addfile(member)
+    monkeypatch.setenv("EVALSITE_MAX_UNPACKED_BYTES", "20000")
+    (problem,) = inspect(file(tmp_path, "a.tar", buffer.getvalue()))["problems"]
+    assert "EVALSITE_MAX_UNPACKED_BYTES" in problem["message"]
 
 
 def test_too_large_a_report_is_refused_and_the_rest_stored(upload, monkeypatch):
