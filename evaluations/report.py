@@ -23,6 +23,7 @@ class Bug:
     description: str
     reproduction: str = ""
     classification: str = ""
+    key: str = ""  # Names the kind of fault, where a rule found it, so that it groups whatever its text.
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,8 @@ class _Said:
 
     @property
     def mask(self) -> str:
-        return fingerprint([self.scope, masking.masked(self.text)])
+        named = self.item.key if isinstance(self.item, Bug) else ""
+        return fingerprint([self.scope, named or masking.masked(self.text)])
 
 
 def group_runs(project: Project, runs: Sequence[Run], **_: Any) -> None:

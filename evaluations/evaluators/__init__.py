@@ -1,0 +1,1 @@
+"""Evaluators gather the evidence on one artifact. No Django."""

@@ -1,0 +1,36 @@
+"""Judges turn evidence into a `Report`. The rubric does all the arithmetic. No Django."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from decimal import Decimal
+from typing import Any
+
+from evaluations.evidence import Evidence
+from evaluations.report import Report, Score
+from evaluations.rubrics import RUBRICS
+
+
+def conclude(evidence: Evidence, judge: str, scores: Mapping[str, Score], **provenance: Any) -> Report:
+    """A whole report from a judge's scores, stating what the rubric computes from them.
+
+    `provenance` says how the judge was set up, such as its version.
+    """
+    rubric = RUBRICS[evidence.rubric]
+    whole = {}
+    for criterion in rubric.criteria_of():
+        score = scores[criterion.key]
+        passed = None if score.value is None else rubric.passes(criterion, score.value)
+        weight = evidence.weights.get(criterion.key) if score.weight is None else score.weight
+        whole[criterion.key] = replace(score, weight=weight, passed=passed)
+    report = Report(
+        rubric=rubric.key,
+        scores=whole,
+        judge=judge,
+        name=evidence.name,
+        metrics=evidence.metrics,
+        bugs=evidence.bugs,
+        recommendations=evidence.recommendations,
+        details={**evidence.details, **({"provenance": provenance} if provenance else {})},
+    )
+    grade = rubric.grade(report)
+    return replace(report, overall=None if grade.overall is None else Decimal(str(grade.overall)), band=grade.band)

@@ -1,0 +1,32 @@
+"""The default judge: offline, and the same for the same files."""
+
+from evaluations.evidence import Check, Evidence
+from evaluations.judges import conclude
+from evaluations.report import Report, Score
+from evaluations.rubrics import RUBRICS, Criterion
+
+NAME = "rules"
+# Raise it with any change to an evaluator's checks, since scores across versions are not comparable.
+VERSION = 1
+
+
+def judge(evidence: Evidence) -> Report:
+    scores = {c.key: _score(c, evidence) for c in RUBRICS[evidence.rubric].criteria_of()}
+    return conclude(evidence, NAME, scores, rules_version=VERSION)
+
+
+def merit(checks: tuple[Check, ...]) -> float:
+    """From 0 to 10, before rounding."""
+    return 10 * sum(check.met * check.weight for check in checks) / sum(check.weight for check in checks)
+
+
+def _score(criterion: Criterion, evidence: Evidence) -> Score:
+    checks = evidence.checks.get(criterion.key, ())
+    if criterion.key in evidence.unscored or not any(check.weight for check in checks):
+        return Score(None, evidence.unscored.get(criterion.key, "There is nothing here that rules can check."))
+    value = float(int(merit(checks) + 0.5 + 1e-9))
+    findings = [check.finding for check in checks if check.finding]
+    ceiling, reason = evidence.ceilings.get(criterion.key, (10, ""))
+    if value > ceiling:
+        value, findings = float(ceiling), [reason, *findings]
+    return Score(10 - value if criterion.lower_is_better else value, " ".join(findings))
