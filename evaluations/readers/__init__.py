@@ -1,18 +1,30 @@
 """Report files to `Report` values. Formats are told apart by their content. No Django."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice
 
 from evaluations import limits
 from evaluations.errors import BlankTemplate, NotAReport, Refusal
-from evaluations.readers import critic, reflect, reflect_narrative, result, skill, sprint
+from evaluations.readers import (
+    bounds,
+    critic,
+    loose_json,
+    reflect,
+    reflect_narrative,
+    result,
+    result_summary,
+    skill,
+    sprint,
+)
 from evaluations.readers.document import Document, Outcome
 from evaluations.readers.text import decode
 
 __all__ = ["Outcome", "read_reports", "why_no_report"]
 
-READERS = (reflect.read, reflect_narrative.read, skill.read, result.read, critic.read, sprint.read)
+READERS = (reflect.read, reflect_narrative.read, skill.read, result.read, result_summary.read, critic.read, sprint.read)
 
-_FRONTMATTER = re.compile(r"\s*---\n(.{0,5000}?)\n---", re.S)
+_FRONTMATTER = re.compile(r"\s*+---\n(.{0,5000}?)\n---", re.S)
 
 
 def read_reports(data: bytes) -> list[Outcome]:
@@ -23,7 +35,9 @@ def read_reports(data: bytes) -> list[Outcome]:
     outcomes: list[Outcome] = []
     for read in READERS:
         try:
-            outcomes.extend(read(document))
+            outcomes += _at_most(read(document), bounds.REPORTS.value - len(outcomes))
+        except bounds.TooLarge as refusal:
+            return [refusal.with_traceback(None)]
         except Refusal as refusal:
             outcomes.append(refusal)
     if outcomes and _is_instructions(document.text):
@@ -33,6 +47,12 @@ def read_reports(data: bytes) -> list[Outcome]:
     return sorted(filled or outcomes[:1], key=lambda outcome: outcome.line or 0)
 
 
+def _at_most(outcomes: Iterator[Outcome], room: int) -> list[Outcome]:
+    taken = list(islice(outcomes, max(room, 0) + 1))
+    bounds.check(bounds.REPORTS, bounds.REPORTS.value - room + len(taken))
+    return taken
+
+
 def _is_instructions(text: str) -> bool:
     match = _FRONTMATTER.match(text)
     return bool(match) and all(match and re.search(rf"^{key}:", match[1], re.M) for key in ("name", "description"))
@@ -40,16 +60,24 @@ def _is_instructions(text: str) -> bool:
 
 def why_no_report(data: bytes) -> Refusal:
     """The best explanation for a file that should have held a report and held none."""
-    document = Document(decode(data))
-    text = document.text.strip()
-    if not text:
+    text = decode(data)
+    head = text[:2000].strip()
+    if not text or text.isspace():
         return Refusal("The file is empty.")
-    if text[:2000].count("\ufffd") > len(text[:2000]) / 20:
+    if head.count("\ufffd") > len(head) / 20:
         return Refusal("The file is not text, so it is not a report.")
-    if text.lstrip("`json \n")[:1] in "{[":
-        for fragment in document.fragments[:1]:
-            if fragment.refusal:
-                return fragment.refusal
-        if text.count("[") + text.count("{") > text.count("]") + text.count("}") and not document.fragments:
-            return Refusal("The JSON is cut off: it ends before its closing bracket.", text.count("\n") + 1)
+    if head.lstrip("`json \n").startswith(("{", "[")) and (fault := _json_fault(text)):
+        return fault
     return Refusal("It is not a reflect, skill, result, critic or sprint report. Another tool may have written it.")
+
+
+def _json_fault(text: str) -> Refusal | None:
+    try:
+        fragment = next(loose_json.fragments(text), None)
+    except Refusal as refusal:
+        return refusal
+    if re.match(rf"(?:\s*+\[){{{limits.NESTING.value + 1}}}", text):
+        return limits.NESTING.exceeded(1)
+    if fragment is None and text.count("[") + text.count("{") > text.count("]") + text.count("}"):
+        return Refusal("The JSON is cut off: it ends before its closing bracket.", text.count("\n", 0, -1) + 1)
+    return fragment.refusal if fragment else None

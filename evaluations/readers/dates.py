@@ -1,7 +1,6 @@
 """Dates as people write them. One that could mean two days is refused."""
 
 import re
-import warnings
 from datetime import UTC, datetime
 
 from evaluations.errors import Refusal, quote
@@ -14,14 +13,16 @@ _EARLIEST, _LATEST = 1971, 2200
 def parse_date(text: str) -> datetime:
     """The moment in UTC. A time with no zone is taken as UTC, and a day as its midnight."""
     plain = " ".join(text[:100].replace("*", "").replace("`", "").split())
+    plain = re.sub(r"\(([A-Z]{3,4})\)|\([^()]*\)", r"\1", plain)  # A zone in brackets stays; a remark goes.
+    plain = re.sub(r"(\d+) ?[年년] ?(\d+) ?[月월] ?(\d+) ?[日일]", r"\1-\2-\3 ", re.sub("[‐‑–]", "-", plain))
     try:
-        moment = _parse(re.sub(r"(\d+)年(\d+)月(\d+)日", r"\1-\2-\3 ", plain).strip())
+        moment = _parse(plain.strip())
         moment = moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
         if _EARLIEST <= moment.year <= _LATEST:
             return moment
-    except (ValueError, OverflowError, Warning):
+    except (ValueError, ArithmeticError):
         pass
-    raise Refusal(f"{quote(text)} is not a date that Evalsite can read. Write it like 2026-03-09.")
+    raise Refusal(f"{quote(text[:200])} is not a date that Evalsite can read. Write it like 2026-03-09.")
 
 
 def _parse(text: str) -> datetime:
@@ -38,18 +39,18 @@ def _parse_loosely(text: str) -> datetime:
 
     # In "UTC+2" people mean two hours ahead; dateutil reads the POSIX sign.
     text = re.sub(r"\b(?:UTC|GMT)\s*(?=[+-]\d)", "", text)
-    zones = {name: hours * 3600 for name, hours in _ZONES.items()}
 
-    def read(default: int, dayfirst: bool) -> datetime:
+    def read(default: int, *, dayfirst: bool = False, yearfirst: bool = False) -> datetime:
         # A part that the text lacks comes from the default, so two defaults expose it.
         filler = datetime(2000 + 4 * default, default, default)  # noqa: DTZ001
-        return parser.parse(text, default=filler, dayfirst=dayfirst, tzinfos=zones)
+        return parser.parse(text, default=filler, dayfirst=dayfirst, yearfirst=yearfirst, tzinfos=_zone)
 
-    with warnings.catch_warnings(action="error", category=parser.UnknownTimezoneWarning):
-        moment = read(1, False)
-        if read(3, False) != moment:
-            raise ValueError(text)
-        other = moment if re.match(r"\d{4}", text) else read(1, True)
+    moment = read(1)
+    if read(3) != moment:
+        raise ValueError(text)
+    other = moment if re.search(r"\b\d{4}[-/.]\d", text) else read(1, dayfirst=True)
+    if other == moment and re.match(r"\d\d-\d\d-\d\d\b", text):
+        other = read(1, yearfirst=True)
     if other != moment:
         raise Refusal(
             f"The date {quote(text)} is ambiguous: it could be {moment:%Y-%m-%d} or {other:%Y-%m-%d}. "
@@ -58,8 +59,16 @@ def _parse_loosely(text: str) -> datetime:
     return moment
 
 
+def _zone(name: str | None, offset: int | None) -> int | None:
+    if offset is not None or name is None:
+        return offset
+    if name not in _ZONES:
+        raise ValueError(name)  # CST and IST each name several zones.
+    return _ZONES[name] * 3600
+
+
 def date_in_name(name: str) -> datetime | None:
-    for match in _DAY_IN_NAME.finditer(name):
+    for match in _DAY_IN_NAME.finditer(name[:1000]):
         year, _, month, day, hour, minute, second = match.groups("00")
         try:
             return parse_date(f"{year}-{month}-{day}T{hour}:{minute}:{second}")

@@ -6,66 +6,98 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from evaluations.errors import BlankTemplate, Refusal
-from evaluations.readers import loose_json, markdown
+from evaluations.readers import bounds, endings, labels, loose_json, markdown, titles
 from evaluations.readers.loose_json import Fragment
+from evaluations.readers.markdown import Line
+from evaluations.readers.text import pieces
 from evaluations.report import Report
 
 Outcome = Report | Refusal
 Part = TypeVar("Part")
 
-_LOG_TIME = re.compile(r"^\[?(\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?)\]? ?", re.M)
+_LOG_TIME = re.compile(r"^\[?(\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?)\]? ?", re.M)
+_PLACEHOLDER = re.compile(r":\s*0-10\s*,")
 
 
 class Document:
     def __init__(self, text: str) -> None:
         self._stamped = text
-        self.text = _LOG_TIME.sub("", text)  # CI puts a time in front of every line.
+        self._is_log = bool(re.search(r":\d\d:\d\d", text) and _LOG_TIME.search(text))  # The first is far quicker.
+
+    @cached_property
+    def text(self) -> str:
+        """Without the time that CI puts in front of every line."""
+        return "".join(_LOG_TIME.sub("", piece) for piece in pieces(self._stamped)) if self._is_log else self._stamped
 
     @cached_property
     def _letters(self) -> bytes:
-        return self.text.encode("ascii", "ignore").lower().translate(None, b" \t_-*`")
+        return self._stamped.encode("ascii", "ignore").lower().translate(None, b" \t_-*`\\")
 
-    def mentions(self, *words: str) -> bool:
-        """A cheap first look for any of these words, whatever their case and spacing."""
-        return any(word.replace(" ", "").encode() in self._letters for word in words)
+    def mentions(self, *words: str, least: int = 1) -> bool:
+        """A cheap first look for some of these words, whatever their case and spacing."""
+        return sum(word.replace(" ", "").lower().encode() in self._letters for word in words) >= least
 
-    @cached_property
-    def log_times(self) -> dict[int, str]:
-        lines = enumerate(self._stamped.split("\n"), 1) if self._stamped != self.text else ()
-        return {number: match[1] for number, line in lines if (match := _LOG_TIME.match(line))}
+    def log_times(self, numbers: set[int]) -> dict[int, str]:
+        """The time in front of each of these lines."""
+        times, number, position = {}, 1, 0
+        for match in _LOG_TIME.finditer(self._stamped) if self._is_log and numbers else ():
+            number += self._stamped.count("\n", position, match.start())
+            position = match.start()
+            if number in numbers:
+                times[number] = match[1]
+        return times
 
     @cached_property
     def fragments(self) -> list[Fragment]:
         return list(loose_json.fragments(self.text))
 
     @cached_property
-    def lines(self) -> list[markdown.Line]:
+    def lines(self) -> list[Line]:
         """The Markdown around any JSON, so that a report quoted inside a string is not read twice."""
-        parts, position = [], 0
+        text, parts, position = self.text, [], 0
         for fragment in self.fragments:
-            start = self.text.index(fragment.source, position)
-            alone = not self.text[self.text.rfind("\n", 0, start) + 1 : start].strip()
-            if alone and not fragment.refusal:
-                parts += [self.text[position:start], "\n" * fragment.source.count("\n")]
-            else:
-                parts.append(self.text[position : start + len(fragment.source)])
-            position = start + len(fragment.source)
-        return markdown.parse("".join(parts) + self.text[position:])
+            before = text[max(fragment.start - 200, 0) : fragment.start].rpartition("\n")[2]
+            if not before.strip() and not fragment.refusal:
+                parts += [text[position : fragment.start], "\n" * text.count("\n", fragment.start, fragment.end)]
+                position = fragment.end
+        parts.append(text[position:])
+        if all(not part or part.isspace() for part in parts):
+            return []
+        return list(labels.regular(markdown.parse("".join(parts))))
+
+    @cached_property
+    def _stretches(self) -> list[tuple[str, list[Line]]]:
+        return titles.stretches(self.lines)
+
+    def titled(self, pattern: str) -> list[list[Line]]:
+        """The stretches under one kind of title from `titles`. With "", those under none."""
+        return [lines for kind, lines in self._stretches if kind == pattern]
 
     def read_json(
-        self,
-        is_report: Callable[[dict[str, Any]], bool],
-        signature: re.Pattern[str],
-        read: Callable[[dict[str, Any], Fragment], Report],
+        self, is_report: Callable[[dict[str, Any]], bool], signature: re.Pattern[str], read: Callable[[Any], Report]
     ) -> Iterator[Outcome]:
         """Each object that `is_report`, and a refusal for broken JSON that shows the `signature`."""
         for fragment in self.fragments:
             if fragment.refusal is None:
-                reports = filter(is_report, loose_json.objects(fragment.value))
-                yield from each(reports, lambda data, at=fragment: read(data, at), lambda _, at=fragment: at.line)  # type: ignore[misc]
-            elif signature.search(fragment.source):
-                blank = re.search(r":\s*0-10\s*,", fragment.source)
+                yield from each(loose_json.find(fragment.value, is_report), read, lambda found: found.line)
+            elif signature.search(self.text, fragment.start, fragment.end):
+                blank = _PLACEHOLDER.search(self.text, fragment.start, fragment.end)
                 yield BlankTemplate(fragment.line) if blank else fragment.refusal
+
+    def read_markdown(self, parts: Iterable[list[Line]], read: Callable[[list[Line]], Report]) -> Iterator[Outcome]:
+        """Each stretch of lines as a report, unless the file stops in the middle of it."""
+
+        def read_whole(part: list[Line]) -> Report:
+            report = read(part)
+            if part[-1] is self.lines[-1] and (why := self._why_cut_off(part)):
+                raise Refusal(f"The report is cut off: {why}.", part[-1].number)
+            return report
+
+        return each(parts, read_whole, lambda part: part[0].number)
+
+    def _why_cut_off(self, part: list[Line]) -> str | None:
+        ends_line = self.text.count("\n") >= part[-1].number
+        return endings.why_cut_off(part, open_fence=endings.open_fence_line(self.text), ends_line=ends_line)
 
 
 def each(parts: Iterable[Part], read: Callable[[Part], Report], line: Callable[[Part], int]) -> Iterator[Outcome]:
@@ -73,6 +105,8 @@ def each(parts: Iterable[Part], read: Callable[[Part], Report], line: Callable[[
     for part in parts:
         try:
             yield read(part)
+        except bounds.TooLarge:
+            raise
         except Refusal as refusal:
             refusal.line = refusal.line or line(part)
-            yield refusal
+            yield refusal.with_traceback(None)

@@ -8,7 +8,7 @@ from typing import Any
 from evaluations.errors import BlankTemplate, Refusal, quote
 from evaluations.readers import values
 from evaluations.readers.dates import parse_date
-from evaluations.readers.markdown import Line, fields, says_none, unwrap
+from evaluations.readers.phrases import says_none
 from evaluations.report import REPORTED
 
 DATE_KEYS = ("date", "timestamp", "evaluated_at", "evaluation_date", "created_at", "generated_at", "reflected_at")
@@ -16,7 +16,7 @@ COMMON_KEYS = (*DATE_KEYS, "judge")
 
 
 def first(data: Mapping[str, Any], *keys: str) -> Any:
-    return next((data[key] for key in keys if data.get(key) is not None), None)
+    return next((data[key] for key in keys if data.get(key) not in (None, "")), None)
 
 
 def prose(value: Any) -> str:
@@ -32,7 +32,13 @@ def prose(value: Any) -> str:
 def listed(value: Any) -> list[Any]:
     """A list, from a list, a lone entry, or a word for none."""
     entries = value if isinstance(value, list) else [value]
-    return [e for e in entries if e and not (isinstance(e, str) and (says_none(e) or not e.strip()))]
+    return [entry for entry in entries if not _is_blank(entry)]
+
+
+def _is_blank(entry: Any) -> bool:
+    if isinstance(entry, dict):
+        return not any(entry.values())
+    return says_none(entry) if isinstance(entry, str) else not entry
 
 
 def texts(value: Any) -> list[str]:
@@ -48,12 +54,8 @@ def other_fields(data: Mapping[str, Any], *read: str) -> dict[str, Any]:
     return {k: values.plain(v) for k, v in data.items() if k not in (*read, *COMMON_KEYS) and v is not None}
 
 
-def labelled(lines: list[Line]) -> dict[str, str]:
-    return {key: unwrap(line.field[1]) for key, line in fields(lines).items()}
-
-
 def last_segment(path: str) -> str:
-    return re.split(r"[/\\]", path.rstrip("/\\ "))[-1]
+    return re.split(r"[/\\]", path[-1000:].rstrip("/\\ "))[-1]
 
 
 def common(data: Mapping[str, Any], overall: Any = None, line: int | None = None) -> dict[str, Any]:
@@ -67,9 +69,11 @@ def common(data: Mapping[str, Any], overall: Any = None, line: int | None = None
         except Refusal as refusal:
             result["unread_date"] = refusal.cause
     try:
-        result["overall"] = values.number(overall, "The overall", line)
+        result["overall"] = values.number(values.before_band(overall), "The overall", line)
     except BlankTemplate:
         raise
     except Refusal:
-        result["warnings"] = (f"The stated overall, {quote(overall)}, could not be read, so it was not audited.",)
+        result["warnings"] = (
+            f"The stated overall, {quote(prose(overall)[:200])}, could not be read, so it was not audited.",
+        )
     return result

@@ -1,25 +1,36 @@
 """Markdown's block structure, flattened to lines that know what they are."""
 
 import re
-from collections.abc import Callable, Container, Iterable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
+import textwrap
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_core import StateCore
+from markdown_it.token import Token
 
-from evaluations.readers.text import label_key, slug
+from evaluations.readers import blocks
+from evaluations.readers.text import label_key
 
 # Inline markup stays as written, so `__init__.py` and `*.md` survive. Rows are split here, because models
 # write tables that the table rule drops: a short rule line, a bare pipe, a terminal's box drawing.
 _PARSER = MarkdownIt("commonmark", {"html": False}).disable(["inline", "reference", "lheading", "code"])
-_PROSE_FENCES = ("", "md", "markdown", "text", "txt", "plain", "plaintext")
-_CELL_PART = re.compile(r"\\\||`[^`|]*\|[^`]*`(?=[^`]*(?:`[^`]*`[^`]*)*$)|[|│┃]|[^\\`|│┃]+|.")
+
+_PROSE_FENCES = ("", "md", "markdown", "gfm", "text", "txt", "plain", "plaintext", "log", "output", "console", "yaml")
+# A fence may wrap a report or quote a command, and often names no language.
+_REPORT_PART = re.compile(
+    r"^#{2,4} \S|^[^\w\n]{0,12}(?:output.critic|re.?evaluation|session.reflection|skill.evaluation"
+    r"|(?:\w+ )?(?:verdict|decision|scores?)[* \t]*:)|[|│┃\t][ *]{0,40}score|\d/10\b",
+    re.I | re.M,
+)
+_CELL_PART = re.compile(r"\\\||`[^`]{0,200}`|[|│┃]|[^\\`|│┃]+|.")
 _RULE = re.compile(r"[\s|:+=\-–—\u2500-\u257f]*")
 _ESCAPED_OPENING = re.compile(r"^\\(?=[#>+*~`\d-])")
 _FIELD = re.compile(r"([^:：]{1,60})[:：](.*)", re.S)
+_LONGEST_ROW, _MOST_CELLS = 20_000, 12
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, eq=False)
 class Line:
     text: str
     number: int
@@ -27,64 +38,100 @@ class Line:
     depth: int = 0  # How many lists it is inside.
     bullet: bool = False  # It begins a list item.
     code: bool = False
+    continues: bool = False  # It is not the first line of its paragraph.
+    after_break: bool = False  # A rule, or the end of a fence round the report, comes just before it.
+    cells: tuple[str, ...] = field(init=False)  # If it is a table row.
+    key: str = field(init=False)  # Of `**Label:** value`. A line with no colon is all key.
+    value: str = field(init=False)
 
-    @cached_property
-    def cells(self) -> list[str]:
-        """Its cells, if it is a table row."""
-        if self.code or self.heading or len(self.text) > 20_000:
-            return []
-        if not re.search("[|│┃]", self.text):
-            return [cell.strip() for cell in self.text.split("\t")] if "\t" in self.text else []
-        cells = [""]
-        for part in _CELL_PART.findall(self.text):
-            if part in "|│┃":
-                cells.append("")
-            else:
-                cells[-1] += part.replace("\\|", "|")
-        inner = cells[1 if not cells[0] else 0 : -1 if not cells[-1] else None]
-        return [cell.strip() for cell in inner] if len(cells) > 1 else []
+    def __post_init__(self) -> None:
+        self.cells = () if self.code or self.heading else _cells(self.text)
+        self.key, self.value = ("", "") if self.code else _label_and_value(self.text)
 
-    @cached_property
-    def field(self) -> tuple[str, str]:
-        """`**Label:** value` as its key and value. A line with no colon is all key."""
-        if self.code:
-            return "", ""
-        match = _FIELD.fullmatch(self.text)
-        if not match:
-            return label_key(self.text), ""
-        label, value = match[1], match[2].strip()
-        for mark in ("**", "__"):
-            if label.count(mark) % 2:
-                value = value.replace(mark, "", 1)
-        return label_key(label), value.strip()
+
+def _tidy(state: StateCore) -> None:
+    """Undo what a terminal does to Markdown: it indents all of it, and draws its own bullets."""
+    source = textwrap.dedent(state.src.replace("\u00a0", " "))
+    state.src = re.sub(r"(?m)^([ \t]*+)(?:[•◦▪‣●·][ \t]*|[–—] )", r"\1- ", source)
+
+
+_PARSER.core.ruler.before("block", "tidy", _tidy)
+
+
+def _cells(text: str) -> tuple[str, ...]:
+    if len(text) > _LONGEST_ROW:
+        return ()
+    if not re.search("[|│┃]", text):
+        return tuple(cell.strip() for cell in text.split("\t", _MOST_CELLS)) if "\t" in text else ()
+    cells = _split_row(text) if "`" in text or "\\" in text else re.split("[|│┃]", text, maxsplit=_MOST_CELLS)
+    inner = cells[1 if not cells[0] else 0 : -1 if not cells[-1] else None]
+    return tuple(cell.strip() for cell in inner) if len(cells) > 1 else ()
+
+
+def _split_row(text: str) -> list[str]:
+    cells = [""]
+    # With a stray backtick there is no telling code from cells, so only the pipes count.
+    for part in _CELL_PART.findall(text.replace("`", "\0") if text.count("`") % 2 else text):
+        if part in "|│┃" and len(cells) < _MOST_CELLS:
+            cells.append("")
+        else:
+            cells[-1] += part.replace("\\|", "|").replace("\0", "`")
+    return cells
+
+
+def _label_and_value(text: str) -> tuple[str, str]:
+    match = _FIELD.fullmatch(text)
+    if not match:
+        return label_key(text), ""
+    label, value = match[1], match[2].strip()
+    for mark in ("**", "__"):
+        if label.count(mark) % 2:
+            value = value.replace(mark, "", 1)
+    return label_key(label), value.strip()
 
 
 def parse(text: str, first_line: int = 1, nesting: int = 0) -> list[Line]:
-    source = re.sub(r"(?m)^([ \t]*)[•◦▪‣][ \t]*", r"\1- ", text.replace("\u00a0", " "))
     lines: list[Line] = []
     depth = heading = 0
-    bullet = False
-    for token in _PARSER.parse(source):
-        number = first_line + (token.map[0] if token.map else 0)
+    bullet = after_break = False
+    for token, number in blocks.tokens(_PARSER, text, first_line):
+        new: list[Line] = []
+        wraps = token.type == "fence" and depth == 0 and nesting < 2 and _wraps_report(token)
         if token.type in ("list_item_open", "list_item_close"):
             depth += token.nesting
             bullet = token.nesting > 0
         elif token.type in ("heading_open", "heading_close"):
             heading = int(token.tag[1]) if token.nesting > 0 else 0
         elif token.type == "inline":
-            for offset, part in enumerate(token.content.split("\n")):
-                if part.strip() and not _RULE.fullmatch(part):
-                    lines.append(Line(_ESCAPED_OPENING.sub("", part.strip()), number + offset, heading, depth, bullet))
-                    bullet = False
-        elif token.type == "fence":
-            if depth == 0 and nesting < 3 and token.info.strip().lower() in _PROSE_FENCES:
-                lines += parse(token.content, number + 1, nesting + 1)
-            elif token.content.strip():
-                lines.append(Line(token.content.strip(), number + 1, depth=depth, code=True))
+            new = list(_paragraph(token.content, number, heading, depth))
+        elif wraps:
+            new = parse(token.content, number + 1, nesting + 1)
+        elif token.type == "fence" and token.content.strip():
+            new = [Line(token.content.strip(), number + 1, depth=depth, code=True)]
+        if new:
+            new[0].bullet |= bullet
+            new[0].after_break = after_break
+            bullet = after_break = False
+        after_break |= wraps or token.type == "hr"
+        lines += new
     return lines
 
 
-def split(lines: list[Line], starts: Callable[[Line], bool]) -> list[list[Line]]:
+def _paragraph(content: str, number: int, heading: int, depth: int) -> Iterator[Line]:
+    for offset, part in enumerate(content.split("\n")):
+        if not _RULE.fullmatch(part):
+            yield Line(_ESCAPED_OPENING.sub("", part.strip()), number + offset, heading, depth, continues=offset > 0)
+
+
+def _wraps_report(fence: Token) -> bool:
+    return fence.info.strip().lower() in _PROSE_FENCES and bool(_REPORT_PART.search(fence.content))
+
+
+def with_text(line: Line, text: str) -> Line:
+    return replace(line, text=text)
+
+
+def split(lines: Iterable[Line], starts: Callable[[Line], bool]) -> list[list[Line]]:
     """Stretches that each begin at a line for which `starts` holds. What precedes the first is dropped."""
     parts: list[list[Line]] = []
     for line in lines:
@@ -93,60 +140,6 @@ def split(lines: list[Line], starts: Callable[[Line], bool]) -> list[list[Line]]
         if parts:
             parts[-1].append(line)
     return parts
-
-
-def fields(lines: Iterable[Line]) -> dict[str, Line]:
-    """The first line with a value for each label."""
-    return {line.field[0]: line for line in reversed(list(lines)) if line.field[1]}
-
-
-def sections(lines: list[Line], titles: dict[str, str]) -> dict[str, list[Line]]:
-    """The lines under each title, whether it is a heading, a bold line or `Title: value`.
-
-    `titles` maps a name to a pattern for the title's slug.
-    """
-    found: dict[str, list[Line]] = {}
-    current: list[Line] = []
-    level = 0
-    for line in lines:
-        key, value = line.field
-        name = None if line.bullet else next((n for n, p in titles.items() if re.fullmatch(p, key)), None)
-        # Under a heading, a list item's own "Label: value" is part of the item.
-        if name and not (level and line.depth and value):
-            current, level = found.setdefault(name, []), line.heading
-            if value:
-                current.append(Line(value, line.number))
-        elif line.heading and line.heading <= (level or 6):
-            current, level = [], 0
-        else:
-            current.append(line)
-    return found
-
-
-def items(lines: list[Line], labels: Container[str] = ()) -> Iterator[list[Line]]:
-    """A section's entries, each with its sub-lines. A line labelled with one of `labels` starts none."""
-    if any(line.heading for line in lines):
-        top = min(line.heading for line in lines if line.heading)
-        yield from split(lines, lambda line: line.heading == top)
-    elif any(line.bullet and line.depth == 1 and line.field[0] not in labels for line in lines):
-        for item in split(lines, lambda line: line.bullet and line.depth == 1 and line.field[0] not in labels):
-            yield [line for line in item if line.depth]  # What follows the list is chatter.
-    else:
-        yield from split(lines, lambda line: not line.code and (line is lines[0] or line.field[0] not in labels))
-
-
-def entries(lines: list[Line]) -> list[str]:
-    """A section's entries as text, without one that only says there are none."""
-    texts = (" ".join(line.text for line in item) for item in items(lines))
-    return [text for text in texts if not says_none(text)]
-
-
-def says_none(text: str) -> bool:
-    nothing = r"(?:none|n_a|nothing|nil)(?:_(?:observed|found|noted|identified|detected|needed|required|revise).*)?"
-    no_faults = r"no_(?:\w+_){0,3}(?:bugs|issues|problems|weaknesses|risks|risk_items|recommendations|suggestions)"
-    ending = r"(?:_(?:were_)?(?:observed|found|noted|identified|detected)(?:_clean\w*|_in_this_\w+)?)?"
-    opening = re.split(r"\s[-–—]\s|[.;(]\s", text)[0]
-    return bool(re.fullmatch(nothing, slug(opening)) or re.fullmatch(no_faults + ending, slug(text)))
 
 
 def unwrap(text: str) -> str:

@@ -2,108 +2,122 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
-from evaluations.readers import markdown, values
-from evaluations.readers.document import Document, Outcome, each
-from evaluations.readers.fields import common, filled, labelled, last_segment, texts
+from evaluations.readers import advice, labels, markdown, outline, titles, values
+from evaluations.readers.document import Document, Outcome
+from evaluations.readers.fields import common, filled, first, last_segment, texts
 from evaluations.readers.markdown import Line, unwrap
-from evaluations.readers.reflect import RECOMMENDATION_FIELDS, classification, recommendation
-from evaluations.readers.scores import check_whole, criterion_named, read_scores, table_rows
+from evaluations.readers.phrases import says_none
+from evaluations.readers.scores import criterion_named, read_scores
+from evaluations.readers.tables import check_whole, has_all, score_rows
 from evaluations.readers.text import slug
 from evaluations.report import Bug, Report
 from evaluations.rubrics.reflect import REFLECT
 
+_OVERALL = ("overall_score", "overall", "weighted_score", "final_score")
 _SECTIONS = {
-    "scores": r"dimension_scores",
-    "interpretation": r"contextual_interpretation",
+    "head": "|".join(("dimension_scores", "session_context", *_OVERALL)),
+    "interpretation": r"(?:contextual_)?interpretation",
     "findings": r"detailed_findings",
-    "bugs": r"bugs(?:_and_\w+)?|(?:infrastructure|tool)_issues",
-    "recommendations": r"(?:top_(?:\w+_)?)?recommendations",
+    "bugs": r"(?:known_)?bugs(?:_(?:and|infrastructure|tool)_\w+|_found|_observed|_issues)?"
+    r"|(?:infrastructure|tool)_(?:issues|bugs)(?:_and_\w+)?",
+    "recommendations": r"(?:(?:top|key|pipeline|prioriti[sz]ed)_(?:\w+_)?)?recommendations(?:_(?:for|by|in)_\w+)?",
 }
-_RECOMMENDATION_LABELS = {name for names in RECOMMENDATION_FIELDS.values() for name in names}
-_BUG_LABELS = ("reproduction", "repro", "classification", "expected_vs_actual", "expected", "actual")
-_BUG_PART = re.compile(r"[*_]*\b(what happened|reproduction|repro|classification)[*_ ]*:(?:\*\*|__)?", re.I)
-_NUMBERING = re.compile(r"^(?:bug )?\d+[.):]\s+", re.I)
+_RECOMMENDATION_LABELS = {name for names in advice.RECOMMENDATION_FIELDS.values() for name in names}
+_BUG_LABELS = ("reproduction", "repro", "classification", "expected_vs_actual", "expected", "actual", "impact")
+_BUG_PART = re.compile(
+    r"[*_]{0,3}\b(what happened|reproduction|repro|classification)[*_ ]{0,4}:(?:\*\*|__|\*(?= ))?", re.I
+)
+_BUG_KIND = re.compile(r"[(\[*](pipeline[ _]bug|session[ _-]specific)(?: issue)?[:.]?[)\]*]", re.I)
 
 
 def read(document: Document) -> Iterator[Outcome]:
-    if document.mentions("session reflection", "search strategy"):
-        parts = markdown.split(document.lines, lambda line: line.field[0] == "session_reflection" and not line.bullet)
-        if not parts and len(table_rows(document.lines, REFLECT.criteria)) >= len(REFLECT.criteria):
-            parts = [document.lines]  # Pasted without its title.
-        yield from each(parts, _read, lambda part: part[0].number)
+    criteria = (c.label for c in REFLECT.criteria)
+    if document.mentions("session reflection") or document.mentions(*criteria, least=len(REFLECT.criteria)):
+        yield from document.read_markdown(_parts(document), _read)
+
+
+def _parts(document: Document) -> list[list[Line]]:
+    # A sentence may open with the same words as the title.
+    parts = [
+        part for part in document.titled(titles.NARRATIVE) if part[0].heading or score_rows(part, REFLECT.criteria)
+    ]
+    return parts or [part for part in document.titled("") if has_all(part, REFLECT.criteria)]
 
 
 def _read(lines: list[Line]) -> Report:
-    rows = table_rows(lines, REFLECT.criteria)
+    rows = score_rows(lines, REFLECT.criteria)
     check_whole(rows, lines, REFLECT.criteria)
     scores = read_scores(rows, REFLECT)
-    sections = markdown.sections(lines, _SECTIONS)
-    body = {line.number for name, section in sections.items() if name != "scores" for line in section}
-    head = labelled([line for line in lines if line.number not in body])
-    total = next((row.value for row in rows if row.is_total), None)
-    overall = head.get("overall_score") or head.get("overall") or total
-    constraints = head.get("access_constraints", "")
+    sections = outline.sections(lines, _SECTIONS)
+    head = labels.labelled(outline.outside(lines, sections, "interpretation", "findings", "bugs", "recommendations"))
+    overall = first(head, *_OVERALL) or next((row.value for row in rows if row.is_total), None)
+    advised = outline.real_items(sections.get("recommendations", []), _RECOMMENDATION_LABELS)
     return Report(
         rubric=REFLECT.key,
         scores=scores,
-        name=last_segment(head.get("session_reflection", "")),
-        band=values.band(head.get("band") or after_score(overall), REFLECT),
-        bugs=tuple(_bugs(sections.get("bugs", []))),
-        recommendations=tuple(map(recommendation, _recommendations(sections.get("recommendations", [])))),
-        details=filled(
-            domain=head.get("domain"),
-            scale=slug(head.get("scale", "")).split("_")[0],
-            scope=slug(head.get("scope", "")).split("_")[0],
-            constraints=texts([] if markdown.says_none(constraints) else constraints.split(";")),
-            source_count=_source_count(head.get("scale", "")),
-            interpretation=" ".join(line.text for line in sections.get("interpretation", [])),
-            findings=list(_findings(sections.get("findings", []))),
-        ),
+        name=last_segment(labels.title(lines[0], titles.NARRATIVE) or ""),
+        band=values.band(first(head, "band", "overall_band"), REFLECT) or values.band_after(overall, REFLECT),
+        bugs=tuple(map(_bug, outline.real_items(sections.get("bugs", []), _BUG_LABELS))),
+        recommendations=advice.recommendations(map(_recommendation, advised)),
+        details=_details(head, sections),
         line=lines[0].number,
         prose=True,
         **common(head, overall),
     )
 
 
-def after_score(text: str | None) -> str:
-    """The verdict in "7.1/10 — Good"."""
-    return re.sub(r"^\W*\d[\d.,]*[\W_]*(?:(?:out of )?\b10\b)?|^\W*N/A", "", text or "")
+def _details(head: dict[str, str], sections: outline.Sections) -> dict[str, Any]:
+    constraints = first(head, "access_constraints", "constraints") or ""
+    return filled(
+        domain=head.get("domain"),
+        scale=slug(head.get("scale", "")).split("_")[0],
+        scope=slug(head.get("scope", "")).split("_")[0],
+        constraints=texts([] if says_none(constraints) else constraints.split("; ", 100)),
+        source_count=_source_count(head.get("scale", "")),
+        interpretation=outline.joined(sections.get("interpretation", [])),
+        findings=list(_findings(sections.get("findings", []))),
+    )
 
 
 def _source_count(scale: str) -> int | None:
-    match = re.search(r"\((\d[\d,]{0,8}) (?:tracked )?sources?\)", scale)
+    match = re.search(r"\((\d[\d,]{0,8}) (?:tracked )?sources?(?: tracked)?[),;]", scale)
     return int(match[1].replace(",", "")) if match else None
 
 
 def _findings(lines: list[Line]) -> Iterator[dict[str, str]]:
-    for part in markdown.split(lines, lambda line: bool(line.heading)):
-        criterion = criterion_named(part[0].text, REFLECT.criteria)
-        for text in markdown.entries(part[1:]):
-            yield {"criterion": criterion.label if criterion else part[0].text, "finding": text}
+    def named(line: Line) -> str | None:
+        criterion = criterion_named(re.split(r":|\s[-–—]\s", line.text[:100])[0], REFLECT.criteria)
+        return criterion.label if criterion else None
+
+    def is_title(line: Line) -> bool:
+        return bool(line.heading or (not line.depth and not line.value and named(line)))
+
+    for title, *body in markdown.split(lines, is_title):
+        yield from ({"criterion": named(title) or title.text, "finding": text} for text in outline.entries(body))
 
 
-def _bugs(lines: list[Line]) -> Iterator[Bug]:
-    for item in markdown.items(lines, _BUG_LABELS):
-        text = _NUMBERING.sub("", " ".join(line.text for line in item))
-        if markdown.says_none(text):
-            continue
-        opening, *rest = _BUG_PART.split(text)
-        parts = {label.lower(): value.strip() for label, value in zip(rest[::2], rest[1::2], strict=True)}
-        description = " ".join(filter(None, (unwrap(opening), parts.get("what happened"))))
-        reproduction = re.sub(r"(?<=`)\.$", "", parts.get("reproduction") or parts.get("repro", ""))
-        yield Bug(description or text, unwrap(reproduction), classification(parts.get("classification", "")))
+def _bug(item: list[Line]) -> Bug:
+    text = outline.joined(item)
+    opening, *rest = _BUG_PART.split(text if item[0].bullet else outline.unnumbered(text), maxsplit=10)
+    parts = {label.lower(): value.strip() for label, value in zip(rest[::2], rest[1::2], strict=True)}
+    description = " ".join(filter(None, (unwrap(opening), parts.get("what happened"))))
+    reproduction = re.sub(r"(?<=`)\.$", "", parts.get("reproduction") or parts.get("repro", ""))
+    tagged = _BUG_KIND.search(text)
+    kind = parts.get("classification") or (tagged[1] if tagged else "")
+    return Bug(description or text, unwrap(reproduction), advice.classification(kind))
 
 
-def _recommendations(lines: list[Line]) -> Iterator[dict[str, str]]:
-    for item in markdown.items(lines, _RECOMMENDATION_LABELS):
-        parts = {"title": _NUMBERING.sub("", item[0].text)}
-        current = "title"
-        for line in item[1:]:
-            key, value = line.field
-            if key in _RECOMMENDATION_LABELS:
-                current, parts[key] = key, value
-            else:
-                parts[current] += f" {line.text}"
-        if not markdown.says_none(parts["title"]):
-            yield {**parts, "title": unwrap(parts["title"])}
+def _recommendation(item: list[Line]) -> dict[str, str]:
+    parts = {"title": [unwrap(item[0].text if item[0].bullet else outline.unnumbered(item[0].text))]}
+    current = parts["title"]
+    for line in item[1:]:
+        if line.key in _RECOMMENDATION_LABELS:
+            current = parts[line.key] = [line.value]
+        elif line.bullet and line.value:  # A field of the judge's own, such as "Impact".
+            current = parts["title"]
+            current.append(line.text)
+        else:
+            current.append(line.text)
+    return {key: " ".join(lines) for key, lines in parts.items()}

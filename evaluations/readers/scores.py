@@ -1,31 +1,45 @@
-"""From a table or a JSON list of criteria to a rubric's scores."""
+"""From rows of criteria, in a table or in JSON, to a rubric's scores."""
 
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
+from functools import cache
+from itertools import islice
 from typing import Any
 
 from evaluations.errors import NotAReport, Refusal, quote
 from evaluations.readers import values
 from evaluations.readers.fields import first, prose
-from evaluations.readers.loose_json import Fragment, keyed
-from evaluations.readers.markdown import Line
+from evaluations.readers.loose_json import Object, keyed
 from evaluations.readers.text import label_key
 from evaluations.report import Score
 from evaluations.rubrics import Criterion, Rubric
 
-_COLUMNS = {
-    "label": ("name", "dimension", "criterion", "criteria", "dimensions", "category"),
-    "value": ("score", "scores", "score_10", "score_0_10", "rating", "value"),
-    "weight": ("weight", "weights"),
+# Each role's headings, the likeliest first.
+COLUMNS = {
+    "label": ("dimension", "criterion", "criteria", "dimensions", "name", "category"),
+    "value": (
+        "score",
+        "scores",
+        "score_10",
+        "score_0_10",
+        "score_1_10",
+        "score_out_of_10",
+        "raw_score",
+        "rating",
+        "value",
+    ),
+    "weight": ("weight", "weights", "wt"),
     "status": ("result", "status", "pass_fail", "verdict"),
     "evidence": (
         *("justification", "key_evidence", "evidence", "summary", "note", "notes"),
         *("rationale", "reason", "reasoning", "comment", "comments", "explanation"),
     ),
 }
-_ROLES = {name: role for role, names in _COLUMNS.items() for name in names}
-_TOTAL = re.compile(r"(?:weighted_|final_)?(?:overall|total|average|mean)(?:_score|_average|_weighted)?")
+TOTAL = re.compile(r"(?:weighted_|final_)?(?:overall|total|average|mean)(?:_score|_average|_weighted)?")
+_WEIGHT_IN_LABEL = re.compile(r"\((?:w(?:eight)?\W{0,3})?(\d+(?:[.,]\d+)? ?%|0[.,]\d+)(?: weight)?\)", re.I)
+_MOST_ROWS = 100  # Far more than any rubric has.
 
 
 @dataclass(frozen=True)
@@ -39,73 +53,45 @@ class Row:
 
     @property
     def is_total(self) -> bool:
-        return bool(_TOTAL.fullmatch(label_key(self.label)))
+        return bool(TOTAL.fullmatch(label_key(self.label)))
 
 
 def criterion_named(label: str, criteria: Iterable[Criterion]) -> Criterion | None:
-    def letters(text: str) -> str:
-        return label_key(text).replace("_", "")
+    wanted = label_key(label).replace("_", "")
+    return next((c for c in criteria if wanted in _spellings(c)), None)
 
-    wanted = letters(label)
-    return next((c for c in criteria if wanted in map(letters, (c.label, *c.aliases))), None)
+
+@cache
+def _spellings(criterion: Criterion) -> set[str]:
+    return {label_key(name).replace("_", "") for name in (criterion.label, *criterion.aliases)}
 
 
 def known(rows: Iterable[Row], criteria: Sequence[Criterion]) -> int:
     """How many of these criteria the rows name."""
-    return len({criterion_named(row.label, criteria) for row in rows} - {None})
+    return len({criterion_named(label, criteria) for label in {row.label for row in rows}} - {None})
 
 
-def json_rows(value: Any, fragment: Fragment) -> list[Row]:
+def json_rows(value: Any) -> list[Row]:
     """Rows from a list of objects, or from an object keyed by criterion."""
-    if isinstance(value, dict):
-        value = [{"name": key, **(v if isinstance(v, dict) else {"score": v})} for key, v in value.items()]
-    rows = []
-    for item in map(keyed, value if isinstance(value, list) else ()):
-        cells = {role: first(item, *names) for role, names in _COLUMNS.items()}
-        label = prose(cells.pop("label"))
-        rows.append(Row(fragment.line_of(label), label, **cells))
-    return rows
+    if isinstance(value, Object):
+        return [_json_row(item, key, value) for key, item in islice(value.items(), _MOST_ROWS)]
+    items = value[:_MOST_ROWS] if isinstance(value, list) else []
+    return [_json_row(item, "", item) for item in items if isinstance(item, Object)]
 
 
-def table_rows(lines: list[Line], criteria: Sequence[Criterion]) -> list[Row]:
-    """The rows of the score tables among these lines, with columns found by their headings."""
-    tables: list[list[Row]] = []
-    roles: list[str] = []
-    last = 0
-    for line in lines:
-        heading = [_ROLES.get(label_key(cell), "") for cell in line.cells]
-        if "label" in heading and "value" in heading:
-            roles = heading
-            tables.append([])
-        elif roles and len(line.cells) > 1 and line.number <= last + 2 and not _is_field(line):
-            tables[-1].append(_row(line, roles, line is lines[-1]))
-        else:
-            roles = []
-        last = line.number
-    return [row for table in tables if known(table, criteria) for row in table]
-
-
-def _is_field(line: Line) -> bool:
-    return line.text[0] not in "|│┃" and bool(line.field[1]) and bool(_TOTAL.fullmatch(line.field[0]))
-
-
-def _row(line: Line, roles: list[str], is_last: bool) -> Row:
-    cells = list(line.cells)
-    if is_last and line.text[0] == "|" and line.text[-1] != "|" and len(cells) < len(roles):
-        raise Refusal("The file is cut off in the middle of the score table.", line.number)
-    if len(cells) > len(roles) and "evidence" in roles:  # Bare pipes in the evidence.
-        start = roles.index("evidence")
-        end = start + len(cells) - len(roles) + 1
-        cells[start:end] = [" | ".join(cells[start:end])]
-    named = {role: cell for role, cell in reversed(list(zip(roles, cells, strict=False))) if role}
-    return Row(line.number, **named)
-
-
-def check_whole(rows: list[Row], lines: list[Line], criteria: Sequence[Criterion]) -> None:
-    """Refuse a report that stops inside its table, which would otherwise pass for partly scored."""
-    if rows and rows[-1].line == lines[-1].number and not rows[-1].is_total and known(rows, criteria) < len(criteria):
-        cause = f"The report is cut off: its table stops after {known(rows, criteria)} of {len(criteria)} criteria."
-        raise Refusal(cause, rows[-1].line)
+def _json_row(item: Any, label: str, holder: Object) -> Row:
+    if not isinstance(item, Object):
+        return Row(holder.line_of(label), label, item)
+    data = keyed(item)
+    cells = {role: first(data, *names) for role, names in COLUMNS.items()}
+    named = prose(cells.pop("label"))
+    if data.keys().isdisjoint(COLUMNS["value"]):
+        # A number under some other key may be the score, and must not pass for no score.
+        numbers = [key for key, v in data.items() if isinstance(v, Decimal) and key not in COLUMNS["weight"]]
+        cells["value"] = f"given as “{numbers[0]}”" if numbers else None
+    elif cells["value"] is not None and (scale := first(data, "max", "max_score", "out_of")) not in (None, 10, "10"):
+        cells["value"] = f"{cells['value']}/{scale}"
+    return Row(item.line_of("score"), label or named, **cells)
 
 
 def read_scores(rows: list[Row], rubric: Rubric, variant: str = "") -> dict[str, Score]:
@@ -115,15 +101,26 @@ def read_scores(rows: list[Row], rubric: Rubric, variant: str = "") -> dict[str,
         raise foreign(rubric)
     matched = _match(rows, criteria, rubric)
     numbers = {c: values.score(row.value, c.label, row.line) for c, row in matched.items()}
-    chosen = {c.label: (row.weight, row.line) for c, row in matched.items() if rubric.judge_sets_weights}
+    chosen = {c.label: (_weight(row), row.line) for c, row in matched.items() if rubric.judge_sets_weights}
     weights = values.shares(chosen)
     if len(weights) == len(criteria) and not any(weights.values()):
         raise Refusal("Every weight is 0, so there is no overall to compute.", rows[0].line)
     found = {
-        c: Score(numbers[c], prose(row.evidence), weights.get(c.label), values.status(row.status))
+        c: Score(numbers[c], _evidence(row), weights.get(c.label), values.status(row.status))
         for c, row in matched.items()
     }
     return {c.key: found.get(c, Score(None)) for c in criteria}
+
+
+def _weight(row: Row) -> Any:
+    in_label = _WEIGHT_IN_LABEL.search(row.label[:200])
+    return in_label[1] if in_label and row.weight is None else row.weight
+
+
+def _evidence(row: Row) -> str:
+    """Its own cell, or else the remark in "7 — no test of the fit"."""
+    remark = re.split(r"\s[-–—]\s", row.value, maxsplit=1)[1:] if isinstance(row.value, str) else []
+    return prose(row.evidence) or prose(remark)
 
 
 def _match(rows: list[Row], criteria: Sequence[Criterion], rubric: Rubric) -> dict[Criterion, Row]:

@@ -2,52 +2,74 @@
 
 from collections.abc import Iterator
 
-from evaluations.readers import markdown, values
-from evaluations.readers.document import Document, Outcome, each
-from evaluations.readers.fields import common, filled, labelled, last_segment
+from evaluations.readers import labels, markdown, titles, values
+from evaluations.readers.document import Document, Outcome
+from evaluations.readers.fields import DATE_KEYS, common, filled, first, last_segment
 from evaluations.readers.markdown import Line
-from evaluations.readers.reflect_narrative import after_score
-from evaluations.readers.scores import check_whole, read_scores, table_rows
+from evaluations.readers.scores import known, read_scores
+from evaluations.readers.tables import check_whole, has_all, is_table_head, score_rows
 from evaluations.report import Report
 from evaluations.rubrics.skill import SKILL
 
 
 def read(document: Document) -> Iterator[Outcome]:
-    if not document.mentions("skill evaluation", "token efficiency"):
-        return
-    parts = markdown.split(document.lines, _is_title)
-    # "# Skill Evaluation Report" above the skills' own titles names none of them.
-    parts = [part for part in parts if _name(part[0]) or table_rows(part, SKILL.criteria)]
-    if not parts and len(table_rows(document.lines, SKILL.criteria)) >= len(SKILL.criteria):
-        parts = [document.lines]  # Pasted without its title.
-    yield from each(parts, _read, lambda part: part[0].number)
+    if document.mentions("skill evaluation") or document.mentions("token efficiency", "anti cheating", least=2):
+        yield from document.read_markdown(_parts(document), _read)
 
 
-def _is_title(line: Line) -> bool:
-    key = line.field[0]
-    return not line.bullet and (key == "skill_evaluation" or (line.heading > 0 and key.startswith("skill_evaluation_")))
+def _parts(document: Document) -> Iterator[list[Line]]:
+    titled = document.titled(titles.SKILL) or [part for part in document.titled("") if has_all(part, SKILL.criteria)]
+    dates: list[Line] = []
+    for part in titled:
+        if score_rows(part, SKILL.criteria) or _names_a_skill(part[0]):
+            yield from ([skill[0], *_inherited(dates, skill), *skill[1:]] for skill in _by_heading(part))
+        else:  # "# Skill Evaluation Report" above the skills' own titles.
+            dates = _dates(part)
 
 
-def _name(title: Line) -> str:
-    if not _is_title(title):
-        return ""
-    dashed = title.text.replace("—", "-").replace("–", "-").partition(" - ")[2]
-    return markdown.unwrap(title.field[1] or dashed).strip("[]")
+def _names_a_skill(title: Line) -> bool:
+    return bool(title.heading and title.key == "skill_evaluation" and title.value)
+
+
+def _dates(lines: list[Line]) -> list[Line]:
+    return [line for line in lines if line.key in DATE_KEYS and line.value][:1]
+
+
+def _inherited(dates: list[Line], skill: list[Line]) -> list[Line]:
+    return [] if _dates(skill) or len(skill) == 1 else dates
+
+
+def _by_heading(lines: list[Line]) -> list[list[Line]]:
+    """Several skills under one title, each with a heading and a table of its own."""
+    sections = markdown.split(lines, lambda line: bool(line.heading) or line is lines[0])
+    scored = [part for part in sections if any(map(is_table_head, part)) and score_rows(part, SKILL.criteria)]
+    if len(scored) < 2 or any(known(score_rows(part, SKILL.criteria), SKILL.criteria) < 6 for part in scored[:-1]):
+        return [lines]
+    starts, dates = {part[0] for part in scored}, _dates(sections[0])
+    return [[part[0], *_inherited(dates, part), *part[1:]] for part in markdown.split(lines, starts.__contains__)]
+
+
+def _name(line: Line) -> str:
+    name = labels.title(line, titles.SKILL)
+    if name is None and line.heading > 1:
+        name = markdown.unwrap(line.value or line.text.lstrip("0123456789. "))
+    return (name or "").strip("[]")
 
 
 def _read(lines: list[Line]) -> Report:
-    rows = table_rows(lines, SKILL.criteria)
+    rows = score_rows(lines, SKILL.criteria)
     check_whole(rows, lines, SKILL.criteria)
     scores = read_scores(rows, SKILL)
-    head = labelled(lines)
-    total = next((f"{row.value} {row.status or ''}" for row in rows if row.is_total), None)
-    overall = head.get("overall") or head.get("overall_score") or total
+    head = labels.labelled(lines)
+    total = next((f"{row.value or ''} | {row.status or ''}" for row in rows if row.is_total), None)
+    overall = first(head, "overall", "overall_score", "average") or total
+    verdict = first(head, "result", "overall_result", "verdict", "status")
     path = head.get("path", "")
     return Report(
         rubric=SKILL.key,
         scores=scores,
-        name=_name(lines[0]) or head.get("skill") or last_segment(path),
-        band=values.band(after_score(overall) or head.get("result"), SKILL),
+        name=_name(lines[0]) or head.get("skill") or last_segment(path.removesuffix("SKILL.md")),
+        band=values.band_after(overall, SKILL) or values.band(verdict, SKILL),
         details=filled(path=path),
         line=lines[0].number,
         **common(head, overall),

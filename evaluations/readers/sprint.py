@@ -6,69 +6,85 @@ from dataclasses import dataclass
 from typing import Any
 
 from evaluations.errors import BlankTemplate, Refusal, quote
-from evaluations.readers import loose_json, values
+from evaluations.readers import bounds, loose_json
 from evaluations.readers.document import Document, Outcome, each
 from evaluations.readers.fields import common, filled, first, listed, other_fields, prose, texts
 from evaluations.readers.loose_json import keyed
 from evaluations.readers.scores import criterion_named
-from evaluations.readers.text import without_colour
+from evaluations.readers.text import slug, without_colour
 from evaluations.report import Bug, Recommendation, Report, Score
 from evaluations.rubrics.sprint import SPRINT, UNGRADED
 
-_VERDICT = r"EVALUATOR\\?[_ -](APPROVED|REJECTED|ESCALATED?|BLOCKED)\b[*_` \t]*+:"
-_WITH_JSON = rf"""{_VERDICT}[*_`\s]*+(?:json\w?\s++)?(?=\{{(?!\\))"""
-# Without JSON it must open its line, or it is only a sentence about verdicts.
-_ON_ITS_OWN = rf"^(?:\[[^\]\n]{{1,40}}\]|INFO|WARN(?:ING)?|ERROR|[^\w\n\"'])*+{_VERDICT}[*_]*"
-_MARKER = re.compile(f"{_WITH_JSON}|{_ON_ITS_OWN}(?:[`\\s]*+(?:json\\w?\\s++)?(?=\\{{))?", re.I | re.M)
+_VERDICT = re.compile(r"EVALUATOR\\?[_ -](APPROVED|REJECTED|ESCALATED?|BLOCKED)(?![^\W_])([*_` \t]{0,20}+:)?", re.I)
+_JSON_NEXT = re.compile(r"[*_`\s]*+(?:json\w?\s++)?(?=\{(?!\\))")
+# Without JSON a verdict must open its line, or it is only a sentence about verdicts.
+_LOG_PREFIX = re.compile(r"(?:\[[^\]]{1,40}\]|\d\d:\d\d:\d\d[.,\d]*|INFO|WARN(?:ING)?|ERROR|[^\w\"'])*+", re.I)
+_PLACEHOLDER = re.compile(r"US-?x+|<.*>|\[[a-z ]+\]|\{[a-z ]+\}|\.\.\.|…", re.I)
+_BLANK_BODY = re.compile(r'\{\s*+(?:\.\.\.|…)\s*+\}|\{\s*+"story": "US-?xxx"', re.I)
 _KEYS = (
-    *("story", "criteria_passed", "criteria_failed", "failures", "unresolved_failures", "screenshots"),
-    *("notes", "fix_required", "recommendation", "iteration", "iterations", "reason"),
+    *("story", "story_id", "criteria_passed", "criteria_failed", "failures", "unresolved_failures"),
+    *("screenshots", "screenshot", "notes", "fix_required", "recommendation", "iteration", "iterations", "reason"),
 )
 
 
 @dataclass(frozen=True)
 class _Verdict:
     band: str
-    body: str
+    start: int
+    body: int  # Where its JSON, or the rest of its line, begins.
+    has_json: bool
     line: int
-    body_line: int
-    logged_at: str | None
 
 
 def read(document: Document) -> Iterator[Outcome]:
-    if document.mentions("evaluator"):
-        yield from each(_verdicts(document), _read, lambda verdict: verdict.line)
-
-
-def _verdicts(document: Document) -> Iterator[_Verdict]:
+    if not document.mentions(*(f"evaluator {band.name}" for band in SPRINT.bands)):
+        return
     text = without_colour(document.text)
-    match, line, counted = _MARKER.search(text), 1, 0
-    while match:
-        line += text.count("\n", counted, match.start())
-        counted = match.start()
-        following = _MARKER.search(text, match.end())
-        # A marker inside one of this verdict's strings is part of it.
-        while following and _inside_string(text, following.start()):
-            following = _MARKER.search(text, following.end())
-        body = text[match.end() : following.start() if following else None]
-        band = (match[1] or match[2]).upper().replace("ESCALATED", "ESCALATE")
-        yield _Verdict(band, body, line, line + match[0].count("\n"), document.log_times.get(line))
-        match = following
+    verdicts = list(_verdicts(text))
+    ends = [*(verdict.start for verdict in verdicts[1:]), len(text)]
+    times = document.log_times({verdict.line for verdict in verdicts})
+    scanner = loose_json.Scanner(text)
+
+    def read_one(span: tuple[_Verdict, int]) -> Report:
+        verdict, end = span
+        return _read(verdict, _body(verdict, text, end, scanner), times.get(verdict.line))
+
+    yield from each(zip(verdicts, ends, strict=False), read_one, lambda span: span[0].line)
 
 
-def _inside_string(text: str, position: int) -> bool:
-    before = text[text.rfind("\n", 0, position) + 1 : position]
-    return len(re.findall(r'(?<!\\)"', before)) % 2 == 1
+def _verdicts(text: str) -> Iterator[_Verdict]:
+    line, position, quotes, line_start, most = 1, 0, 0, 0, bounds.REPORTS.value
+    for count, match in enumerate(_VERDICT.finditer(text), 1):
+        if count > most:
+            bounds.check(bounds.REPORTS, count)
+        if breaks := text.count("\n", position, match.start()):
+            line, quotes = line + breaks, 0
+            position = line_start = text.rfind("\n", position, match.start()) + 1
+        quotes += text.count('"', position, match.start()) - text.count('\\"', position, match.start())
+        position = match.start()
+        if quotes % 2:
+            continue  # It is inside a string, such as another verdict's notes.
+        band = match[1].upper().replace("ESCALATED", "ESCALATE")
+        if body := _JSON_NEXT.match(text, match.end()):
+            yield _Verdict(band, position, body.end(), True, line)
+        elif match[2] and _opens_line(text, line_start, match):
+            yield _Verdict(band, position, match.end(), False, line)
 
 
-def _read(verdict: _Verdict) -> Report:
-    data = _body(verdict)
+def _opens_line(text: str, line_start: int, match: re.Match[str]) -> bool:
+    # "`EVALUATOR_BLOCKED:` means..." explains the marker.
+    named = text.startswith("`", match.end()) or "`" in match[2]
+    return (
+        not named and match.start() - line_start < 200 and bool(_LOG_PREFIX.fullmatch(text, line_start, match.start()))
+    )
+
+
+def _read(verdict: _Verdict, data: dict[str, Any], logged_at: str | None) -> Report:
     story = prose(first(data, "story", "story_id"))
-    if re.fullmatch(r"US-?x+|<.*>", story, re.I):
+    if _PLACEHOLDER.fullmatch(story):
         raise BlankTemplate
-    failures = [_failure(entry) for entry in listed(first(data, "failures", "unresolved_failures"))]
-    iteration = values.count(first(data, "iteration", "iterations"))
-    shots = texts(data.get("screenshots")) + [f["screenshot"] for f in failures if "screenshot" in f]
+    failures = _failures(first(data, "failures", "unresolved_failures"))
+    shots = texts(first(data, "screenshots", "screenshot")) + [f["screenshot"] for f in failures if "screenshot" in f]
     return Report(
         rubric=SPRINT.key,
         scores=_scores(verdict.band, data, failures),
@@ -77,7 +93,7 @@ def _read(verdict: _Verdict) -> Report:
         bugs=tuple(Bug(failure["description"], failure.get("evidence", "")) for failure in failures),
         recommendations=tuple(map(Recommendation, texts(first(data, "fix_required", "recommendation")))),
         details=filled(
-            iteration=iteration if isinstance(iteration, int) else None,
+            iteration=_iteration(first(data, "iteration", "iterations")),
             reason=prose(data.get("reason")),
             failures=failures,
             notes=prose(data.get("notes")),
@@ -85,19 +101,41 @@ def _read(verdict: _Verdict) -> Report:
             other=other_fields(data, *_KEYS),
         ),
         line=verdict.line,
-        **common({"generated_at": verdict.logged_at, **data}),
+        **common({"generated_at": logged_at, **data}),
     )
 
 
-def _body(verdict: _Verdict) -> dict[str, Any]:
-    if verdict.body.startswith("{"):
-        fragment = loose_json.read_at(verdict.body, 0, verdict.body_line)
+def _body(verdict: _Verdict, text: str, end: int, scanner: loose_json.Scanner) -> dict[str, Any]:
+    if _BLANK_BODY.match(text, verdict.body):
+        raise BlankTemplate
+    if verdict.has_json:
+        fragment = scanner.read(verdict.body, end, verdict.line + text.count("\n", verdict.start, verdict.body))
         if fragment.refusal:
-            raise BlankTemplate if re.search(r'"US-?xxx"', fragment.source, re.I) else fragment.refusal
+            raise fragment.refusal
         return keyed(fragment.value)
-    if verdict.band == "BLOCKED":
-        return {"reason": verdict.body.split("\n")[0].strip(" \t*`")}
-    raise Refusal(f"EVALUATOR_{verdict.band} has no JSON after it; the file may be cut off.")
+    if verdict.band != "BLOCKED":
+        raise Refusal(f"EVALUATOR_{verdict.band} has no JSON after it; the file may be cut off.")
+    lines = (line.strip(" \t*`") for line in text[verdict.body : min(end, verdict.body + 5000)].split("\n")[:2])
+    reason = next(filter(None, lines), "")
+    if _PLACEHOLDER.fullmatch(reason):
+        raise BlankTemplate
+    return {"reason": reason}
+
+
+def _iteration(stated: Any) -> int | None:
+    """The 2 of "2", "2/3" or "2 of 3"."""
+    match = re.fullmatch(r"(\d{1,6})(?:\.0|\s*(?:/|of)\s*\d+)?", prose(stated))
+    return int(match[1]) if match else None
+
+
+def _failures(stated: Any) -> list[dict[str, str]]:
+    if isinstance(stated, dict) and all(criterion_named(name, SPRINT.criteria) for name in stated):
+        stated = [
+            {"criterion": name, **(keyed(entry) or {"description": entry})}
+            for name, entries in stated.items()
+            for entry in listed(entries)
+        ]
+    return [_failure(entry) for entry in listed(stated)]
 
 
 def _failure(entry: Any) -> dict[str, str]:
@@ -108,13 +146,15 @@ def _failure(entry: Any) -> dict[str, str]:
         criterion=criterion.key if criterion else named,
         description=prose(first(data, "description", "failure", "issue")) or prose(entry) or "No description",
         evidence=prose(data.get("evidence")),
-        screenshot=prose(data.get("screenshot")),
+        screenshot=next(iter(texts(first(data, "screenshot", "screenshots"))), ""),
     )
 
 
 def _named(value: Any) -> set[str]:
+    if isinstance(value, str) and slug(value) in ("all", "all_4", "all_four"):
+        return {c.key for c in SPRINT.criteria}
     keys = set()
-    for name in (part for text in texts(value) for part in text.split(",")):
+    for name in (part for text in texts(value) for part in text[:500].split(",") if part.strip()):
         criterion = criterion_named(name, SPRINT.criteria)
         if criterion is None:
             expected = ", ".join(c.key for c in SPRINT.criteria)

@@ -3,6 +3,7 @@
 import codecs
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import lru_cache
 
 # UTF-32 first: its little-endian mark begins with UTF-16's.
@@ -13,8 +14,9 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
     (codecs.BOM_UTF8, "utf-8"),
 )
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
-_COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
+_SURROGATES = re.compile("[\ud800-\udfff]")
+_COLOUR = re.compile(r"\x1b\[[0-9;]{0,40}[mK]")
+_PIECE = 100_000
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
@@ -28,12 +30,18 @@ def detect_encoding(data: bytes) -> str:
         return "utf-16-be" if even > odd else "utf-16-le"
     if data.isascii():
         return "utf-8"
-    text = data.decode("utf-8", "replace")
-    broken = text.count("\ufffd")
+    broken = foreign = 0
+    for text in codecs.iterdecode((data[i : i + _PIECE] for i in range(0, len(data), _PIECE)), "utf-8", "replace"):
+        broken += text.count("\ufffd")
+        foreign += len(text) - len(text.encode("ascii", "ignore"))
     # A few bad bytes among good UTF-8 are damage, not another encoding.
-    if broken * 3 <= len(text) - len(text.encode("ascii", "ignore")):
+    if broken * 3 <= foreign or (broken == 1 and _ends_mid_character(data)):
         return "utf-8"
     return _legacy_encoding(data[:200_000])
+
+
+def _ends_mid_character(data: bytes) -> bool:
+    return bool(re.search(rb"[\xe0-\xf4][\x80-\xbf]{1,2}\Z", data[-3:]))
 
 
 def _legacy_encoding(data: bytes) -> str:
@@ -49,16 +57,38 @@ def _legacy_encoding(data: bytes) -> str:
 
 def decode(data: bytes) -> str:
     """Text with Unix line ends, no byte-order marks, and nothing that a database would refuse."""
-    text = data.decode(detect_encoding(data), "replace").replace("\ufeff", "")
-    return storable(text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a\x00"))
+    text = data.decode(detect_encoding(data), "replace")
+    for old, new in (("\ufeff", ""), ("\r\r\n", "\n"), ("\r\n", "\n"), ("\r", "\n")):
+        text = text.replace(old, new)
+    text = text.rstrip("\x1a\x00")
+    return storable(text)
 
 
 def storable(text: str) -> str:
-    return _UNSTORABLE.sub("\ufffd", text)
+    text = text.replace("\0", "\ufffd")
+    return text if text.isascii() else _SURROGATES.sub("\ufffd", text)
+
+
+def pieces(text: str) -> Iterator[str]:
+    """The text in stretches that end at a line break where they can, to work on without copying all of it."""
+    start = 0
+    while start < len(text):
+        end = text.rfind("\n", start, start + _PIECE) + 1 or start + _PIECE
+        yield text[start:end]
+        start = end
+
+
+def word_count(text: str) -> int:
+    """As `len(text.split())`, without holding every word."""
+    count, mid_word = 0, False
+    for piece in pieces(text):
+        count += len(piece.split()) - (mid_word and not piece[0].isspace())
+        mid_word = not piece[-1].isspace()
+    return count
 
 
 def without_colour(text: str) -> str:
-    return _COLOUR.sub("", text)
+    return "".join(_COLOUR.sub("", piece) for piece in pieces(text)) if "\x1b" in text else text
 
 
 def slug(label: str) -> str:
@@ -68,12 +98,19 @@ def slug(label: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _slug(label: str) -> str:
-    undressed = "".join(ch for ch in without_colour(label) if unicodedata.category(ch) not in ("Cf", "So"))
-    text = _CAMEL_HUMP.sub(" ", unicodedata.normalize("NFKC", undressed.replace("ℹ", "")))
-    return "_".join(re.findall(r"[^\W_]+", text.replace("&", " and ").casefold()))
+    text = without_colour(label)
+    if not text.isascii():
+        undressed = "".join(ch for ch in text if unicodedata.category(ch) not in ("Cf", "So"))
+        text = unicodedata.normalize("NFKC", undressed.replace("ℹ", ""))
+    return "_".join(re.findall(r"[^\W_]+", _CAMEL_HUMP.sub(" ", text).replace("&", " and ").casefold()))
 
 
 def label_key(label: str) -> str:
     """A slug without numbering in front or a remark in brackets."""
-    key = slug(re.sub(r"\([^()]*\)", " ", label[:300]))
+    return _label_key(label[:120])
+
+
+@lru_cache(maxsize=4096)
+def _label_key(label: str) -> str:
+    key = slug(re.sub(r"\([^()]*\)", " ", label))
     return re.sub(r"^(?:(?:criteri(?:a|on)_)?\d+_)+", "", key)

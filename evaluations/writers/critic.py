@@ -9,10 +9,9 @@ def write(report: Report) -> str:
     if report.variant == RE_EVALUATION:
         return _write_re_evaluation(report)
     details = report.details
-    note = f" — {details['decision_note']}" if details.get("decision_note") else ""
     head = {
         "type": details.get("type"),
-        "decision": report.band and report.band + note,
+        "decision": _decision(report),
         "score": out_of_ten(report.overall),
         "subject": report.name,
         **parts.provenance(report),
@@ -29,6 +28,11 @@ def write(report: Report) -> str:
     )
 
 
+def _decision(report: Report) -> str | None:
+    note = report.details.get("decision_note")
+    return f"{report.band} — {note}" if report.band and note else report.band
+
+
 def _write_re_evaluation(report: Report) -> str:
     previous, new = report.previous_overall, report.overall
     lines = {
@@ -37,7 +41,7 @@ def _write_re_evaluation(report: Report) -> str:
         "previous score": out_of_ten(previous),
         "new score": out_of_ten(new),
         "change": None if previous is None or new is None else f"{new - exact(previous):+} points",
-        "decision": report.band,
+        "decision": _decision(report),
         "improved": report.details.get("improved", "none"),
         "still open": report.details.get("still_open", "none"),
     }

@@ -1,0 +1,49 @@
+"""Markdown's block tokens, parsed a piece at a time so that a long file takes little memory."""
+
+from collections.abc import Iterator
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from evaluations.readers import bounds
+
+_PIECE_CHARACTERS = 200_000
+_PIECE_LINES = 1000
+
+
+def tokens(parser: MarkdownIt, text: str, first_line: int = 1) -> Iterator[tuple[Token, int]]:
+    """Each token with the number of its first line."""
+    bounds.check(bounds.MARKDOWN_LINES, text.count("\n"))
+    position, fence = 0, ""
+    while position < len(text):
+        piece = _piece(text, position)
+        source, offset = (f"{fence}\n{piece}", 1) if fence else (piece, 0)
+        parsed, fence = parser.parse(source), ""
+        if position + len(piece) < len(text):
+            index, row = _last_block(parsed)
+            if row - offset > piece.count("\n") // 2:  # That block may go on, so the next piece begins with it.
+                parsed, piece = parsed[:index], "\n".join(piece.split("\n")[: row - offset]) + "\n"
+            elif parsed and _is_open_fence(parsed[index]):
+                fence = parsed[index].markup + parsed[index].info[:40]
+        yield from ((token, first_line - offset + (token.map[0] if token.map else 0)) for token in parsed)
+        position += len(piece)
+        first_line += piece.count("\n")
+
+
+def _piece(text: str, start: int) -> str:
+    piece = text[start : start + _PIECE_CHARACTERS]
+    *lines, rest = piece.split("\n", _PIECE_LINES)
+    if len(lines) < _PIECE_LINES and start + len(piece) == len(text):
+        return piece
+    return piece[: len(piece) - len(rest) if lines else piece.rfind(" ") + 1 or None]
+
+
+def _last_block(parsed: list[Token]) -> tuple[int, int]:
+    """The index and row of the last top-level block."""
+    starts = [(index, token.map[0]) for index, token in enumerate(parsed) if token.level == 0 and token.map]
+    return starts[-1] if starts else (0, 0)
+
+
+def _is_open_fence(token: Token) -> bool:
+    rows = token.map[1] - token.map[0] if token.map else 0
+    return token.type == "fence" and rows <= len(token.content.removesuffix("\n").split("\n")) + 1 - (not token.content)
