@@ -10,6 +10,8 @@ from evaluations.report import Report
 
 Metrics = Mapping[str, Any]
 INCOMPLETE = "INCOMPLETE"
+# Ways to say CONDITIONAL that would otherwise be taken for a plain acceptance.
+CONDITIONAL_ALIASES = ("conditionally", "accept with", "accepted with", "accept conditional", "accept conditionally")
 
 
 @dataclass(frozen=True)
@@ -185,13 +187,18 @@ class Rubric:
         ]
         if wrong:
             yield Finding("status_mismatch", "; ".join(wrong) + ".")
-        bare = [c for c, _, score in scored if not any(ch.isalnum() for ch in score.evidence)]
+        bare = [c for c, _, score in scored if _is_bare(score.evidence)]
         if bare and self.needs_evidence:
             yield Finding("no_justification", f"No evidence is given for {labels(bare)}.")
 
 
 def labels(criteria: Iterable[Criterion]) -> str:
     return ", ".join(c.label for c in criteria)
+
+
+def _is_bare(evidence: str) -> bool:
+    letters = "".join(filter(str.isalnum, evidence[:200])).lower()
+    return letters in ("", "na", "none", "null", "tbd", "todo")
 
 
 def _agrees(stated: Decimal, value: Decimal) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from decimal import Decimal
 
 from evaluations.report import Report
-from evaluations.rubrics.base import Band, Criterion, Rubric, Verdict
+from evaluations.rubrics.base import CONDITIONAL_ALIASES, Band, Criterion, Rubric, Verdict
 from evaluations.rubrics.claims import asserts
 
 RE_EVALUATION = "re-evaluation"
@@ -31,15 +31,20 @@ TYPES = {
 }
 
 _SECRET = (
-    r"(?:secrets?|passwords?|credentials?|tokens?(?! (?:limit|count|budget|length|expiry|lifetime))"
+    r"(?:secrets?|passwords?|credentials?|tokens?"
     r"|(?:api|access|private|secret|aws|stripe|signing|encryption)[ _-]?keys?)\b"
+    # In "token limit" and "password length" the secret is not what is meant.
+    r"(?![ -](?:limit|count|budget|length|expiry|lifetime|ttl|url|endpoint|name|path|policy|rules?|prompt|label"
+    r"|size|type|refresh|reset|field|header|list|price|cost)s?\b)"
 )
 _HARD_CODED = r"hard[ -]?cod(?:ed|es)"
+_QUALIFIER = r"(?!(?:for|in|of|and|but|to|with|when|while|on|at|not|no)\b)[\w/-]{1,30} "
+_PLACE = r"(?: \(?(?:at|on|in|for) [\w./:]{1,40}(?: \w{1,20})?\)?| \([^()]{1,40}\))?"
+_LINK = r"(?: (?:is|are|was|were|remains?|still|also|now|left|has|have|been|appears?|to be|both|directly)){0,3}"
 _HARD_CODED_SECRET = re.compile(
-    rf"\b{_HARD_CODED}\W+(?:\w+\W+){{0,2}}?\w*{_SECRET}"
-    rf"|{_SECRET}\W+(?:(?!not\b|no\b|never\b|nothing\b|none\b|and\b|\w+n[’']t\b)\w+\W+){{0,4}}?{_HARD_CODED}",
-    re.I,
+    rf"\b{_HARD_CODED}:? (?:{_QUALIFIER}){{0,3}}?\w{{0,30}}?{_SECRET}|{_SECRET}{_PLACE}{_LINK} {_HARD_CODED}", re.I
 )
+_EXPOSED_SECRET = re.compile(rf"{_SECRET}{_LINK} (?:committed|embedded|in plain ?text|in (?:the )?source)\b", re.I)
 
 
 class Critic(Rubric):
@@ -50,7 +55,7 @@ class Critic(Rubric):
     criteria = tuple({c.key: c for group in TYPES.values() for c in group}.values())
     bands = (
         Band("ACCEPT", "great", 8, ("accepted",)),
-        Band("CONDITIONAL", "fair", 6),
+        Band("CONDITIONAL", "fair", 6, CONDITIONAL_ALIASES),
         Band("REJECT", "poor", 0, ("rejected",)),
     )
     details = {
@@ -81,9 +86,11 @@ def _cites_secret(report: Report) -> bool:
     said += [score.evidence for score in report.scores.values()]
     if asserts(_HARD_CODED_SECRET, said):
         return True
-    # Advice alone proves no secret, but it does explain a rejection.
+    if report.band != "REJECT":
+        return False
+    # Advice or looser wording proves no secret, but it does explain a rejection.
     advice = [details.get("next_step", ""), *(item.title for item in report.recommendations)]
-    return report.band == "REJECT" and any(_HARD_CODED_SECRET.search(text) for text in advice)
+    return asserts(_HARD_CODED_SECRET, advice) or asserts(_EXPOSED_SECRET, said)
 
 
 CRITIC = Critic()

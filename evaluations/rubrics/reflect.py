@@ -87,7 +87,7 @@ def _audit_coverage(report: Report, measured: Metrics) -> Iterator[Finding]:
         return counted if counted is not None else next(iter(_stated(report, metric)), None)
 
     coverage = report.value("coverage")
-    has_report = known("report_word_count") or measured.get("report_exists", report.metrics.get("report_exists"))
+    has_report = measured.get("report_exists", known("report_word_count") or report.metrics.get("report_exists"))
     untracked = known("findings_total") == 0 and known("gaps_total") == 0
     if coverage is not None and coverage > COVERAGE_CAP and untracked and has_report:
         message = f"Coverage is {coverage:g}; a report with no findings and no gaps logged caps it at 4."
@@ -102,7 +102,7 @@ def _audit_metrics(report: Report, measured: Metrics) -> Iterator[Finding]:
         if measured.get(metric) not in (None, stated)
     }
     if wrong:
-        parts = [f"{key}: reported {value:g}, the files give {measured[key]}" for key, value in wrong.items()]
+        parts = [f"{key}: reported {value}, the files give {measured[key]}" for key, value in wrong.items()]
         gaps = {key: value - measured[key] for key, value in wrong.items()}
         yield Finding("metric_mismatch", "; ".join(parts) + ".", gaps)
 

@@ -4,18 +4,34 @@ import re
 from collections.abc import Iterator
 
 from evaluations.report import Report
-from evaluations.rubrics.base import Band, Criterion, Finding, Metrics, Rubric, Verdict, exact, labels
+from evaluations.rubrics.base import (
+    CONDITIONAL_ALIASES,
+    Band,
+    Criterion,
+    Finding,
+    Metrics,
+    Rubric,
+    Verdict,
+    exact,
+    labels,
+)
+from evaluations.rubrics.claims import asserts
 
 ACCEPT, CONDITIONAL, REVISE = "ACCEPT_AND_PROCEED", "CONDITIONAL", "REVISE_AND_RETRY"
 RELIABILITIES = ("PARTIALLY_RELIABLE", "UNRELIABLE", "RELIABLE")
 RATINGS = ("ROBUST", "ACCEPTABLE", "NEEDS_IMPROVEMENT")
 SEVERITIES = ("MODERATE", "SIGNIFICANT", "CRITICAL")
 
-_CODE = r"(?:analysis |source |the )?(?:code|scripts?)"
+_CODE = r"(?:(?:the|any|analysis|source|executable|runnable) ){0,2}(?:data n?or )?(?:code|scripts?)(?: n?or data)?"
 _SUPPLIED = r"(?:provided|supplied|included|available|shared|attached|given|submitted)"
+_IS = r"(?:was |is |were |has been )?"
+_ENDS = r"(?= ?(?:$|[.,;:()—–]|- |so\b))"
 _NO_CODE = re.compile(
-    rf"\b(?:no|without|missing) {_CODE}(?:\s*(?:$|[.,;:)—–])|\s+(?:or data\b|to\b|(?:was |is |were )?{_SUPPLIED}))"
-    rf"|\b{_CODE} (?:was |is |were )?(?:(?:not|never) {_SUPPLIED}|(?:missing|absent|unavailable)\s*(?:$|[.,;:)]))",
+    rf"\b(?:no|neither|without|missing|lacks?|(?:lack|absence) of) {_CODE}"
+    rf"(?:{_ENDS}| to (?:run|re-?run|check|verify|reproduce|review|inspect)\b| {_IS}{_SUPPLIED})"
+    # "The plotting code is missing" is about a part, so nothing else may qualify the word.
+    rf"|(?:^ ?|(?<=[:,(—–-] )|(?<=[(—])|\b(?:and|as|because|since) ){_CODE} "
+    rf"(?:{_IS}(?:not|never) {_SUPPLIED}|(?:was|is)n[’']t {_SUPPLIED}|{_IS}(?:missing|absent|unavailable){_ENDS})",
     re.I,
 )
 
@@ -35,7 +51,7 @@ class Result(Rubric):
     )
     bands = (
         Band(ACCEPT, "great", 8, ("accept", "accepted")),
-        Band(CONDITIONAL, "fair", 6),
+        Band(CONDITIONAL, "fair", 6, CONDITIONAL_ALIASES),
         Band(REVISE, "poor", 0, ("revise",)),
     )
     details = {
@@ -84,7 +100,7 @@ class Result(Rubric):
 def _lacks_code(report: Report) -> bool:
     # The format has no field for it: a judge records it as a risk or a limitation.
     said = [risk["item"] for risk in report.details.get("risks", ())] + report.details.get("limitations", [])
-    return any(_NO_CODE.search(text) for text in said)
+    return asserts(_NO_CODE, said)
 
 
 RESULT = Result()
