@@ -10,7 +10,7 @@ import yaml
 from evaluations import limits
 from evaluations.errors import Refusal, quote
 from evaluations.files import File, Folder
-from evaluations.readers.text import decode, detect_encoding, storable
+from evaluations.readers.text import decode, detect_encoding, storable, word_count
 
 _PORTABLE = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
 _CLAUDE_CODE = (
@@ -47,7 +47,7 @@ class Skill:
     @property
     def metrics(self) -> dict[str, int | None]:
         return {
-            "skill_word_count": None if self.refusal else len(self.text.split()),
+            "skill_word_count": None if self.refusal else word_count(self.text),
             "skill_file_count": len(self.files),
             "skill_bytes": sum(file.size for file in self.files.values()),
         }
@@ -78,7 +78,7 @@ def read_skill(folder: Folder) -> Skill:
 
 def split_frontmatter(text: str) -> tuple[str | None, str]:
     """The frontmatter, or None if there is no closed block, and the rest."""
-    match = re.match(r"(\s*)---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", text, re.S | re.M)
+    match = re.match(r"(\s*+)---[ \t]*+\n(.*?)^(?:---|\.\.\.)[ \t]*+$\n?", text, re.S | re.M)
     return ("\n" * (match[1].count("\n") + 1) + match[2], text[match.end() :]) if match else (None, text)
 
 
@@ -96,9 +96,9 @@ def _check_file(file: File, data: bytes) -> Iterator[SkillFinding]:
 
 def _read_frontmatter(skill: Skill, folder_name: str) -> Iterator[SkillFinding]:
     source, body = split_frontmatter(skill.text)
-    if not skill.text.strip():
+    if not skill.text or skill.text.isspace():
         yield SkillFinding("error", "empty", "The file is empty.")
-    elif source is None and skill.text.lstrip().startswith("---"):
+    elif source is None and re.match(r"\s*+---", skill.text):
         yield SkillFinding("error", "frontmatter_unclosed", "The frontmatter has no closing --- line.", 1)
     elif source is None:
         yield SkillFinding("error", "frontmatter_missing", "There is no frontmatter with a name and description.", 1)
@@ -107,11 +107,17 @@ def _read_frontmatter(skill: Skill, folder_name: str) -> Iterator[SkillFinding]:
             skill.frontmatter = _load(source)
         except Refusal as refusal:
             yield SkillFinding("error", "frontmatter_invalid", refusal.cause, refusal.line)
-            skill.frontmatter = dict(re.findall(r"^(name|description):[ \t]*(.+)", source, re.M))
+            skill.frontmatter = _salvage(source)
         else:
             yield from _check_fields(skill.frontmatter, source, folder_name)
-        if not body.strip():
+        if not body or body.isspace():
             yield SkillFinding("warning", "no_instructions", "There are no instructions after the frontmatter.")
+
+
+def _salvage(source: str) -> dict[str, Any]:
+    """The name and description of frontmatter that is not YAML, so that the skill is still listed by them."""
+    pairs = re.findall(r"^(name|description):[ \t]*(.+)", source[:_LARGEST_FRONTMATTER], re.M)
+    return {key: value.strip().strip("\"'") for key, value in pairs}
 
 
 def _load(source: str) -> dict[str, Any]:
@@ -121,11 +127,11 @@ def _load(source: str) -> dict[str, Any]:
         _check_size(source)
         # BaseLoader keeps every scalar as written: 1.10 stays "1.10", and no tag builds an object.
         data = yaml.load(source, yaml.BaseLoader)
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, ValueError, OverflowError) as error:  # An escape such as "\U99999999" raises the last two.
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None) or "a bad character"
         hint = " Put quotes round a value that contains a colon." if "mapping values" in problem else ""
         raise Refusal(f"The frontmatter is not valid YAML: {problem}.{hint}", mark and mark.line + 1) from error
-    if data is not None and not isinstance(data, dict):
+    if data and not isinstance(data, dict):
         raise Refusal("The frontmatter is not a list of “key: value” lines.", 2)
     return data or {}
 

@@ -1,22 +1,24 @@
 """Opens a copy of a session's state.db, whichever generation of the schema it has."""
 
+import copy
 import json
 import shutil
 import sqlite3
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from evaluations import limits
 from evaluations.errors import Refusal
 from evaluations.files import File, Folder
-from evaluations.readers import loose_json, values
+from evaluations.readers import bounds, loose_json, values
 from evaluations.readers.text import decode, storable
 
 TABLES = ("sessions", "brief", "searches", "sources", "findings", "gaps", "evidence_units", "finding_evidence")
+_LONGEST_LIST = 1_000_000
 
 
 class State:
@@ -35,6 +37,11 @@ class State:
 
     def has(self, table: str, *columns: str) -> bool:
         return table in self.columns and self.columns[table].issuperset(columns)
+
+    def without(self, table: str) -> "State":
+        other = copy.copy(self)
+        other.columns = {name: columns for name, columns in self.columns.items() if name != table}
+        return other
 
     def rows(self, table: str, *columns: str, where: str = "1") -> Iterator[tuple[Any, ...]]:
         """Rows of these columns, with NULL for any that this generation lacks."""
@@ -63,8 +70,8 @@ def open_database(folder: Folder) -> Iterator[State]:
         # The -shm file is only an index of the log, and SQLite rebuilds it.
         for name in ("state.db", "state.db-wal", "state.db-journal"):
             if file := folder.named(name):
-                with file.open() as source, Path(scratch, name).open("wb") as copy:
-                    shutil.copyfileobj(source, copy)
+                with file.open() as source, Path(scratch, name).open("wb") as target:
+                    shutil.copyfileobj(source, target)
         deadline = time.monotonic() + limits.DATABASE_SECONDS.value
         try:
             with closing(sqlite3.connect(Path(scratch, "state.db"))) as connection:
@@ -88,12 +95,17 @@ def read_export(file: File | None) -> dict[str, Any] | None:
     """The pipeline's state.json, or None for any other file of that name."""
     try:
         text = decode(file.read()) if file else ""
-        data = json.loads(text)
-    except (ValueError, RecursionError):
-        data = values.plain(next((fragment.value for fragment in loose_json.fragments(text)), None))
+        data = _parse_export(text) if "session_id" in text else None
     except Refusal:
         return None
     return data if isinstance(data, dict) and {"session_id", "query"} <= data.keys() else None
+
+
+def _parse_export(text: str) -> Any:
+    if text.count(",") < bounds.JSON_TOKENS.value and text.count("[") + text.count("{") < bounds.JSON_TOKENS.value:
+        with suppress(ValueError, RecursionError):
+            return json.loads(text)  # Far quicker, and the pipeline's own file is strict.
+    return values.plain(next((fragment.value for fragment in loose_json.fragments(text)), None))
 
 
 @contextmanager
@@ -126,7 +138,7 @@ def _cell(value: Any) -> Any:
 def json_list(cell: Any) -> list[Any]:
     """A column that holds a JSON list. A bare value is a list of one."""
     try:
-        value = json.loads(cell) if cell else None
+        value = json.loads(cell[:_LONGEST_LIST] if isinstance(cell, str | bytes) else cell) if cell else None
     except (ValueError, TypeError, RecursionError):
-        value = str(cell).strip()
+        value = str(cell or "")[:_LONGEST_LIST].strip()
     return [item for item in (value if isinstance(value, list) else [value]) if item]

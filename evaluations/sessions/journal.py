@@ -20,7 +20,7 @@ _STOCK = re.compile(
 
 
 def milestones(text: str) -> dict[str, bool]:
-    lines = markdown.parse(text)
+    lines = _without_title(markdown.parse(text))
     found = dict.fromkeys(MILESTONES, False)
     for start, title in enumerate(lines):
         if not (names := _named(title)):
@@ -30,6 +30,12 @@ def milestones(text: str) -> dict[str, bool]:
         if _has_substance(entry):
             found.update(dict.fromkeys(names, True))
     return found
+
+
+def _without_title(lines: list[markdown.Line]) -> list[markdown.Line]:
+    """The journal's own title names its topic, which may well be protein synthesis."""
+    titled = lines and lines[0].heading and re.search(r"(?:^|_)(?:journal|log)(?:_|$)", slug(lines[0].text))
+    return lines[1:] if titled and lines[0].heading == 1 else lines
 
 
 def _named(line: markdown.Line) -> list[str]:
@@ -45,7 +51,8 @@ def _named(line: markdown.Line) -> list[str]:
 
 
 def _has_substance(lines: list[str]) -> bool:
-    sentences = [part for line in lines for part in re.split(r"(?<=[.!?])\s+|(?<=。)", line) if part.strip()]
+    opening = [line[:2000] for line in lines[:50]]
+    sentences = [part for line in opening for part in re.split(r"(?<=[.!?])\s+|(?<=。)", line) if part.strip()]
     sentences = [s for s in sentences if not (_STOCK.search(s) and _words(s) < 15 and not re.search(r"\d", s))]
     words = sum(map(_words, sentences))
     specific = len(sentences) > 1 or any(re.search(r"\d", sentence) for sentence in sentences)

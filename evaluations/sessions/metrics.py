@@ -5,6 +5,7 @@ from collections.abc import Collection
 from decimal import Decimal
 from typing import Any
 
+from evaluations.readers.text import word_count
 from evaluations.rubrics.base import rounded
 from evaluations.sessions.citations import read_citations
 from evaluations.sessions.database import State, json_list
@@ -84,7 +85,9 @@ def _coverage(state: State) -> Metrics:
 
 def _evidence(state: State) -> Metrics:
     table = "evidence_units"
-    active = "status = 'active'" if state.has(table, "status") else "1"
+    active = "status = 'active'"
+    if not state.has(table, "status"):
+        state = state.without(table)  # There is no telling which units are active.
     total = state.count(table, where=active)
     sources = state.count(table, "source_id", what="DISTINCT source_id", where=active)
     by_question: Counter[str] = Counter()
@@ -136,17 +139,17 @@ def file_metrics(paths: Collection[str]) -> Metrics:
 
 def report_metrics(text: str | None) -> Metrics:
     citations = read_citations(text or "")
-    numbers = [number for number, _ in citations.cited]
-    density = Decimal(500 * len(numbers)) / citations.body_words if citations.body_words else None
+    instances = citations.cited.total()
+    density = Decimal(500 * instances) / citations.body_words if citations.body_words else None
     return {
         "report_exists": text is not None,
-        "report_word_count": len((text or "").split()),
+        "report_word_count": word_count(text or ""),
         "report_section_count": len(citations.sections),
         "report_reference_count": len(citations.listed),
-        "report_unique_citations": len(set(numbers)),
-        "report_citation_instances": len(numbers),
+        "report_unique_citations": len(citations.cited),
+        "report_citation_instances": instances,
         "report_citations_per_500_words": rounded(density),
-        "report_max_citation": max(numbers, default=0),
+        "report_max_citation": max(citations.cited, default=0),
         "report_phantom_refs": len(citations.phantoms),
     }
 
