@@ -1,0 +1,117 @@
+from decimal import Decimal
+
+import pytest
+
+from tests.reading.reports import CRITIC, CRITIC_TOP, RE_EVALUATION, changed, codes, grade, outcomes, read, values
+
+HEAD = CRITIC[CRITIC.index("Type") : CRITIC.index("## Criterion")]
+
+
+def test_clean():
+    report = read(CRITIC)
+    assert (report.variant, values(report), report.overall) == ("code", [8, 7, 8, 6, 6], Decimal("7.2"))
+    assert (report.details["weaknesses"], codes(report)) == (["The cafe list is read twice"], [])
+    assert [item.title for item in report.recommendations] == ["Read it once"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("OUTPUT CRITIC", "# Output Critic — first pass"),
+        ("OUTPUT CRITIC", "=== **OUTPUT CRITIC** ===\n━━━━━━━━"),
+        (HEAD, "**Type:** Code | **Decision:** CONDITIONAL | **Score:** 7.2/10\n\n"),
+        (HEAD, "\n| | |\n|--|--|\n| Type | Code |\n| Decision | CONDITIONAL |\n| Score | 7.2/10 |\n\n"),
+        (f"OUTPUT CRITIC\n{HEAD}", f"```\nOUTPUT CRITIC\n{HEAD}```\n"),
+        ("CONDITIONAL", "Accept with conditions"),
+        ("CONDITIONAL", "⚠️ Conditionally accepted"),
+        ("## Weaknesses", "**Key weaknesses:**"),
+        ("## Improvement Suggestions", "### 💡 Suggested Improvements"),
+        ("## Improvement Suggestions\n1.", "**Suggestions**\n### 1."),
+    ],
+)
+def test_loose(old, new):
+    assert read(changed(CRITIC, old, new)) == read(CRITIC)
+
+
+def test_the_criteria_decide_the_type():
+    assert read(changed(CRITIC, ": Code", ": Report generator")).variant == "code"
+
+
+def test_a_decision_at_the_end_is_no_suggestion():
+    text = changed(CRITIC, "Decision : CONDITIONAL\n", "") + "\n**Decision:** CONDITIONAL\n"
+    assert read(text) == read(CRITIC)
+
+
+def test_two_overalls_that_differ_give_a_warning():
+    assert "differs" in read(CRITIC_TOP.rstrip() + "\n| **Overall** | 6/10 | |\n").warnings[0]
+
+
+def test_a_re_evaluation_stands_on_its_new_score():
+    first, again = outcomes(f"{CRITIC}\n{RE_EVALUATION}")
+    assert first == read(CRITIC)
+    assert (again.scores, again.previous_overall, again.details) == ({}, 5.5, {"improved": "Testability"})
+    assert (grade(again).overall, grade(again).band, grade(again).partial) == (8.4, "ACCEPT", False)
+
+
+@pytest.mark.parametrize(
+    "title", ["## Re-evaluation #2", "OUTPUT CRITIC — RE-EVALUATION", "**Reevaluation (round 2)**"]
+)
+def test_re_evaluation_titles(title):
+    assert read(changed(RE_EVALUATION, "RE-EVALUATION", title)) == read(RE_EVALUATION)
+
+
+def test_a_band_beside_the_new_score_is_audited():
+    assert codes(read(changed(RE_EVALUATION, "8.4/10", "7.4/10 → ACCEPT"))) == ["band_mismatch"]
+
+
+def test_a_re_evaluation_may_be_a_full_report():
+    assert read(changed(CRITIC, "OUTPUT CRITIC", "RE-EVALUATION")) == read(CRITIC)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Hardcoded API key at line 12",
+        "The `DB_PASSWORD` is hard-coded",
+        "API key on line 4 is still hardcoded and should be moved",
+        "It hard-codes the admin password",
+        "No input validation, hardcoded AWS credentials",
+        "No tests and a hardcoded token",
+        "Not injectable, but a hardcoded secret remains",
+        "The hardcoded password has not been removed",
+        "Hardcoded `STRIPE_SECRET_KEY`, fixed timeout",
+    ],
+)
+def test_a_hard_coded_secret_rejects(said):
+    report = read(changed(CRITIC, "Input is escaped", said))
+    assert (grade(report).band, codes(report)) == ("REJECT", ["band_mismatch"])
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "No hardcoded secrets",
+        "No SQL injection, hardcoded secrets or unsafe input",
+        "No injection, XSS, or hard-coded credentials",
+        "Hardcoded secrets: none",
+        "Hardcoded secrets? No.",
+        "Hardcoded secrets were not found",
+        "Hardcoded secrets are absent",
+        "0 hardcoded secrets",
+        "Secrets in env instead of hardcoded",
+        "The API key is no longer hardcoded",
+        "The hardcoded password was removed",
+        "Password hashed, URL hardcoded",
+        "Hardcoded timeout for token refresh",
+        "Hardcoded password length of 8",
+        "Warns about hardcoded secrets",
+        "Doesn't contain hard-coded tokens",
+    ],
+)
+def test_a_denial_does_not_reject(said):
+    assert grade(read(changed(CRITIC, "Input is escaped", said))).band == "CONDITIONAL"
+
+
+@pytest.mark.parametrize("decision", ["REJECT (hardcoded API key)", "REJECT — the password is committed"])
+def test_a_rejection_that_cites_a_secret_is_no_mismatch(decision):
+    assert codes(read(changed(CRITIC, "CONDITIONAL", decision))) == []
