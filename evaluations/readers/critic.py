@@ -10,7 +10,7 @@ from evaluations.readers import labels, outline, titles, values
 from evaluations.readers.document import Document, Outcome
 from evaluations.readers.fields import common, filled, first, prose
 from evaluations.readers.markdown import Line
-from evaluations.readers.phrases import says_none
+from evaluations.readers.phrases import says_no_weakness, says_none
 from evaluations.readers.scores import Row, known, read_scores
 from evaluations.readers.tables import check_whole, is_table_head, score_rows
 from evaluations.readers.text import slug
@@ -30,7 +30,7 @@ _SECTIONS = {
 _RE_EVALUATION_SECTIONS = {
     "improved": "improved",
     "open": "still_open|remaining_issues",
-    "rest": "|".join(("change", "(?:new|previous)_score", "next_steps?", *_DECISION)),
+    "head": "|".join(("change", "(?:new|previous)_score", "next_steps?", *_DECISION)),
 }
 _NAME_KEYS = ("subject", "file", "target")
 
@@ -88,7 +88,7 @@ def _details(head: dict[str, str], sections: outline.Sections, variant: str) -> 
         type=first(head, "type", "output_type") or variant.title(),
         decision_note=_remark(first(head, *_DECISION) or ""),
         strengths=outline.entries(sections.get("strengths", [])),
-        weaknesses=outline.entries(sections.get("weaknesses", [])),
+        weaknesses=outline.entries(sections.get("weaknesses", []), says_no_weakness),
         next_step=outline.first_paragraph(sections.get("next_step", [])),
     )
 

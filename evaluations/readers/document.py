@@ -9,7 +9,7 @@ from evaluations.errors import BlankTemplate, Refusal
 from evaluations.readers import bounds, endings, labels, loose_json, markdown, titles
 from evaluations.readers.loose_json import Fragment
 from evaluations.readers.markdown import Line
-from evaluations.readers.text import pieces
+from evaluations.readers.text import normal, pieces, without_colour
 from evaluations.report import Report
 
 Outcome = Report | Refusal
@@ -21,7 +21,7 @@ _PLACEHOLDER = re.compile(r":\s*0-10\s*,")
 
 class Document:
     def __init__(self, text: str) -> None:
-        self._stamped = text
+        self._stamped = normal(text)
         self._is_log = bool(re.search(r":\d\d:\d\d", text) and _LOG_TIME.search(text))  # The first is far quicker.
 
     @cached_property
@@ -63,7 +63,7 @@ class Document:
         parts.append(text[position:])
         if all(not part or part.isspace() for part in parts):
             return []
-        return list(labels.regular(markdown.parse("".join(parts))))
+        return list(labels.regular(markdown.parse(without_colour("".join(parts)))))
 
     @cached_property
     def _stretches(self) -> list[tuple[str, list[Line]]]:

@@ -51,7 +51,7 @@ class Line:
 
 def _tidy(state: StateCore) -> None:
     """Undo what a terminal does to Markdown: it indents all of it, and draws its own bullets."""
-    source = textwrap.dedent(state.src.replace("\u00a0", " "))
+    source = textwrap.dedent(state.src)
     state.src = re.sub(r"(?m)^([ \t]*+)(?:[•◦▪‣●·][ \t]*|[–—] )", r"\1- ", source)
 
 

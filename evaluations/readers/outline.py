@@ -1,11 +1,11 @@
 """A report's sections, and the entries in each."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 from itertools import pairwise
 
 from evaluations.readers.markdown import Line, split
-from evaluations.readers.phrases import is_sign_off, says_none
+from evaluations.readers.phrases import changes_subject, is_sign_off, says_none
 from evaluations.readers.text import label_key
 
 Sections = dict[str, list[Line]]
@@ -24,31 +24,32 @@ _INDEX_COLUMNS = ("", "no", "n", "id", "rank", "priority")
 def sections(lines: list[Line], titles: dict[str, str]) -> Sections:
     """The lines under each title, whether it is a heading, a bold line or `Title: value`.
 
-    `titles` maps a name to a pattern for the title's key.
+    `titles` maps a name to a pattern for the title's key. "head" is for fields that only end another section.
     """
     pattern = re.compile("|".join(f"(?P<{name}>{title})" for name, title in titles.items()))
     found: Sections = {}
     current: list[Line] = []
-    level = 0
+    level, listed = 0, True
     for line in lines:
         match = pattern.fullmatch(line.key)
-        if match and match.lastgroup and _is_title(line, level):
+        if match and match.lastgroup and _is_title(line, level, listed):
             current, level = found.setdefault(match.lastgroup, []), line.heading
+            listed = line.bullet or match.lastgroup == "head"
             if line.value:
                 current.append(Line(line.value, line.number))
         elif line.heading > 2 and not level and not current:  # Entries with headings, under a bold title.
             level = line.heading - 1
             current.append(line)
         elif (line.heading and line.heading <= (level or 6)) or _is_afterword(line):
-            current, level = [], 0
+            current, level, listed = [], 0, True
         else:
             current.append(line)
     return found
 
 
-def _is_title(line: Line, level: int) -> bool:
-    if line.bullet:  # Only where the whole report is one list, with bold titles.
-        return not level and line.depth == 1 and line.text.startswith("**")
+def _is_title(line: Line, level: int, listed: bool) -> bool:
+    if line.bullet:  # Only where the report is one list, so that no section's own bullet passes for a title.
+        return listed and not level and line.depth == 1
     # Under a heading, a list item's own "Label: value" is part of the item.
     return not (level and line.depth and line.value)
 
@@ -115,6 +116,8 @@ def _list_items(lines: list[Line], labels: Container[str]) -> Iterator[list[Line
     for item in split(lines, lambda line: line.bullet and line.depth == top and line.key not in labels):
         # What follows the list is chatter, unless it is the item's own field or code.
         yield [line for line in item if line.depth or line.code or line.key in labels]
+        if any(changes_subject(line.text) for line in item if not line.depth and line.key not in labels):
+            return
 
 
 def _table_item(head: Line, row: Line, labels: Container[str]) -> list[Line]:
@@ -142,15 +145,17 @@ def unnumbered(text: str) -> str:
     return NUMBERING.sub(lambda match: "" if match[2] else match[1], text)
 
 
-def entries(lines: list[Line]) -> list[str]:
+def entries(lines: list[Line], is_none: Callable[[str], bool] = says_none) -> list[str]:
     """A section's entries as text. There are none if it opens by saying so."""
-    return [joined(item) if item[0].bullet else unnumbered(joined(item)) for item in real_items(lines)]
+    return [joined(item) if item[0].bullet else unnumbered(joined(item)) for item in real_items(lines, (), is_none)]
 
 
-def real_items(lines: list[Line], labels: Container[str] = ()) -> Iterator[list[Line]]:
+def real_items(
+    lines: list[Line], labels: Container[str] = (), is_none: Callable[[str], bool] = says_none
+) -> Iterator[list[Line]]:
     """`items`, without one that says there are none, or the prose that goes on to explain that."""
     for item in items(lines, labels):
-        if not says_none(joined(item)):
+        if not is_none(joined(item)):
             yield item
         elif not item[0].bullet and not item[0].heading and item[0] is lines[0]:
             return

@@ -39,6 +39,21 @@ def says_none(text: str) -> bool:
     return not text.strip(" -–—") or (bool(_NONE.fullmatch(slug(opening))) and not _CONTRAST.search(text))
 
 
+def says_no_weakness(text: str) -> bool:
+    """As `says_none`, where "No risks identified" is a fault of the plan under review."""
+    return says_none(text) and not re.match(
+        r"\W*no (?:risk|recommend|suggest|limitation|constraint|screenshot)", text, re.I
+    )
+
+
+def changes_subject(text: str) -> bool:
+    """Whether a line that follows a list introduces something other than more of it."""
+    if re.fullmatch(r"summary|notes?|conclusions?|next_steps?|bottom_line|tl_dr|final_thoughts", slug(text)):
+        return True
+    introduces = text.endswith(":") and len(text[:200].split()) > 4
+    return introduces and not re.search(r"\b(?:also|more|other|further|additional|minor|lower)\b", text[:500], re.I)
+
+
 def is_sign_off(text: str) -> bool:
     """Whether a line is the model talking to its user, after the report."""
     return bool(_SIGN_OFF.match(text))

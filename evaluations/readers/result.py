@@ -58,5 +58,6 @@ def _risk(entry: Any) -> dict[str, str]:
     data = keyed(entry)
     if not data:
         return result_fields.text_risk(prose(entry))
-    item = prose(first(data, "item", "description", "risk") or entry)
+    others = [value for key, value in data.items() if key not in ("severity", "level")]
+    item = prose(first(data, "item", "description", "risk") or others) or "No description"
     return {"item": item, "severity": result_fields.risk_level(prose(first(data, "severity", "level")))}

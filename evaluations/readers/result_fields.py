@@ -24,7 +24,7 @@ _LEVEL = r"(high|medium|low|[HML])"
 _RISK_LEVEL = re.compile(
     rf"\*{{0,2}}[(\[](?:severity: )?{_LEVEL}[)\]]\*{{0,2}}"
     rf"|(?:\*{{0,2}}\bseverity\*{{0,2}}:\*{{0,2}} ?\*{{0,2}}{_LEVEL}\b\*{{0,2}})"
-    rf"|(?:[:—–]|\s-)\s{{0,20}}\*{{0,2}}{_LEVEL}\b\*{{0,2}}(?=\s{{0,20}}(?:[(—–]|- |\.?$))"
+    rf"|(?::\*\*|[:—–]|\s-)\s{{0,20}}\*{{0,2}}{_LEVEL}\b\*{{0,2}}(?=\s{{0,20}}(?:[(—–]|- |\.?$))"
     rf"|^\*{{0,2}}{_LEVEL}\*{{0,2}}(?::\*{{0,2}}| [-–—])(?= )",
     re.I,
 )
@@ -45,7 +45,10 @@ def text_risk(text: str) -> dict[str, str]:
     match = _RISK_LEVEL.search(text, 0, 5000)
     if not match:
         return {"item": text, "severity": ""}
-    item = f"{text[: match.start()].strip()} {text[match.end() :].strip()}".strip()
+    before = text[: match.start()].strip()
+    if match[0].startswith(":**"):  # The colon was inside the item's bold.
+        before = before.removeprefix("**")
+    item = f"{before} {text[match.end() :].strip()}".strip()
     return {"item": item or text, "severity": risk_level(match[match.lastindex or 0])}
 
 

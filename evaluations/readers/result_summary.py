@@ -21,7 +21,7 @@ _SECTIONS = {
     "risks": r"(?:key_|identified_|statistical_)?(?:risk_items|risks)(?:_identified|_found)?",
     "guidance": r"(?:top_(?:\w+_)?)?(?:revision_guidance|recommendations)|guidance|required_revisions",
     "limitations": r"(?:accepted_|stated_|known_)?limitations",
-    "fields": "|".join((*HEAD, *_VERDICTS, *OVERALL, "all_dimensions", "failed_dimensions")),
+    "head": "|".join((*HEAD, *_VERDICTS, *OVERALL, "all_dimensions", "failed_dimensions")),
 }
 _NAMES = "|".join(c.label.replace(" ", r"[\s_-]?") for c in RESULT.criteria)
 # A score opens its line, or follows a separator or another score. Elsewhere it is a number in the evidence.
@@ -80,7 +80,7 @@ def _score_rows(lines: list[Line]) -> list[Row]:
     if rows := table_rows(lines, RESULT.criteria):
         return rows
     sections = outline.sections(lines, _SECTIONS)
-    rows = [row for line in sections.get("scores") or sections.get("fields", []) for row in _inline_rows(line)]
+    rows = [row for line in sections.get("scores") or sections.get("head", []) for row in _inline_rows(line)]
     return rows or score_rows(lines, RESULT.criteria)
 
 

@@ -131,11 +131,13 @@ def _match(rows: list[Row], criteria: Sequence[Criterion], rubric: Rubric) -> di
             if values.is_nothing(row.value):
                 continue
             expected = ", ".join(c.label for c in criteria)
-            cause = f"{quote(row.label)} is not a criterion of the {rubric.key} rubric, which has {expected}."
+            named = quote(row.label[:200]) if row.label else "A score with no name"
+            cause = f"{named} is not a criterion of the {rubric.key} rubric, which has {expected}."
             raise Refusal(cause, row.line)
         other = matched.setdefault(criterion, row)
         if other is not row and len({values.number(r.value, criterion.label, r.line) for r in (row, other)}) > 1:
-            cause = f"{criterion.label} is scored twice, as {quote(other.value)} and {quote(row.value)}."
+            both = " and ".join(quote(str(r.value)[:200]) for r in (other, row))
+            cause = f"{criterion.label} is scored twice, as {both}."
             raise Refusal(cause, row.line)
     return matched
 

@@ -39,7 +39,9 @@ def table_rows(lines: list[Line], criteria: Sequence[Criterion]) -> list[Row]:
             _check_scale(head, roles)
             _check_last_row(head, body[-1], lines)
             rows += table
-    return rows
+    # A row that lost a pipe still holds its score.
+    broken = [line for line in lines[:-1] if rows and len(line.cells) == 1]
+    return sorted([*rows, *_listed(broken, criteria)], key=lambda row: row.line)
 
 
 def is_table_head(line: Line) -> bool:

@@ -16,6 +16,8 @@ _MARKS = (
 )
 _SURROGATES = re.compile("[\ud800-\udfff]")
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,40}[mK]")
+_MARKUP = re.compile(r"</?(?:b|i|em|strong|code|br ?/?)>|&nbsp;")
+_UNUSUAL = re.compile("[\u00a0\u0300-\u036f\u1100-\u11ff\u3099\u309a]")
 _PIECE = 100_000
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
@@ -69,6 +71,18 @@ def storable(text: str) -> str:
     return text if text.isascii() else _SURROGATES.sub("\ufffd", text)
 
 
+def normal(text: str) -> str:
+    """One spelling for accents and spaces, so that a report copied from a page equals the file."""
+    if text.isascii() or not _UNUSUAL.search(text):
+        return text
+    return "".join(_composed(piece).replace("\u00a0", " ") for piece in pieces(text))
+
+
+def _composed(text: str) -> str:
+    # Sorting a long run of accents takes quadratic time.
+    return "".join(unicodedata.normalize("NFC", text[start : start + 1000]) for start in range(0, len(text), 1000))
+
+
 def pieces(text: str) -> Iterator[str]:
     """The text in stretches that end at a line break where they can, to work on without copying all of it."""
     start = 0
@@ -98,7 +112,7 @@ def slug(label: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _slug(label: str) -> str:
-    text = without_colour(label)
+    text = _MARKUP.sub(" ", without_colour(label))
     if not text.isascii():
         undressed = "".join(ch for ch in text if unicodedata.category(ch) not in ("Cf", "So"))
         text = unicodedata.normalize("NFKC", undressed.replace("ℹ", ""))

@@ -65,7 +65,7 @@ def number(value: Any, what: str, line: int | None = None) -> Decimal | None:
 def score(value: Any, what: str, line: int | None = None) -> float | None:
     amount = number(value, what, line)
     if amount is not None and not 0 <= amount <= 10:
-        raise Refusal(f"{what} is {quote(value)}, outside the range 0 to 10.", line)
+        raise Refusal(f"{what} is {quote(str(value)[:200])}, outside the range 0 to 10.", line)
     return None if amount is None else abs(float(amount))
 
 
@@ -77,7 +77,7 @@ def shares(weights: Mapping[str, tuple[Any, int | None]]) -> dict[str, float]:
             continue
         match = re.fullmatch(rf"[^\w.+-]*({_NUMBER})\s*(%?)\s*(?:\(.*\)|[^\w%]*)", _undress(value))
         if not match or not 0 <= _decimal(match[1]) <= 1000:
-            raise Refusal(f"The weight of {label} is {quote(value)}. Write it like 0.2, 20 or 20%.", line)
+            raise Refusal(f"The weight of {label} is {quote(str(value)[:200])}. Write it like 0.2, 20 or 20%.", line)
         read[label] = (_decimal(match[1]), bool(match[2]))
     # A bare 1 is all of the weight among fractions, and one percent among larger numbers.
     percents = any(amount > 1 for amount, _ in read.values())

@@ -35,6 +35,13 @@ def test_encodings(name, encoding):
 
 
 @every_format
+def test_text_copied_from_a_page(name):
+    assert read(CLEAN[name].replace("cafe", "cafe\u0301").replace(" ", "\u00a0")) == read(
+        CLEAN[name].replace("cafe", "café")
+    )
+
+
+@every_format
 @pytest.mark.parametrize("wrapping", WRAPPINGS)
 def test_wrappings(name, wrapping):
     assert read(WRAPPINGS[wrapping](CLEAN[name])) == read(CLEAN[name])

@@ -24,6 +24,9 @@ def test_clean():
         (f"OUTPUT CRITIC\n{HEAD}", f"```\nOUTPUT CRITIC\n{HEAD}```\n"),
         ("CONDITIONAL", "Accept with conditions"),
         ("CONDITIONAL", "⚠️ Conditionally accepted"),
+        ("| Security | 8/10 |", "| <b>Security</b> | \x1b[32m8/10\x1b[0m |"),
+        ("Read it once\n", "Read it once\n\n**Summary**\n\n- Decent work\n"),
+        ("Read it once\n", "Read it once\n\nThings that I did not look at:\n\n- The docs\n"),
         ("## Weaknesses", "**Key weaknesses:**"),
         ("## Improvement Suggestions", "### 💡 Suggested Improvements"),
         ("## Improvement Suggestions\n1.", "**Suggestions**\n### 1."),
@@ -31,6 +34,19 @@ def test_clean():
 )
 def test_loose(old, new):
     assert read(changed(CRITIC, old, new)) == read(CRITIC)
+
+
+def test_a_row_that_lost_a_pipe():
+    assert values(read(changed(CRITIC, "Security | 8/10 | Input is escaped", "Security 8/10"))) == [8, 7, 8, 6, 6]
+
+
+@pytest.mark.parametrize(("said", "kept"), [("No major weaknesses found.", False), ("No risks identified", True)])
+def test_a_lack_may_be_the_weakness(said, kept):
+    assert ("weaknesses" in read(f"{CRITIC_TOP}## Weaknesses\n- {said}\n").details) == kept
+
+
+def test_a_re_evaluation_as_a_list():
+    assert read(RE_EVALUATION.strip().replace("\n", "\n- ")) == read(RE_EVALUATION)
 
 
 def test_the_criteria_decide_the_type():

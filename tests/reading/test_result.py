@@ -78,6 +78,7 @@ def test_an_average_with_its_working():
         ("RISK Items: 0", []),
         ("Risk items: No significant risks identified.", []),
         ("Risks: power (H); drift (L)", ["HIGH", "LOW"]),
+        ("Risks:\n- **Power:** HIGH\n- **Date:** unclear (LOW)", ["HIGH", "LOW"]),
         ("RISK Items: 2\n- [High] power\n- **LOW**: drift", ["HIGH", "LOW"]),
         ("Risks:\n- power\n  - Severity: HIGH\n- Low-dose arm is small", ["HIGH", ""]),
         ("## Risks\n| Severity | Risk |\n|--|--|\n| H | power |\n| L | drift |", ["HIGH", "LOW"]),
