@@ -157,6 +157,8 @@ def _mend(match: re.Match[str]) -> str | None:
 
 def _mend_escapes(string: str) -> str:
     """A backslash that escapes nothing is part of a Windows path or a regular expression."""
+    if "\\" not in string:
+        return string
     if _WINDOWS_PATH.match(string) and '\\"' not in string:
         return string.replace("\\", "\\\\")  # The \t of C:\temp is no tab.
     return _STRAY_BACKSLASH.sub("\0", string.replace("\\\\", "\0"), _MOST_REPAIRS).replace("\0", "\\\\")
