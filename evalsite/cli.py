@@ -12,6 +12,7 @@ COMMANDS = {
     "serve": "Run the web app and its worker",
     "ingest": "Store the sessions, skills and reports under some paths",
     "inspect": "Read and audit them, storing nothing",
+    "evaluate": "Score sessions or skills, by rules or by a model",
     "metrics": "Print a session's metrics",
     "trend": "Print a series of scores, with its band changes and shifts",
     "compare": "Show runs side by side",
@@ -19,9 +20,10 @@ COMMANDS = {
     "plan": "Print a Markdown improvement plan",
     "export": "Print a project's runs as JSON or CSV",
     "reread": "Rebuild runs from their stored originals",
+    "createsuperuser": "Add an account",
     "changepassword": "Set an account's password",
 }
-_STORE_NOTHING = ("inspect", "metrics")
+_STORE_NOTHING = ("inspect", "metrics", "evaluate")
 
 
 def main() -> None:
@@ -55,7 +57,7 @@ def _run(arguments: list[str]) -> None:
     # Another Django project's settings may be in the environment.
     os.environ["DJANGO_SETTINGS_MODULE"] = "evalsite.settings"
     try:
-        if arguments[0] not in _STORE_NOTHING and "--help" not in arguments:
+        if (arguments[0] not in _STORE_NOTHING or "--save" in arguments) and "--help" not in arguments:
             home.create()
         django.setup()
     except OSError as error:

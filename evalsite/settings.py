@@ -8,6 +8,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 from evalsite import home
 from evaluations import limits
+from evaluations.readers import bounds
 
 
 def _listed(name: str) -> list[str]:
@@ -119,6 +120,7 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 JOB_LEASE_SECONDS = 30
 JOB_MAX_TRIES = 5
 
+RULES_ON_INGEST = os.environ.get("EVALSITE_RULES_ON_INGEST", "").strip().lower() not in ("0", "no", "off", "false")
 SIMILARITY = os.environ.get("EVALSITE_SIMILARITY", "").strip().lower()
 MINILM_FOLDER = Path(os.environ.get("EVALSITE_MINILM_FOLDER") or HOME / "minilm")
 
@@ -138,6 +140,6 @@ try:
 except (KeyError, ValueError, OSError) as error:
     raise ImproperlyConfigured(f"EVALSITE_TIME_ZONE must be a zone such as Europe/Oslo, not {TIME_ZONE!r}.") from error
 try:
-    _ = [limit.value for limit in limits.ALL]
+    _ = [limit.value for limit in (*limits.ALL, *bounds.ALL)]
 except ValueError as error:
     raise ImproperlyConfigured(str(error)) from error

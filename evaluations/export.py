@@ -46,7 +46,7 @@ def _content(report: Report, measured: dict[str, Any]) -> dict[str, Any]:
         "reported": {"overall": None if report.overall is None else float(report.overall), "band": report.band},
         "metrics": report.metrics | measured,
         "reported_metrics": report.metrics,
-        "bugs": [asdict(bug) for bug in report.bugs],
+        "bugs": [bug.to_json() for bug in report.bugs],
         "recommendations": [asdict(item) for item in report.recommendations],
         "details": report.details,
         "warnings": [*report.warnings, *filter(None, [report.unread_date])],

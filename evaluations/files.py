@@ -98,6 +98,15 @@ class Folder:
         self._files: dict[str, File] = {}
         self._folders: dict[str, Folder] = {}
 
+    @staticmethod
+    def of(name: str, sizes: dict[str, int], kept: dict[str, File]) -> "Folder":
+        """From every file's size, and the content of those that were kept, both by path."""
+        folder = Folder(name)
+        for path, size in sizes.items():
+            *parents, file_name = path.split("/")
+            folder.add(parents, kept.get(path) or File(file_name, size))
+        return folder
+
     @property
     def files(self) -> dict[str, File]:
         return self._files

@@ -62,8 +62,8 @@ def _lapsed() -> Q:
     return Q(status=Status.RUNNING, lease_ends_at__lt=timezone.now())
 
 
-def create(project: Project, kind: str) -> Job:
-    job = Job.objects.create(project=project, kind=kind, lease_ends_at=_lease_end())
+def create(project: Project, kind: str, **arguments: object) -> Job:
+    job = Job.objects.create(project=project, kind=kind, arguments=arguments, lease_ends_at=_lease_end())
     # If the broker fails, the sweeper sends it later.
     transaction.on_commit(lambda: _send(job.pk), robust=True)
     return job

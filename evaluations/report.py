@@ -25,6 +25,9 @@ class Bug:
     classification: str = ""
     key: str = ""  # Names the kind of fault, where a rule found it, so that it groups whatever its text.
 
+    def to_json(self) -> dict[str, str]:
+        return {name: text for name, text in vars(self).items() if text or name != "key"}
+
 
 @dataclass(frozen=True)
 class Recommendation:
@@ -66,7 +69,7 @@ class Report:
             "scores": {key: dict(vars(score)) for key, score in self.scores.items()},
             "date": self.date and self.date.isoformat(),
             "overall": None if self.overall is None else str(self.overall),
-            "bugs": [asdict(bug) for bug in self.bugs],
+            "bugs": [bug.to_json() for bug in self.bugs],
             "recommendations": [asdict(item) for item in self.recommendations],
         }
 
@@ -86,7 +89,8 @@ class Report:
         """The same for the same content, however the file was saved or laid out."""
         content = {**self.to_json(), "overall": None if self.overall is None else float(self.overall)}
         # Empty fields are left out, so that adding a field later keeps every stored digest.
-        return fingerprint({k: v for k, v in content.items() if v and k not in ("line", "prose")})
+        empty: tuple[Any, ...] = (None, "", (), [], {})
+        return fingerprint({k: v for k, v in content.items() if v not in empty and k not in ("line", "prose")})
 
 
 def fingerprint(value: Any) -> str:

@@ -9,6 +9,7 @@ for name in [name for name in os.environ if name.startswith("EVALSITE_") and nam
     del os.environ[name]
 os.environ["EVALSITE_HOME"] = tempfile.mkdtemp(prefix="evalsite-tests-")
 os.environ["EVALSITE_SIMILARITY"] = "tfidf"
+os.environ["EVALSITE_RULES_ON_INGEST"] = "0"  # So that most tests count only the runs that they give.
 os.environ["EVALSITE_SECRET_KEY"] = "only-for-tests"
 atexit.register(shutil.rmtree, os.environ["EVALSITE_HOME"], ignore_errors=True)
 

@@ -15,9 +15,9 @@ _SCRIPTS, _PROMPTS = "Demo owner A", "Demo owner B"
 
 def add(project: Project) -> None:
     def topic(title: str) -> Topic:
-        return project.topics.filter(title__contains=title).earliest("pk")
+        return project.topics.filter(title__contains=title, wordings__occurrences__run__judge="reported").earliest("pk")
 
-    sessions = project.runs.filter(rubric="reflect")
+    sessions = project.runs.filter(rubric="reflect", judge="reported")
     released = [
         sessions.filter(labels__value=release.commit).earliest("occurred_at").occurred_at - timedelta(hours=6)
         for release in story.RELEASES

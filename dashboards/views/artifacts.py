@@ -10,9 +10,12 @@ from django.shortcuts import get_object_or_404, redirect
 from dashboards.filters import Series, all_series, pick_series
 from dashboards.frames import run_frame
 from dashboards.views import documents
+from dashboards.views import judging as judging_views
 from dashboards.views.common import confirm, page, paged, project_view
-from evaluations import edits
-from evaluations.models import Artifact, Project, Run
+from evaluations import edits, judging
+from evaluations.errors import Refusal
+from evaluations.report import REPORTED
+from evaluations.models import Artifact, Project, Run, Snapshot
 from evaluations.skills import split_frontmatter
 
 
@@ -28,7 +31,7 @@ def _listed(request: HttpRequest, project: Project, kind: str) -> QuerySet[Artif
 def sessions(request: HttpRequest, project: Project) -> HttpResponseBase:
     found = _listed(request, project, "session").order_by("-snapshot__occurred_at", "-pk")
     if request.GET.get("graded") == "no":
-        found = found.filter(runs=None)
+        found = found.exclude(runs__judge=REPORTED)
     runs = Run.objects.only("artifact", "overall", "band", "judge").order_by("pk")
     return page(
         request, project, "sessions/list.html", {"rows": paged(request, found.prefetch_related(Prefetch("runs", runs)))}
@@ -45,6 +48,7 @@ def _detail(artifact: Artifact) -> dict[str, Any]:
         "artifact": artifact,
         "snapshot": snapshot,
         "kept": kept,
+        "model": judging_views.model_state(),
         "files": [(path, snapshot.manifest[path], kept.get(path)) for path in paths[:1000]],
         "runs": runs[:50],
     }
@@ -58,8 +62,8 @@ def session(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase
     return page(request, project, "sessions/detail.html", context)
 
 
-def _skill_series(request: HttpRequest, project: Project) -> dict[str, Any]:
-    every = [series for series in all_series(project) if series.rubric.grades == "skill"]
+def _skill_series(request: HttpRequest, project: Project, judges: set[str] | None = None) -> dict[str, Any]:
+    every = [s for s in all_series(project) if s.rubric.grades == "skill" and (judges is None or s.judge in judges)]
     return {"all_series": every, "series": pick_series(every, None, request.GET.get("judge"))}
 
 
@@ -93,11 +97,14 @@ def _weakest(run: Run | None) -> str:
 @project_view
 def skill(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
     artifact = get_object_or_404(project.artifacts.select_related("snapshot"), kind="skill", pk=pk)
-    context = _detail(artifact) | _skill_series(request, project)
+    context = _detail(artifact) | _skill_series(request, project, set(artifact.runs.values_list("judge", flat=True)))
+    context["uncounted"] = True
     context["versions"] = artifact.snapshots.defer("manifest").select_related("upload").order_by("-pk")[:50]
     if file := context["kept"].get(context["snapshot"].details["file"]):
         context["source"] = documents.content(file)
         context["frontmatter"], context["body"] = split_frontmatter(context["source"].get("text", ""))
+        context |= _findings(context["snapshot"], context["source"].get("text", ""))
+        context["rendered"] = request.GET.get("view") == "rendered"
     series: Series | None = context["series"]
     if series and series.runs.filter(artifact=artifact).exists():
         from dashboards.charts import trends as charts
@@ -106,6 +113,15 @@ def skill(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
             run_frame(series.runs.filter(artifact=artifact), series.rubric), series.rubric, 220
         )
     return page(request, project, "skills/detail.html", context)
+
+
+def _findings(snapshot: Snapshot, text: str) -> dict[str, Any]:
+    try:
+        evidence = judging.evidence_on(snapshot)
+    except Refusal as refusal:
+        return {"source": {"error": str(refusal)}}
+    lines = judging_views.annotated(text, snapshot.details["file"], evidence, snapshot.findings)
+    return {"criteria": judging_views.criteria_of(evidence), "lines": lines}
 
 
 @project_view

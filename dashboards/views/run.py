@@ -14,6 +14,8 @@ from dashboards.comparison import previous_of
 from dashboards.forms import RunForm
 from dashboards.views import documents
 from dashboards.views.common import confirm, page, project_view
+from dashboards.templatetags.display import words
+from dashboards.views.judging import model_state
 from evaluations import edits
 from evaluations.models import Original, Project, Run
 
@@ -39,6 +41,8 @@ def detail(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
         "files": [file for file in files if "/" not in file.path and file.role != Original.Role.SCREENSHOT],
         "revisions": [(r, run.rules.grade(r.report)) for r in revisions],
         "history": _history(run),
+        "model": model_state(),
+        "other_judges": run.snapshot.runs.exclude(judge=run.judge).order_by("pk")[:6] if run.snapshot else (),
         "previous": previous_of(run),
         "bugs": said.filter(wording__topic__kind="bug"),
         "recommendations": said.filter(wording__topic__kind="recommendation"),
@@ -58,6 +62,8 @@ def _details(run: Run) -> Iterator[dict[str, Any]]:
     """What is the rubric's own, laid out by its shape so that pages know no rubric by name."""
     details = run.report.details
     own = [(title, details[key]) for key, title in run.rules.details.items() if key in details]
+    own += [("Spread across samples", details["spread"])] if "spread" in details else []
+    own += [(words(key), value) for key, value in details.get("provenance", {}).items()]
     for title, value in [*own, *details.get("other", {}).items()]:
         if isinstance(value, list) and value and all(isinstance(row, dict) for row in value):
             columns = list(dict.fromkeys(key for row in value for key in row))

@@ -14,6 +14,7 @@ from evaluations import edits
 from evaluations.errors import Refusal
 from evaluations.ingest import staging
 from evaluations.models import Project, ReceiptLine, Upload
+from evaluations.report import REPORTED
 from evaluations.rubrics import RUBRICS
 
 _STORED = (ReceiptLine.Outcome.CREATED, ReceiptLine.Outcome.UPDATED, ReceiptLine.Outcome.UNCHANGED)
@@ -69,10 +70,10 @@ def receipt(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase
         return render(request, "uploads/_progress.html", {"upload": found, "counts": found.counts()})
     lines = found.lines.select_related("run", "artifact__project").order_by("pk")
     stored = lines.filter(outcome__in=_STORED)
-    first = stored.exclude(run=None).values_list("run__rubric", "run__judge").first()
+    first = stored.exclude(run=None).values_list("run__rubric", "run__judge").order_by(~Q(run__judge=REPORTED), "pk").first()
     # Problems lead, and page with the rest so that none is out of reach.
     order = lines.annotate(fine=~Q(outcome="problem")).order_by("fine", "pk")
-    rows = paged(request, order.exclude(kind="session", artifact__runs__isnull=False))
+    rows = paged(request, order.exclude(kind__in=("session", "skill"), artifact__runs__isnull=False))
     context = {
         "upload": found,
         "counts": found.counts(),

@@ -1,7 +1,7 @@
 """Files each run's bugs and recommendations under topics. Only what is certain is grouped here."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from itertools import islice
 from typing import Any
 
@@ -9,7 +9,7 @@ from dashboards.analysis import masking
 from dashboards.analysis.measures import measure_in
 from dashboards.models import Occurrence, Topic, Wording
 from evaluations.models import Project, Run
-from evaluations.report import Bug, Recommendation, fingerprint
+from evaluations.report import REPORTED, Bug, Recommendation, fingerprint
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,8 @@ class _Said:
 
     @property
     def mask(self) -> str:
-        named = self.item.key if isinstance(self.item, Bug) else ""
+        # A grader's own "BUG-1" names nothing across runs.
+        named = self.item.key if isinstance(self.item, Bug) and self.run.judge != REPORTED else ""
         return fingerprint([self.scope, named or masking.masked(self.text)])
 
 
@@ -39,7 +40,7 @@ def group_runs(project: Project, runs: Sequence[Run], **_: Any) -> None:
         known = {w.key: w for w in Wording.objects.filter(project=project, key__in={key for _, key in batch})}
         for said, key in batch:
             known[key] = known.get(key) or _new_wording(project, said)
-        Occurrence.objects.bulk_create(Occurrence(run=s.run, wording=known[key], said=vars(s.item)) for s, key in batch)
+        Occurrence.objects.bulk_create(Occurrence(run=s.run, wording=known[key], said=asdict(s.item)) for s, key in batch)
 
 
 def _said_in(run: Run) -> Iterator[_Said]:

@@ -16,7 +16,7 @@ def derive(run: Run, revisions: Sequence[Revision]) -> None:
     report = latest.report
     rubric = RUBRICS[report.rubric]
     placed = next((revision for revision in reversed(revisions) if revision.snapshot), latest)
-    if rubric.grades == "session":
+    if rubric.grades == "session" or placed.snapshot:
         run.snapshot = placed.snapshot
         run.artifact = run.snapshot.artifact if run.snapshot else None
     run.rubric, run.judge, run.name = report.rubric, report.judge, placed.name

@@ -21,7 +21,7 @@ from evaluations.skills import skill_file
 
 _SESSION_FOLDERS = ("sources", "notes", "evidence")
 _SESSION_FILES = ("report.md", "journal.md", "state.json", "state.db", "state.db-wal", "state.db-shm")
-_NOTHING = "No session, skill or report was found in it."
+NOTHING = "No session, skill or report was found in it."
 _EXAMPLE = "A report inside a skill is taken for its example. To store it, upload that file by itself."
 
 
@@ -79,7 +79,7 @@ class Search:
             yield from self._whole(_top(root, ""))
             return
         if not (root.files or root.folders or root.problems):
-            yield Item("", problems=[Problem("", _NOTHING)])
+            yield Item("", problems=[Problem("", NOTHING)])
         yield from _notices(root, "")
         files = list(root.files.values())
         yield from self._named(files, root, "")
@@ -119,7 +119,7 @@ class Search:
             found |= bool(item.artifact or item.runs or item.problems)
             yield item
         if not found:
-            yield Item(place.path, problems=[Problem(place.path, _NOTHING)])
+            yield Item(place.path, problems=[Problem(place.path, NOTHING)])
 
     def _archive(self, file: File, path: str, *, named: bool = False) -> Iterator[Item]:
         self._tick(1)

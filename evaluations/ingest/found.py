@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from evaluations.errors import Problem, Refusal
-from evaluations.files import File
+from evaluations.files import File, Folder
 from evaluations.readers.text import storable
 from evaluations.report import Report
 
@@ -50,6 +50,9 @@ class FoundArtifact:
     originals: dict[str, File]  # The files whose content is kept.
     findings: list[dict[str, Any]] = field(default_factory=list)
 
+    def folder(self) -> Folder:
+        return Folder.of(self.details.get("folder", self.name), self.manifest, self.originals)
+
 
 @dataclass
 class FoundRun:
@@ -74,6 +77,8 @@ class Item:
     runs: list[FoundRun] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     skipped: list[Problem] = field(default_factory=list)
+    labels: dict[str, str] = field(default_factory=dict)  # For its runs, beside the upload's.
+    snapshot_id: int | None = None  # What its runs grade, where that is already stored.
 
     def all_problems(self, *, timed: bool = False) -> list[Problem]:
         """With the dates that could not be read, unless `timed` or a database makes them needless."""

@@ -27,7 +27,10 @@ def _has_id(session: Artifact) -> bool:
 
 
 def known_snapshot(artifact: Artifact, found: FoundArtifact) -> Snapshot | None:
-    same = artifact.snapshots.filter(digest=found.digest).order_by("pk").last()
+    alike = artifact.snapshots.filter(digest=found.digest).order_by("pk")
+    if found.moment.source == TimeSource.COMMIT:  # A commit that goes back to an earlier text is a version too.
+        return alike.filter(occurred_at=found.moment.at).last()
+    same = alike.last()
     return None if same is None or _is_revert(found, same, artifact) else same
 
 
@@ -59,6 +62,21 @@ def run_of_session(new: Revision) -> Run | None:
     if new.snapshot is None or not new.snapshot.details.get("session_id"):
         return None
     return new.snapshot.artifact.runs.filter(rubric=new.report.rubric, judge=new.report.judge).order_by("pk").first()
+
+
+def run_by_judge(snapshot: Snapshot, judge: str) -> Run | None:
+    """A judge has one run for a session, however it grows, and one for each version of a skill."""
+    runs = snapshot.artifact.runs.filter(judge=judge).select_related("revision").order_by("pk")
+    return (runs if snapshot.artifact.kind == "session" else runs.filter(snapshot=snapshot)).first()
+
+
+def is_settled(run: Run, new: Revision) -> bool:
+    """Whether judging again changed nothing, or was of an older copy than the run's."""
+    if run.revision is None or run.snapshot_id is None or new.snapshot_id is None:
+        return False
+    if run.snapshot_id == new.snapshot_id:
+        return run.revision.digest == new.digest
+    return run.snapshot_id > new.snapshot_id
 
 
 def adds_to(twin: Revision, new: Revision, files: list[Original]) -> bool:

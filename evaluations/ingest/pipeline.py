@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
 
+from django.conf import settings
+from evaluations.ingest.judged import add_rules_run
 from django.db import DatabaseError, OperationalError, connection, transaction
 from django.utils import timezone
 
@@ -73,6 +75,8 @@ def _batches(upload: Upload, items: Iterator[Item]) -> Iterator[tuple[list[Prepa
     batch: list[Prepared] = []
     started = time.monotonic()
     for item in items:
+        if settings.RULES_ON_INGEST:
+            add_rules_run(item)
         batch.append(prepare(upload, item))
         if len(batch) >= _BATCH_ITEMS or time.monotonic() - started > _BATCH_SECONDS:
             yield batch, False

@@ -8,12 +8,14 @@ from django.db import DatabaseError, transaction
 from django.db.models import F
 from django.forms.models import model_to_dict
 
-from evaluations import originals, signals
+from evaluations import evaluators, originals, signals
+from evaluations.ingest.judged import JUDGED, judged_run, labels_of
+from evaluations.judges import rules
 from evaluations.errors import Problem, Refusal
 from evaluations.files import File, Folder
 from evaluations.ingest.artifacts import session_item, skill_item
 from evaluations.ingest.derive import refresh
-from evaluations.ingest.found import FoundRun, problem_from
+from evaluations.ingest.found import FoundRun, Moment, problem_from
 from evaluations.ingest.pipeline import settle
 from evaluations.ingest.reports import read_file
 from evaluations.models import Original, Project, Revision, Run, Snapshot, TimeSource
@@ -61,11 +63,8 @@ def folder_of(snapshot: Snapshot) -> Folder:
     kept = {original.path: original for original in snapshot.originals.all()}
     if missing := [path for path, original in kept.items() if not originals.exists(original)]:
         raise Refusal(f"The stored copy of {missing[0]} is missing.")
-    folder = Folder(snapshot.details.get("folder", snapshot.name))
-    for path, size in snapshot.manifest.items():
-        *parents, name = path.split("/")
-        folder.add(parents, originals.as_file(kept[path]) if path in kept else File(name, size))
-    return folder
+    files = {path: originals.as_file(original) for path, original in kept.items()}
+    return Folder.of(snapshot.details.get("folder", snapshot.name), snapshot.manifest, files)
 
 
 def _reread_snapshot(snapshot: Snapshot) -> None:
@@ -77,6 +76,14 @@ def _reread_snapshot(snapshot: Snapshot) -> None:
     if found := item.artifact:
         fields = {name: getattr(found, name) for name in ("digest", "metrics", "findings", "details")}
         Snapshot.objects.filter(pk=snapshot.pk).update(**fields)
+
+
+def _judge_again(revision: Revision) -> FoundRun:
+    """Rules are applied afresh. What a model or a person said stands, and only its arithmetic is done again."""
+    report, snapshot = revision.report, revision.snapshot
+    if report.judge == rules.NAME and snapshot:
+        report = rules.judge(evaluators.gather(snapshot.artifact.kind, folder_of(snapshot), snapshot.artifact.key))
+    return judged_run(report, "", Moment(revision.occurred_at, revision.time_source))
 
 
 def _find(revision: Revision) -> FoundRun:
@@ -91,7 +98,7 @@ def _find(revision: Revision) -> FoundRun:
 
 
 def _reread_run(project: Project, revision: Revision) -> bool:
-    found = _find(revision)
+    found = _judge_again(revision) if revision.place.endswith(f":{JUDGED}") else _find(revision)
     report = found.report
     changes: dict[str, object] = {"content": report.to_json(), "digest": found.digest}
     if report.name and revision.snapshot_id is None:
@@ -105,6 +112,8 @@ def _reread_run(project: Project, revision: Revision) -> bool:
         run = Run.objects.get(pk=revision.run_id)
         before = model_to_dict(run)
         refresh(run)
+        for key, value in labels_of(report).items():
+            run.labels.filter(key=key, value=labels_of(revision.report).get(key)).update(value=value)
         changed = before != model_to_dict(run) or report != revision.report
         if changed:
             signals.runs_stored.send(Run, project=project, runs=[run])

@@ -9,6 +9,7 @@ from evaluations.files import File
 from evaluations.ingest import identity
 from evaluations.ingest.derive import derive, refresh
 from evaluations.ingest.found import FoundArtifact, FoundRun, Item, Moment
+from evaluations.ingest.judged import JUDGED, labels_of
 from evaluations.models import Artifact, Label, Original, ReceiptLine, Revision, Run, Snapshot, TimeSource, Upload
 
 Outcome = ReceiptLine.Outcome
@@ -66,8 +67,15 @@ class Store:
             lines.append(
                 ReceiptLine(kind=item.artifact.kind, outcome=outcome, path=item.path, artifact=snapshot.artifact)
             )
+        elif item.snapshot_id:
+            snapshot = Snapshot.objects.filter(pk=item.snapshot_id).first()
+            if snapshot is None:
+                raise Refusal("It was deleted while it was being judged.")
         for found, files in zip(item.runs, prepared.run_files, strict=True):
             run, outcome = self._run(found, files, snapshot)
+            if outcome != Outcome.UNCHANGED:
+                for key, value in (labels_of(found.report) | item.labels).items():
+                    run.labels.update_or_create(key=key, defaults={"value": value})
             lines.append(ReceiptLine(kind="run", outcome=outcome, path=found.path, run=run))
         return lines + notices(item, timed=self.upload.at is not None)
 
@@ -82,8 +90,7 @@ class Store:
         artifact = known or Artifact.objects.create(project=self.project, kind=found.kind, key=found.key)
         if found.details.get("session_id"):
             artifact.key = found.key  # It may have been stored while its database was unreadable.
-        artifact.name = found.name
-        artifact.snapshot = artifact.snapshots.create(
+        snapshot = artifact.snapshots.create(
             upload=self.upload,
             digest=found.digest,
             name=found.name,
@@ -93,9 +100,13 @@ class Store:
             manifest=found.manifest,
             **self._moment(found.moment),
         )
+        # History may be loaded after the working copy, which stays the latest.
+        current = artifact.snapshot
+        if not (current and found.moment.source == TimeSource.COMMIT and current.occurred_at > found.moment.at):
+            artifact.name, artifact.snapshot = found.name, snapshot
         artifact.save()
-        _attach(files, snapshot=artifact.snapshot)
-        return artifact.snapshot, Outcome.UPDATED if known else Outcome.CREATED
+        _attach(files, snapshot=snapshot)
+        return snapshot, Outcome.UPDATED if known else Outcome.CREATED
 
     def _run(self, found: FoundRun, files: list[Original], snapshot: Snapshot | None) -> tuple[Run, str]:
         revision = Revision(
@@ -110,6 +121,8 @@ class Store:
             **self._moment(found.moment),
         )
         revision.report = found.report
+        if found.position == JUDGED and snapshot:
+            return self._judged(revision, files, snapshot)
         twin = identity.twin_of(self.project, revision)
         run = identity.run_of_session(revision) or (twin.run if twin else None)
         if run is None:
@@ -119,6 +132,15 @@ class Store:
         elif twin and not identity.adds_to(twin, revision, files):
             return twin.run, Outcome.UNCHANGED
         self._revise(run, revision, files, twin)
+        return run, Outcome.UPDATED
+
+    def _judged(self, revision: Revision, files: list[Original], snapshot: Snapshot) -> tuple[Run, str]:
+        run = identity.run_by_judge(snapshot, revision.report.judge)
+        if run is None:
+            return self._create(revision, files), Outcome.CREATED
+        if identity.is_settled(run, revision):
+            return run, Outcome.UNCHANGED
+        self._revise(run, revision, files, None)
         return run, Outcome.UPDATED
 
     def _merge(self, alone: Run, run: Run) -> None:

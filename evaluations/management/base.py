@@ -98,14 +98,14 @@ class Command(BaseCommand):
     def say(self, text: str, style: str = "") -> None:
         self.console.print(Text(printable(text), style), soft_wrap=True)
 
-    def print_table(self, headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    def print_table(self, headings: Sequence[str], rows: Iterable[Sequence[Any]], console: Console | None = None) -> None:
         table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
         for heading in headings:
             table.add_column(Text(printable(heading)), overflow="fold")
         for row in rows:
             table.add_row(*(c if isinstance(c, Text) else Text("–" if c is None else printable(str(c))) for c in row))
         if table.row_count:
-            self.console.print(table)
+            (console or self.console).print(table)
 
     def print_notices(self, problems: Iterable[Problem], skipped: Iterable[Problem] = ()) -> None:
         for word, style, group in (("Passed over", "dim", skipped), ("Problem", "red", problems)):

@@ -13,6 +13,7 @@ class Job(models.Model):
 
     project = models.ForeignKey("Project", models.CASCADE, related_name="jobs")
     kind = models.CharField(max_length=30)
+    arguments = models.JSONField(default=dict)
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
     tries = models.PositiveIntegerField(default=0)  # Also tells one claim from the next.
     lease_ends_at = models.DateTimeField(default=timezone.now)

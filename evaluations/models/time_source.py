@@ -7,6 +7,7 @@ class TimeSource(models.TextChoices):
     EDITED = "edited", "set by an editor"
     GIVEN = "given", "given with the upload"
     DATABASE = "database", "from the session's database"
+    COMMIT = "commit", "from the commit's date"
     REPORT = "report", "from the report's own date"
     NAME = "name", "from a date in the folder's or file's name"
     FILE = "file", "from the file's modification time"

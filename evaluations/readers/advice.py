@@ -41,6 +41,7 @@ def _bug(entry: Any) -> Bug:
         description=prose(description or entry),
         reproduction=unwrap(prose(first(data, "reproduction", "repro", "steps_to_reproduce"))),
         classification=classification(prose(first(data, "classification", "type"))),
+        key=prose(data.get("key")),
     )
 
 

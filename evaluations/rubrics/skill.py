@@ -24,7 +24,7 @@ class Skill(Rubric):
         Criterion("Idempotency", aliases=("Idempotence",)),
     )
     bands = (Band("PASS", "great", aliases=("passed",)), Band("FAIL", "poor", aliases=("failed",)))
-    details = {"path": "Path"}
+    details = {"path": "Path", "faults": "Faults in its files"}
 
     def passes(self, criterion: Criterion, value: float) -> bool:
         return value <= 5 if criterion.lower_is_better else value >= 6

@@ -33,7 +33,8 @@ def write_json(report: Report) -> str:
             "overall_band": report.band,
             "metrics": report.metrics,
             "recommendations": [asdict(item) for item in report.recommendations],
-            "bugs": [asdict(bug) for bug in report.bugs],
+            "bugs": [bug.to_json() for bug in report.bugs],
+            **{key: details[key] for key in ("provenance", "spread") if key in details},
             **details.get("other", {}),
         }
     )

@@ -4,10 +4,12 @@ from pathlib import Path
 from typing import Any
 
 from evaluations.errors import Problem
-from evaluations.ingest.discover import count_files
+from evaluations.ingest.discover import NOTHING, Search, count_files
+from evaluations.ingest.found import Item
+from collections.abc import Callable, Iterator
 from evaluations.ingest.pipeline import ingest
 from evaluations.labels import parse_labels
-from evaluations.management import base
+from evaluations.management import base, storing
 from evaluations.models import Project, Upload
 from evaluations.readers.dates import parse_date
 from evaluations.readers.text import storable
@@ -21,26 +23,18 @@ class Command(base.StoringCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("paths", metavar="PATH", nargs="+", type=Path, help="a report, a directory or an archive")
-        base.add_project(parser)
-        parser.add_argument("--label", metavar="K=V", action="append", default=[], help="may be given many times")
-        parser.add_argument("--subject", default="", help="what these runs' series follows, such as a file's name")
-        parser.add_argument("--at", metavar="TIME", help="the runs' time, in UTC unless it names a zone")
+        storing.add_arguments(parser)
+        parser.add_argument("--history", action="store_true", help="also score every commit that changed a skill")
         base.add_json(parser)
 
-    def handle(self, *args: Any, paths: list[Path], project: str, **options: Any) -> None:
-        if not Project.slug_for(storable(project)):
-            raise base.BadInput(f"--project needs a name with a letter or a digit, not {project!r}.")
-        upload = Upload(
-            title=storable(", ".join(path.absolute().name for path in paths))[:200],
-            labels={key: value for key, value in parse_labels(options["label"]).items() if value},
-            subject=storable(options["subject"].strip()),
-            at=parse_date(options["at"]) if options["at"] else None,
-        )
-        upload.project = Project.named(storable(project))
-        upload.save()
+    def handle(self, *args: Any, paths: list[Path], **options: Any) -> None:
+        if options["history"] and options["at"]:
+            raise base.BadInput("--history dates each run by its commit, so it cannot take --at.")
+        upload = storing.new_upload(paths, options)
         with self.progress() as progress:
             task = progress.add_task("Storing", total=None if progress.disable else count_files(paths))
-            ingest(upload, lambda search: search.paths(paths), on_progress=lambda n: progress.update(task, completed=n))
+            find = _with_history(paths) if options["history"] else lambda search: search.paths(paths)
+            ingest(upload, find, on_progress=lambda files: progress.update(task, completed=files))
         self._report(upload, options["json"])
 
     def _report(self, upload: Upload, as_json: bool) -> None:
@@ -59,6 +53,24 @@ class Command(base.StoringCommand):
             self.print_notices(problems, skipped)
         if problems:
             sys.exit(2)
+
+
+def _with_history(paths: list[Path]) -> Callable[[Search], Iterator[Item]]:
+    from evaluations.ingest.history import history
+
+    def find(search: Search) -> Iterator[Item]:
+        for path in paths:
+            committed = set()
+            for item in history(path):
+                committed.add(item.artifact and (item.artifact.key, item.artifact.digest))
+                yield item
+            # The working copy adds reports and uncommitted changes. A bare repo has none, and that is no problem.
+            for item in search.paths([path]):
+                known = item.artifact and (item.artifact.key, item.artifact.digest) in committed
+                if not known and not (committed and item.problems and item.problems[0].message == NOTHING):
+                    yield item
+
+    return find
 
 
 def _notices(upload: Upload, outcome: str) -> list[Problem]:

@@ -1,0 +1,69 @@
+"""Judging a stored artifact again: by a model as a job, or by a person."""
+
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+
+from evaluations import evaluators, jobs
+from evaluations.errors import Refusal
+from evaluations.evidence import Evidence
+from evaluations.ingest.found import Item, Moment
+from evaluations.ingest.judged import judged_run
+from evaluations.ingest.pipeline import ingest
+from evaluations.ingest.reread import folder_of
+from evaluations.judges import model
+from evaluations.models import Job, Run, Snapshot, Upload
+from evaluations.report import Report
+
+MOST_SAMPLES = 10
+
+
+def model_config() -> model.Config:
+    config = model.Config.from_environment()
+    if config is None:
+        raise Refusal("No model judge is configured. Set EVALSITE_JUDGE_MODEL, as docs/model-judge.md describes.")
+    return config
+
+
+def model_cache() -> Path:
+    return Path(settings.HOME, "judge-cache")
+
+
+def evidence_on(snapshot: Snapshot) -> Evidence:
+    return evaluators.gather(snapshot.artifact.kind, folder_of(snapshot), snapshot.artifact.key)
+
+
+def _upload(snapshot: Snapshot, judge: str, user_id: int | None, job: Job | None = None) -> Upload:
+    """Each judging is an upload of its own, so it has a receipt and can be undone."""
+    title = f"{snapshot.name[:100]}, judged by {judge}"[:200]
+    return Upload.objects.create(project=snapshot.artifact.project, user_id=user_id, title=title, job=job)
+
+
+def _store(upload: Upload, snapshot: Snapshot, report: Report, **hooks: Any) -> None:
+    run = judged_run(report, snapshot.name, Moment(snapshot.occurred_at, snapshot.time_source))
+    ingest(upload, lambda _: iter([Item(snapshot.name, runs=[run], snapshot_id=snapshot.pk)]), **hooks)
+
+
+def save_manual(snapshot: Snapshot, report: Report, user_id: int | None) -> Run:
+    upload = _upload(snapshot, "hand", user_id)
+    _store(upload, snapshot, report)
+    line = upload.lines.select_related("run").get()
+    if line.run is None:
+        raise Refusal(line.message)
+    return line.run
+
+
+def start_model(snapshot: Snapshot, samples: int, user_id: int | None) -> Upload:
+    with transaction.atomic():
+        job = jobs.create(snapshot.artifact.project, "judge", snapshot=snapshot.pk, samples=samples)
+        return _upload(snapshot, model_config().name, user_id, job)
+
+
+def run_model(job: Job, claim: jobs.Claim) -> None:
+    snapshot = Snapshot.objects.filter(pk=job.arguments["snapshot"]).select_related("artifact").first()
+    if snapshot is None:
+        raise Refusal("What was to be judged has been deleted.")
+    report = model.judge(evidence_on(snapshot), model_config(), samples=job.arguments["samples"], cache=model_cache())
+    _store(Upload.objects.get(job=job), snapshot, report, before_commit=claim.confirm)

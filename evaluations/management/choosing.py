@@ -1,0 +1,70 @@
+"""What `evaluate` evaluates: what is under the paths given, or a choice of the installed skills."""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from rich.prompt import Prompt
+
+from evaluations.installed_skills import PLACES, InstalledSkill, installed_skills
+from evaluations.management import base
+from evaluations.errors import Problem
+from evaluations.files import DiskFolder
+from evaluations.ingest.artifacts import session_item, skill_item
+from evaluations.ingest.discover import NOTHING, Search
+from evaluations.ingest.found import Item
+from evaluations.sessions import read_session
+
+
+def choose_skills(command: base.Command, *, everything: bool) -> list[InstalledSkill]:
+    """All of them when there is nobody to ask."""
+    skills = installed_skills()
+    if not skills:
+        raise base.BadInput(f"No skill is installed under {', '.join(PLACES)}. Name a PATH to evaluate.")
+    if everything or not sys.stdin.isatty():
+        return skills
+    rows = ((number, skill.path.name, skill.platform, skill.path) for number, skill in enumerate(skills, 1))
+    command.print_table(("#", "Skill", "Platform", "Path"), rows, command.errors)
+    while True:
+        try:
+            answer = Prompt.ask("Evaluate all, or which (such as 1,3-5)", default="all", console=command.errors)
+        except EOFError:
+            raise base.BadInput("No skill was chosen.") from None
+        if numbers := _numbers(answer, len(skills)):
+            return [skills[number - 1] for number in numbers]
+        command.errors.print(f"Type all, or numbers from 1 to {len(skills)}.")
+
+
+def _numbers(answer: str, count: int) -> list[int]:
+    if answer.strip().lower() == "all":
+        return list(range(1, count + 1))
+    chosen: set[int] = set()
+    for part in answer.replace(",", " ").split():
+        match = re.fullmatch(r"(\d{1,6})(?:-(\d{1,6}))?", part)
+        if not match or not 1 <= int(match[1]) <= int(match[2] or match[1]) <= count:
+            return []
+        chosen.update(range(int(match[1]), int(match[2] or match[1]) + 1))
+    return sorted(chosen)
+
+
+def targets_of(kind: str, paths: list[Path], installed: list[InstalledSkill]) -> Iterator[Item]:
+    """An item for each artifact of this kind, and one with a problem for each path that has none."""
+    for skill in installed:
+        yield skill_item(DiskFolder(skill.path), str(skill.path), skill.within, ["eval-report.md"])
+    for path in paths:
+        found, problems = False, []
+        for item in Search().paths([path]):
+            problems += [problem for problem in item.problems if not item.artifact and problem.path == str(path)]
+            if item.artifact and item.artifact.kind == kind:
+                found = True
+                yield item
+        if found:
+            continue
+        if kind == "session" and DiskFolder(path).named("report.md"):  # Named on purpose, a report alone will do.
+            yield session_item(DiskFolder(path), str(path), read_session(DiskFolder(path)))
+        else:
+            cause = f"No {kind} was found in it."
+            yield Item(str(path), problems=[p for p in problems if p.message != NOTHING] or [Problem(str(path), cause)])
+
+

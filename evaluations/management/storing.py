@@ -1,0 +1,34 @@
+"""The options that say where and how runs are stored."""
+
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from evaluations.labels import parse_labels
+from evaluations.management import base
+from evaluations.models import Project, Upload
+from evaluations.readers.dates import parse_date
+from evaluations.readers.text import storable
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    base.add_project(parser)
+    parser.add_argument("--label", metavar="K=V", action="append", default=[], help="may be given many times")
+    parser.add_argument("--subject", default="", help="what these runs' series follows, such as a file's name")
+    parser.add_argument("--at", metavar="TIME", help="the runs' time, in UTC unless it names a zone")
+
+
+def new_upload(paths: Sequence[Path], options: dict[str, Any]) -> Upload:
+    name = storable(options["project"])
+    if not Project.slug_for(name):
+        raise base.BadInput(f"--project needs a name with a letter or a digit, not {name!r}.")
+    upload = Upload(
+        title=storable(", ".join(path.absolute().name for path in paths))[:200],
+        labels={key: value for key, value in parse_labels(options["label"]).items() if value},
+        subject=storable(options["subject"].strip()),
+        at=parse_date(options["at"]) if options["at"] else None,
+    )
+    upload.project = Project.named(name)
+    upload.save()
+    return upload
