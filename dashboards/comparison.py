@@ -10,6 +10,7 @@ from django.db.models import Q, QuerySet
 from dashboards.analysis import measures
 from dashboards.frames import metric_names, run_frame
 from dashboards.models import Occurrence, Topic
+from dashboards.templatetags.display import when
 from evaluations import originals
 from evaluations.errors import Refusal
 from evaluations.models import Run
@@ -71,11 +72,20 @@ def previous_of(run: Run) -> int | None:
     return run.previous_id or same.values_list("pk", flat=True).first()
 
 
+def names_of(runs: list[Run]) -> list[str]:
+    """With whatever it takes to tell runs of one name apart."""
+    if len({run.name for run in runs}) == len(runs):
+        return [run.name for run in runs]
+    judges = len({run.judge for run in runs}) == len(runs)
+    return [f"{run.judge if judges else when(run.occurred_at)} · {run.name}" for run in runs]
+
+
 def _row(key: str, runs: list[Run], value: Callable[[Run], Any], rubric: Rubric) -> Row:
     first, way, cells = value(runs[0]), measures.better_way(key, rubric), []
     for run in runs:
         own, score = value(run), run.report.scores.get(key)
-        change = None if own is None or first is None or run is runs[0] else round(own - first, 6)
+        comparable = run is not runs[0] and run.rubric == runs[0].rubric and None not in (own, first)
+        change = round(own - first, 6) if comparable else None
         evidence = score.evidence if score else ""
         cells.append(Cell(own, change, measures.judgement(change, way), run.weights.get(key), evidence))
     return Row(key, measures.title(key, rubric), cells)
@@ -107,7 +117,8 @@ def bug_rows(runs: list[Run]) -> list[BugRow]:
 def cautions(runs: list[Run]) -> Iterator[str]:
     if len({run.rubric for run in runs}) > 1:
         yield "These runs follow different rubrics, so their scores measure different things."
-    elif len({(run.judge, run.label_map.get("grader")) for run in runs}) > 1:
+        return
+    if len({(run.judge, run.label_map.get("grader")) for run in runs}) > 1:
         yield "These runs have different judges or graders, which can move scores by itself."
     if runs[0].rules.judge_sets_weights and any(run.weights != runs[0].weights for run in runs):
         shown = ", ".join("none" if run.default_overall is None else str(run.default_overall) for run in runs)

@@ -1,10 +1,11 @@
 """An improvement plan in Markdown, for a coding agent to act on."""
 
 import re
+import shlex
 from collections import Counter
 from collections.abc import Iterator
 
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 
 from dashboards.filters import Series
 from dashboards.models import Occurrence, Topic
@@ -23,6 +24,8 @@ _PREAMBLE = (
 
 
 def write_plan(series: Series, runs: QuerySet[Run], last: int = MATRIX_RUNS) -> str:
+    if not runs.exists():
+        return blocks(f"# Improvement plan: {_text(series.project.name)}", "Every run is excluded or filtered out.")
     recent = list(runs.select_related("revision").order_by("-occurred_at", "-pk")[:last])[::-1]
     bugs, advice = (
         [pair for pair in ranked(topics_of(series.project, kind).filter(NEEDS_WORK), runs) if pair[1].runs]
@@ -38,7 +41,19 @@ def write_plan(series: Series, runs: QuerySet[Run], last: int = MATRIX_RUNS) -> 
         section("## Systemic problems", _entries(bugs, runs) or "No bug is open."),
         section("## Changes to make", _entries(advice, runs) or "No recommendation is waiting."),
         section("## Already shipped", "\n".join(map(_shipped, shipped.order_by("-fixed_at")[:_MOST_TOPICS]))),
+        section("## Not in this plan", "\n".join(_other_series(series))),
     )
+
+
+def _other_series(series: Series) -> Iterator[str]:
+    waiting = Occurrence.objects.filter(
+        wording__topic__in=series.project.topics.filter(NEEDS_WORK), run__excluded=False
+    )
+    counts = waiting.values_list("run__rubric", "run__judge").annotate(Count("wording__topic", distinct=True))
+    for rubric, judge, count in counts.order_by("run__rubric", "run__judge"):
+        if (rubric, judge) != (series.rubric.key, series.judge):
+            options = shlex.join(["--project", series.project.slug, "--rubric", rubric, "--judge", judge])
+            yield f"- Open in the {rubric} runs by {_text(judge)}: {count:,}. See `evalsite plan {_text(options)}`."
 
 
 def _text(value: object) -> str:
@@ -53,18 +68,18 @@ def _matrix(series: Series, runs: list[Run]) -> str:
         scores = ("–" if (value := run.scores.get(c.key)) is None else f"{value:g}" for c in criteria)
         overall = "–" if run.overall is None else run.overall
         rows.append((_text(run.name), timestamp(run.occurred_at)[:10], overall, run.band, *scores))
-    headings = (c.label + (" (lower is better)" if c.lower_is_better else "") for c in criteria)
+    headings = (c.title for c in criteria)
     return table(("Run", "Date (UTC)", "Overall", "Band", *headings), rows)
 
 
 def _weakest(series: Series, runs: list[Run]) -> Iterator[str]:
     scored = {c: [run for run in runs if run.scores.get(c.key) is not None] for c in series.rubric.criteria}
     means = {c: sum(run.scores[c.key] for run in group) / len(group) for c, group in scored.items() if group}
-    for criterion in sorted(means, key=lambda c: c.merit(means[c]))[:3]:
+    for criterion in sorted((c for c in means if c.merit(means[c]) < 10), key=lambda c: c.merit(means[c]))[:3]:
         worst = min(reversed(scored[criterion]), key=lambda run: criterion.merit(run.scores[criterion.key]))
         evidence = worst.report.scores[criterion.key].evidence
         quoted = f": “{_text(evidence)}”" if evidence else "."
-        yield f"- **{criterion.label}**, mean {means[criterion]:.1f}. Worst in {_text(worst.name)}{quoted}"
+        yield f"- **{criterion.title}**, mean {means[criterion]:.1f}. Worst in {_text(worst.name)}{quoted}"
 
 
 def _entries(pairs: list[tuple[Topic, Spread]], runs: QuerySet[Run]) -> str:
@@ -104,7 +119,11 @@ def _files_near(mentions: QuerySet[Occurrence], runs: QuerySet[Run]) -> str:
     pairs = set(named.values_list("run", "wording__topic__file"))
     beside, apart = (Counter(file for run, file in pairs if (run in hit) == side) for side in (True, False))
     lift = {file: beside[file] / len(hit) - apart[file] / max(len(recent - hit), 1) for file in beside}
-    return ", ".join(sorted((file for file in lift if lift[file] >= 0.6), key=lambda file: (-lift[file], file))[:3])
+    return ", ".join(
+        sorted(
+            (file for file in lift if lift[file] >= 0.6 and beside[file] >= 3), key=lambda file: (-lift[file], file)
+        )[:3]
+    )
 
 
 def _shipped(topic: Topic) -> str:

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from django.db.models import Min
+from django.urls import reverse
 
 from dashboards.analysis import measures
 from dashboards.filters import Series
@@ -42,13 +43,17 @@ class Reviewed:
         return measures.judgement(self.shift.size.change, measures.better_way(self.shift.column, self.series.rubric))
 
     @property
+    def url(self) -> str:
+        query = {**self.series.key, "measure": self.shift.column}
+        return reverse("shifts", args=[self.series.project.slug], query=query, fragment=f"shift-{self.run}")
+
+    @property
     def is_dismissed(self) -> bool:
         return self.review is not None and self.review.state == ShiftReview.State.DISMISSED
 
 
 def reviews_of(series: Series) -> list[ShiftReview]:
-    own = {"run__project": series.project, "run__rubric": series.rubric.key, "run__judge": series.judge}
-    return list(ShiftReview.objects.filter(**own).order_by("-pk"))
+    return list(series.project.shift_reviews.filter(**series.key).order_by("-pk"))
 
 
 def reviewed_shifts(
@@ -58,11 +63,21 @@ def reviewed_shifts(
 
     found = []
     for shift in find_shifts(frame, series.rubric, column):
-        near = set(frame.loc[shift.before[-_DRIFT:] + shift.after[: _DRIFT + 1], "id"])
-        review = next((r for r in reviews if (r.measure, r.rose) == (column, shift.rose) and r.run_id in near), None)
+        near = frame.loc[shift.before[-_DRIFT:] + shift.after[: _DRIFT + 1]]
+        alike = (
+            r for r in reviews if (r.measure, r.rose) == (column, shift.rose) and r.subject in set(near["subject"])
+        )
+        review = next((r for r in alike if near["occurred_at"].min() <= r.at <= near["occurred_at"].max()), None)
         run, name, at = (frame[key].iloc[shift.index] for key in ("id", "name", "occurred_at"))
         found.append(Reviewed(shift, series, int(run), name, at.to_pydatetime(), review))
     return found
+
+
+def notable_shifts(series: Series, frame: "DataFrame", reviews: list[ShiftReview]) -> list[Reviewed]:
+    """The overall's shifts, and those of single criteria that the overall does not show."""
+    overall = reviewed_shifts(series, frame, reviews)
+    criteria = (found for c in series.rubric.criteria for found in reviewed_shifts(series, frame, reviews, c.key))
+    return overall + [c for c in criteria if all(abs(c.shift.index - o.shift.index) > _NEAR for o in overall)]
 
 
 @dataclass(frozen=True)

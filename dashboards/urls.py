@@ -41,7 +41,6 @@ in_project = [
     path("recommendations/<int:pk>/", topics.detail, {"kind": "recommendation"}, name="recommendation"),
     path("topics/bulk/", topics.bulk, name="topics-bulk"),
     path("topics/<int:pk>/set/", topics.quick, name="topic-set"),
-    path("topics/<int:pk>/comment/", topics.comment, name="topic-comment"),
     path("topics/<int:pk>/decide/", triage.decide, name="topic-decide"),
     path("plan.md", work.plan, name="plan"),
     path("my-work/", people.mine, name="my-work"),

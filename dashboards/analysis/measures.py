@@ -11,14 +11,14 @@ HIGHER, LOWER = "higher", "lower"
 
 # Sheer amounts, such as words or searches, are better neither way.
 _WORDS = {
-    LOWER: r"orphaned|untracked|unsourced|phantom|zero|without|open|errors?|fail(?:ed|ures?)|missing|degraded"
+    LOWER: r"orphaned|untracked|unsourced|phantom|zero_ingested|without|gaps_open|errors?|fail(?:ed|ures?)|missing|degraded"
     r"|mismatch(?:ed|es)?|duplicates?|timeouts?|retries|latency|seconds|duration|cost",
     HIGHER: r"with|resolved|downloaded|milestones|distinct|unique|findings_total|evidence_units_total|link|passed",
 }
 
 
 def title(measure: str, rubric: Rubric) -> str:
-    return next((c.label for c in rubric.criteria if c.key == measure), "Overall" if measure == "overall" else measure)
+    return next((c.title for c in rubric.criteria if c.key == measure), "Overall" if measure == "overall" else measure)
 
 
 def is_metric(measure: str, rubric: Rubric) -> bool:
@@ -42,14 +42,23 @@ def judgement(change: float | None, way: str) -> str:
 def measure_in(text: str, rubric: Rubric, metrics: Collection[str]) -> tuple[str, str]:
     """The measure and direction meant by a judge's "`sources_orphaned` should fall to 0"."""
     words = f"_{slug(text)}_"
-    names = {slug(name): name for name in ("overall", *metrics, *(c.key for c in rubric.criteria))} | METRIC_ALIASES
-    found = [(words.index(f"_{key}_"), -len(key), name) for key, name in names.items() if key and f"_{key}_" in words]
-    # A name that no run has yet may be a metric that the fix will add.
-    named = re.search(r"\b[a-z0-9]+(?:_[a-z0-9]+)+\b", text)
-    measure = min(found)[2] if found else named[0] if named else "overall"
+    known = {slug(name): name for name in ("overall", *metrics, *(c.key for c in rubric.criteria))} | METRIC_ALIASES
+    # A name in snake case is meant literally, even if no run has it yet: the fix may add it.
+    literal = re.findall(r"\b[a-z0-9]+(?:_[a-z0-9]+)+\b", text)
+    in_order = [(words.index(f"_{key}_"), -len(key), key) for key in known if key and f"_{key}_" in words]
+    parts = {word.removesuffix("s") for word in words.split("_")}
+    any_order = [key for key in known if "_" in key and parts >= {word.removesuffix("s") for word in key.split("_")}]
+    key = next(iter([*literal, *any_order[:1], *(key for _, _, key in sorted(in_order))]), "overall")
+    measure = known.get(key, key)
+    if not is_metric(measure, rubric):
+        return measure, better_way(measure, rubric)
+    return measure, _stated_way(words.replace(f"_{key}_", "_")) or better_way(measure, rubric)
+
+
+def _stated_way(words: str) -> str:
     said = {
-        LOWER: re.search(r"_(?:decrease|drop|fall|lower|fewer|reduce|down)\w*_|_(?:to|be|reach)_(?:0|zero)_", words),
-        HIGHER: re.search(r"_(?:increase|rise|higher|more|grow|up)s?_", words),
+        LOWER: re.search(r"_(?:decreas|drop|fall|lower|fewer|reduc|down)\w*_|_(?:to|be|reach)_(?:0|zero)_", words),
+        HIGHER: re.search(r"_(?:increas[a-z]*|rises?|higher|more|grows?|up)_", words),
     }
     stated = [way for way, match in said.items() if match]
-    return measure, better_way(measure, rubric) or (stated[0] if len(stated) == 1 else "")
+    return stated[0] if len(stated) == 1 else ""

@@ -25,6 +25,11 @@ class Shift:
         return self.after[0]
 
     @property
+    def step(self) -> float:
+        """The change between the levels as they are shown, to one place."""
+        return round(self.size.after, 1) - round(self.size.before, 1)
+
+    @property
     def rose(self) -> bool:
         return self.size.change > 0
 

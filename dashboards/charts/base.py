@@ -36,6 +36,14 @@ def times(frame: pd.DataFrame) -> list[str]:
     return list(frame["occurred_at"].dt.strftime("%Y-%m-%d %H:%M:%S"))
 
 
+def time_axis(shown: pd.DataFrame) -> dict[str, Any]:
+    axis: dict[str, Any] = {"type": "date", "tickangle": 0}
+    # Left to itself, Plotly spreads runs of one moment over milliseconds.
+    if len(shown) and shown["occurred_at"].iloc[-1] - (first := shown["occurred_at"].iloc[0]) < pd.Timedelta(minutes=1):
+        axis["range"] = [f"{first + pd.Timedelta(days=days):%Y-%m-%d %H:%M}" for days in (-3, 3)]
+    return axis
+
+
 def run_ticks(frame: pd.DataFrame) -> dict[str, Any]:
     """An axis with one place for each run, and a few of their dates."""
     ticks = list(range(0, len(frame), max(-(-len(frame) // 3), 1)))

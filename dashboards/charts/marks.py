@@ -40,7 +40,7 @@ def draw_levels(chart: Chart, frame: pd.DataFrame, shifts: Sequence[Shift], *, o
         before, after = round(shift.size.before, 2), round(shift.size.after, 2)
         y += [before, before, after, after, None] if only else [before, after, None]
         label = {
-            "text": f"{'▲' if shift.rose else '▼'} {abs(shift.size.change):.1f}",
+            "text": f"{'▲' if shift.rose else '▼'} {abs(shift.step):.1f}",
             "x": cut,
             "y": (before + after) / 2,
         }

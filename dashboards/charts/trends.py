@@ -30,7 +30,7 @@ def overall(frame: pd.DataFrame, rubric: Rubric, height: int = 340) -> Chart:
     drawn = base.figure(
         [line, _points(shown, "overall", hover, marker)],
         height,
-        xaxis=_time_axis(shown),
+        xaxis=base.time_axis(shown),
         yaxis={"range": [_floor(shown["overall"]), 10.2], "dtick": 2 if _floor(shown["overall"]) < 2 else 1},
         **_bands(rubric, _floor(shown["overall"])),
     )
@@ -45,8 +45,7 @@ def overall(frame: pd.DataFrame, rubric: Rubric, height: int = 340) -> Chart:
 
 
 def criterion(frame: pd.DataFrame, rubric: Rubric, which: Criterion, height: int = 170) -> Chart:
-    title = f"{which.label} (lower is better)" if which.lower_is_better else which.label
-    return _simple(frame, rubric, which.key, title, height, {"range": [-0.4, 10.5], "dtick": 5})
+    return _simple(frame, rubric, which.key, which.title, height, {"range": [-0.4, 10.5], "dtick": 5})
 
 
 def metric(frame: pd.DataFrame, rubric: Rubric, name: str) -> Chart:
@@ -86,7 +85,7 @@ def _simple(frame: pd.DataFrame, rubric: Rubric, column: str, title: str, height
     hover = [f"<b>{value:,g}</b><br>{plain(name)}" for value, name in zip(shown[column], shown["name"], strict=True)]
     points = _points(shown, column, hover, {"size": 5, "color": ACCENT, "opacity": 0.5})
     known = frame[frame[column].notna()]
-    drawn = base.figure([_line(known, column, rubric)[0], points], height, xaxis=_time_axis(shown), yaxis=yaxis)
+    drawn = base.figure([_line(known, column, rubric)[0], points], height, xaxis=base.time_axis(shown), yaxis=yaxis)
     return base.run_chart(title, drawn, known, {column: "Value"})
 
 
@@ -116,13 +115,6 @@ def _line(frame: pd.DataFrame, column: str, rubric: Rubric) -> tuple[go.Scatter,
     drawn = thinned(frame.assign(line=smoothed(frame[column]) if smooth else frame[column]), "line", 600)
     note = "The line is the median of 7 runs." if smooth else ""
     return go.Scatter(x=times(drawn), y=numbers(drawn["line"]), **style), note
-
-
-def _time_axis(shown: pd.DataFrame) -> dict[str, Any]:
-    axis: dict[str, Any] = {"type": "date", "tickangle": 0}
-    if len(shown) and (first := shown["occurred_at"].iloc[0]) == shown["occurred_at"].iloc[-1]:
-        axis["range"] = [f"{first + pd.Timedelta(days=days):%Y-%m-%d %H:%M}" for days in (-3, 3)]
-    return axis
 
 
 def _floor(values: "pd.Series[float]") -> float:

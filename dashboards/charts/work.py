@@ -32,7 +32,7 @@ def band_timeline(frame: pd.DataFrame) -> Chart:
     )
     names = {"tickvals": list(range(len(bands))), "ticktext": [band.replace("_", " ") for band in bands]}
     yaxis = {**names, "range": [-0.5, len(bands) - 0.5]}
-    drawn = base.figure([path], 30 * len(bands) + 60, xaxis={"type": "date", "tickangle": 0}, yaxis=yaxis)
+    drawn = base.figure([path], 30 * len(bands) + 60, xaxis=base.time_axis(shown), yaxis=yaxis)
     note = f"The latest {len(shown)} runs." if len(shown) < len(frame) else ""
     return base.run_chart("Bands", drawn, frame, {"band": "Band"}, note)
 
@@ -65,7 +65,7 @@ def bugs_by_run(frame: pd.DataFrame, bugs: Sequence[tuple[str, set[int]]]) -> Ch
     )
     listed = frame.assign(bugs=[[title for title, has in bugs if run in has] for run in frame["id"]])
     return base.run_chart(
-        "Bugs by run", drawn, listed, {"bugs": "Bugs"}, f"Each column is one of the latest {len(shown)} runs."
+        "Bugs by run", drawn, listed, {"bugs": "Bugs"}, "Each column is a run, the latest on the right."
     )
 
 

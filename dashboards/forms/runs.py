@@ -78,6 +78,17 @@ class RunForm(forms.Form):
     at = TimeField(required=False, label="Time", help_text="Leave it empty to use the time that the files give.")
     excluded = forms.BooleanField(required=False, label="Exclude from trends")
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        # Only what this person changed is saved, so someone else's edit in the meantime stays.
+        for field in self.fields.values():
+            field.show_hidden_initial = True
+
+    def label_changes(self) -> dict[str, str]:
+        shown = dict(line.partition("=")[::2] for line in self.data.get("initial-labels", "").splitlines())
+        typed = dict.fromkeys(shown, "") | self.cleaned_data["labels"]
+        return {key: value for key, value in typed.items() if value != shown.get(key)}
+
 
 class ProjectForm(forms.Form):
     name = forms.CharField(max_length=100, widget=forms.TextInput({"autofocus": True}))

@@ -62,7 +62,8 @@ class TopicForm(forms.Form):
     def changes(self) -> dict[str, Any]:
         changed = {name: self.cleaned_data[name] for name in self.changed_data}
         if "measure" in changed and "better" not in changed:  # The old direction was for the old measure.
-            changed["better"] = measures.better_way(changed["measure"], RUBRICS[self.topic.series["rubric"]])
+            known = measures.better_way(changed["measure"], RUBRICS[self.topic.series["rubric"]])
+            changed["better"] = known or self.cleaned_data["better"]
         return changed
 
 

@@ -1,6 +1,6 @@
 from django.db import models
 
-from evaluations.models import Project, Run
+from evaluations.models import Project
 
 
 class Note(models.Model):
@@ -25,7 +25,11 @@ class ShiftReview(models.Model):
         ACKNOWLEDGED = "acknowledged"
         DISMISSED = "dismissed"
 
-    run = models.ForeignKey(Run, models.CASCADE, related_name="+")  # The first at the new level.
+    project = models.ForeignKey(Project, models.CASCADE, related_name="shift_reviews")
+    rubric = models.CharField(max_length=20)
+    judge = models.CharField(max_length=110)
+    subject = models.TextField(blank=True)
+    at = models.DateTimeField()  # Of the first run at the new level, which may be deleted later.
     measure = models.CharField(max_length=60)
     rose = models.BooleanField()
     state = models.CharField(max_length=20, choices=State)

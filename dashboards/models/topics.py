@@ -57,7 +57,6 @@ class Topic(models.Model):
     better = models.CharField(
         max_length=10, blank=True, choices={way: way.title() for way in (measures.HIGHER, measures.LOWER)}
     )
-    baseline = models.JSONField(default=list)  # The ids of the runs before the fix.
     verdict = models.CharField(max_length=20, blank=True, choices=VERDICTS)
     verdict_at = models.DateTimeField(null=True)
 
@@ -82,6 +81,14 @@ class Topic(models.Model):
     @property
     def statuses(self) -> tuple[str, ...]:
         return self.STATUSES[self.kind]
+
+    def family(self) -> list[int]:
+        """Its id, and those of all that have been merged into it."""
+        ids, newest = [], [self.pk]
+        while newest:
+            ids += newest
+            newest = list(Topic.objects.filter(merged_into__in=newest).values_list("pk", flat=True))
+        return ids
 
     def current(self) -> "Topic":
         """The topic that stands for this one, after any merges."""

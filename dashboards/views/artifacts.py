@@ -14,8 +14,8 @@ from dashboards.views import judging as judging_views
 from dashboards.views.common import confirm, page, paged, project_view
 from evaluations import edits, judging
 from evaluations.errors import Refusal
-from evaluations.report import REPORTED
 from evaluations.models import Artifact, Project, Run, Snapshot
+from evaluations.report import REPORTED
 from evaluations.skills import split_frontmatter
 
 

@@ -35,13 +35,14 @@ def _side_by_side(runs: list[Run], only_differences: bool) -> dict[str, Any]:
     def shown(rows: list[comparison.Row]) -> list[comparison.Row]:
         return [row for row in rows if row.differs or not only_differences]
 
-    scores = comparison.score_rows(runs)
+    scores, names = comparison.score_rows(runs), comparison.names_of(runs)
     bars = [(row.title, [cell.value for cell in row.cells]) for row in shown(scores)]
     return {
         "runs": runs,
+        "names": names,
         "only_differences": only_differences,
         "cautions": list(comparison.cautions(runs)),
-        "chart": side_by_side([(run.pk, run.name) for run in runs], bars) if bars else None,
+        "chart": side_by_side(list(zip((run.pk for run in runs), names, strict=True)), bars) if bars else None,
         "overall": list(zip(runs, scores[0].cells, strict=True)),
         "scores": shown(scores[1:]),
         "groups": {"Labels": shown(comparison.label_rows(runs)), "Metrics": shown(comparison.metric_rows(runs))},

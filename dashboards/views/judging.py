@@ -112,7 +112,11 @@ def agreement(request: HttpRequest, project: Project) -> HttpResponseBase:
     for rubric in (rubric for rubric in RUBRICS.values() if rubric.grades in ("session", "skill")):
         # A session is one thing however it grew. Each version of a skill is another text.
         graded = "artifact" if rubric.grades == "session" else "snapshot"
-        rows = runs.filter(rubric=rubric.key).values(graded, "judge", "id", "name", "overall", "band", "partial", "scores")
-        flat = ({**r, **r["scores"], "graded": r[graded], "overall": None if r["partial"] else r["overall"]} for r in rows)
+        rows = runs.filter(rubric=rubric.key).values(
+            graded, "judge", "id", "name", "overall", "band", "partial", "scores"
+        )
+        flat = (
+            {**r, **r["scores"], "graded": r[graded], "overall": None if r["partial"] else r["overall"]} for r in rows
+        )
         found += [(rubric, pair) for pair in pairs(flat, rubric)]
     return page(request, project, "judging/agreement.html", {"pairs": found})

@@ -8,7 +8,7 @@ from dashboards.analysis.fixes import IMPROVED, NOT_SHOWN, WORSE
 from dashboards.filters import Series, all_series, pick_series
 from dashboards.frames import run_frame
 from dashboards.models import Topic
-from dashboards.shifts import reviewed_shifts, reviews_of
+from dashboards.shifts import notable_shifts, reviewed_shifts, reviews_of
 from dashboards.views.common import page, project_view
 from dashboards.work.ranking import NEEDS_WORK, topics_of
 from evaluations.models import Project
@@ -33,9 +33,7 @@ def overview(request: HttpRequest, project: Project) -> HttpResponseBase:
 
 def _attention(project: Project, every: list[Series]) -> dict[str, Any]:
     shifts = [
-        s
-        for series in every
-        for s in reviewed_shifts(series, run_frame(series.runs, series.rubric), reviews_of(series))
+        s for series in every for s in notable_shifts(series, run_frame(series.runs, series.rubric), reviews_of(series))
     ]
     advice = topics_of(project, Topic.Kind.RECOMMENDATION)
     fresh = advice.filter(verdict__in=(IMPROVED, WORSE, NOT_SHOWN), verdict_at__gte=timezone.now() - _FRESH)

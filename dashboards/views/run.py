@@ -12,9 +12,9 @@ from django.utils import timezone
 
 from dashboards.comparison import previous_of
 from dashboards.forms import RunForm
+from dashboards.templatetags.display import words
 from dashboards.views import documents
 from dashboards.views.common import confirm, page, project_view
-from dashboards.templatetags.display import words
 from dashboards.views.judging import model_state
 from evaluations import edits
 from evaluations.models import Original, Project, Run
@@ -96,9 +96,10 @@ def edit(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
         return page(request, project, "runs/edit.html", {"run": run, "form": form})
     this = project.runs.filter(pk=pk)
     with transaction.atomic():
-        edits.relabel(project, this, dict.fromkeys(run.label_map, "") | form.cleaned_data["labels"])
-        edits.set_excluded(project, this, form.cleaned_data["excluded"])
-        if form.cleaned_data["at"] != at:
+        edits.relabel(project, this, form.label_changes())
+        if "excluded" in form.changed_data:
+            edits.set_excluded(project, this, form.cleaned_data["excluded"])
+        if "at" in form.changed_data:
             edits.set_time(run, form.cleaned_data["at"])
     messages.success(request, "Saved.")
     return redirect(run)

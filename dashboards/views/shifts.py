@@ -11,7 +11,7 @@ from dashboards.filters import RunFilter, Series, all_series, choices, pick_seri
 from dashboards.forms import NoteForm
 from dashboards.frames import run_frame
 from dashboards.models import ShiftReview
-from dashboards.shifts import explain, reviewed_shifts, reviews_of
+from dashboards.shifts import explain, notable_shifts, reviewed_shifts, reviews_of
 from dashboards.views.common import author, errors_of, go_back, ids, page, paged, project_view
 from evaluations.models import Project
 
@@ -63,6 +63,7 @@ def _shifts(request: HttpRequest, series: Series, filters: RunFilter) -> dict[st
         "measures": [(key, measures.title(key, rubric), len(group)) for key, group in standing.items()],
         "chart": chart,
         "timeline": work.band_timeline(frame),
+        "elsewhere": [s for s in notable_shifts(series, frame, reviews) if measure == "overall" != s.shift.column],
         "shifts": found[measure][::-1],
         "enough": bool(shifts.testable(frame, rubric, measure)),
         "needed": changepoints.MIN_RUNS,
@@ -76,11 +77,12 @@ def _shifts(request: HttpRequest, series: Series, filters: RunFilter) -> dict[st
 @project_view
 def review(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
     run, state = get_object_or_404(project.runs, pk=pk), request.POST.get("state")
-    ShiftReview.objects.filter(run__project=project, pk__in=ids(request.POST.getlist("review"))).delete()
+    project.shift_reviews.filter(pk__in=ids(request.POST.getlist("review"))).delete()
     measure = request.POST.get("measure", "")
     if state in ShiftReview.State.values and not measures.is_metric(measure, run.rules):
-        key = {"run": run, "measure": measure, "rose": request.POST.get("rose") == "True"}
-        ShiftReview.objects.update_or_create(**key, defaults={"state": state, "author": author(request)})
+        key = {"rubric": run.rubric, "judge": run.judge, "subject": run.subject, "at": run.occurred_at}
+        rose = request.POST.get("rose") == "True"
+        project.shift_reviews.create(**key, measure=measure, rose=rose, state=state, author=author(request))
     return go_back(request, reverse("shifts", args=[project.slug]))
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import Count, Q
+from django.db.models import Count, Min, Q
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
@@ -34,7 +34,9 @@ def detail(request: HttpRequest, project: Project, pk: int, kind: str) -> HttpRe
     seen = seen_version(request) if form.is_bound else topic.version
     if form.is_valid():
         try:
-            changes.change(topic, author(request), seen, **form.changes())
+            topic = changes.change(topic, author(request), seen, **form.changes())
+            if text := request.POST.get("text", "").replace("\0", "").strip():
+                changes.comment(topic, author(request), text)
             messages.success(request, "Saved.")
             return redirect(topic)
         except Refusal as refusal:
@@ -50,13 +52,12 @@ def _history(request: HttpRequest, topic: Topic) -> dict[str, Any]:
     mentions = (
         Occurrence.objects.filter(wording__topic=topic).select_related("run").order_by("-run__occurred_at", "-pk")
     )
-    # What was said about a topic before it was merged in stays readable.
-    events = Event.objects.filter(Q(topic=topic) | Q(topic__merged_into=topic, field=""))
+    once_each = mentions.filter(pk__in=mentions.order_by().values("run").annotate(first=Min("pk")).values("first"))
     return {
         "spread": ranked(topic.project.topics.filter(pk=topic.pk), topic.project.runs.filter(excluded=False))[0][1],
-        "rows": paged(request, mentions, 10),
+        "rows": paged(request, once_each, 10),
         "latest": mentions.first(),
-        "events": events.order_by("pk"),
+        "events": Event.objects.filter(topic__in=topic.family()).select_related("topic").order_by("pk"),
         "people": topic.project.people.all(),
     }
 
@@ -70,7 +71,9 @@ def _grouping(topic: Topic) -> dict[str, Any]:
     alike: dict[str, list[Any]] = {}
     for wording in wordings:
         alike.setdefault(wording.mask, []).append(wording)
-    decisions = Decision.objects.filter(Q(topic=topic) | Q(others=topic)).distinct().select_related("topic")
+    decisions = (
+        Decision.objects.filter(Q(topic__in=topic.family()) | Q(others=topic)).distinct().select_related("topic")
+    )
     return {
         "similar": [(others[one.topic], one) for one in similar if one.topic in others],
         "wordings": [(group, sum(w.times for w in group)) for group in alike.values()] if len(wordings) > 1 else [],
@@ -90,9 +93,16 @@ def _recommendation(request: HttpRequest, topic: Topic) -> dict[str, Any]:
 
         watch = verdicts.watch(topic, topic.fixed_at)
         sides = ([(p.run.pk, p.run.name, p.value) for p in side] for side in (watch.before, watch.after))
-        context |= {"watch": watch, "alongside": verdicts.shipped_alongside(topic, watch)}
+        context |= {"watch": watch, "guessed": _is_guess(topic), "alongside": verdicts.shipped_alongside(topic, watch)}
         context["chart"] = before_and_after(topic.measure, *sides) if watch.before or watch.after else None
     return context
+
+
+def _is_guess(topic: Topic) -> bool:
+    """Whether the overall is watched only because the report named nothing better."""
+    said = Occurrence.objects.filter(wording__topic=topic).values_list("said", flat=True).first() or {}
+    named = "overall" in said.get("metric_to_watch", "").lower()
+    return topic.measure == "overall" and not named and not topic.events.filter(field="measure").exists()
 
 
 @require_POST
@@ -122,8 +132,14 @@ def bulk(request: HttpRequest, project: Project) -> HttpResponseBase:
         pair[0]: pair[-1] for text in request.POST.getlist("topic") if (pair := ids(text.split(":"), unique=False))
     }
     action, rules, done = request.POST.get("action"), owners.rules_of(project), 0
+    back = go_back(request, reverse("recommendations", args=[project.slug]))
+    name = request.POST.get("new_owner", "").strip()
+    if action == "owner" and not name:
+        messages.error(request, "Type the owner's name, or choose Unassign.")
+        return back
+    asked = {"owner": {"owner": name}, "unassign": {"owner": ""}, "status": {"status": request.POST.get("status", "")}}
     for topic in project.topics.filter(pk__in=versions):
-        values = {field: request.POST.get(field, "") for field in ("owner", "status") if action == field}
+        values = asked.get(action or "", {})
         if action == "suggested" and not topic.owner_id and (person := owners.suggest(topic.file, rules)):
             values = {"owner": person.name}
         try:
@@ -131,13 +147,4 @@ def bulk(request: HttpRequest, project: Project) -> HttpResponseBase:
         except Refusal as refusal:
             messages.error(request, str(refusal))
     messages.success(request, f"{done:,} item{pluralize(done)} changed.")
-    return go_back(request, reverse("recommendations", args=[project.slug]))
-
-
-@require_POST
-@project_view
-def comment(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
-    topic = get_object_or_404(project.topics, pk=pk).current()
-    if text := request.POST.get("text", "").replace("\0", "").strip():
-        changes.comment(topic, author(request), text)
-    return redirect(f"{topic.get_absolute_url()}#history")
+    return back

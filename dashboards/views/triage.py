@@ -24,7 +24,10 @@ def triage(request: HttpRequest, project: Project, kind: str) -> HttpResponseBas
     context = {"kind": kind, "left": len(queue), "place": place, "last": decisions.order_by("pk").last()}
     if place < len(queue):
         shown = [queue[place], *(one.topic for one in similar[queue[place]])]
-        found = {t.pk: (t, s) for t, s in ranked(topics_of(project, kind).filter(pk__in=shown), project.runs.all())}
+        found = {
+            t.pk: (t, s)
+            for t, s in ranked(topics_of(project, kind).filter(pk__in=shown), project.runs.filter(excluded=False))
+        }
         contexts = dict(Wording.objects.filter(topic__in=shown).order_by("-pk").values_list("topic", "context"))
         cards = [{"topic": found[pk][0], "spread": found[pk][1], "context": contexts.get(pk)} for pk in shown]
         context |= {"current": cards[0], "candidates": list(zip(cards[1:], similar[queue[place]], strict=True))}
@@ -49,7 +52,7 @@ def _decide(request: HttpRequest, topic: Topic) -> Topic:
     who, peers = author(request), topic.project.topics.filter(kind=topic.kind).exclude(pk=topic.pk)
     if other := peers.filter(pk__in=posted("merge")).first():
         kept = merging.merge(topic, other, who)
-        messages.success(request, f"Merged into {quote(kept.title, 120)}.")
+        messages.success(request, f"Merged into {quote(kept.title, 120)}, which is {kept.state.replace('_', ' ')}.")
         return kept
     if others := list(peers.filter(pk__in=posted("reject"))):
         merging.reject(topic, others, who, done="done" in request.POST)

@@ -15,7 +15,7 @@ from dashboards.plan import write_plan
 from dashboards.views.common import ids, page, paged, project_view
 from dashboards.work import owners, suggestions
 from dashboards.work.ranking import NEEDS_WORK, Spread, ranked, spreads, topics_of
-from evaluations.models import Project
+from evaluations.models import Project, Run
 
 _CHARTED_BUGS = 8
 _CARDS = 30
@@ -63,8 +63,16 @@ def _with_likely(project: Project, series: Series, rows: list[tuple[Topic, Sprea
     """Each bug with the runs of its likely repeats, which count for nothing until someone confirms them."""
     similar = suggestions.suggestions(project, Topic.Kind.BUG)
     likely = {topic.pk: [one.topic for one in similar.get(topic.pk, ()) if one.likely] for topic, _ in rows}
-    others = spreads(project.topics.filter(pk__in={pk for group in likely.values() for pk in group}), series.runs)
-    return [(topic, spread, sum(others[pk].runs for pk in likely[topic.pk] if pk in others)) for topic, spread in rows]
+    hits = _runs_by_topic({*likely, *(pk for group in likely.values() for pk in group)}, series.runs)
+    return [(t, spread, len(set().union(*(hits[pk] for pk in likely[t.pk])) - hits[t.pk])) for t, spread in rows]
+
+
+def _runs_by_topic(topics: set[int], runs: QuerySet[Run]) -> dict[int, set[int]]:
+    hits: dict[int, set[int]] = defaultdict(set)
+    found = Occurrence.objects.filter(wording__topic__in=topics, run__in=runs.values("pk"))
+    for topic, run in found.values_list("wording__topic", "run"):
+        hits[topic].add(run)
+    return hits
 
 
 def _bug_chart(series: Series, found: list[tuple[Topic, Spread]]) -> Any:
@@ -73,19 +81,18 @@ def _bug_chart(series: Series, found: list[tuple[Topic, Spread]]) -> Any:
     top = [topic for topic, spread in found[:_CHARTED_BUGS] if spread.runs]
     if not top:
         return None
-    latest = series.runs.order_by("-occurred_at", "-pk").values("pk")[:200]
-    hits = defaultdict(set)
-    for topic, run in Occurrence.objects.filter(wording__topic__in=top, run__in=latest).values_list(
-        "wording__topic", "run"
-    ):
-        hits[topic].add(run)
-    frame = run_frame(series.runs.filter(pk__in=latest), series.rubric)
+    latest = series.runs.filter(pk__in=series.runs.order_by("-occurred_at", "-pk").values("pk")[:200])
+    hits, frame = _runs_by_topic({topic.pk for topic in top}, latest), run_frame(latest, series.rubric)
     return bugs_by_run(frame, [(topic.title, hits[topic.pk]) for topic in top])
 
 
 def with_owners(project: Project, topics: QuerySet[Topic]) -> list[dict[str, Any]]:
     """Most pressing first: by priority, then due date, then the runs that raise it."""
-    found, rules, today = spreads(topics, project.runs.all()), owners.rules_of(project), timezone.localdate()
+    found, rules, today = (
+        spreads(topics, project.runs.filter(excluded=False)),
+        owners.rules_of(project),
+        timezone.localdate(),
+    )
     rows: list[dict[str, Any]] = [
         {
             "topic": topic,

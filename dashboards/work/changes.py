@@ -1,6 +1,6 @@
 """People's changes to a topic. Each is recorded, and none overwrites another's unseen."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import transaction
@@ -48,6 +48,8 @@ def _differences(topic: Topic, values: dict[str, Any]) -> dict[str, Any]:
     if status not in topic.statuses:
         raise Refusal(f"A {topic.kind} is one of {', '.join(topic.statuses)}, not {quote(status)}.")
     changes = {field: value for field, value in values.items() if getattr(topic, field) != value}
+    if changes.get("fixed_at") and changes["fixed_at"] > timezone.now() + timedelta(days=1):
+        raise Refusal("The date of the fix is in the future. Set it when the fix has shipped.")
     fixed_anew = "status" in changes or ("status" in values and topic.regressed)
     if status not in Topic.FIXED:
         if changes.get("fixed_at"):
@@ -73,8 +75,6 @@ def _apply(topic: Topic, author: str, changes: dict[str, Any]) -> None:
         text = f"set the {label} to {after}" if after else f"cleared the {label}"
         text += f" (it was {before})" if before else ""
         Event.objects.create(topic=topic, author=author, field=field, text=text, version=topic.version)
-    if changes.keys() & {"fixed_at", "measure"}:
-        topic.baseline = []
     topic.save()
     upkeep.review(Topic.objects.filter(pk=topic.pk))
     topic.refresh_from_db()

@@ -40,7 +40,9 @@ def group_runs(project: Project, runs: Sequence[Run], **_: Any) -> None:
         known = {w.key: w for w in Wording.objects.filter(project=project, key__in={key for _, key in batch})}
         for said, key in batch:
             known[key] = known.get(key) or _new_wording(project, said)
-        Occurrence.objects.bulk_create(Occurrence(run=s.run, wording=known[key], said=asdict(s.item)) for s, key in batch)
+        Occurrence.objects.bulk_create(
+            Occurrence(run=s.run, wording=known[key], said=asdict(s.item)) for s, key in batch
+        )
 
 
 def _said_in(run: Run) -> Iterator[_Said]:

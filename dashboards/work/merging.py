@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from django.db import transaction
 
 from dashboards.models import Decision, Event, Occurrence, Topic, Wording
-from dashboards.work import upkeep
+from dashboards.work import changes, upkeep
 from dashboards.work.grouping import new_topic
 from evaluations.errors import Refusal, quote
 from evaluations.report import Bug, Recommendation
@@ -38,7 +38,7 @@ def _note(topic: Topic, author: str, text: str) -> None:
 
 
 def merge(one: Topic, other: Topic, author: str) -> Topic:
-    """Gives the one that stays: the one with more work in it, or else in more runs."""
+    """Gives the one that stays: the one whose work has gone further, or else the one in more runs."""
     if one.pk == other.pk or (one.kind, one.project_id) != (other.kind, other.project_id):
         raise Refusal(f"A {one.kind} can be merged only with another {one.kind} of its project.")
     with _deciding(one, other):
@@ -46,14 +46,28 @@ def merge(one: Topic, other: Topic, author: str) -> Topic:
         _record(Action.MERGE, gone, [kept], author, list(gone.wordings.values_list("pk", flat=True)))
         gone.wordings.update(topic=kept)
         Topic.objects.filter(pk=gone.pk).update(merged_into=kept)
-        owned = f", which {gone.owner} owned" if gone.owner and gone.owner != kept.owner else ""
-        _note(kept, author, f"merged in {quote(gone.title, 120)}{owned}")
-    return kept
+        _note(kept, author, f"merged in {quote(gone.title, 120)}, which was {_standing(gone)}")
+        _inherit(kept, gone, author)
+    return Topic.objects.get(pk=kept.pk)
 
 
-def _weight(topic: Topic) -> tuple[bool, bool, int, int, int]:
+def _weight(topic: Topic) -> tuple[int, bool, int, int]:
+    # Setting something aside must not hide a live topic that turns out to be the same.
+    progress = -1 if topic.status in ("ignored", "dismissed") else topic.statuses.index(topic.status)
     occurrences = Occurrence.objects.filter(wording__topic=topic).count()
-    return topic.status != topic.statuses[0], topic.owner_id is not None, topic.version, occurrences, -topic.pk
+    return progress, topic.owner_id is not None, occurrences, -topic.pk
+
+
+def _standing(topic: Topic) -> str:
+    return topic.status.replace("_", " ") + (f" and owned by {topic.owner}" if topic.owner else "")
+
+
+def _inherit(kept: Topic, gone: Topic, author: str) -> None:
+    """What only `gone` had filled in goes on with `kept`."""
+    values = {f: getattr(gone, f) for f in ("due", "pull_request", "file") if getattr(gone, f) and not getattr(kept, f)}
+    if gone.owner and not kept.owner:
+        values["owner"] = gone.owner.name
+    changes.change(kept, author, priority=min(kept.priority, gone.priority), **values)
 
 
 def reject(topic: Topic, others: Sequence[Topic], author: str, *, done: bool = False) -> None:
@@ -104,6 +118,8 @@ def _undo_merge(decision: Decision, topic: Topic, author: str) -> None:
     # Texts that arrived since, and joined through one of these, go back with them.
     arrived = holder.wordings.filter(mask__in=moved.filter(apart=False).values("mask"), apart=False)
     ids = {*moved.filter(topic=holder).values_list("pk", flat=True), *arrived.values_list("pk", flat=True)}
+    if not ids and moved.exists():
+        raise Refusal("What was merged has been split off since. Undo that split first.")
     Wording.objects.filter(pk__in=ids).update(topic=topic)
     Topic.objects.filter(pk=topic.pk).update(merged_into=None)
     _note(holder, author, f"undid the merge of {quote(topic.title, 120)}")
@@ -116,5 +132,6 @@ def _undo_split(decision: Decision, topic: Topic, author: str) -> Topic:
     decision.wordings.update(apart=False)
     topic.wordings.update(topic=origin)
     Topic.objects.filter(pk=topic.pk).update(merged_into=origin)
-    _note(origin, author, f"undid the split of {quote(topic.title, 120)}")
+    _note(origin, author, f"undid the split of {quote(topic.title, 120)}, which was {_standing(topic)}")
+    _inherit(origin, topic, author)
     return origin

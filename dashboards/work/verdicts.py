@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from itertools import islice
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from dashboards.analysis import fixes, measures
 from dashboards.models import Event, Topic
-from evaluations.models import Run
+from evaluations.models import Run, TimeSource
 
 _LOOK_AT = 300  # Runs on each side, where many lack the measure.
 
@@ -26,6 +26,7 @@ class Watch:
     before: list[Point]
     after: list[Point]
     verdict: str  # Empty until someone says which way is better.
+    undated: int = 0
 
     @property
     def means(self) -> list[float | None]:
@@ -53,38 +54,36 @@ def _value(run: Run, measure: str) -> float | None:
 
 
 def watch(topic: Topic, shipped_at: datetime) -> Watch:
-    runs = watched_runs(topic)
+    # A report that gives only the day of the fix may be from either side of it.
+    midnight = shipped_at.astimezone(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
+    undated = Q(occurred_at=midnight, time_source__in=(TimeSource.REPORT, TimeSource.NAME))
+    runs = watched_runs(topic).exclude(undated)
     later = runs.filter(occurred_at__gt=shipped_at).order_by("occurred_at", "pk")
     after = _points(later[:_LOOK_AT].iterator(20), topic.measure, fixes.WINDOW)
     before = _baseline(topic, runs.filter(occurred_at__lte=shipped_at).order_by("-occurred_at", "-pk"))
     values = ([point.value for point in side] for side in (before, after))
-    return Watch(before, after, topic.better and fixes.verdict(*values, lower_is_better=topic.better == measures.LOWER))
+    verdict = topic.better and fixes.verdict(*values, lower_is_better=topic.better == measures.LOWER)
+    return Watch(before, after, verdict, watched_runs(topic).filter(undated).count())
 
 
 def _baseline(topic: Topic, earlier: QuerySet[Run]) -> list[Point]:
-    """The runs chosen at shipping stay. Others only fill places that are empty."""
-    kept = _points(earlier.filter(pk__in=topic.baseline), topic.measure, fixes.WINDOW)
-    if len(kept) < fixes.WINDOW:
-        recent = _points(earlier[:_LOOK_AT].iterator(20), topic.measure, fixes.WINDOW + 1)
-        # The run that prompted a fix was picked for being bad, so any later run would tend to beat it.
-        mentions = earlier.filter(pk__in=[point.run.pk for point in recent], occurrences__wording__topic=topic)
-        left_out = {*topic.baseline, mentions.values_list("pk", flat=True).last()}
-        kept += [point for point in recent if point.run.pk not in left_out][: fixes.WINDOW - len(kept)]
-    return sorted(kept, key=lambda point: (point.run.occurred_at, point.run.pk))
+    """The date of the fix freezes it: later runs never enter, and the order of uploads does not matter."""
+    recent = _points(earlier[:_LOOK_AT].iterator(20), topic.measure, fixes.WINDOW + 1)
+    # The run that prompted a fix was picked for being bad, so any later run would tend to beat it.
+    mentions = earlier.filter(pk__in=[point.run.pk for point in recent], occurrences__wording__topic=topic)
+    prompt = mentions.values_list("pk", flat=True).last()
+    return [point for point in recent if point.run.pk != prompt][: fixes.WINDOW][::-1]
 
 
 def update(topic: Topic) -> None:
     found = watch(topic, topic.fixed_at) if topic.status == "shipped" and topic.fixed_at else Watch([], [], "")
-    baseline = [point.run.pk for point in found.before]
-    if found.verdict != topic.verdict:
-        topic.verdict_at = timezone.now()
-        if found.verdict not in ("", fixes.TOO_FEW):
-            counts = f"{len(found.before)} runs before and {len(found.after)} after"
-            text = f"gave the verdict “{Topic.VERDICTS[found.verdict]}” on {topic.measure}, from {counts}"
-            Event.objects.create(topic=topic, field="verdict", text=text, version=topic.version)
-    if (found.verdict, baseline) != (topic.verdict, topic.baseline):
-        topic.verdict, topic.baseline = found.verdict, baseline
-        topic.save(update_fields=["verdict", "verdict_at", "baseline"])
+    if found.verdict == topic.verdict:
+        return
+    Topic.objects.filter(pk=topic.pk).update(verdict=found.verdict, verdict_at=timezone.now())
+    if found.verdict not in ("", fixes.TOO_FEW):
+        counts = f"{len(found.before)} runs before and {len(found.after)} after"
+        text = f"gave the verdict “{Topic.VERDICTS[found.verdict]}” on {topic.measure}, from {counts}"
+        Event.objects.create(topic=topic, field="verdict", text=text, version=topic.version)
 
 
 def shipped_alongside(topic: Topic, found: Watch) -> QuerySet[Topic]:

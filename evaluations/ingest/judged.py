@@ -40,7 +40,8 @@ def labels_of(report: Report) -> dict[str, str]:
 def judged_run(report: Report, path: str, moment: Moment) -> FoundRun:
     subject = report.details.get("path") or RUBRICS[report.rubric].subject(report, "")
     first, *others = (
-        FoundRun(report, path, file, JUDGED, digest_of(report), moment, report.name, subject) for file in written(report)
+        FoundRun(report, path, file, JUDGED, digest_of(report), moment, report.name, subject)
+        for file in written(report)
     )
     first.narrative = next(iter(others), None)
     return first

@@ -6,13 +6,13 @@ from contextlib import suppress
 from itertools import islice
 
 from django.conf import settings
-from evaluations.ingest.judged import add_rules_run
 from django.db import DatabaseError, OperationalError, connection, transaction
 from django.utils import timezone
 
 from evaluations import originals, signals
 from evaluations.ingest.discover import Search
 from evaluations.ingest.found import Item, problem_from
+from evaluations.ingest.judged import add_rules_run
 from evaluations.ingest.links import link
 from evaluations.ingest.store import Prepared, Store, notices, prepare
 from evaluations.models import Project, ReceiptLine, Run, Upload

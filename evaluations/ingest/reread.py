@@ -9,15 +9,15 @@ from django.db.models import F
 from django.forms.models import model_to_dict
 
 from evaluations import evaluators, originals, signals
-from evaluations.ingest.judged import JUDGED, judged_run, labels_of
-from evaluations.judges import rules
 from evaluations.errors import Problem, Refusal
-from evaluations.files import File, Folder
+from evaluations.files import Folder
 from evaluations.ingest.artifacts import session_item, skill_item
 from evaluations.ingest.derive import refresh
 from evaluations.ingest.found import FoundRun, Moment, problem_from
+from evaluations.ingest.judged import JUDGED, judged_run, labels_of
 from evaluations.ingest.pipeline import settle
 from evaluations.ingest.reports import read_file
+from evaluations.judges import rules
 from evaluations.models import Original, Project, Revision, Run, Snapshot, TimeSource
 from evaluations.sessions import read_session
 

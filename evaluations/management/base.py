@@ -98,7 +98,9 @@ class Command(BaseCommand):
     def say(self, text: str, style: str = "") -> None:
         self.console.print(Text(printable(text), style), soft_wrap=True)
 
-    def print_table(self, headings: Sequence[str], rows: Iterable[Sequence[Any]], console: Console | None = None) -> None:
+    def print_table(
+        self, headings: Sequence[str], rows: Iterable[Sequence[Any]], console: Console | None = None
+    ) -> None:
         table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
         for heading in headings:
             table.add_column(Text(printable(heading)), overflow="fold")

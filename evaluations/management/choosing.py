@@ -7,13 +7,13 @@ from pathlib import Path
 
 from rich.prompt import Prompt
 
-from evaluations.installed_skills import PLACES, InstalledSkill, installed_skills
-from evaluations.management import base
 from evaluations.errors import Problem
 from evaluations.files import DiskFolder
 from evaluations.ingest.artifacts import session_item, skill_item
 from evaluations.ingest.discover import NOTHING, Search
 from evaluations.ingest.found import Item
+from evaluations.installed_skills import PLACES, InstalledSkill, installed_skills
+from evaluations.management import base
 from evaluations.sessions import read_session
 
 
@@ -66,5 +66,3 @@ def targets_of(kind: str, paths: list[Path], installed: list[InstalledSkill]) ->
         else:
             cause = f"No {kind} was found in it."
             yield Item(str(path), problems=[p for p in problems if p.message != NOTHING] or [Problem(str(path), cause)])
-
-

@@ -25,6 +25,10 @@ class Criterion:
     def key(self) -> str:
         return self.label.lower().replace(" ", "_").replace("-", "_")
 
+    @property
+    def title(self) -> str:
+        return f"{self.label} (lower is better)" if self.lower_is_better else self.label
+
     def merit(self, value: float) -> Decimal:
         """The score on a scale where higher is better."""
         return 10 - exact(value) if self.lower_is_better else exact(value)

@@ -82,6 +82,7 @@ def test_the_board_and_the_table(page, tmp_path):
     page.get_by_label("Owner of Shorten").fill("Second owner")
     page.keyboard.press("Tab")
     expect(page.get_by_text("Saved")).to_have_count(2)
+    expect(page.get_by_label("Owner of Shorten")).to_have_value("Second owner")
     page.get_by_label("Select every").check()
     page.get_by_label("Owner for those ticked").fill("admin")
     page.get_by_role("button", name="Assign", exact=True).click()

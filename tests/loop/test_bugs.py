@@ -87,6 +87,21 @@ def test_an_early_merge_can_be_undone_after_a_later_one(bugs, three):
     assert bugs() == {LOST: 2, REWORDED: 1, OTHER: 1}
 
 
+def test_an_ignored_bug_does_not_swallow_a_live_one_and_comments_survive(client, three):
+    lost, reworded, other = three
+    changes.comment(changes.change(other, "a", status="ignored"), "a", "Only once.")
+    kept = merging.merge(merging.merge(other, reworded, "a"), lost, "a")
+    assert (kept, kept.status) == (lost, "open")
+    assert "Only once." in text(client.get(kept.get_absolute_url()))
+
+
+def test_a_merge_that_was_split_again_cannot_be_undone_into_nothing(three):
+    merging.merge(three[1], three[0], "a")
+    merging.split(Wording.objects.get(text=REWORDED), "a")
+    with pytest.raises(Refusal, match="Undo that split first"):
+        merging.undo(Decision.objects.earliest("pk"), "a")
+
+
 def test_merging_both_ways_at_once_makes_no_loop(three):
     merging.merge(three[0], three[1], "a")
     with pytest.raises(Refusal, match="already been merged"):

@@ -4,8 +4,9 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from dashboards.models import Topic
-from dashboards.work import changes, owners, verdicts
+from dashboards.work import changes, merging, owners, verdicts
 from dashboards.work.github import repository_url
+from tests import samples
 from tests.loop.helpers import day, runs
 from tests.pages.helpers import text
 
@@ -43,7 +44,7 @@ def test_a_fix_goes_from_too_few_runs_to_improved(client, ingest, topic):
     assert changes.change(topic, "a", status="accepted").verdict == ""
 
 
-def test_the_baseline_is_frozen_and_leaves_out_the_prompting_run(ingest, topic):
+def test_the_baseline_follows_dates_and_leaves_out_the_prompting_run(ingest, topic):
     def baseline():
         topic.refresh_from_db()
         return [point.run.name for point in verdicts.watch(topic, topic.fixed_at).before]
@@ -51,8 +52,28 @@ def test_the_baseline_is_frozen_and_leaves_out_the_prompting_run(ingest, topic):
     changes.change(topic, "a", status="shipped", fixed_at=day(20))
     expected = [f"day-{n}" for n in range(1, 12) if n != 8]
     assert baseline() == expected
-    ingest(runs([6], 15, metrics={"sources_orphaned": 0}))
+    ingest(runs([6], 21, metrics={"sources_orphaned": 0}))
     assert baseline() == expected
+    ingest(runs([6], 15, metrics={"sources_orphaned": 0}))
+    assert baseline() == [*expected[1:], "day-15"]
+
+
+def test_a_run_with_only_the_day_of_the_fix_is_on_neither_side(ingest, topic):
+    ingest({"r.json": samples.reflection(date="2026-01-21", metrics={"sources_orphaned": 0})})
+    watch = verdicts.watch(topic, day(20))
+    assert (watch.before[-1].run.name, watch.after, watch.undated) == ("day-11", [], 1)
+
+
+def test_a_fix_cannot_be_dated_in_the_future(client, topic):
+    future = form_of(client, topic) | {"status": "shipped", "fixed_at": "2150-01-01T00:00"}
+    assert "in the future" in text(client.post(topic.get_absolute_url(), future))
+
+
+def test_a_merge_keeps_a_shipment_and_what_only_the_other_had(topic):
+    changes.change(topic, "a", status="shipped", pull_request="https://git.example/o/r/pull/1")
+    other = changes.change(Topic.objects.get(title=OTHER["title"]), "a", owner="B", status="accepted", priority=1)
+    kept = merging.merge(other, topic, "a")
+    assert (kept, kept.status, kept.owner.name, kept.priority) == (topic, "shipped", "B", 1)
 
 
 def test_other_fixes_in_the_window_are_noted(client, topic):
@@ -87,7 +108,8 @@ def test_inline_and_bulk_changes_notice_a_conflict_too(client, topic):
         f"/p/default/topics/{topic.pk}/set/", {"owner": "B", "seen": 0}, headers={"HX-Request": "true"}
     )
     assert "someone set the owner to First" in inline.text
-    bulk = {"action": "owner", "owner": "B", "topic": [f"{topic.pk}:0", f"{other.pk}:0"]}
+    bulk = {"action": "owner", "new_owner": "B", "topic": [f"{topic.pk}:0", f"{other.pk}:0"]}
+    assert "choose Unassign" in text(client.post("/p/default/topics/bulk/", bulk | {"new_owner": ""}, follow=True))
     assert "1 item changed" in text(client.post("/p/default/topics/bulk/", bulk, follow=True))
     assert [t.owner.name for t in Topic.objects.order_by("title")] == ["First", "B"]
 
@@ -109,7 +131,7 @@ def test_my_work_by_username_or_by_claiming_a_name(client, project, topic):
 
 def test_comments_and_history(client, topic):
     changes.change(topic, "someone", status="in_progress")
-    page = text(client.post(f"/p/default/topics/{topic.pk}/comment/", {"text": "On it."}, follow=True))
+    page = text(client.post(topic.get_absolute_url(), form_of(client, topic) | {"text": "On it."}, follow=True))
     assert "someone set the status to in progress (it was proposed)" in page
     assert "On it." in page
 

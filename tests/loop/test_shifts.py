@@ -1,3 +1,4 @@
+from evaluations import edits
 from tests import samples
 from tests.loop.helpers import runs
 from tests.pages.helpers import figures, text
@@ -55,9 +56,20 @@ def test_a_review_outlives_new_runs_and_can_be_reopened(client, ingest, project)
     assert "New shift" in text(client.get("/p/default/"))
     client.post(url, {"state": "dismissed", "measure": "overall", "rose": "False"})
     ingest(runs([5.5] * 4, 24))
+    edits.delete_runs(project, project.runs.filter(name="day-16"))
+    url = f"{SHIFTS}{project.runs.get(name='day-17').pk}/review/"
     assert "New shift" not in text(client.get("/p/default/"))
     client.post(url, {"state": "", "review": client.get(SHIFTS).context["shifts"][0].review.pk})
     assert "New shift" in text(client.get("/p/default/"))
+
+
+def test_a_shift_in_one_criterion_reaches_the_overview(client, ingest):
+    def scores(n):
+        return (7 + n % 3, 7, 7, 7, 7, 9 if n < 15 else 2)
+
+    weights = (0.25, 0.2, 0.25, 0.2, 0.1, 0)
+    ingest({f"{n}.json": samples.reflection(scores(n), weights, date=f"2026-01-{n + 1:02}") for n in range(30)})
+    assert "infrastructure fell from 9.0 to 2.0" in text(client.get("/p/default/"))
 
 
 def test_too_few_runs_says_so(client, ingest):

@@ -89,6 +89,9 @@ def test_the_interval_is_welchs():
         ("findings_without_evidence", ("findings_without_evidence", "lower")),
         ("report_word_count", ("report_word_count", "")),
         ("report_word_count should decrease", ("report_word_count", "lower")),
+        ("open_access_failures should increase", ("open_access_failures", "higher")),
+        ("fewer coverage gaps (gaps_open)", ("gaps_open", "lower")),
+        ("orphaned sources", ("sources_orphaned", "lower")),
         ("", ("overall", "higher")),
     ],
 )

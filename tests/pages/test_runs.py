@@ -123,12 +123,24 @@ def test_only_real_images_are_shown_in_place(client, ingest):
 
 def test_edit_labels_and_time_then_go_back(client, three_runs):
     alder = three_runs[0]
-    client.post(f"{RUNS}{alder.pk}/edit/", {"labels": "prompt version = v2", "at": "2026-05-01T08:30"})
+    client.post(
+        f"{RUNS}{alder.pk}/edit/",
+        {"initial-labels": "commit=aaa", "labels": "prompt version = v2", "at": "2026-05-01T08:30"},
+    )
     alder.refresh_from_db()
     assert (alder.label_map, alder.occurred_at) == ({"prompt_version": "v2"}, datetime(2026, 5, 1, 8, 30, tzinfo=UTC))
-    client.post(f"{RUNS}{alder.pk}/edit/", {"at": ""})
+    client.post(f"{RUNS}{alder.pk}/edit/", {"at": "", "initial-at": "2026-05-01 08:30:00"})
     alder.refresh_from_db()
     assert (alder.time_source, alder.occurred_at) == ("report", datetime(2026, 1, 10, tzinfo=UTC))
+
+
+def test_two_people_editing_a_run_both_keep_their_changes(client, three_runs):
+    alder, at = three_runs[0], "2026-01-10T00:00:00"
+    shown = {"initial-labels": "commit=aaa", "labels": "commit=aaa", "initial-at": at, "at": at}
+    client.post(f"{RUNS}{alder.pk}/edit/", shown | {"labels": "commit=abc", "excluded": "on"})
+    client.post(f"{RUNS}{alder.pk}/edit/", shown | {"labels": "commit=aaa\nmodel=x"})
+    alder.refresh_from_db()
+    assert (alder.label_map, alder.excluded, alder.time_source) == ({"commit": "abc", "model": "x"}, True, "report")
 
 
 def test_delete_asks_first(client, project, three_runs):

@@ -52,7 +52,7 @@ class Command(SeriesCommand):
         found = (
             f"Shifts: {len(marks)}."
             if result["enough_runs"]
-            else f"Finding a shift takes {MIN_RUNS} fully scored runs."
+            else f"Finding a shift takes {MIN_RUNS} fully scored runs (of one skill, for skills)."
         )
         counts = f"Runs: {len(points):,}. Band changes: {len(result['band_changes']):,}."
         self.say(f"Rubric {result['rubric']}, judge {result['judge']}. {counts} {found}")

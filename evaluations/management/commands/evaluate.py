@@ -1,8 +1,6 @@
 import sys
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterator
-from dataclasses import replace
-from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -13,21 +11,15 @@ from evaluations import judging
 from evaluations.errors import Problem, Refusal
 from evaluations.evidence import Evidence
 from evaluations.export import found_json, run_json
-from evaluations.files import DiskFolder, free_name
 from evaluations.ingest import judged
-from evaluations.ingest.artifacts import session_item, skill_item
-from evaluations.ingest.discover import Search
-from evaluations.ingest.found import FoundRun, Item
+from evaluations.ingest.found import Item
 from evaluations.ingest.pipeline import ingest
-from evaluations.installed_skills import InstalledSkill
 from evaluations.judges import model, rules
 from evaluations.management import base, storing
 from evaluations.management.choosing import choose_skills, targets_of
 from evaluations.management.out_folder import OutFolder
 from evaluations.report import Report
 from evaluations.rubrics import INCOMPLETE, RUBRICS, tone
-from evaluations.sessions import read_session
-from evaluations.writers import skill as skill_writer
 
 
 class Command(base.StoringCommand):
@@ -37,9 +29,13 @@ class Command(base.StoringCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.allow_abbrev = False  # The home is made only for a spelled-out --save.
         parser.add_argument("kind", choices=["session", "skill"])
-        parser.add_argument("paths", metavar="PATH", nargs="*", type=Path, help="for skills, default: the installed ones")
+        parser.add_argument(
+            "paths", metavar="PATH", nargs="*", type=Path, help="for skills, default: the installed ones"
+        )
         parser.add_argument("--judge", choices=["rules", "model"], default="rules", help="default: %(default)s")
-        parser.add_argument("--samples", metavar="N", type=int, default=1, help="ask the model N times, and show its spread")
+        parser.add_argument(
+            "--samples", metavar="N", type=int, default=1, help="ask the model N times, and show its spread"
+        )
         parser.add_argument("--out", metavar="DIR", type=Path, help="write the protocol's own files here")
         parser.add_argument("--force", action="store_true", help="overwrite files under --out")
         parser.add_argument("--all", action="store_true", help="every installed skill, without asking")
@@ -105,7 +101,9 @@ class Command(base.StoringCommand):
         if len(runs) == 1:
             self._print_scores(runs[0])
         ranked = enumerate(sorted(runs, key=lambda run: -(run["overall"] or 0)), 1)
-        rows = ((rank, r["name"], r["subject"], r["judge"], r["overall"], base.band_text(r["band"])) for rank, r in ranked)
+        rows = (
+            (rank, r["name"], r["subject"], r["judge"], r["overall"], base.band_text(r["band"])) for rank, r in ranked
+        )
         self.print_table(("#", "Name", "Subject", "Judge", "Overall", "Band"), rows)
         self.print_notices(self.problems)
         for path in written:
@@ -113,7 +111,11 @@ class Command(base.StoringCommand):
 
     def _print_scores(self, run: dict[str, Any]) -> None:
         scores = [
-            (c.label, Text("unscored", "dim") if run["scores"][c.key] is None else run["scores"][c.key], run["justifications"].get(c.key))
+            (
+                c.label,
+                Text("unscored", "dim") if run["scores"][c.key] is None else run["scores"][c.key],
+                run["justifications"].get(c.key),
+            )
             for c in RUBRICS[run["rubric"]].criteria
         ]
         self.print_table(("Criterion", "Score", "Evidence"), scores)

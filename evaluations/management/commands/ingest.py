@@ -1,18 +1,15 @@
 import sys
 from argparse import ArgumentParser
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from evaluations.errors import Problem
 from evaluations.ingest.discover import NOTHING, Search, count_files
 from evaluations.ingest.found import Item
-from collections.abc import Callable, Iterator
 from evaluations.ingest.pipeline import ingest
-from evaluations.labels import parse_labels
 from evaluations.management import base, storing
-from evaluations.models import Project, Upload
-from evaluations.readers.dates import parse_date
-from evaluations.readers.text import storable
+from evaluations.models import Upload
 
 _OUTCOMES = ("created", "updated", "unchanged")
 
