@@ -1,0 +1,48 @@
+"""Infrastructure: whether the database and the files tell the same story."""
+
+from evaluations.evaluators.session.assessment import NOTICEABLE, SMALL_FAULT, WEAKENED, Assessment, assessed, cap
+from evaluations.evaluators.session.facts import Facts
+from evaluations.evaluators.session.records import Access
+from evaluations.evaluators.session.words import count, ramp, share
+from evaluations.evidence import Check
+
+
+def assess(facts: Facts) -> Assessment:
+    if reason := facts.lacks("sources", "id", "status"):
+        return Assessment(unscored=reason)
+    found, records = facts.inventory, facts.records
+    fetched = len(records.with_access(Access.FULL, Access.ABSTRACT, Access.DEGRADED, Access.MISMATCHED))
+    read = sum(source.is_read for source in records.sources)
+    metadata = len(found.without_metadata) + len(found.stray_metadata)
+    notes, cited = len(found.without_note) + len(found.unmarked_notes), len(found.cited_unread)
+    if not (fetched or metadata or notes or cited or found.stray_files or found.orphans):
+        return Assessment(unscored="Nothing was downloaded, so there are no files to compare with state.db.")
+    orphans, strays = len(found.orphans), len(found.stray_files)
+    files = f"{orphans} of {count(fetched, 'download')} had no file, and {count(strays, 'file')} no row."
+    unread = f"{count(cited, 'failed download')} got cited unread."
+    checks = (
+        Check("files", files, _met(orphans + strays, fetched), 3, "Write the file and its row in one step."),
+        _agreement("metadata_files", "Metadata files", metadata, fetched, "Write a metadata file with each download."),
+        _agreement("notes", "Notes", notes, read, "Mark a source as read when its note is written."),
+        Check("cascade", unread, _met(cited, read), 2, "Cite only sources that have a reader's note."),
+    )
+    return assessed(
+        *checks,
+        *(cap(c.key, SMALL_FAULT, "records that disagree", c.met < 1) for c in checks),
+        *(cap(c.key, NOTICEABLE, "records that often disagree", c.met == 0) for c in checks),
+        cap("files", WEAKENED, "losing most downloads", orphans * 2 > fetched),
+        cap("cascade", NOTICEABLE, "a failed download that reached the report", found.in_report_unread),
+        metadata_mismatches=metadata,
+        notes_mismatches=notes,
+        sources_cited_without_notes=cited,
+        downloads_failed=len(records.with_access(Access.FAILED)),
+    )
+
+
+def _agreement(key: str, what: str, faults: int, total: int, advice: str) -> Check:
+    return Check(key, f"{what} disagree with state.db for {count(faults, 'source')}.", _met(faults, total), 2, advice)
+
+
+def _met(faults: int, total: int) -> float:
+    """The first fault costs most, since it shows that the tooling can go wrong."""
+    return 0.8 * ramp(share(faults, max(total, faults)), 0.4, 0) if faults else 1
