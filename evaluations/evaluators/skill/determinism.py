@@ -1,0 +1,181 @@
+"""Determinism: whether two runs on the same input would agree."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from evaluations.evaluators.skill.links import SHELLS
+from evaluations.evaluators.skill.phrasing import check, counted, falling, fault
+from evaluations.evaluators.skill.practices import Practice, do, never, rules_for, states, weigh
+from evaluations.evaluators.skill.reading import Reading
+from evaluations.evaluators.skill.sentences import Sentence, plain
+from evaluations.evaluators.skill.texts import is_prose
+from evaluations.evidence import Check, Place
+
+_INSTALL = re.compile(
+    r"\b(?:(?:pip3?|pipx|npm|pnpm|yarn|bun|cargo|gem|go|uv) (?:install|add|i)|(?P<runs>npx|uvx))"
+    r"(?P<rest>(?: +[^\s;&|#`]+){1,30})"
+)
+_PINNED = re.compile(r"==\d|.@v?\d|--version")
+_FROM_FILE = re.compile(r" (?:-r|-e|--requirement)\b")
+_RANDOM = re.compile(r"\brandom\.(?!seed)\w+\(|\bMath\.random\(|\$RANDOM\b|\bshuf\b")
+_SEEDED = re.compile(r"\bseed\w*\s*[(=]|random_state\s*=|(?:default_rng|Random)\(\w|--(?:seed|random-source)", re.I)
+_AT_RANDOM = re.compile(r"\b(?:randomly|at random|random (?:sample|subset|order|selection)|shuffle)\b")
+_OPEN_CHOICE = re.compile(
+    r"\b(?:as (?:you see fit|appropriate|needed|necessary)|(?:if|when|where) appropriate|your (?:best |own )?judge?ment"
+    r"|whatever (?:\w+ )?(?:you|seems|feels|works)|whichever you|be creative|up to you|any (?:way|order|format) you"
+    r"|feel free|if you (?:like|want|wish))\b"
+)
+_TRANSIENT = re.compile(r"\b(?:(?:latest|newest) (?:version|release)|current (?:date|time)|today's|trending)\b")
+_FORMAT_TITLE = re.compile(
+    r"\b(?:output|report|response|result)s?\b.*\b(?:format|template|structure|schema)|^\W*output$"
+)
+
+_PINS = Practice(
+    "pinned_versions",
+    "Pins versions",
+    2,
+    "Give an exact version for each tool and dependency.",
+    (do(r"(?:pin|lock) ~ (?:versions?|dependenc\w+)|use ~ (?:pinned|exact) versions?|(?:use|install) ~ lock ?file"),),
+)
+_SEEDS = Practice(
+    "fixed_seeds",
+    "Fixes seeds",
+    2,
+    "Give every random operation a fixed seed.",
+    (do(r"(?:set|use|fix|pass) ~ seed|seed ~ (?:random|generator|with)|\S+ ~ (?:with|using) ~ seed"),),
+)
+_DECIDES = Practice(
+    "decision_rules",
+    "Decides by rule",
+    2,
+    "Replace judgement calls with thresholds, defaults or a fixed order.",
+    (
+        do(r"(?:sort|order|rank) ~ (?:by|alphabetically)|break ties|default to"),
+        do(r"\S+ ~ (?:in (?:this|that|the following|\w+al) order|in order$)|follow ~ exactly"),
+        do(r"\S+", r"(?:if|when) ~ (?:(?:more|less|fewer) than|at least|over|under|above|below|exceeds) \d+"),
+    ),
+)
+
+
+def _templates(reading: Reading) -> list[Sentence]:
+    """Titles that introduce a sample of the output's layout."""
+    shown = {
+        title for block in reading.main.blocks if block.kind in ("code", "row") for title in (block.heading, block.lead)
+    }
+    titles = (s for s in reading.main.sentences if s.block.text in shown and not s.block.example)
+    return [title for title in titles if _FORMAT_TITLE.search(plain(title.block.text))][:1]
+
+
+_SAME_OUTPUT = Practice(
+    "same_output",
+    "Fixes the output",
+    3,
+    "Give the output's exact format, and require the same output for the same input.",
+    (
+        states(r"(?:\S+ ){0,3}(?:same|identical) inputs? ~ (?:same|identical)"),
+        do(
+            r"(?:produce|give|return|ensure|make|keep) ~ (?:(?:same|identical) (?:output|result)s?|deterministic|reproducible)"
+        ),
+        do(r"\S+ ~ (?:this|these|the following|exact|exactly|fixed) ~ (?:format|template|structure|schema|layout)"),
+        do(r"(?:use|follow|fill) ~ template"),
+    ),
+    layout=_templates,
+)
+_NO_STATE = Practice(
+    "transient_state",
+    "Avoids passing state",
+    1,
+    "Take dates, versions and paths from the input, not from the clock or the machine.",
+    (
+        never(
+            r"(?:rely|depend|use|include|read) ~ (?:timestamps?|clock|current (?:date|time)|cache\w*|environment|latest)"
+        ),
+        do(r"(?:start|run|work|begin) ~ (?:clean|fresh|isolated) ~ (?:state|checkout|environment|directory|workspace)"),
+    ),
+)
+
+
+def run(reading: Reading) -> tuple[Check, ...]:
+    installs, draws = list(_installs(reading)), list(_draws(reading))
+    counts = f"{counted(len(installs), 'install command')}, {counted(len(draws), 'random operation')}."
+    pins = _uses(_PINS, "unpinned install", installs, reading)
+    return (
+        replace(pins, finding=f"{counts} {pins.finding}".strip()),
+        _uses(_SEEDS, "unseeded random operation", draws, reading),
+        _choices(reading),
+        _earned(_DECIDES, reading),
+        _earned(_SAME_OUTPUT, reading),
+        _state(reading),
+    )
+
+
+def _earned(practice: Practice, reading: Reading) -> Check:
+    return weigh(practice, rules_for(practice, reading), reading)
+
+
+def _uses(practice: Practice, noun: str, uses: list[Place], reading: Reading) -> Check:
+    """A practice that only applies to a skill that installs something, or draws at random."""
+    stated = _earned(practice, reading)
+    if not uses:
+        return stated if stated.met else check(practice.key, "", 1, 0, "")
+    loose = [place for place in uses if not place.helps]
+    met = max(round(1 - len(loose) / len(uses), 3), stated.met / 2)
+    finding = fault(practice.key, noun, loose, met, 0, "").finding
+    return check(practice.key, finding, met, practice.weight, practice.advice, [*uses, *stated.places])
+
+
+def _code_lines(reading: Reading) -> Iterator[tuple[str, int, str]]:
+    """Commands that the agent is given, and the scripts that come with the skill."""
+    for page in reading.followed:
+        for block in page.blocks:
+            if block.example or (block.kind == "code" and block.language not in SHELLS):
+                continue
+            for number, line in enumerate(block.text.split("\n"), block.line):
+                if block.kind == "code":
+                    yield page.path, number, line
+                elif "`" in line and not re.search(r"(?i)\b(?:never|not|don't|avoid)\b", line):
+                    yield from ((page.path, number, code) for code in line.split("`")[1::2])
+    for path, text in reading.texts.by_path.items():
+        if not is_prose(path) and path.endswith((".py", ".sh", ".bash", ".js", ".mjs", ".ts", ".rb")):
+            yield from ((path, number, line) for number, line in enumerate(text.split("\n"), 1))
+
+
+def _installs(reading: Reading) -> Iterator[Place]:
+    for path, number, line in _code_lines(reading):
+        if (match := _INSTALL.search(line[:500])) and not _FROM_FILE.search(match["rest"]):
+            names = [word for word in match["rest"].split() if word[0] not in "-.<$>"][: 1 if match["runs"] else None]
+            if names:
+                pinned = "--version" in line or all(_PINNED.search(name) for name in names)
+                yield Place(path, number, "Pins versions." if pinned else "No exact version is given.", pinned)
+
+
+def _draws(reading: Reading) -> Iterator[Place]:
+    worded = [(s.block.file, s.line) for s in reading.main.orders if _AT_RANDOM.search(s.text) and not _banned(s)]
+    coded = [(path, number) for path, number, line in _code_lines(reading) if _RANDOM.search(line)]
+    seeded = {rule.block.file for rule in rules_for(_SEEDS, reading)}
+    seeded |= {path for path in {path for path, _ in worded + coded} if _SEEDED.search(reading.texts.by_path[path])}
+    for path, number in worded + coded:
+        yield Place(path, number, "Fixes seeds." if path in seeded else "Random, with no fixed seed.", path in seeded)
+
+
+def _banned(sentence: Sentence) -> bool:
+    return bool(re.search(r"\b(?:never|not|no|avoid)\b", sentence.text))
+
+
+def _costs(pattern: re.Pattern[str], sentences: list[Sentence], note: str) -> list[Place]:
+    return [s.place(f"“{match[0]}” {note}") for s in sentences if (match := pattern.search(s.text)) and not _banned(s)]
+
+
+def _choices(reading: Reading) -> Check:
+    places = _costs(_OPEN_CHOICE, reading.main.prose, "leaves the choice open.")
+    met = falling(len(places), 0, 4) if reading.main.orders else 0
+    return fault("open_choices", "open choice", places, met, 2, "Say which option to take, and when.")
+
+
+def _state(reading: Reading) -> Check:
+    places = _costs(_TRANSIENT, reading.main.orders, "changes from run to run.")
+    if places:
+        return fault(_NO_STATE.key, "moving input", places, 0, _NO_STATE.weight, _NO_STATE.advice)
+    stated = _earned(_NO_STATE, reading)
+    return stated if stated.met else replace(stated, met=0.5)  # Saying nothing is no guarantee.

@@ -1,0 +1,156 @@
+"""What a sentence tells the agent to do, or never to do."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum
+
+from evaluations.evaluators.skill.sentences import Sentence, plain
+from evaluations.evaluators.skill.words import CLAUSE_VERBS, FUNCTION_WORDS, NOUN_VERBS, VERBS
+
+
+class Mood(Enum):
+    DO = "do"
+    NEVER = "never"
+    STATES = "states"
+
+
+@dataclass(frozen=True)
+class Clause:
+    mood: Mood
+    text: str  # For an order, from its verb on.
+    sentence: Sentence
+    setting: str  # The whole sentence and what introduces it, where a condition may be.
+
+
+_PART = re.compile(r"\s*(?:[;:—→()]|\s[-–]+\s|,? but |, (?:so|otherwise) )\s*")
+_JOINT = re.compile(r",? (?:and then|and|n?or|then) |, ")
+_ADVERBS = r"(?:(?:always|also|then|first|next|now|finally|just|please|only|instead|still|otherwise|ever|\w{3,}ly),? )*"
+_AGENT = r"(?:you|we|(?:the|this) (?:agent|skill|assistant)|claude|codex)"
+_OPENING = re.compile(
+    rf"{_ADVERBS}(?:(?:make sure|be sure|remember|(?:do not|never) (?:forget|fail)) to "
+    rf"|(?:{_AGENT} )?(?P<never>(?:(?:must|should|shall|may|will|do|does) )(?:not|never) |never |avoid )"
+    rf"|(?P<cannot>{_AGENT} cannot )|(?:{_AGENT} )?(?:must|should|shall|will|needs? to|ha(?:ve|s) to) "
+    rf"|(?P<skill>(?:the|this) skill ))?{_ADVERBS}"
+)
+_CONDITION = re.compile(
+    r"(?:only |even )?(?:if|when|whenever|once|after|before|until|unless|on|upon|in|at|for|while|where|as|to|between)\b"
+)
+_WAIVER = re.compile(
+    r"\b(?:no need|need not|not (?:need|have) to|not bother|not (?:required|necessary|needed|mandatory)|unnecessary to"
+    r"|(?:is|are) (?:optional|unnecessary)|optionally|if you (?:like|want|wish|feel)|feel free)\b|\(optional\)|^optional\b"
+)
+_FORBIDDING_LEAD = re.compile(
+    r"\W*(?:(?:you |things to |what to )?(?:never|avoid|(?:do|must|should) nots?)(?: do)?(?: any of)?"
+    r"(?: this| these| the following)?|what not to do|forbidden|prohibited|not allowed)\W*$|.* (?:never|(?:must|do) not)$"
+)
+_OPEN_LEAD = re.compile(r"\b(?:when|if|until|unless|that|verify|confirm|ensure)$")
+_SUBJECT = re.compile(
+    r"\S+ (?:(?!(?:that|what|which|who|how|why|whether|if|when|where|until|unless|before|after|the|an?|it|you|they|and|as"
+    r"|every|each|all|any|only)\b)[\w-]+ ){0,2}(?:is|are|was|were|has|have|can|may|must|should|will|shows?|means|helps?)\b"
+)
+_COMPOUND = re.compile(
+    r"\S+ (?:of|logic|polic(?:y|ies)|strateg(?:y|ies)|mechanisms?|levels?|formats?|plans?|counts?|storms?|queues?"
+    r"|rotation|aggregation|retention|templates?|structure)\b"
+)
+_NOTHING = re.compile(r"(\S+) (?:no|nothing|none)\b ?")
+
+
+def is_heap(sentence: Sentence) -> bool:
+    """Terms side by side, with none of the small words that make a sentence of them."""
+    words = sentence.words
+    if len(words) < 5 or sentence.block.kind in ("row", "heading"):
+        return False
+    small = sum(word in FUNCTION_WORDS or word.isupper() for word in words)
+    verbs = sum(word in VERBS for word in words)
+    return verbs >= 4 and verbs * 3 >= len(words) and small * 8 <= len(words)
+
+
+def clauses(sentence: Sentence) -> Iterator[Clause]:
+    block, text = sentence.block, sentence.text
+    lead, heading = plain(block.lead), plain(block.heading)
+    if block.example or block.kind == "heading" or text.endswith("?") or is_heap(sentence):
+        return
+    if _WAIVER.search(text) or _WAIVER.search(lead):
+        return
+    listed = block.kind in ("item", "step")
+    if listed and _OPEN_LEAD.search(lead):
+        text = f"{lead} {text}"
+    forbidden = text.startswith(("❌", "✗", "🚫")) or (listed and bool(_FORBIDDING_LEAD.match(lead or heading)))
+    setting = " | ".join((text, lead, heading if _CONDITION.match(heading) else ""))
+    # Two words are a label, unless a condition makes an order of them.
+    if len(text.split()) < 3 and not (forbidden or _CONDITION.match(lead or heading)):
+        return
+    for part in _parts(text):
+        for mood, said in _read(part):
+            if not forbidden or mood is not Mood.STATES:
+                yield Clause(Mood.NEVER if forbidden else mood, said, sentence, setting)
+        forbidden = forbidden and len(part.split()) < 3  # What follows the fault is its remedy.
+
+
+def _parts(text: str) -> Iterator[str]:
+    text = re.sub(r"\b(verify|confirm|check|ensure|run|never|not|to|in):", r"\1", text)
+    for part in _PART.split(text):
+        if part := re.sub(r"^[\W\d]+|\W+$", "", part[:400]):
+            yield part
+
+
+def _read(part: str) -> Iterator[tuple[Mood, str]]:
+    mood, conditional = None, bool(_CONDITION.match(part))
+    for start, joint in [(0, ""), *((match.end(), match[0]) for match in _JOINT.finditer(part))][:12]:
+        found = _order(part[start:])
+        if found is None:
+            continue
+        own, said = found
+        # In "it parses and reports errors", what follows the joint is no order.
+        if start and mood is None and own is Mood.DO and not (conditional and (joint == ", " or "then" in joint)):
+            continue
+        if mood is Mood.NEVER and said == part[start:] and _continues_ban(joint, said):
+            own = Mood.NEVER
+        mood = own
+        yield mood, said
+    if mood is None:
+        yield (Mood.NEVER if part.startswith("no ") else Mood.STATES), part
+
+
+def _continues_ban(joint: str, rest: str) -> bool:
+    """True for "never guess, pad or round"; false for "never guess, ask"."""
+    return "or " in joint or joint == " and " or (joint == ", " and " or " in rest)
+
+
+def _order(text: str) -> tuple[Mood, str] | None:
+    opening = _OPENING.match(text)
+    if opening is None or not (rest := text[opening.end() :]):
+        return None
+    first, space, tail = rest.partition(" ")
+    verb = first.rstrip(",")
+    if opening["never"] or opening["skill"]:
+        verb = _stem(verb)
+    if opening["never"] or opening["cannot"]:
+        return Mood.NEVER, verb + space + tail
+    if verb not in VERBS or (not opening[0] and _is_noun(verb, rest)):
+        return None
+    if verb not in CLAUSE_VERBS and (nothing := _NOTHING.match(rest)):
+        return Mood.NEVER, f"{verb} {'anything ' * ('nothing' in nothing[0])}{rest[nothing.end() :]}"
+    return Mood.DO, (verb + space + tail if opening["skill"] else rest)
+
+
+def _is_noun(verb: str, text: str) -> bool:
+    if verb in CLAUSE_VERBS:
+        return bool(re.match(r"\S+ (?:is|are)\b", text))
+    return bool(_SUBJECT.match(text) or (verb in NOUN_VERBS and _COMPOUND.match(text)))
+
+
+def _stem(word: str) -> str:
+    """The verb in "writes", "making" or "skipping"."""
+    bare = word.removesuffix("ing")
+    forms = (
+        word,
+        word.removesuffix("s"),
+        word.removesuffix("es"),
+        re.sub("ies$", "y", word),
+        bare,
+        bare + "e",
+        bare[:-1],
+    )
+    return next((form for form in forms if form in VERBS), word)

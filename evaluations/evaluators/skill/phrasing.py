@@ -1,0 +1,30 @@
+"""The short sentences that checks cite their evidence in."""
+
+from collections.abc import Sequence
+
+from evaluations.evidence import Check, Place
+
+MOST_PLACES = 20
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def cite(places: Sequence[Place]) -> str:
+    return f"{places[0].file}:{places[0].line}" + (f" +{len(places) - 1}" if len(places) > 1 else "")
+
+
+def falling(value: float, good: float, bad: float) -> float:
+    """1 up to `good`, 0 from `bad`, and a straight line between."""
+    return round(min(1, max(0, (bad - value) / (bad - good))), 3)
+
+
+def check(key: str, finding: str, met: float, weight: float, advice: str, places: Sequence[Place] = ()) -> Check:
+    return Check(key, finding, met, weight, advice if met < 1 else "", tuple(dict.fromkeys(places))[:MOST_PLACES])
+
+
+def fault(key: str, noun: str, places: Sequence[Place], met: float, weight: float, advice: str) -> Check:
+    """A check on something unwanted, which says nothing when there is none."""
+    finding = f"{counted(len(places), noun)} ({places[0].file}:{places[0].line})." if places else ""
+    return check(key, finding, met, weight, advice, places)

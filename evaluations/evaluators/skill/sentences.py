@@ -1,0 +1,83 @@
+"""Blocks cut into sentences of plain lower-case words."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from evaluations.evaluators.skill.blocks import Block
+from evaluations.evaluators.skill.words import FUNCTION_WORDS
+from evaluations.evidence import Place
+
+_LONGEST = 600
+_CODE = re.compile(r"(`{1,2})([^`]{1,400})\1")
+_FILE = re.compile(r"[^\s`]*(?:\w\.[a-z]{1,5}|[\w>}\]]/[^\s`]*)")
+_BARE_FILE = re.compile(r"(?<![\w./-])[\w./-]{1,120}\.(?:md|json|jsonl|ya?ml|txt|log|csv|html|py|sh|js|ts|pdf)\b")
+_LINK = re.compile(r"\[([^\[\]]{0,200})\]\([^()\s]{0,400}\)")
+_QUOTE = re.compile(r"[\"“][^\"“”]{1,300}[\"”]")
+_DRESSING = re.compile(r"https?://\S+|</?[A-Za-z][\w -]{0,40}>|\*+|(?<!\w)_{1,2}|_{1,2}(?!\w)|\[[ xX!]\w{0,9}\]")
+# After a full stop, or at a line that does not continue the one before.
+_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)(?<!vs\.)\s+|(?<=[。！？])|(?<=\n)\x1f")
+_OWN_LINE = re.compile(r"(?m)(?<=\n)(?=\*\*[^*\n]{1,60}:|[✅❌⚠✓✗])|(^.{0,50}\n)(?=\W{0,2}[A-Z])")
+_WORD = re.compile(r"[^\W_]+(?:['-][^\W_]+)*")
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
+_SPELLED_OUT = (("’", "'"), ("can't", "cannot"), ("won't", "will not"), ("n't", " not"), ("->", "→"), ("=>", "→"))
+
+
+@dataclass(frozen=True)
+class Sentence:
+    block: Block
+    line: int
+    text: str  # Inline code is CODE, a file's name is FILE and a quotation is QUOTE.
+
+    @cached_property
+    def words(self) -> list[str]:
+        return _WORD.findall(self.text)
+
+    @cached_property
+    def gist(self) -> frozenset[str]:
+        """What is left to tell two sentences apart."""
+        return frozenset(word for word in self.words if word not in FUNCTION_WORDS and not word.isdigit())
+
+    @cached_property
+    def length(self) -> int:
+        return count_words(self.text)
+
+    def place(self, note: str, helps: bool = False) -> Place:
+        return Place(self.block.file, self.line, note, helps)
+
+
+def count_words(text: str) -> int:
+    """Where a script has no spaces, two characters make about a word."""
+    if text.isascii():
+        return len(text.split())
+    spaced, characters = _UNSPACED.subn(" ", text)
+    return len(spaced.split()) + characters // 2
+
+
+def cut(block: Block) -> Iterator[Sentence]:
+    line = block.line
+    text = _undress(_OWN_LINE.sub("\\1\x1f", block.text) if "\n" in block.text else block.text)
+    start = 0
+    for end in [*(match.end() for match in _END.finditer(text)), len(text)]:
+        piece, start = text[start:end], end
+        if _WORD.search(piece):
+            yield Sentence(block, line, " ".join(piece.split())[:_LONGEST])
+        line += piece.count("\n")
+
+
+@lru_cache(maxsize=256)
+def plain(title: str) -> str:
+    """A heading's or a lead's last sentence, without its closing colon."""
+    return " ".join(_END.split(_undress(title).strip())[-1].split()).rstrip(": ")
+
+
+def _undress(text: str) -> str:
+    # Line breaks inside what is replaced are kept, so that later sentences keep their lines.
+    text = _CODE.sub(lambda m: ("\x01" if _FILE.fullmatch(m[2]) else "\x02") + "\n" * m[0].count("\n"), text)
+    text = _DRESSING.sub("", _LINK.sub(r"\1", text))
+    text = _QUOTE.sub(lambda m: "\x03" + "\n" * m[0].count("\n") + "." * (m[0][-2] in ".!?"), text)
+    text = _BARE_FILE.sub("\x01", text).lower()
+    for short, long in (*_SPELLED_OUT, ("\x01", "FILE"), ("\x02", "CODE"), ("\x03", "QUOTE")):
+        text = text.replace(short, long)
+    return text

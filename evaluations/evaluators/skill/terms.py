@@ -1,0 +1,30 @@
+"""Pieces of pattern that several criteria share."""
+
+FAILS = (
+    r"(?<!no )(?<!not )(?<!nothing )(?:fail(?:s|ed|ing|ures?)?|errors?|errored|crash(?:es|ed)|times? out|timed out"
+    r"|non-?zero|breaks|broken|blocked|blockers?|stuck|missing|unavailable|unreachable|invalid|rejected|denied|goes wrong"
+    r"|mismatch|differs?|cannot|unable|not (?:pass|work|match|succeed|found|available|installed|met))"
+)
+# A failure as the condition of an order: "if the build fails", "on error", or "Timeout → retry".
+ON_FAILURE = (
+    rf"(?:if|when|whenever|on|upon|after|in case|should|for)\b[^|]{{0,90}}\b{FAILS}|{FAILS}(?=[^|]{{0,40}}[→:])"
+)
+BEFORE = r"before|until|unless|only (?:after|when|once|if)|prior to"
+CHECK = (
+    r"(?:verify|re-verify|confirm|validate|check|re-check|recheck|double-check|cross-check|spot-check|make sure|ensure)"
+)
+TESTS = r"(?:tests?|test suite|suite|checks|specs|verifications?|validation|validator)"
+BUILD = r"(?:builds?|compil\w+|lint\w*|type[- ]?check\w*|ci)"
+PASSES = r"(?:pass(?:es|ed|ing)?|succeeds?|succeeded|green|clean|exits? (?:with )?(?:0|zero))"
+ADVANCE = (
+    r"(?:proceed|continue|advance|move (?:on|to|forward)|go (?:on|to|further)|start|begin|merge|commit|push|deploy|ship"
+    r"|publish|release|finish|implement|deliver|submit|execute|mark)"
+)
+CLAIM = r"(?:claim|declare|mark|report|say|state|call|accept|assume|announce)"
+DONE = r"(?:success\w*|done|complet\w+|finished|fixed|pass\w*|works?|working|ready)"
+USER = r"(?:users?|humans?|partner|operator|requester|owner|maintainer|caller)"
+WRITE = r"(?:write|save|store|record|log|append|persist|export|output|capture|keep|create|generate|produce|emit)"
+UNDO = (
+    r"(?:revert|roll ?back|undo|restore|discard) \S+|roll ~ back|revert$|roll ?back$"
+    r"|(?:delete|remove|clean up) ~ (?:partial|half-\w+|incomplete)"
+)
