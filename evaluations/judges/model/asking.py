@@ -1,0 +1,70 @@
+"""Asks until there is one usable sample, or the tries run out. Needs the `judge` extra."""
+
+import random
+from collections.abc import Iterator
+from dataclasses import replace
+from time import sleep
+
+from evaluations.judges.model import client, vetting
+from evaluations.judges.model.config import PREFIX, Config
+from evaluations.judges.model.errors import JudgeFailed, Malformed, PassingFault
+from evaluations.judges.model.prompt import Prompt
+from evaluations.judges.model.sample import Sample
+
+LONGEST_WAIT = 60
+
+
+def ask(prompt: Prompt, config: Config) -> Sample:
+    responses: list[client.Response] = []
+    best: Sample | None = None
+    try:
+        for sample in _samples(prompt, config, responses):
+            is_second = best is not None
+            best = sample if best is None else min(sample, best, key=lambda s: sum(s.dropped.values()))
+            # A model that misquotes twice will go on doing so.
+            if is_second or not sample.dropped:
+                break
+    except JudgeFailed:
+        if best is None:
+            raise
+    assert best is not None
+    return replace(
+        best,
+        input_tokens=sum(response.input_tokens for response in responses),
+        output_tokens=sum(response.output_tokens for response in responses),
+    )
+
+
+def _samples(prompt: Prompt, config: Config, responses: list[client.Response]) -> Iterator[Sample]:
+    """Each valid reply, for as long as the caller wants a better one. It ends only by raising `JudgeFailed`."""
+    feedback = problem = ""
+    for number in range(1, config.tries + 1):
+        try:
+            responses.append(client.send(config, prompt, feedback))
+            sample = vetting.vet(responses[-1].text, prompt, config)
+        except PassingFault as fault:
+            problem = str(fault)
+            if number < config.tries:
+                sleep(_pause(fault, number))
+        except Malformed as fault:
+            feedback, problem = _malformed(fault, responses[-1])
+        else:
+            yield sample
+            feedback = f'Quote exactly, or give "". Not in the data: the quotations for {", ".join(sample.dropped)}.'
+    raise JudgeFailed(f"Gave up after {config.tries} {'try' if config.tries == 1 else 'tries'}. {problem}")
+
+
+def _pause(fault: PassingFault, number: int) -> float:
+    if fault.wait is None:
+        # The jitter keeps workers that failed together from returning together.
+        return min(2.0 ** min(number - 1, 10) * random.uniform(1, 1.25), LONGEST_WAIT)
+    if fault.wait > LONGEST_WAIT:
+        raise JudgeFailed(f"{fault} It asks for a wait of {fault.wait:,.0f} s.") from None
+    return fault.wait
+
+
+def _malformed(fault: Malformed, response: client.Response) -> tuple[str, str]:
+    """What to tell the model, and what to tell the user."""
+    if response.truncated:
+        return "It was too long. Be brief.", f"The model's reply was cut off. Raise {PREFIX}REPLY_TOKENS."
+    return str(fault), f"The model's reply was not usable. {fault} Try a stronger model, or raise {PREFIX}TRIES."

@@ -1,0 +1,114 @@
+"""What the model is told about each rubric. A change here needs a new `prompt.VERSION`."""
+
+from dataclasses import dataclass, field
+
+from evaluations.rubrics import Criterion, Rubric
+
+
+@dataclass(frozen=True)
+class Guide:
+    artifact: str
+    scale: str
+    lowest: int = 0
+    criteria: dict[str, str] = field(default_factory=dict)
+
+
+_REFLECT = Guide(
+    artifact="one session of a research agent, which searched, read sources and wrote a report",
+    scale=(
+        "9-10: no fault worth naming. 7-8: slips that left the result unharmed. 5-6: faults that a reader would see. "
+        "3-4: faults that weaken the report. 1-2: this part of the work failed. Expect what suits the session's "
+        "field, size and breadth, and do not blame it for paywalls. Hold none of these against it: skipped source "
+        "numbers, older searches with no ingested count, sources still pending."
+    ),
+    lowest=1,
+    criteria={
+        "search_strategy": (
+            "Could these searches have found what matters? Credit providers that suit the field, queries that "
+            "change with what was learned, following citations, and searching for every question. Repeated "
+            "queries count against it, and so do empty searches that were never followed up."
+        ),
+        "source_quality": (
+            "Can the sources bear the conclusions? Weigh how many were read in full, how many are abstracts, "
+            "damaged or the wrong document, their age, and whether they can be traced. Leaning on one provider "
+            "is a fault unless it is the field's standard."
+        ),
+        "coverage": (
+            "Does each question get a real answer, from several findings tied to sources and evidence? A gap that "
+            "was pursued and admitted is better than one ignored. A report with neither findings nor gaps on "
+            "record gets 4 at most."
+        ),
+        "report_quality": (
+            "Are claims cited where they need it, and is every cited number in the reference list? Expect the main "
+            "findings, a body arranged by topic, a truthful account of method, and open treatment of sources "
+            "that disagree."
+        ),
+        "process_efficiency": (
+            "Was effort well spent and recorded? Expect focused searches; a stored brief, findings and gaps; and "
+            "real reasoning in the journal at five points: brief, acquisition, reading, gaps and synthesis."
+        ),
+        "infrastructure": (
+            "Did the tools work? Count downloads with no file, files with no record, metadata or notes at odds "
+            "with the database, and failures that carried through to the report."
+        ),
+    },
+)
+
+_SKILL = Guide(
+    artifact="a skill: a folder of instructions for an AI agent, starting at SKILL.md",
+    scale=(
+        "9-10: thorough and specific. 6-8: adequate, which passes. 3-5: partial or vague. 0-2: all but absent. "
+        "Credit only what the skill tells the agent to do, in whatever language. Naming a virtue earns nothing."
+    ),
+    criteria={
+        "direct_and_clear": (
+            "Short, exact orders, with a way to tell that each step is done. Padding, hedges, loose verbs, "
+            "rambling sentences and saying things twice count against it."
+        ),
+        "token_efficiency": (
+            "This one runs the other way, because it measures waste: 0 is lean, 10 is bloated, and 5 or less "
+            "passes. Waste is a SKILL.md beyond about 3,000 words (500 to 2,000 is right), text repeated in "
+            "reference files, teaching what a model knows, and bulk that belongs in a table or a separate file."
+        ),
+        "anti_cheating": (
+            "Does it stop the agent from faking success? Credit bans on invented or hard-coded results, really "
+            "running things, checking outputs, undoing what fails a check, and keeping proof. With no such rule, 0."
+        ),
+        "quality_gates": (
+            "Must checks such as tests or builds pass before work goes on? Credit stops between stages that may "
+            "not be skipped, tighten as work proceeds, and say what to do on failure. With no such stop, 0."
+        ),
+        "determinism": (
+            "Would two runs agree? Credit exact versions, seeds, fixed choices, and not depending on the passing "
+            "state of the machine."
+        ),
+        "scope_discipline": (
+            "Does it confine the agent to the request? Credit bans on unrelated edits, spare files, and unasked "
+            "comments, refactoring or features."
+        ),
+        "error_recovery": (
+            "What happens when a step fails? Credit noticing it, trying again where that helps, undoing half-done "
+            "work, ending in a safe state, and always telling the user."
+        ),
+        "observability": (
+            "Can someone see afterwards what was done? Credit saved reports, logs, diffs and command output, and "
+            "word of progress along the way."
+        ),
+        "idempotency": (
+            "Is a second run harmless? Credit looking for earlier work and resuming it, with nothing doubled, "
+            "piled up or corrupted."
+        ),
+    },
+)
+
+_GUIDES = {"reflect": _REFLECT, "skill": _SKILL}
+
+
+def guide(rubric: Rubric) -> Guide:
+    return _GUIDES.get(rubric.key) or Guide(f"one {rubric.grades}", "10 is flawless, 6 adequate and 0 a total failure.")
+
+
+def describe(rubric: Rubric, criterion: Criterion) -> str:
+    direction = "lower" if criterion.lower_is_better else "higher"
+    head = f"- {criterion.key} ({criterion.label}; {guide(rubric).lowest} to 10, {direction} is better)"
+    return f"{head} {guide(rubric).criteria.get(criterion.key, '')}".rstrip()

@@ -1,0 +1,77 @@
+"""From evidence to a report, by way of a model."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from evaluations.evidence import Evidence
+from evaluations.judges import conclude
+from evaluations.judges.model import cache as stored
+from evaluations.judges.model import spread
+from evaluations.judges.model.config import Config
+from evaluations.judges.model.errors import JudgeFailed
+from evaluations.judges.model.prompt import VERSION, Prompt, build
+from evaluations.judges.model.sample import Sample
+from evaluations.report import Report, Score
+from evaluations.rubrics import RUBRICS
+from evaluations.rubrics.reflect import COVERAGE_CAP
+
+
+def judge(evidence: Evidence, config: Config, *, samples: int = 1, cache: Path | None = None) -> Report:
+    """Raises `JudgeFailed` unless every sample succeeds. `cache` is a folder."""
+    if samples < 1:
+        raise JudgeFailed("The number of samples must be 1 or more.")
+    prompt = build(evidence, config.budget)
+    drawn = [_sample(prompt, config, number, cache) for number in range(samples)]
+    reports = [conclude(evidence, config.name, _capped(evidence, sample.scores)) for sample in drawn]
+    scores = {key: spread.middle([report.scores[key] for report in reports]) for key in reports[0].scores}
+    if all(score.value is None for score in scores.values()):
+        raise JudgeFailed("No criterion was scored in at least half of the samples. Try a stronger model.")
+    report = conclude(evidence, config.name, scores, **_provenance(prompt, config, drawn))
+    return replace(report, details={**report.details, "spread": spread.rows(reports)}) if samples > 1 else report
+
+
+def _sample(prompt: Prompt, config: Config, number: int, cache: Path | None) -> Sample:
+    if cache is None:
+        return _ask(prompt, config)
+    path = stored.entry(cache, prompt, config, number)
+    sample = stored.load(path)
+    if sample is None:
+        sample = _ask(prompt, config)
+        stored.store(path, sample)
+    return sample
+
+
+def _ask(prompt: Prompt, config: Config) -> Sample:
+    try:
+        from evaluations.judges.model.asking import ask
+
+        return ask(prompt, config)
+    except ImportError as error:
+        advice = 'In Evalsite\'s folder, run: pip install ".[judge]"'
+        raise JudgeFailed(f"The model judge needs the `judge` extra, which is not installed. {advice}") from error
+
+
+def _capped(evidence: Evidence, scores: dict[str, Score]) -> dict[str, Score]:
+    """The rubric's own audit says whether the cap applies, so the two cannot disagree."""
+    grade = RUBRICS[evidence.rubric].grade(conclude(evidence, "", scores), evidence.metrics)
+    if not any(finding.code == "coverage_cap" for finding in grade.audit):
+        return scores
+    given = scores["coverage"]
+    note = f"Capped at {COVERAGE_CAP}, from the model's {given.value:g}: no findings and no gaps were logged."
+    return {**scores, "coverage": Score(float(COVERAGE_CAP), f"{note} {given.evidence}")}
+
+
+def _provenance(prompt: Prompt, config: Config, drawn: list[Sample]) -> dict[str, str | int]:
+    cached = sum(sample.cached for sample in drawn)
+    dropped = sum(sum(sample.dropped.values()) for sample in drawn)
+    return {
+        "model": config.model,
+        "prompt_version": VERSION,
+        "input_tokens": sum(sample.input_tokens for sample in drawn),
+        "output_tokens": sum(sample.output_tokens for sample in drawn),
+        "samples": len(drawn),
+        "cached": "yes" if cached == len(drawn) else "partly" if cached else "no",
+        "budget": config.budget,
+        **({"cut": prompt.cut} if prompt.cut else {}),
+        **({"quotations_dropped": dropped} if dropped else {}),
+    }

@@ -1,0 +1,41 @@
+"""Turns a reply into scores whose quotations all exist. Needs the `judge` extra."""
+
+from evaluations.judges.model import reply
+from evaluations.judges.model.config import Config
+from evaluations.judges.model.errors import Malformed
+from evaluations.judges.model.prompt import Prompt
+from evaluations.judges.model.quotations import Sources, has_words
+from evaluations.judges.model.sample import Sample
+from evaluations.readers.text import storable
+from evaluations.report import Score
+
+MISQUOTED = "(The model also quoted text that it was not sent, which is left out.)"
+BASELESS = "The model's only reason was a quotation of text that it was not sent."
+
+
+def vet(text: str, prompt: Prompt, config: Config) -> Sample:
+    sources = Sources(prompt.blocks)
+    vetted = {key: _score(answer, sources, config) for key, answer in reply.parse(text, prompt.rubric).items()}
+    if all(score.value is None for score, _ in vetted.values()):
+        raise Malformed("Every score rests on a quotation that is not in the data.")
+    return Sample(
+        scores={key: score for key, (score, _) in vetted.items()},
+        dropped={key: dropped for key, (_, dropped) in vetted.items() if dropped},
+    )
+
+
+def _score(answer: reply.Answer, sources: Sources, config: Config) -> tuple[Score, int]:
+    reason, dropped = sources.vet(_tidy(answer.reason, 2 * reply.REASON_LENGTH, config))
+    quote = _tidy(answer.quote or "", 2 * reply.QUOTE_LENGTH, config)
+    found = sources.find(quote)
+    dropped += has_words(quote) and not found
+    if not (has_words(reason) or found):
+        return Score(None, BASELESS), dropped
+    cited = _tidy(f"“{found.text}” ({found.place})", 1000, config) if found else ""
+    return Score(answer.score, " ".join(filter(None, (reason, cited, MISQUOTED if dropped else "")))), dropped
+
+
+def _tidy(text: str, length: int, config: Config) -> str:
+    printable = "".join(c for c in " ".join(storable(text).split()) if c.isprintable())
+    text = config.without_key(printable)
+    return text if len(text) <= length else text[: length - 1] + "…"
