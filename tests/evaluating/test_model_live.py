@@ -1,0 +1,28 @@
+"""Against a real OpenAI-compatible server, when one is given. docs/model-judge.md says how to start one."""
+
+import os
+import re
+
+import pytest
+
+from evaluations.judges.model import Config, judge
+from tests.evaluating.test_model import SESSION, SKILL, audit
+
+URL = os.environ.get("EVALSITE_TEST_MODEL_URL", "").rstrip("/")
+
+pytestmark = pytest.mark.skipif(not URL, reason="EVALSITE_TEST_MODEL_URL names no model server")
+
+
+@pytest.mark.parametrize("evidence", [SKILL, SESSION], ids=["skill", "session"])
+def test_a_real_server_completes(evidence, tmp_path):
+    config = Config("local", "openai", URL, budget=8000, reply_tokens=3000, timeout=600)
+    report = judge(evidence, config, cache=tmp_path)
+    provenance = report.details["provenance"]
+    print(report.overall, report.band, provenance, *report.scores.items(), sep="\n")
+    assert report.overall is not None and not audit(report, evidence)
+    assert provenance["input_tokens"] > 500 and provenance["output_tokens"] > 50
+    for score in report.scores.values():
+        for text, file in re.findall(r"“([^“]*)” \((\S+):\d+\)", score.evidence):
+            assert text in " ".join(evidence.documents[file].split())
+    again = judge(evidence, config, cache=tmp_path)
+    assert (again.scores, again.details["provenance"]["cached"]) == (report.scores, "yes")
