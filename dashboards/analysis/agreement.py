@@ -43,7 +43,7 @@ def pairs(runs: Iterable[dict[str, Any]], rubric: Rubric) -> Iterator[Pair]:
 
 
 def _pair(judges: tuple[str, str], first: pd.DataFrame, second: pd.DataFrame, rubric: Rubric) -> Pair:
-    titles = {"overall": "Overall", **{c.key: c.label for c in rubric.criteria}}
+    titles = {"overall": "Overall", **{c.key: c.title for c in rubric.criteria}}
     rows = [row for key, title in titles.items() if (row := _agreement(title, first[key], second[key]))]
     banded = (first["band"] != INCOMPLETE) & (second["band"] != INCOMPLETE)
     same_band = float((first["band"] == second["band"])[banded].mean()) if banded.any() else None

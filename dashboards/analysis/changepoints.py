@@ -68,7 +68,8 @@ def _steps(rows: Values) -> Values:
     """For each row, the standardised CUSUM at every place where it could be cut."""
     size = rows.shape[1]
     before = np.arange(MIN_SEGMENT, size - MIN_SEGMENT + 1)
-    return np.abs(rows.cumsum(axis=1)[:, before - 1]) / np.sqrt(before * (size - before) / size)
+    result: Values = np.abs(rows.cumsum(axis=1)[:, before - 1]) / np.sqrt(before * (size - before) / size)
+    return result
 
 
 def _widths(size: int) -> list[int]:

@@ -11,8 +11,8 @@ HIGHER, LOWER = "higher", "lower"
 
 # Sheer amounts, such as words or searches, are better neither way.
 _WORDS = {
-    LOWER: r"orphaned|untracked|unsourced|phantom|zero_ingested|without|gaps_open|errors?|fail(?:ed|ures?)|missing|degraded"
-    r"|mismatch(?:ed|es)?|duplicates?|timeouts?|retries|latency|seconds|duration|cost",
+    LOWER: r"orphaned|untracked|unsourced|phantom|zero_ingested|without|gaps_open|errors?|fail(?:ed|ures?)"
+    r"|missing|degraded|mismatch(?:ed|es)?|duplicates?|timeouts?|retries|latency|seconds|duration|cost",
     HIGHER: r"with|resolved|downloaded|milestones|distinct|unique|findings_total|evidence_units_total|link|passed",
 }
 

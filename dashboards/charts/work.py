@@ -63,7 +63,7 @@ def bugs_by_run(frame: pd.DataFrame, bugs: Sequence[tuple[str, set[int]]]) -> Ch
             {"text": plain(title, 48), "y": y, "font": {"color": TEXT}, **place} for y, (title, _) in enumerate(bugs)
         ],
     )
-    listed = frame.assign(bugs=[[title for title, has in bugs if run in has] for run in frame["id"]])
+    listed = frame.assign(bugs=["; ".join(title for title, has in bugs if run in has) for run in frame["id"]])
     return base.run_chart(
         "Bugs by run", drawn, listed, {"bugs": "Bugs"}, "Each column is a run, the latest on the right."
     )

@@ -70,12 +70,8 @@ def receipt(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase
         return render(request, "uploads/_progress.html", {"upload": found, "counts": found.counts()})
     lines = found.lines.select_related("run", "artifact__project").order_by("pk")
     stored = lines.filter(outcome__in=_STORED)
-    first = (
-        stored.exclude(run=None)
-        .values_list("run__rubric", "run__judge")
-        .order_by(~Q(run__judge=REPORTED), "pk")
-        .first()
-    )
+    series = stored.exclude(run=None).values_list("run__rubric", "run__judge")
+    first = series.filter(run__judge=REPORTED).first() or series.first()
     # Problems lead, and page with the rest so that none is out of reach.
     order = lines.annotate(fine=~Q(outcome="problem")).order_by("fine", "pk")
     rows = paged(request, order.exclude(kind__in=("session", "skill"), artifact__runs__isnull=False))

@@ -23,7 +23,7 @@ class Conflict(Refusal):
     pass
 
 
-def change(topic: Topic, author: str, seen: int | None = None, **values: Any) -> Topic:
+def change(topic: Topic, author: str, seen: int | None = None, /, **values: Any) -> Topic:
     """Set these fields; an owner is given by name. `seen` is the version that the author was looking at.
 
     Raises `Conflict`, and changes nothing, if someone has since set one of the same fields otherwise.

@@ -40,7 +40,10 @@ def spreads(topics: QuerySet[Topic], runs: QuerySet[Run]) -> dict[int, Spread]:
         spread = found.setdefault(topic, Spread(0, 0, first, last))
         spread.runs += count
         spread.of += totals.get((rubric, judge), count)
-        spread.first_seen, spread.last_seen = min(first, spread.first_seen), max(last, spread.last_seen)
+        spread.first_seen, spread.last_seen = (
+            min(first, spread.first_seen or first),
+            max(last, spread.last_seen or last),
+        )
     return found
 
 

@@ -42,7 +42,7 @@ def parse_manifest(lines: Iterable[bytes]) -> Iterator[Entry]:
         try:
             path, size, modified, sent = json.loads(line[:10_000])
             entry = Entry(storable(path), int(size), modified and float(modified), bool(sent))
-        except (ValueError, TypeError, OverflowError, RecursionError) as error:
+        except (ValueError, TypeError, AttributeError, OverflowError, RecursionError) as error:
             raise Refusal(_DAMAGED) from error
         if not 0 <= entry.size < 2**53:
             raise Refusal(_DAMAGED)

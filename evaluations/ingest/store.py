@@ -11,6 +11,7 @@ from evaluations.ingest.derive import derive, refresh
 from evaluations.ingest.found import FoundArtifact, FoundRun, Item, Moment
 from evaluations.ingest.judged import JUDGED, labels_of
 from evaluations.models import Artifact, Label, Original, ReceiptLine, Revision, Run, Snapshot, TimeSource, Upload
+from evaluations.report import REPORTED
 
 Outcome = ReceiptLine.Outcome
 Role = Original.Role
@@ -82,6 +83,10 @@ class Store:
     def _moment(self, found: Moment) -> dict[str, object]:
         moment = Moment(self.upload.at, TimeSource.GIVEN) if self.upload.at else found
         return {"occurred_at": moment.at, "time_source": moment.source}
+
+    def _labels(self, revision: Revision) -> dict[str, str]:
+        """An upload's `grader` wrote its reports, and had no part in what Evalsite judged."""
+        return {k: v for k, v in self.upload.labels.items() if k != "grader" or revision.report.judge == REPORTED}
 
     def _artifact(self, found: FoundArtifact, runs: list[FoundRun], files: list[Original]) -> tuple[Snapshot, str]:
         known = identity.known_artifact(self.project, found, runs)
@@ -159,18 +164,19 @@ class Store:
         derive(run, [revision])
         run.save()
         revision.run = run
-        revision.replaced_labels = dict.fromkeys(self.upload.labels)
+        labels = self._labels(revision)
+        revision.replaced_labels = dict.fromkeys(labels)
         revision.save()
         run.revision = revision
         run.save(update_fields=["revision"])
-        Label.objects.bulk_create(Label(run=run, key=key, value=value) for key, value in self.upload.labels.items())
+        Label.objects.bulk_create(Label(run=run, key=key, value=value) for key, value in labels.items())
         _attach(files, revision=revision)
         return run
 
     def _revise(self, run: Run, revision: Revision, files: list[Original], twin: Revision | None) -> None:
-        before = run.label_map
+        before, labels = run.label_map, self._labels(revision)
         revision.run = run
-        revision.replaced_labels = {key: before.get(key) for key in self.upload.labels}
+        revision.replaced_labels = {key: before.get(key) for key in labels}
         if twin and twin.digest == revision.digest:
             # The same report keeps what came with it before.
             revision.narrative_digest = revision.narrative_digest or twin.narrative_digest
@@ -179,7 +185,7 @@ class Store:
             files = files + [file for file in twin.originals.all() if _slot(file) not in brought]
         revision.save()
         _attach(files, revision=revision)
-        for key, value in self.upload.labels.items():
+        for key, value in labels.items():
             run.labels.update_or_create(key=key, defaults={"value": value})
         refresh(run)
 

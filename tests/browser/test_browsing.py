@@ -28,6 +28,9 @@ PAGES = (
     "people/",
     "people/1/",
     "my-work/",
+    "judges/",
+    "skills/62/",
+    "versions/1/by-hand/",
 )
 
 

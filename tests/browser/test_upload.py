@@ -17,7 +17,7 @@ def test_a_large_session_reaches_the_trend_chart(page, tmp_path):
     sizes = []
     page.on("request", lambda r: r.method == "POST" and sizes.append(int(r.all_headers()["content-length"])))
 
-    assert upload_folder(page, session, Commit="1a2b3c") == {"created": 1, "updated": 0, "unchanged": 0, "problems": 0}
+    assert upload_folder(page, session, Commit="1a2b3c") == {"created": 2, "updated": 0, "unchanged": 0, "problems": 0}
     assert sizes[0] < 200_000
     page.reload()
     page.get_by_role("link", name="See the trend").click()
@@ -26,7 +26,7 @@ def test_a_large_session_reaches_the_trend_chart(page, tmp_path):
     expect(page.get_by_role("heading", name="kelp", level=1)).to_be_visible()
     expect(page.locator(".pair", has_text="metadata_json_files")).to_contain_text("620")
     expect(page.get_by_role("link", name="commit 1a2b3c")).to_be_visible()
-    assert upload_folder(page, session) == {"created": 0, "updated": 0, "unchanged": 1, "problems": 0}
+    assert upload_folder(page, session) == {"created": 0, "updated": 0, "unchanged": 2, "problems": 0}
 
 
 def test_a_drop_on_any_page_matches_the_command_line(page, server, tmp_path):
@@ -39,7 +39,7 @@ def test_a_drop_on_any_page_matches_the_command_line(page, server, tmp_path):
 
     drop(page, *dropped)
     expect(page.get_by_text("3 sessions")).to_be_visible()
-    assert send(page) == {"created": 3, "updated": 0, "unchanged": 0, "problems": 1}
+    assert send(page) == {"created": 7, "updated": 0, "unchanged": 0, "problems": 1}
     expect(page.get_by_text("many/s2/reflection.json")).to_be_visible()
     again = processes.run(server.home, "ingest", *dropped, "--project", slug(page), "--json").stdout
     assert set(re.findall(r'"(?:created|updated)": (\d+)', again)) == {"0"}

@@ -24,7 +24,7 @@ def test_several_commands_may_be_a_homes_first(tmp_path):
     with ThreadPoolExecutor() as pool:
         results = list(pool.map(lambda _: processes.run(tmp_path / "home", "ingest", session, "--json"), range(3)))
     assert [(result.returncode, result.stderr) for result in results] == [(0, "")] * 3
-    assert sorted(counts(json.loads(result.stdout)) for result in results) == [(0, 0, 1), (0, 0, 1), (1, 0, 0)]
+    assert sorted(counts(json.loads(result.stdout)) for result in results) == [(0, 0, 2), (0, 0, 2), (2, 0, 0)]
 
 
 def test_a_usage_error_is_one_json_value_and_plain_text(tmp_path):

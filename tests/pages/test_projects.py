@@ -8,7 +8,19 @@ from evaluations.rubrics import RUBRICS
 from tests import samples
 from tests.pages.helpers import text
 
-LISTS = ("", "runs/", "trends/", "sessions/", "skills/", "audit/", "shifts/", "compare/", "bugs/", "recommendations/")
+LISTS = (
+    "",
+    "runs/",
+    "trends/",
+    "sessions/",
+    "skills/",
+    "audit/",
+    "shifts/",
+    "compare/",
+    "bugs/",
+    "recommendations/",
+    "judges/",
+)
 
 
 @pytest.mark.parametrize("path", LISTS)
@@ -25,7 +37,8 @@ def test_create_rename_and_delete(client):
     assert list(Project.objects.values_list("slug", flat=True)) == ["default"]
 
 
-def test_the_demo_fills_every_page_and_stays_deleted(client):
+def test_the_demo_fills_every_page_and_stays_deleted(client, settings):
+    settings.RULES_ON_INGEST = True
     project = demo.load()
     assert project.runs.filter(rubric="reflect", judge="reported").count() == 60
     assert not ReceiptLine.objects.filter(outcome="problem").exists()
