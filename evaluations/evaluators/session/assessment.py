@@ -38,11 +38,14 @@ class Assessment:
 
 def assessed(*parts: Check | Cap | None, **counts: int) -> Assessment:
     checks = tuple(replace(p, advice="") if p.met == 1 else p for p in parts if isinstance(p, Check))
+    caps = [part for part in parts if isinstance(part, Cap)]
+    # The top range is for nothing of note, which a main check half failed is not.
+    caps += filter(None, (cap(c.key, SMALL_FAULT, "a clear shortfall", c.weight > 1 and c.met <= 0.5) for c in checks))
     if merit(checks) < 0.5:
         weight = sum(check.weight for check in checks) / 9
         checks += (Check("floor", "The scale starts at 1.", 1, weight),)
-    return Assessment(checks, tuple(part for part in parts if isinstance(part, Cap)), counts)
+    return Assessment(checks, tuple(caps), counts)
 
 
 def cap(check: str, most: int, fault: str, when: object = True) -> Cap | None:
-    return Cap(check, most, f"Held to {most} by {fault}.") if when else None
+    return Cap(check, most, f"Rules give at most {most} for {fault}.") if when else None

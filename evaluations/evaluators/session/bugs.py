@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from evaluations.evaluators.session.checks.report import phantom_lines
 from evaluations.evaluators.session.facts import Facts
+from evaluations.evaluators.session.inventory import noted_source, reference_lines, stem
 from evaluations.evaluators.session.words import aside, count, lines, sentences, some
 from evaluations.report import Bug
 
@@ -38,7 +39,7 @@ def _ls(folder: str, ids: Iterable[str], suffix: str) -> str:
 
 
 def _stems(paths: Iterable[str]) -> list[str]:
-    return [path.rpartition("/")[2].rpartition(".")[0] for path in paths]
+    return [stem(path) for path in paths]
 
 
 def _show(numbers: Iterable[int]) -> str:
@@ -81,14 +82,16 @@ def _metadata(facts: Facts) -> Bug | None:
 
 
 def _notes(facts: Facts) -> Bug | None:
-    absent, unmarked = facts.inventory.without_note, facts.inventory.unmarked_notes
-    if not (ids := absent + unmarked):
+    absent, unmarked = facts.inventory.without_note, facts.inventory.stray_notes
+    if not (names := absent + _stems(unmarked)):
         return None
+    known = {source.id for source in facts.records.sources}
+    ids = absent + [noted_source(path, known) for path in unmarked]
     what = (
         _tally(absent, "source", "marked as read had no note"),
         _tally(unmarked, "note", "had no source marked as read"),
     )
-    steps = f"{_rows(facts, ids, 'is_read')}; {_ls('notes', ids, '*')}"
+    steps = f"{_rows(facts, ids, 'is_read')}; {_ls('notes', names, '.md')}"
     return Bug(sentences(what), steps, _cause(facts, "notes"), "note_mismatch")
 
 
@@ -138,9 +141,12 @@ def _cited(facts: Facts) -> Bug | None:
         _tally(ids, "source", "gave no usable download and got no note, yet ended up cited"),
         f"Findings rest on {len(found.in_findings_unread)}, and the report lists {len(found.in_report_unread)}.",
     )
-    steps = [_rows(facts, ids, "status", "quality", "is_read", "title"), _ls("notes", ids, "*")]
+    steps = [_rows(facts, ids, "status", "quality", "is_read", "title"), _ls("notes", ids, ".md")]
     if keys := _plain(found.in_findings_unread):
         steps.append(_sql("SELECT sources FROM findings WHERE " + " OR ".join(f"instr(sources, '{k}')" for k in keys)))
+    listed = [s for s in facts.records.sources if s.id in found.in_report_unread][:_EXAMPLES]
+    if where := [line for source in listed for line in reference_lines(source, facts.report)]:
+        steps.append(_show(where))
     return Bug(sentences(what), "; ".join(steps), PIPELINE, "failed_download_cited")
 
 
@@ -148,7 +154,7 @@ def _lost(facts: Facts) -> Bug | None:
     if not (ids := facts.inventory.lost):
         return None
     what = _tally(ids, "source", "failed to download, so got no note, and reached neither a finding nor the report")
-    steps = f"{_rows(facts, ids, 'status', 'content_file', 'is_read', 'title')}; {_ls('notes', ids, '*')}"
+    steps = f"{_rows(facts, ids, 'status', 'content_file', 'is_read', 'title')}; {_ls('notes', ids, '.md')}"
     # A host that refuses is the session's bad luck. A download that was recorded and is gone is not.
     cause = _cause(facts, "sources") if set(ids) & set(facts.inventory.orphans) else SESSION
     return Bug(what, steps, cause, "download_cascade")

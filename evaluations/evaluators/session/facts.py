@@ -34,10 +34,14 @@ class Facts:
     unread: dict[str, str]  # Why state.db, report.md or journal.md could not be.
 
     @property
+    def files_findings(self) -> bool:
+        """Whether the schema says which question a finding is for."""
+        return self.records.has("findings", "question") or self.records.has("findings", "question_id")
+
+    @property
     def unanswered(self) -> list[str]:
         """The questions with no findings, and no documented gap to account for that."""
-        known = self.records.has("findings", "question") or self.records.has("findings", "question_id")
-        return [q.id for q in self.questions if known and not q.findings and not q.is_admitted]
+        return [q.id for q in self.questions if self.files_findings and not q.findings and not q.is_admitted]
 
     @property
     def missing_milestones(self) -> list[str]:
@@ -60,7 +64,7 @@ def load(folder: Folder, session: Session) -> Facts:
     records, orphans, strays = _state(folder, session, unread)
     texts = _texts(folder, unread)
     report, journal = read_prose(texts.get("report.md", "")), read_prose(texts.get("journal.md", ""))
-    documented = documented_gaps(records, report, journal)
+    documented = set(documented_gaps(records, report, journal))
     claims = read_claims(report)
     has_phantoms = session.metrics.get("report_phantom_refs")
     return Facts(

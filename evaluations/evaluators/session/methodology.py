@@ -87,7 +87,8 @@ def _claims(line: int, text: str) -> Iterator[Claim]:
         sentence = _SPELLED.sub(_digits, sentence)
         for in_full, patterns in ((True, _READ), (False, _SKIMMED)):
             for match in (match for pattern in patterns for match in pattern.finditer(sentence)):
-                yield Claim(line, int(match["n"]), in_full, match["hedge"] or match["plus"] or "")
+                if not 1900 <= int(match["n"]) < 2100:  # That is a year.
+                    yield Claim(line, int(match["n"]), in_full, match["hedge"] or match["plus"] or "")
 
 
 def _digits(spelled: re.Match[str]) -> str:

@@ -88,6 +88,9 @@ def read_prose(text: str) -> Prose:
                 prose.passages.append(Passage(part, section))
             prose.passages[-1].lines.append((number, line.strip()))
             after_blank = False
+    # What stands above the title is frontmatter, or the request that the report answers.
+    if any(passage.section and passage.part == BODY for passage in prose.passages):
+        prose.passages = [passage for passage in prose.passages if passage.section or passage.part != BODY]
     return prose
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from evaluations.evaluators.session.prose import LIMITS, REFERENCES, Prose
@@ -26,7 +26,7 @@ class Question:
     is_admitted: bool  # A documented gap says that its evidence is wanting.
 
 
-def read_questions(records: Records, documented: Sequence[Gap]) -> list[Question]:
+def read_questions(records: Records, documented: Iterable[Gap]) -> list[Question]:
     asked = {key: terms(text) for key, text in records.brief.questions}
     spread = Counter(term for found in asked.values() for term in found)
     topic = {term for term, times in spread.items() if times > max(1, len(asked) / 2)}

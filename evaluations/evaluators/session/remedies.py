@@ -41,6 +41,7 @@ REMEDIES = {
     "support": Remedy("Cite every factual passage", _WRITER, "report_passages_unsourced"),
     "references": Remedy("Check citations against the reference list", _WRITER, "report_phantom_refs"),
     "structure": Remedy("Hold the draft to the report's outline", _WRITER),
+    "length": Remedy("Refuse a draft that is only a stub", _WRITER),
     "read_counts": Remedy("Take Methodology's counts from the database", _WRITER),
     "conflicts": Remedy("Surface disagreements between sources", _WRITER),
     "figures": Remedy("Back financial claims with figures", _WRITER),
@@ -52,8 +53,6 @@ REMEDIES = {
     "notes": Remedy("Keep notes and read marks in step", _READER, "notes_mismatches"),
     "cascade": Remedy("Block citations of failed downloads", f"{_SCRIPTS}/state.py", "sources_cited_without_notes"),
 }
-# For a check that is met, where a cap still calls for its remedy.
-_FALLBACK = "Write a full passage on each question, within the report's outline."
 
 
 def recommend(
@@ -61,17 +60,15 @@ def recommend(
 ) -> tuple[Recommendation, ...]:
     ranked = []
     for criterion, assessment in assessments.items():
-        capped = {cap.check: cap.reason for cap in assessment.caps}
         for check in assessment.checks:
-            if check.met == 1 and check.key not in capped:
+            if check.met == 1:
                 continue
             remedy = REMEDIES[check.key]
             gain = weights[criterion] * (assessment.value([check.key]) - assessment.value())
             # Under another fault's cap a mend gains nothing yet, so the shortfall breaks the tie.
             shortfall = weights[criterion] * check.weight * (1 - check.met)
-            current = check.finding if check.met < 1 else capped[check.key]
             metric = remedy.metric if _can_improve(remedy.metric, metrics) else criterion
-            item = Recommendation(remedy.title, remedy.file, current, check.advice or _FALLBACK, metric)
+            item = Recommendation(remedy.title, remedy.file, check.finding, check.advice, metric)
             ranked.append((-round(gain, 6), -shortfall, remedy.title, item))
     return tuple(entry[-1] for entry in sorted(ranked, key=lambda entry: entry[:3])[:MOST])
 

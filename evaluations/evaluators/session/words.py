@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 
 _WORD = re.compile(r"[^\W_]{2,40}")
 _UNSPACED = re.compile(r"[\u3040-\u9fff]+")
@@ -22,7 +23,12 @@ def terms(text: str) -> frozenset[str]:
     """The words that carry a text's subject, cut to rough stems. Unspaced scripts give pairs of characters."""
     words = set(_WORD.findall(_UNSPACED.sub(" ", text.casefold()))) - _FILLER
     pairs = {run[i : i + 2] for run in _UNSPACED.findall(text) for i in range(len(run) - 1)}
-    return frozenset({_ENDING.sub("", word)[:7] for word in words} | pairs)
+    return frozenset({*map(_stem, words), *pairs})
+
+
+@lru_cache(maxsize=8192)
+def _stem(word: str) -> str:
+    return _ENDING.sub("", word)[:7]
 
 
 def overlap(wanted: frozenset[str], found: frozenset[str]) -> float:

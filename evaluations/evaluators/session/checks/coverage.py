@@ -16,15 +16,18 @@ def assess(facts: Facts) -> Assessment:
     if reason := facts.lacks("findings", "sources"):
         return Assessment(unscored=reason)
     holes, backing, answers = len(facts.unanswered), _backing(facts), _answers(facts)
+    questions = _questions(facts)
     most = WEAKENED if holes * 2 >= len(facts.questions) else NOTICEABLE
     return assessed(
-        _questions(facts),
+        questions,
         answers,
         backing,
         _links(facts),
         _gaps(facts),
         _untracked(facts),
         cap("questions", most, f"{count(holes, 'question')} with no findings", holes),
+        cap("questions", WEAKENED, "thin findings on most questions", facts.questions and questions.met < 0.5),
+        cap("questions", NOTICEABLE, "thin findings on many questions", facts.questions and questions.met <= 0.7),
         cap("questions", NOTICEABLE, "having no brief to measure against", not facts.questions),
         cap("backing", WEAKENED, "findings that mostly lack a source", backing and backing.met == 0),
         cap("answers", NOTICEABLE, "a report that passes over most questions", answers and answers.met < 0.5),
@@ -38,13 +41,17 @@ def _untracked(facts: Facts) -> Cap | None:
 
 
 def _questions(facts: Facts) -> Check:
-    logged = count(len(facts.records.findings), "finding")
     if not facts.questions:
+        logged = count(len(facts.records.findings), "finding")
         met = ramp(len(facts.records.findings), 0, 4) / 2
         return Check("questions", f"state.db has {logged} and 0 questions.", met, 4, f"Set a brief. {_ADVICE}")
+    if not facts.files_findings:
+        met = ramp(len(facts.records.findings), 0, 2 * len(facts.questions))
+        counts = f"{count(len(facts.records.findings), 'finding')} for {count(len(facts.questions), 'question')}"
+        return Check("questions", f"state.db has {counts}, with nothing to say which is for which.", met, 4, _ADVICE)
     credit = {question.id: _support(question) for question in facts.questions}
     thin = [key for key, value in credit.items() if value < 1]
-    finding = f"With {logged}, {len(credit) - len(thin)} of {count(len(credit), 'question')} had enough"
+    finding = f"{len(credit) - len(thin)} of {count(len(credit), 'question')} had several findings and sources"
     return Check("questions", f"{finding}{aside(thin, 'not ')}.", sum(credit.values()) / len(credit), 4, _ADVICE)
 
 
@@ -66,7 +73,8 @@ def _answers(facts: Facts) -> Check | None:
             sections[passage.section].append(passage.text)
     said = [terms(" ".join((facts.report.titles.get(line, ""), *texts))) for line, texts in sections.items()]
     missed = [q.id for q in questions if not q.is_admitted and all(overlap(q.terms, found) < 0.4 for found in said)]
-    finding = f"The report takes up {len(questions) - len(missed)}{aside(missed, 'not ')}."
+    finding = f"The report takes up {len(questions) - len(missed)} of {count(len(questions), 'question')}"
+    finding += f"{aside(missed, 'not ')}."
     advice = "Give each question a passage in the report, or say why it has none."
     return Check("answers", finding, 1 - share(len(missed), len(questions)), 2, advice)
 
@@ -79,7 +87,7 @@ def _backing(facts: Facts) -> Check | None:
     bare = [f for f in findings if not (known.intersection(f.sources) if checkable else f.sources)]
     # A few findings may be the agent's own reading of the rest.
     met = ramp(share(len(bare), len(findings)), 0.6, 0.1)
-    finding = f"{count(len(bare), 'finding')} cited no tracked source."
+    finding = f"{len(bare)} of {count(len(findings), 'finding')} cited no tracked source."
     return Check("backing", finding, met, 2, "Name the sources of each finding when it is logged.")
 
 
@@ -90,7 +98,7 @@ def _links(facts: Facts) -> Check | None:
     if unlinked is None:
         return Check("evidence_links", "This state.db predates evidence units.", 1, 1.5)
     met = ramp(share(unlinked, total), 0.8, 0.1)
-    finding = f"{unlinked} of {total} had no evidence unit."
+    finding = f"{unlinked} of {count(total, 'finding')} had no evidence unit."
     return Check("evidence_links", finding, met, 1.5, "Link each finding to the evidence units behind it.")
 
 

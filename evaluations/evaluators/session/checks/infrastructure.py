@@ -14,7 +14,7 @@ def assess(facts: Facts) -> Assessment:
     fetched = len(records.with_access(Access.FULL, Access.ABSTRACT, Access.DEGRADED, Access.MISMATCHED))
     read = sum(source.is_read for source in records.sources)
     metadata = len(found.without_metadata) + len(found.stray_metadata)
-    notes, cited = len(found.without_note) + len(found.unmarked_notes), len(found.cited_unread)
+    notes, cited = len(found.without_note) + len(found.stray_notes), len(found.cited_unread)
     if not (fetched or metadata or notes or cited or found.stray_files or found.orphans):
         return Assessment(unscored="Nothing was downloaded, so there are no files to compare with state.db.")
     orphans, strays = len(found.orphans), len(found.stray_files)

@@ -38,7 +38,9 @@ def _yield(facts: Facts) -> Check | None:
     if not searches:
         return None
     if all(search.ingested is None for search in searches):
-        return Check("search_yield", "Its searches predate ingested counts.", 1, 1.5)
+        return Check(
+            "search_yield", f"No ingested count was kept for {count(len(searches), 'search', 'searches')}.", 1, 1.5
+        )
     # NULL means that nobody counted. Hit counts are the provider's totals, so their ratio says little.
     wasted = sum(search.ingested == 0 and bool(search.results) for search in searches)
     finding = f"{wasted} of {count(len(searches), 'search', 'searches')} had results and added no source."

@@ -3,7 +3,6 @@
 import re
 
 from evaluations.evaluators.session.assessment import (
-    FAILED,
     NOTICEABLE,
     SMALL_FAULT,
     WEAKENED,
@@ -19,13 +18,18 @@ from evaluations.evidence import Check, Place
 
 _MARKER = re.compile(r"[\[【]\^?([1-9]\d{0,2}(?: ?[,;，\-–—] ?\^?\d{1,3}){0,50})[\]】]")
 _OTHER_CITATION = re.compile(r"https?://|\[\^\w|(?:[A-Z][a-z]{1,30}|al\.)(?:, | \()(?:19|20)\d\d[a-z]?[);]")
-_FIGURE = re.compile(r"\d ?%|[$€£]\d|\d[.,]\d|\b\d{2,}\b")
-_ATTRIBUTION = re.compile(r"\b(?:found|showed|shows?|reported|according to|stud(?:y|ies)|trials?|surveys?)\b")
+_FIGURE = re.compile(
+    r"\d ?(?:%|°|(?:[kcm]?[mgl]|[kMG]Wh?|times|million|billion)\b)|[$€£]\d|\d[.,]\d|\b(?!(?:19|20)\d\d\b)\d{2,}\b"
+)
+_ATTRIBUTION = re.compile(r"\b(?:found|showed|shows?|reported|measured|concluded|according to)\b")
+_SIGNPOST = re.compile(r"\W*(?:In (?:summary|sum|short|conclusion)|Overall|Taken together|This (?:section|report))\b")
 _CONFLICT = re.compile(
     r"\b(?:contradict|disagree|conflicting|conflicts? with|inconsistent|disput|at odds|fail\w* to replicate"
     r"|mixed (?:results|evidence|findings))"
 )
 _CONTRAST = re.compile(rf"{_CONFLICT.pattern}|\b(?:(?:in|by) contrast|whereas|on the other hand|contrary to|tension)")
+_WORDS_A_QUESTION = 50
+_LONGER = "Write at least a full paragraph on each question."
 
 
 def assess(facts: Facts) -> Assessment:
@@ -33,10 +37,11 @@ def assess(facts: Facts) -> Assessment:
         return Assessment(unscored=reason)
     claims = [passage for passage in facts.report.within(BODY) if _needs_citation(passage)]
     bare = [passage for passage in claims if not _is_cited(passage)]
-    support, references, structure = _support(facts, claims, bare), _references(facts), _structure(facts)
     length = sum(passage.length for passage in facts.report.argument)
-    wanted = 75 * min(max(len(facts.questions), 1), 8)
-    phantoms = f"{count(len(facts.phantoms), 'phantom reference')}"
+    if length < 10:
+        return assessed(Check("length", f"The report's body has {count(length, 'word')}.", 0, 1, _LONGER))
+    support, references, structure = _support(facts, claims, bare), _references(facts), _structure(facts)
+    fullness, phantoms = _length(facts, length), count(len(facts.phantoms), "phantom reference")
     return assessed(
         support,
         references,
@@ -44,7 +49,9 @@ def assess(facts: Facts) -> Assessment:
         _read_counts(facts),
         _conflicts(facts),
         _figures(facts),
-        cap("structure", NOTICEABLE if length >= 25 else FAILED, f"a body of {count(length, 'word')}", length < wanted),
+        fullness,
+        cap("length", WEAKENED, "so short a report", fullness and fullness.met < 0.5),
+        cap("length", NOTICEABLE, "so short a report", fullness),
         cap("structure", SMALL_FAULT, "a missing part", structure.met < 1),
         cap("support", WEAKENED, "claims that mostly go uncited", support.met == 0),
         cap("support", NOTICEABLE, "many uncited claims", support.met < 0.5),
@@ -52,6 +59,13 @@ def assess(facts: Facts) -> Assessment:
         cap("read_counts", NOTICEABLE, "a false read count", facts.false_claims),
         report_passages_unsourced=len(bare),
     )
+
+
+def _length(facts: Facts, length: int) -> Check | None:
+    """More words earn nothing, so this has no weight and acts only through its caps."""
+    wanted = _WORDS_A_QUESTION * min(max(len(facts.questions), 1), 8)
+    finding = f"The report's body has {length} words, where the brief needs {wanted}."
+    return Check("length", finding, length / wanted, 0, _LONGER) if length < wanted else None
 
 
 def phantom_lines(facts: Facts) -> list[int]:
@@ -70,10 +84,12 @@ def _is_cited(passage: Passage) -> bool:
 
 
 def _needs_citation(passage: Passage) -> bool:
-    """A short passage with no figure and no attribution only leads from one point to the next."""
-    if passage.length >= 50 or _is_cited(passage):
+    """A recap needs none. Nor does a short passage with no figure or attribution, which only leads on."""
+    if _is_cited(passage):
         return True
-    return passage.length >= 10 and bool(_FIGURE.search(passage.text) or _ATTRIBUTION.search(passage.text))
+    if _SIGNPOST.match(passage.text) or passage.length < 10:
+        return False
+    return passage.length >= 50 or bool(_FIGURE.search(passage.text) or _ATTRIBUTION.search(passage.text))
 
 
 def _support(facts: Facts, claims: list[Passage], bare: list[Passage]) -> Check:
@@ -93,7 +109,11 @@ def _references(facts: Facts) -> Check:
         linked = sum(map(_is_cited, facts.report.argument))
         met = (1 if facts.report.within(REFERENCES) else 0.5) if linked else 0
         return Check(
-            "references", f"It has 0 numbered citations, and {linked} passages cite otherwise.", met, 3, advice
+            "references",
+            f"The report cites by link or name in {count(linked, 'passage')}, and never by number.",
+            met,
+            3,
+            advice,
         )
     finding = f"References lists {cited - len(facts.phantoms)} of {count(cited, 'cited number')}"
     places = tuple(Place("report.md", n, "Cites a number that is not listed.") for n in phantom_lines(facts)[:20])
@@ -114,7 +134,7 @@ def _structure(facts: Facts) -> Check:
         if read is not None and listed > read:  # Some references cannot have been read.
             parts["Further Reading"] = bool(report.within(FURTHER))
     absent = [name for name, present in parts.items() if not present]
-    finding = f"It has {len(parts) - len(absent)} of {len(parts)} expected parts{aside(absent, 'no ')}."
+    finding = f"The report has {len(parts) - len(absent)} of {len(parts)} expected parts{aside(absent, 'no ')}."
     advice = f"Add {some(absent, 5)}."
     return Check("structure", finding, 1 - share(len(absent), len(parts)), 2, advice)
 
@@ -124,7 +144,7 @@ def _read_counts(facts: Facts) -> Check | None:
         return None
     advice = "State in Methodology how many sources were read in full, from state.db."
     if not facts.claims:
-        return Check("read_counts", "It states 0 read counts.", 0.3, 1, advice)
+        return Check("read_counts", "The report states 0 read counts.", 0.3, 1, advice)
     shown = facts.false_claims or facts.claims
     finding = f"The read count at {lines([shown[0].line])} is {'wrong' if facts.false_claims else 'right'}."
     places = tuple(Place("report.md", c.line, f"States {c.number}.", not facts.false_claims) for c in shown[:20])

@@ -67,7 +67,7 @@ def _repeats(searches: tuple[Search, ...], queries: list[frozenset[str]]) -> tup
 def _variety(repeats: int, resent: int, total: int) -> Check:
     # Asking another provider the same thing is a cross-check, though it refines nothing.
     met = ramp(share(repeats + resent / 2, total), 0.6, 0.1)
-    finding = f"{repeats + resent} of {total} repeated earlier terms."
+    finding = f"{repeats + resent} of {count(total, 'query', 'queries')} repeated earlier terms."
     return Check("query_variety", finding, met, 3, "Narrow or reword a query before sending it again.")
 
 
@@ -94,7 +94,13 @@ def _follow_up(facts: Facts) -> Check:
         expected.append(targeted)
     met = share(sum(map(bool, expected)), len(expected)) if expected and facts.context.scale != "small" else 1
     advice = "Chase citations from the best papers, and search for each logged gap."
-    return Check("follow_up", f"{chases} chased citations and {targeted} targeted gaps.", met, 2, advice)
+    return Check(
+        "follow_up",
+        f"{count(chases, 'search', 'searches')} chased citations and {targeted} targeted gaps.",
+        met,
+        2,
+        advice,
+    )
 
 
 def _dead_ends(searches: tuple[Search, ...], queries: list[frozenset[str]]) -> Check:
@@ -107,5 +113,5 @@ def _dead_ends(searches: tuple[Search, ...], queries: list[frozenset[str]]) -> C
             dropped += 1
     # A few empty searches are probes that establish a negative.
     met = ramp(share(dropped, len(searches)), 0.6, 0.2) if dropped > 1 or dropped == len(searches) else 1
-    finding = f"{dropped} found nothing and had no follow-up."
+    finding = f"{count(dropped, 'search', 'searches')} found nothing and had no follow-up."
     return Check("dead_ends", finding, met, 1, "Broaden or reword a search that finds nothing.")

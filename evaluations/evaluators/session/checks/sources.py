@@ -49,7 +49,7 @@ def _citable(facts: Facts) -> Check | None:
     # Behind a paywall, the abstract is all that there is.
     excused = (Access.ABSTRACT, Access.PAYWALLED) if facts.context.is_constrained else ()
     met = ramp(share(sum(source.access not in excused for source in weak), len(used)), 0.6, 0.05)
-    finding = f"Sound text is missing for {len(weak)} of the {len(used)} in use{aside([s.id for s in weak])}."
+    finding = f"{len(weak)} of {count(len(used), 'source')} in use lacked sound text{aside([s.id for s in weak])}."
     return Check("citable", finding, met, 3, "Rest findings on sources whose full text is sound.")
 
 
@@ -70,7 +70,7 @@ def _balance(facts: Facts, usable: list[Source]) -> Check | None:
         return None
     leader, most = providers.most_common(1)[0]
     part = share(most, providers.total())
-    said = f"{part:.0%} came from {leader}"
+    said = f"{part:.0%} of full texts came from {leader}"
     if part > 0.7 and facts.context.scale == "small":
         return Check("balance", f"{said}, as a small session may.", 1)
     if part > 0.7 and facts.context.is_canonical(leader):
@@ -89,4 +89,4 @@ def _metadata(facts: Facts, usable: list[Source]) -> Check | None:
         return None
     part = share(sum(filled), len(filled))
     advice = "Fill in DOI, venue, authors and year for papers, and the address for pages."
-    return Check("metadata", f"Their metadata is {part:.0%} complete.", ramp(part, 0.3, 0.9), 1, advice)
+    return Check("metadata", f"Source metadata is {part:.0%} complete.", ramp(part, 0.3, 0.9), 1, advice)
