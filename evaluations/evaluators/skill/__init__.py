@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 
-from evaluations.evaluators.skill import clarity, conduct, determinism, efficiency, operation, trust
+from evaluations.evaluators.skill import clarity, conduct, determinism, efficiency, gates, honesty, operation
 from evaluations.evaluators.skill.phrasing import MOST_PLACES, counted
 from evaluations.evaluators.skill.reading import Reading
 from evaluations.evaluators.skill.recommendations import recommend
@@ -15,8 +15,8 @@ from evaluations.skills import read_skill
 _CRITERIA: dict[str, Callable[[Reading], tuple[Check, ...]]] = {
     "direct_and_clear": clarity.run,
     "token_efficiency": efficiency.run,
-    "anti_cheating": trust.ANTI_CHEATING.run,
-    "quality_gates": trust.QUALITY_GATES.run,
+    "anti_cheating": honesty.ANTI_CHEATING.run,
+    "quality_gates": gates.QUALITY_GATES.run,
     "determinism": determinism.run,
     "scope_discipline": conduct.SCOPE_DISCIPLINE.run,
     "error_recovery": operation.ERROR_RECOVERY.run,
@@ -24,6 +24,7 @@ _CRITERIA: dict[str, Callable[[Reading], tuple[Check, ...]]] = {
     "idempotency": conduct.IDEMPOTENCY.run,
 }
 _CEILINGS = {"direct_and_clear": clarity.ceiling, "token_efficiency": efficiency.ceiling}
+_MUCH_FOREIGN = 0.2
 _LANGUAGE_FREE = ("token_efficiency",)
 
 
@@ -33,6 +34,8 @@ def gather(folder: Folder) -> Evidence:
     reading = Reading(folder, skill, read_texts(skill))
     unscored = _unscored(reading)
     checks = {key: run(reading) for key, run in _CRITERIA.items() if key not in unscored}
+    unscored |= _maybe_unread(reading, checks)
+    checks = {key: own for key, own in checks.items() if key not in unscored}
     return Evidence(
         rubric="skill",
         name=skill.name,
@@ -56,6 +59,14 @@ def _unscored(reading: Reading) -> dict[str, str]:
         reason = f"The rules read only English, and {page.foreign_share:.0%} of the prose in {page.path} is not."
         return {key: reason for key in _CRITERIA if key not in _LANGUAGE_FREE}
     return {}
+
+
+def _maybe_unread(reading: Reading, checks: dict[str, tuple[Check, ...]]) -> dict[str, str]:
+    """Finding no rule proves nothing when it may be in a part that the rules cannot read."""
+    if reading.foreign_share < _MUCH_FOREIGN:
+        return {}
+    reason = f"The rules read only English and found nothing there; {reading.foreign_share:.0%} of the prose is not."
+    return {key: reason for key, own in checks.items() if not any(check.met for check in own)}
 
 
 def _metrics(reading: Reading) -> dict[str, int | None]:

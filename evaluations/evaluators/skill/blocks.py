@@ -21,6 +21,9 @@ _EXAMPLE_LEAD = re.compile(
     r"\b(?:for (?:example|instance)|such as|e\.g\.|like(?: this)?|might (?:say|write))\W*$", re.I
 )
 _EXAMPLE_TAG = re.compile(r"(?<!`)<(/?)(?:examples?|good|bad)(?:[-_ ][^<>\n]{0,60})?>", re.I)
+_PROCEDURE_TITLE = re.compile(r"\b(?:workflow|process|procedure|steps|algorithm|rules?|law|gates?|checklist)\b", re.I)
+_OUTPUT_TITLE = re.compile(r"\b(?:output|report|template|format|prompt)s?\b", re.I)
+_NUMBERED = re.compile(r"^ *\d+[.)] +(?=[^\W\d])", re.M)
 _WRONG_COLUMN = re.compile(r"\W*(?:excuse|rationali[sz]ation|thought|myth|mistake|bad|wrong|anti|example|don.t)", re.I)
 
 
@@ -60,12 +63,18 @@ class _Walk:
     in_example_tag: bool = False
     line: int = 1
 
+    @property
+    def heading(self) -> str:
+        return self.titles[max(self.titles)] if self.titles else ""
+
     def take(self, token: Token) -> None:
         if token.map:
             self.line = token.map[0] + 1
         match token.type:
             case "inline":
                 self._text(token.content)
+            case "fence" if self._is_procedure(token):
+                self._procedure(token.content)
             case "fence" | "code_block":
                 self.line += token.type == "fence"
                 self._add("code", token.content, language=token.info.strip().lower().partition(" ")[0])
@@ -101,6 +110,20 @@ class _Walk:
             introduces = last.rstrip("*_ ").endswith(":") or re.fullmatch(r"\*\*[^*.]+\*\*", last)
             self.lead, self.new_item = last if introduces else "", False
 
+    def _is_procedure(self, fence: Token) -> bool:
+        """Authors also fence their own steps, or one rule in capitals, to make them stand out."""
+        title = f"{self.heading} {self.lead}"
+        if fence.info.strip() not in ("", "text") or not _PROCEDURE_TITLE.search(title) or _OUTPUT_TITLE.search(title):
+            return False
+        return len(_NUMBERED.findall(fence.content)) > 1 or bool(re.fullmatch(r"[A-Z ,.'-]+\n", fence.content))
+
+    def _procedure(self, text: str) -> None:
+        for line in text.split("\n"):
+            self.line += 1
+            if line.strip():
+                self._add("step", _NUMBERED.sub("", line).strip())
+        self.lead = ""
+
     def _row(self) -> None:
         cells = [cell for title, cell in zip(self.header, self.cells, strict=False) if not _WRONG_COLUMN.match(title)]
         if any(cells):
@@ -116,6 +139,5 @@ class _Walk:
             or any(_EXAMPLE_LABEL.match(lead) or _EXAMPLE_LEAD.search(lead) for lead in leads)
             or (kind != "code" and bool(_EXAMPLE_LABEL.match(text[:100])))
         )
-        heading = self.titles[max(self.titles)] if self.titles else ""
         lead = " ".join(self.header[:1]) if kind == "row" else self.lead
-        self.blocks.append(Block(self.file, self.line, kind, text, heading, lead, example, language))
+        self.blocks.append(Block(self.file, self.line, kind, text, self.heading, lead, example, language))

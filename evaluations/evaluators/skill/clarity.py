@@ -13,11 +13,12 @@ from evaluations.evidence import Check, Place
 _LONG = 30  # Words.
 _FILLER = re.compile(
     r"\b(?:please|kindly|basically|essentially|simply|really|very|quite|obviously|of course|maybe|perhaps|probably"
-    r"|possibly|hopefully|somewhat|(?<!what )(?<!this )(?:sort|kind) of (?=\w+(?:ed|ing)\b)|try to|if possible"
+    r"|possibly|hopefully|somewhat|(?<!what )(?<!this )(?:sort|kind) of (?=\w+(?:ed|ing)\b)"
+    r"|(?<!never )(?<!not )try to|if possible"
     r"|(?:might|may) (?:want|wish) to|it is (?:important|worth|a good idea)|needless to say|in order to)\b"
 )
 _VAGUE = re.compile(
-    r"(?:handle|manage|process|deal with|take care of|look into|work on|address|consider|think about)\b(?= )"
+    r"(?:handle|manage|process|deal with|take care of|look into|work on|consider|think about)\b(?= )"
     r"|.*\b(?:appropriately|properly|accordingly|somehow|and so on)\b"
 )
 _THROAT_CLEARING = re.compile(
@@ -26,12 +27,12 @@ _THROAT_CLEARING = re.compile(
     r"|this (?:skill|guide|document) (?:is (?:designed|meant|intended)|aims|will help|helps))\b"
 )
 _OUTCOME = re.compile(
-    r"\b(?:until|expect(?:ed)?|(?:done|complete|finished|succeeds) (?:when|if|once)|success criteria|verify|confirm"
-    r"|check that|make sure|ensure|exits? (?:with|0|code)|(?:must|should) (?:pass|match|equal|show|print|contain|return"
-    r"|be|have|exist)|at (?:most|least)|exactly)\b"
+    r"\b(?:until|expect|expected(?=:)|(?:done|complete|finished|succeeds) (?:when|if|once)|exits? (?:with|0|code)"
+    r"|(?:verify|confirm|check|make sure|ensure) (?:that|.{1,80} (?:is|are|has|pass(?:es)?|matche?s?|exists?|compiles))"
+    r"|(?:must|should) (?:pass|match|equal|show|print|contain|return|exist|succeed))\b"
 )
 _OUTCOME_TITLE = re.compile(
-    r"\b(?:(?:success|acceptance|exit) criteria|definition of done|done when|outputs?|checklist)\b"
+    r"\b(?:(?:success|acceptance|exit) criteria|definition of done|done when|(?:required|expected) outputs?)\b"
 )
 
 

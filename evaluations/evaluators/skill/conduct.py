@@ -1,14 +1,21 @@
 """Scope Discipline and Idempotency: what a run may touch, and what a second run does."""
 
 from evaluations.evaluators.skill.practices import Checklist, Practice, do, never, states
+from evaluations.evaluators.skill.terms import ANY
 
 _CHANGE = r"(?:modify|change|edit|touch|alter|delete|remove|rewrite|write|fix|move|rename|update|clean up)"
 _BEYOND = (
     r"(?:outside|beyond|unrelated|other|else|adjacent|surrounding|nearby|out[- ]of[- ]scope|not (?:own|create|part))"
 )
 _UNASKED = r"(?:unrequested|not (?:\w+ )?(?:ask|request)\w*|unless ~ (?:ask|request)\w*|without being asked)"
-_ALREADY = r"already (?:exists?|there|present|done|in|has|have|been|\w+ed|run|set)|(?:previous|prior|earlier|last) (?:run|session)s?"
-_IF_THERE = rf"{_ALREADY}|(?:if|when|whether|unless) ~ (?<!not )exists?"
+_ALREADY = (
+    r"already (?:exists?|there|present|done|in|has|have|been|\w+ed|run|set)"
+    r"|(?:previous|prior|earlier|last) (?:run|session)s?"
+)
+_WORK = r"(?:files?|code|source|inputs?|originals?|anything|lines?|FILE)"
+_EDITS = r"(?:changes?|fix(?:es)?|diffs?|edits?|patch(?:es)?|footprint|code)"
+_IF_THERE = rf"{_ALREADY}|(?:if|when|whether|unless) ~ (?<!not )(?:exists?|is present)"
+_HARMLESS = r"(?:(?<!not )safe|nothing|no-op|same|(?:not|never) ~ duplicates?)"
 _AGAIN = r"(?:twice|again|re-?run\w*|second run|repeated\w*|more than once|multiple times)"
 
 SCOPE_DISCIPLINE = Checklist(
@@ -22,14 +29,13 @@ SCOPE_DISCIPLINE = Checklist(
             "Forbid changes outside the files that the task names.",
             (
                 never(rf"{_CHANGE} ~ (?:{_BEYOND}|{_UNASKED})"),
-                never(
-                    r"(?:modify|change|edit|touch|alter|mutate) ~ (?:files?|code|source|input|original|anything|FILE)"
-                ),
-                do(rf"{_CHANGE} only|{_CHANGE} ~ only (?:in|inside|within|under)"),
-                do(_CHANGE, rf"only {_CHANGE}"),
-                do(
-                    r"(?:stay|keep|work) ~ (?:within|inside|in scope)|leave ~ (?:alone|untouched|unchanged|as (?:it )?is)"
-                ),
+                never(rf"(?:modify|change|edit|touch|alter|mutate) ~ {_WORK}"),
+                do(rf"(?:modify|change|edit|touch|fix) only|{_CHANGE} ~ only (?:in|inside|within|under)"),
+                do(r"preserve ~ (?:behaviou?r|logic|code) ~ unless"),
+                do(r"stay ~ (?:within|inside|in scope)|(?:keep|work) ~ (?:within|inside) ~ (?:scope|task|folder)"),
+                do(r"stick to ~ (?:task|request|scope)"),
+                states(r"out of scope$"),
+                do(r"leave ~ (?:alone|untouched|unchanged|as (?:it )?is)"),
                 do(r"(?:limit|restrict|confine) ~ (?:changes?|edits?|yourself|work|scope) ~ to"),
                 states(r"(?:this|the|your) (?:skill|review|analysis|task) is read-only"),
             ),
@@ -43,7 +49,7 @@ SCOPE_DISCIPLINE = Checklist(
                 never(r"(?:create|add|generate|write|leave) ~ (?:extra|new|additional|unnecessary|other|any) ~ files?"),
                 never(rf"(?:create|add|generate) ~ files? ~ (?:{_UNASKED}|unless|{_BEYOND})"),
                 do(r"(?:create|generate|write) only ~ (?:files?|FILE)"),
-                do(r"(?:create|generate) ~ files?", r"only (?:create|generate|if|when)"),
+                do(r"(?:create|generate) ~ files? only"),
             ),
         ),
         Practice(
@@ -63,7 +69,7 @@ SCOPE_DISCIPLINE = Checklist(
                 never(r"(?:no|propose|do|bundle|include|make) ~ (?:refactor\w*|clean-?ups?|improvements)"),
             ),
             against=(
-                do(rf"(?:refactor|improve|tidy|clean up|fix) ~ (?:anything|everything|whatever) ~ (?:see|notice)"),
+                do(r"(?:refactor|improve|tidy|clean up|fix) ~ (?:anything|everything|whatever) ~ (?:see|notice)"),
             ),
         ),
         Practice(
@@ -72,10 +78,8 @@ SCOPE_DISCIPLINE = Checklist(
             2,
             "Ask for the smallest change that does the job.",
             (
-                do(
-                    r"(?:make|write|use|keep|prefer|apply|implement) ~ (?:smallest|minimal|simplest) ~ (?:changes?|fix|code)"
-                ),
-                do(r"keep ~ (?:changes?|diffs?|edits?|footprint|patch) ~ (?:small|minimal|focused|minimum)"),
+                do(rf"(?:make|write|use|keep|prefer|apply|implement) ~ (?:smallest|minimal|simplest) ~ {_EDITS}"),
+                do(rf"keep ~ {_EDITS} ~ (?:small|minimal|focused|minimum)"),
                 do(r"(?:make|change|fix) ~ one ~ at a time"),
                 states(r"one (?:change|fix) at a time"),
             ),
@@ -86,13 +90,12 @@ SCOPE_DISCIPLINE = Checklist(
             2,
             "Forbid work beyond the request; have the agent mention it instead.",
             (
-                never(
-                    rf"(?:add|build|implement|introduce|include|do) ~ (?:features?|functionality|extras?|{_UNASKED})"
-                ),
+                never(rf"(?:add|build|implement|introduce|include|do) ~ (?:features?|dependenc\w+|extras?|{_UNASKED})"),
                 never(r"(?:expand|widen|extend|exceed|go beyond) ~ (?:scope|request|task)|over-?engineer|over-?build"),
+                do(r"(?:remove|cut|drop) ~ (?:unnecessary|unrequested|unneeded) features"),
                 never(r"no ~ (?:scope creep|feature creep|extra features)"),
                 do(r"(?:do|implement|build|deliver) (?:only|exactly) ~ (?:ask|request|specifi)\w*"),
-                do(r"\S+", r"only ~ (?:if|when) ~ explicitly (?:ask|request)\w*"),
+                do(r"\S+ .*only\b.* (?:if|when) ~ explicitly (?:ask|request)\w*"),
             ),
         ),
     ),
@@ -110,11 +113,10 @@ IDEMPOTENCY = Checklist(
             (
                 do(r"skip|reuse|leave|do nothing|stop|exit", _IF_THERE),
                 never(r"(?:redo|repeat|recreate|re-\w+|create|add|run|install)", _ALREADY),
-                do(
-                    r"(?:create|add|install|append|write) ~ (?:if|unless) ~ (?:not (?:\w+ )?exist|missing|absent|already)"
-                ),
-                states(rf"(?:this|the) skill is (?:idempotent|safe ~ {_AGAIN})"),
-                states(r"(?:re-?running|running (?:it|this|the skill) \w+|a second run) ~ (?:safe|nothing|no-op|same)"),
+                do(r"(?:create|add|install) ~ only ~ (?:if|when) ~ missing"),
+                do(r"(?:create|add|install|append|write) ~ (?:if|unless) ~ (?:not (?:\w+ )?exist|absent|already)"),
+                states(rf"(?:this|the|every|each) (?:skill|script|step) (?:is|must be) (?:idempotent|safe ~ {_AGAIN})"),
+                states(rf"(?:re-?running|running (?:it|this|the skill) \w+|a second run) ~ {_HARMLESS}"),
                 do(r"make ~ (?:steps?|runs?) ~ (?:idempotent|safe to (?:re-?run|repeat))"),
             ),
         ),
@@ -139,7 +141,7 @@ IDEMPOTENCY = Checklist(
                 do(rf"(?:check|detect|look|see|test|search|determine|verify|read) ~ (?:{_ALREADY})"),
                 do(r"(?:check|see|test|determine) (?:if|whether) ~ exists?"),
                 do(r"(?:check|look|search|scan) for ~ (?:existing|previous|earlier|prior)|detect ~ existing"),
-                do(r"\S+", r"(?:if|when) ~ already (?:exists?|there|present|done|been|run)"),
+                do(ANY, r"(?:if|when) ~ already (?:exists?|there|present|done|been|run)"),
             ),
         ),
         Practice(

@@ -20,13 +20,14 @@ _PINNED = re.compile(r"==\d|.@v?\d|--version")
 _FROM_FILE = re.compile(r" (?:-r|-e|--requirement)\b")
 _RANDOM = re.compile(r"\brandom\.(?!seed)\w+\(|\bMath\.random\(|\$RANDOM\b|\bshuf\b")
 _SEEDED = re.compile(r"\bseed\w*\s*[(=]|random_state\s*=|(?:default_rng|Random)\(\w|--(?:seed|random-source)", re.I)
-_AT_RANDOM = re.compile(r"\b(?:randomly|at random|random (?:sample|subset|order|selection)|shuffle)\b")
+_AT_RANDOM = re.compile(r"\b(?:randomly|at random|random (?:sample|subset|order|selection|pick|choice)|shuffle)\b")
 _OPEN_CHOICE = re.compile(
     r"\b(?:as (?:you see fit|appropriate|needed|necessary)|(?:if|when|where) appropriate|your (?:best |own )?judge?ment"
     r"|whatever (?:\w+ )?(?:you|seems|feels|works)|whichever you|be creative|up to you|any (?:way|order|format) you"
     r"|feel free|if you (?:like|want|wish))\b"
 )
 _TRANSIENT = re.compile(r"\b(?:(?:latest|newest) (?:version|release)|current (?:date|time)|today's|trending)\b")
+_RANGE = re.compile(r"(?:[<>≤≥]=? ?\d|[\d.]+ ?[-–] ?\d|[\d.]+\+)[^→]{0,12}→")
 _FORMAT_TITLE = re.compile(
     r"\b(?:output|report|response|result)s?\b.*\b(?:format|template|structure|schema)|^\W*output$"
 )
@@ -36,15 +37,28 @@ _PINS = Practice(
     "Pins versions",
     2,
     "Give an exact version for each tool and dependency.",
-    (do(r"(?:pin|lock) ~ (?:versions?|dependenc\w+)|use ~ (?:pinned|exact) versions?|(?:use|install) ~ lock ?file"),),
+    (
+        do(r"(?:pin|lock) ~ (?:versions?|dependenc\w+)|use ~ (?:pinned|exact) versions?|(?:use|install) ~ lock ?file"),
+        do(r"(?:use|install|require) \S+ (?:version )?v?\d+\.\d+\.\d+"),
+    ),
 )
 _SEEDS = Practice(
     "fixed_seeds",
     "Fixes seeds",
     2,
     "Give every random operation a fixed seed.",
-    (do(r"(?:set|use|fix|pass) ~ seed|seed ~ (?:random|generator|with)|\S+ ~ (?:with|using) ~ seed"),),
+    (
+        do(r"(?:set|use|fix|pass) ~ seed|seed ~ (?:random|generator|with)|\S+ ~ (?:with|using) ~ seed"),
+        do(r"(?:set|use) ~ temperature ~ (?:0(?!\.[1-9])|zero)"),
+    ),
 )
+
+
+def _thresholds(reading: Reading) -> list[Sentence]:
+    """A table that maps ranges of a number to what to do."""
+    return [row for row in reading.main.orders if row.block.kind == "row" and _RANGE.match(row.text)][:1]
+
+
 _DECIDES = Practice(
     "decision_rules",
     "Decides by rule",
@@ -55,6 +69,7 @@ _DECIDES = Practice(
         do(r"\S+ ~ (?:in (?:this|that|the following|\w+al) order|in order$)|follow ~ exactly"),
         do(r"\S+", r"(?:if|when) ~ (?:(?:more|less|fewer) than|at least|over|under|above|below|exceeds) \d+"),
     ),
+    layout=_thresholds,
 )
 
 
@@ -69,16 +84,24 @@ def _templates(reading: Reading) -> list[Sentence]:
 
 _SAME_OUTPUT = Practice(
     "same_output",
-    "Fixes the output",
-    3,
-    "Give the output's exact format, and require the same output for the same input.",
+    "Same input, same output",
+    1.5,
+    "Require the same output for the same input.",
     (
         states(r"(?:\S+ ){0,3}(?:same|identical) inputs? ~ (?:same|identical)"),
-        do(
-            r"(?:produce|give|return|ensure|make|keep) ~ (?:(?:same|identical) (?:output|result)s?|deterministic|reproducible)"
-        ),
+        states(r"(?:the )?(?:output|result)s? must be (?:identical|the same|deterministic|reproducible)"),
+        do(r"(?:produce|give|return|ensure) ~ (?:same|identical) (?:output|result)s?"),
+        do(r"(?:ensure|make|keep) ~ (?:output|result|run|report)s? ~ (?:deterministic|reproducible)"),
+    ),
+)
+_FORMAT = Practice(
+    "output_format",
+    "Fixes the format",
+    2,
+    "Give the output's exact format.",
+    (
         do(r"\S+ ~ (?:this|these|the following|exact|exactly|fixed) ~ (?:format|template|structure|schema|layout)"),
-        do(r"(?:use|follow|fill) ~ template"),
+        do(r"(?:use|follow|fill) ~ (?:template|(?:output|report) format)"),
     ),
     layout=_templates,
 )
@@ -88,9 +111,7 @@ _NO_STATE = Practice(
     1,
     "Take dates, versions and paths from the input, not from the clock or the machine.",
     (
-        never(
-            r"(?:rely|depend|use|include|read) ~ (?:timestamps?|clock|current (?:date|time)|cache\w*|environment|latest)"
-        ),
+        never(r"(?:rely|depend|use|include) ~ (?:timestamps?|clock|current (?:date|time)|environment|latest)"),
         do(r"(?:start|run|work|begin) ~ (?:clean|fresh|isolated) ~ (?:state|checkout|environment|directory|workspace)"),
     ),
 )
@@ -105,6 +126,7 @@ def run(reading: Reading) -> tuple[Check, ...]:
         _uses(_SEEDS, "unseeded random operation", draws, reading),
         _choices(reading),
         _earned(_DECIDES, reading),
+        _earned(_FORMAT, reading),
         _earned(_SAME_OUTPUT, reading),
         _state(reading),
     )
@@ -151,7 +173,7 @@ def _installs(reading: Reading) -> Iterator[Place]:
 
 
 def _draws(reading: Reading) -> Iterator[Place]:
-    worded = [(s.block.file, s.line) for s in reading.main.orders if _AT_RANDOM.search(s.text) and not _banned(s)]
+    worded = [(s.block.file, s.line) for s in reading.main.prose if _AT_RANDOM.search(s.text) and not _banned(s)]
     coded = [(path, number) for path, number, line in _code_lines(reading) if _RANDOM.search(line)]
     seeded = {rule.block.file for rule in rules_for(_SEEDS, reading)}
     seeded |= {path for path in {path for path, _ in worded + coded} if _SEEDED.search(reading.texts.by_path[path])}

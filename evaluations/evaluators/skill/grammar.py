@@ -38,21 +38,33 @@ _CONDITION = re.compile(
 )
 _WAIVER = re.compile(
     r"\b(?:no need|need not|not (?:need|have) to|not bother|not (?:required|necessary|needed|mandatory)|unnecessary to"
-    r"|(?:is|are) (?:optional|unnecessary)|optionally|if you (?:like|want|wish|feel)|feel free)\b|\(optional\)|^optional\b"
+    r"|(?:is|are) (?:optional|unnecessary)|optionally|if you (?:like|want|wish|feel)|feel free)"
+    r"\b|\(optional\)|^optional\b"
 )
 _FORBIDDING_LEAD = re.compile(
     r"\W*(?:(?:you |things to |what to )?(?:never|avoid|(?:do|must|should) nots?)(?: do)?(?: any of)?"
-    r"(?: this| these| the following)?|what not to do|forbidden|prohibited|not allowed)\W*$|.* (?:never|(?:must|do) not)$"
+    r"(?: this| these| the following)?|what not to do|forbidden|prohibited|not allowed)\W*$"
+    r"|.* (?:never|(?:must|do) not)$"
 )
 _OPEN_LEAD = re.compile(r"\b(?:when|if|until|unless|that|verify|confirm|ensure)$")
+_TRIGGER = re.compile(
+    r"\W*(?:(?:do not |never )?(?:use|skip)\b.* (?:when|if)|when (?:not )?to (?:use|skip|apply)\b.*)$"
+)
 _SUBJECT = re.compile(
-    r"\S+ (?:(?!(?:that|what|which|who|how|why|whether|if|when|where|until|unless|before|after|the|an?|it|you|they|and|as"
-    r"|every|each|all|any|only)\b)[\w-]+ ){0,2}(?:is|are|was|were|has|have|can|may|must|should|will|shows?|means|helps?)\b"
+    r"\S+ (?:(?!(?:that|what|which|who|how|why|whether|if|when|where|until|unless|before|after"
+    r"|the|an?|it|you|they|and|as|every|each|all|any|only)\b)[\w-]+ ){0,2}"
+    r"(?:is|are|was|were|has|have|can|may|must|should|will|shows?|means|helps?)\b"
 )
 _COMPOUND = re.compile(
     r"\S+ (?:of|logic|polic(?:y|ies)|strateg(?:y|ies)|mechanisms?|levels?|formats?|plans?|counts?|storms?|queues?"
     r"|rotation|aggregation|retention|templates?|structure)\b"
 )
+_PASSIVE = re.compile(
+    r"(?!no )(?P<what>(?:\S+ ){0,5}?\S+) must (?:(?P<never>not|never) |always )?be (?P<verb>\S+)(?P<rest>.*)"
+)
+_BANNED = re.compile(r"((?:\S+ ){0,5}?\S+) (?:is|are) (?:strictly )?(?:forbidden|prohibited|banned|not allowed)")
+_IRREGULAR = {"hidden": "hide", "written": "write", "kept": "keep", "shown": "show", "made": "make", "undone": "undo"}
+_VERB = re.compile(r"^\S+(?: (?:on|to|forward|back|up)\b)?")
 _NOTHING = re.compile(r"(\S+) (?:no|nothing|none)\b ?")
 
 
@@ -74,12 +86,16 @@ def clauses(sentence: Sentence) -> Iterator[Clause]:
     if _WAIVER.search(text) or _WAIVER.search(lead):
         return
     listed = block.kind in ("item", "step")
+    if listed and _TRIGGER.match(lead or heading):
+        return  # The occasions for the skill are not its steps.
     if listed and _OPEN_LEAD.search(lead):
         text = f"{lead} {text}"
     forbidden = text.startswith(("❌", "✗", "🚫")) or (listed and bool(_FORBIDDING_LEAD.match(lead or heading)))
     setting = " | ".join((text, lead, heading if _CONDITION.match(heading) else ""))
     # Two words are a label, unless a condition makes an order of them.
-    if len(text.split()) < 3 and not (forbidden or _CONDITION.match(lead or heading)):
+    if len(text.split()) < 3 and not (
+        forbidden or text.startswith(("never ", "fail ")) or _CONDITION.match(lead or heading)
+    ):
         return
     for part in _parts(text):
         for mood, said in _read(part):
@@ -111,6 +127,15 @@ def _read(part: str) -> Iterator[tuple[Mood, str]]:
         yield mood, said
     if mood is None:
         yield (Mood.NEVER if part.startswith("no ") else Mood.STATES), part
+        yield from _passive(part)
+
+
+def _passive(part: str) -> Iterator[tuple[Mood, str]]:
+    """Reads "errors must not be hidden" as "never hide errors"."""
+    if match := _BANNED.match(part):
+        yield Mood.NEVER, f"no {match[1]}"
+    elif (match := _PASSIVE.match(part)) and (verb := _stem(match["verb"])) in VERBS:
+        yield (Mood.NEVER if match["never"] else Mood.DO), f"{verb} {match['what']}{match['rest']}"
 
 
 def _continues_ban(joint: str, rest: str) -> bool:
@@ -130,8 +155,11 @@ def _order(text: str) -> tuple[Mood, str] | None:
         return Mood.NEVER, verb + space + tail
     if verb not in VERBS or (not opening[0] and _is_noun(verb, rest)):
         return None
-    if verb not in CLAUSE_VERBS and (nothing := _NOTHING.match(rest)):
+    # "Check no test fails" is still a check.
+    if (nothing := _NOTHING.match(rest)) and (verb not in CLAUSE_VERBS or re.match(r"\S+ nothing(?:$| about)", rest)):
         return Mood.NEVER, f"{verb} {'anything ' * ('nothing' in nothing[0])}{rest[nothing.end() :]}"
+    if "only" in opening[0]:
+        return Mood.DO, _VERB.sub(r"\g<0> only", rest)  # "Only edit X" reads as "edit only X".
     return Mood.DO, (verb + space + tail if opening["skill"] else rest)
 
 
@@ -142,15 +170,7 @@ def _is_noun(verb: str, text: str) -> bool:
 
 
 def _stem(word: str) -> str:
-    """The verb in "writes", "making" or "skipping"."""
-    bare = word.removesuffix("ing")
-    forms = (
-        word,
-        word.removesuffix("s"),
-        word.removesuffix("es"),
-        re.sub("ies$", "y", word),
-        bare,
-        bare + "e",
-        bare[:-1],
-    )
+    """The verb in "writes", "making", "skipping" or "verified"."""
+    bare = re.sub(r"(?:ing|ed|es|s)$", "", word)
+    forms = (_IRREGULAR.get(word, word), bare, f"{bare}e", bare[:-1], f"{bare[:-1]}y")
     return next((form for form in forms if form in VERBS), word)

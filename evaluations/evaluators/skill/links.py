@@ -36,12 +36,12 @@ def reached(main: str, texts: Mapping[str, str]) -> set[str]:
     return found
 
 
-def missing(folder: Folder, blocks: Iterable[Block]) -> list[Place]:
+def missing(folder: Folder, name: str, blocks: Iterable[Block]) -> list[Place]:
     """The first mention of each file that should be in the skill and is not."""
     places: dict[str, Place] = {}
-    seen = set()
+    seen: set[str] = set()
     for block in blocks:
-        for line, target in _targets(block):
+        for line, target in _targets(block, name):
             paths = [posixpath.normpath(posixpath.join(base, target)) for base in (posixpath.dirname(block.file), "")]
             if paths[0] in seen or paths[0].startswith(("..", "/")) or len(seen) >= 500:
                 continue
@@ -51,7 +51,7 @@ def missing(folder: Folder, blocks: Iterable[Block]) -> list[Place]:
     return list(places.values())
 
 
-def _targets(block: Block) -> Iterator[tuple[int, str]]:
+def _targets(block: Block, name: str) -> Iterator[tuple[int, str]]:
     if block.example or (block.kind == "code" and block.language not in SHELLS[1:]):
         return
     for number, line in enumerate(block.text.split("\n"), block.line):
@@ -59,6 +59,8 @@ def _targets(block: Block) -> Iterator[tuple[int, str]]:
         for link in links:
             if re.search(r"\.[A-Za-z]\w{0,4}$", link) and not re.search(r"[:{$*~@]|^www\.|path/to", link):
                 yield number, clean_name(unquote(link)).removeprefix("./")
+        # A path through the skill's own name, as in skills/tidy/scripts/run.sh, is inside it.
+        line = line.replace(f"/{name}/", " ") if name else line
         for match in _BUNDLED.finditer(line):
             if not _NOT_INPUT.search(line[max(0, match.start() - 40) : match.start()]):
                 yield number, match[1]

@@ -1,10 +1,18 @@
 """Error Recovery and Observability: what happens when a step fails, and what a run leaves to review."""
 
 from evaluations.evaluators.skill.practices import Checklist, Practice, do, never, states
-from evaluations.evaluators.skill.terms import CHECK, FAILS, ON_FAILURE, UNDO, USER, WRITE
+from evaluations.evaluators.skill.terms import ANY, CHECK, ON_FAILURE, UNDO, USER, WRITE
 
 _TROUBLE = r"(?:errors?|failures?|exceptions?|warnings?|problems?|blockers?)"
+# Narrower than FAILS: "when the error is in a library" reports no failure of the agent's own step.
+_STEP_FAILS = (
+    r"(?<!no )(?<!not )(?<!nothing )(?:fail(?:s|ed)?|errors out|(?:an|any) error|error occurs|crashes|times out|breaks"
+    r"|non-?zero|blocked|blocker|goes wrong|unavailable|unreachable|is (?:missing|invalid)"
+    r"|is down|not (?:work|exist|found|succeed))"
+)
 _SHOW = r"(?:show|print|display|report|include|present|paste|attach|quote|list|give|provide|post|return|summari[sz]e)"
+_RUN = r"(?:command|test|build|script|error|verification)"
+_TRAIL = r"(?:audit (?:trail|log)|ledger|journal|(?:a|the) (?:\w+ ){0,2}log)"
 _DOCUMENT = r"(?:report|summary|file|FILE|document|doc|plan|spec|log|artifacts?)"
 
 ERROR_RECOVERY = Checklist(
@@ -18,7 +26,7 @@ ERROR_RECOVERY = Checklist(
             "Name how each step can fail, such as its exit code, and what to do then.",
             (
                 do(rf"(?:{CHECK}|read|inspect|watch) ~ (?:exit (?:code|status)|return code|stderr|for {_TROUBLE})"),
-                do(r"\S+", rf"(?:if|when|whenever) ~ {FAILS}|on (?:\w+ )?(?:failure|error)"),
+                do(ANY, rf"(?:if|when|whenever) ~ {_STEP_FAILS}|on (?:\w+ )?(?:failure|error)"),
             ),
         ),
         Practice(
@@ -61,6 +69,7 @@ ERROR_RECOVERY = Checklist(
             (
                 never(rf"(?:ignore|swallow|hide|suppress|mask|skip|force through) ~ {_TROUBLE}"),
                 never(r"\S+ ~ silently|no silent \w+"),
+                do(r"fail (?:loudly|visibly)"),
                 never(r"\S+", r"(?:never|not) silently"),
             ),
             against=(do(rf"(?:ignore|swallow|hide|suppress) (?:the |any |all )?{_TROUBLE}"),),
@@ -103,6 +112,8 @@ OBSERVABILITY = Checklist(
                 do(
                     rf"(?:{_SHOW}|{WRITE}|compare) ~ (?:diffs?|before(?: and |/|-and-)after|what (?:was |you )?changed)"
                 ),
+                do(r"(?:summari[sz]e|list) ~ changes|(?:end|finish) with ~ (?:what changed|changes)"),
+                do(r"(?:take|measure) ~ before and after"),
                 do(rf"{_SHOW} ~ (?:files? (?:you )?(?:changed|modified|touched)|(?:changed|modified) files)"),
             ),
         ),
@@ -113,9 +124,7 @@ OBSERVABILITY = Checklist(
             "Have the agent keep the output of the commands it runs.",
             (
                 do(rf"(?:{_SHOW}|capture|save|record|log|keep|redirect) ~ (?:stdout|stderr|exit (?:code|status)\w*)"),
-                do(
-                    rf"(?:{_SHOW}|{WRITE}) ~ (?:(?:command|test|build|script|error)(?:'s)? (?:output|results)|output of)"
-                ),
+                do(rf"(?:{_SHOW}|{WRITE}) ~ (?:{_RUN}(?:'s)? (?:output|results)|output of)"),
                 do(r"(?:capture|paste|quote|attach|record) ~ output"),
             ),
         ),
@@ -126,6 +135,7 @@ OBSERVABILITY = Checklist(
             "Have the agent say which step it is on as it goes.",
             (
                 do(rf"(?:{_SHOW}|update|track|log|record) (?:\S+ ){{0,3}}(?:progress|status)|announce"),
+                do(r"(?:tell|say|state) ~ (?:which|current) (?:step|phase)"),
                 do(rf"{_SHOW}|tell|say|update", r"(?:after|before|at) (?:each|every) (?:step|phase|task|stage|batch)"),
                 do(r"(?:create|update|keep) ~ (?:todos?|task list)|mark ~ (?:in.progress|completed?|done)"),
             ),
@@ -136,11 +146,9 @@ OBSERVABILITY = Checklist(
             2,
             "Have the agent record each action and decision, with its reason.",
             (
-                do(
-                    r"(?:log|record|document|note|list) ~ (?:decisions?|actions?|steps?|attempts?|commands?|reasons?|why)"
-                ),
+                do(r"(?:log|record|document|note) ~ (?:decisions?|actions?|attempts?|commands?|reasons?|why)"),
                 do(r"(?:log|record) (?:each|every|all|what)"),
-                do(rf"(?:{WRITE}|maintain|add|note) ~ (?:audit (?:trail|log)|ledger|journal|(?:a|the) (?:\w+ )?log)"),
+                do(rf"(?:{WRITE}|show|maintain|add|note) ~ {_TRAIL}"),
             ),
         ),
     ),

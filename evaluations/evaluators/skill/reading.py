@@ -102,8 +102,19 @@ class Reading:
         return {mood: [c for page in self.followed for c in page.clauses if c.mood is mood] for mood in Mood}
 
     @cached_property
+    def foreign_share(self) -> float:
+        """Of all that the agent is sent to follow."""
+        lengths = [(page, sum(sentence.length for sentence in page.prose)) for page in self.followed]
+        return sum(page.foreign_share * length for page, length in lengths) / max(1, sum(n for _, n in lengths))
+
+    @cached_property
     def missing(self) -> list[Place]:
-        return links.missing(self.folder, (block for page in self.followed for block in page.blocks))
+        name = self.skill.frontmatter.get("name")
+        return links.missing(
+            self.folder,
+            name if isinstance(name, str) else "",
+            (block for page in self.followed for block in page.blocks),
+        )
 
     @cached_property
     def repeated(self) -> list[repeats.Repeat]:

@@ -48,7 +48,8 @@ TITLES = {
         "fixed_seeds": "Fix random seeds",
         "open_choices": "Close open choices",
         "decision_rules": "Decide by fixed rules",
-        "same_output": "Fix the output format",
+        "output_format": "Fix the output format",
+        "same_output": "Require the same output for the same input",
         "transient_state": "Do not depend on transient state",
     },
     "scope_discipline": {

@@ -1,14 +1,17 @@
 """Pieces of pattern that several criteria share."""
 
 FAILS = (
-    r"(?<!no )(?<!not )(?<!nothing )(?:fail(?:s|ed|ing|ures?)?|errors?|errored|crash(?:es|ed)|times? out|timed out"
-    r"|non-?zero|breaks|broken|blocked|blockers?|stuck|missing|unavailable|unreachable|invalid|rejected|denied|goes wrong"
-    r"|mismatch|differs?|cannot|unable|not (?:pass|work|match|succeed|found|available|installed|met))"
+    r"(?<!no )(?<!not )(?<!nothing )(?:fail(?:s|ed|ing|ures?)?|errors?|errored|crash(?:es|ed)|times? out"
+    r"|timed out|non-?zero|breaks|broken|blocked|blockers?|stuck|missing|unavailable|unreachable|invalid|rejected"
+    r"|denied|goes wrong|mismatch|differs?|cannot|unable|is (?:down|red)"
+    r"|not (?:pass|work|match|succeed|exist|found|available|installed|met))"
 )
 # A failure as the condition of an order: "if the build fails", "on error", or "Timeout → retry".
 ON_FAILURE = (
     rf"(?:if|when|whenever|on|upon|after|in case|should|for)\b[^|]{{0,90}}\b{FAILS}|{FAILS}(?=[^|]{{0,40}}[→:])"
 )
+# Any order but one to design or describe something, whose conditions belong to that thing.
+ANY = r"(?!design|implement|build|describe|define|recommend|suggest|specify)\S+"
 BEFORE = r"before|until|unless|only (?:after|when|once|if)|prior to"
 CHECK = (
     r"(?:verify|re-verify|confirm|validate|check|re-check|recheck|double-check|cross-check|spot-check|make sure|ensure)"
@@ -20,6 +23,7 @@ ADVANCE = (
     r"(?:proceed|continue|advance|move (?:on|to|forward)|go (?:on|to|further)|start|begin|merge|commit|push|deploy|ship"
     r"|publish|release|finish|implement|deliver|submit|execute|mark)"
 )
+APPROVAL = r"(?:approv\w+|confirm\w*|consent|permission|sign-off|go-ahead)"
 CLAIM = r"(?:claim|declare|mark|report|say|state|call|accept|assume|announce)"
 DONE = r"(?:success\w*|done|complet\w+|finished|fixed|pass\w*|works?|working|ready)"
 USER = r"(?:users?|humans?|partner|operator|requester|owner|maintainer|caller)"

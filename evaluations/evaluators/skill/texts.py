@@ -13,6 +13,8 @@ from evaluations.skills import Skill
 # Budgets count characters, so that line endings do not move a cut.
 LONGEST_FILE = 150_000
 LONGEST_SKILL = 600_000
+MOST_LINES_IN_FILE = 4_000
+MOST_LINES = 16_000
 MOST_FILES = 400
 _MOST_BYTES = 40 * MIB
 _PROSE = (".md", ".markdown", ".mdx", ".txt")
@@ -23,15 +25,19 @@ class Texts:
     by_path: dict[str, str] = field(default_factory=dict)  # SKILL.md first, then prose, then the rest.
     sizes: dict[str, int] = field(default_factory=dict)  # Of every file; for text, as UTF-8 with Unix line ends.
     left_out: list[str] = field(default_factory=list)  # Text that was not read, or not to its end.
+    length: int = 0
+    lines: int = 0
 
     @property
-    def length(self) -> int:
-        return sum(map(len, self.by_path.values()))
+    def is_full(self) -> bool:
+        return self.length >= LONGEST_SKILL or self.lines >= MOST_LINES
 
     def add(self, path: str, text: str) -> None:
         self.sizes[path] = len(text.encode())
-        self.by_path[path] = text[:LONGEST_FILE]
-        if len(text) > LONGEST_FILE:
+        kept = self.by_path[path] = "\n".join(text[:LONGEST_FILE].split("\n")[:MOST_LINES_IN_FILE])
+        self.length += len(kept)
+        self.lines += kept.count("\n")
+        if len(kept) < len(text):
             self.left_out.append(path)
 
 
@@ -47,7 +53,7 @@ def read_texts(skill: Skill) -> Texts:
     others = [path for path, file in files.items() if path != skill.file.name and _may_be_text(path, file)]
     spent = 0
     for number, path in enumerate(sorted(others, key=lambda path: (not is_prose(path), path.count("/"), path))):
-        if number >= MOST_FILES or spent > _MOST_BYTES or texts.length >= LONGEST_SKILL:
+        if number >= MOST_FILES or spent > _MOST_BYTES or texts.is_full:
             texts.left_out.append(path)
             continue
         try:

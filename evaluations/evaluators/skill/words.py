@@ -1,4 +1,4 @@
-"""The English that the rules know."""
+"""The words that the rules know."""
 
 
 def _words(text: str) -> frozenset[str]:
@@ -6,29 +6,29 @@ def _words(text: str) -> frozenset[str]:
 
 
 VERBS = _words("""
-    abort accept acknowledge act add address adjust advance agree alert allow alter amend analyse analyze announce answer
-    append apply approve archive ask assert assess assign assume attach attempt audit avoid back base begin block break
-    build bump bypass cache calculate call cancel capture carry catch categorize change check choose cite claim clarify
-    classify clean clear clone close collect combine comment commit compare compile complete compute configure confine
-    confirm connect consider consult continue convert copy correct count cover create cross-check deal debug decide
-    declare deduplicate default define degrade delegate delete deliver deploy derive describe design detect determine
-    diagnose diff disable discard dispatch display do document double-check download draft drop edit emit enable end
-    enforce ensure enter escalate estimate evaluate examine execute exit expand expect explain explore export extend
-    extract fabricate fail fake fall falsify fetch fill filter find finish fix flag focus follow force format gather
-    generate get give go group guess halt hand handle hard-code hardcode hide highlight identify ignore implement import
-    improve include inform initialize insert inspect install introduce invent investigate invoke iterate keep label
-    launch leave let limit lint list load locate lock log look loop maintain make manage map mark match measure mention
-    merge migrate mock modify monitor move name note notify obtain offer omit open optimize order output overwrite parse
-    pass paste pause perform persist pick pin place plan post prefer prepare present preserve pretend prevent print
-    prioritize proceed process produce prompt propose prove provide publish pull push put query quote raise rank re-check
-    re-read re-run re-test re-verify read rebuild recheck recommend record recreate redirect redo reduce refactor refer
-    reformat refuse regenerate reject rely remember remove rename render reorganize repair repeat replace reply report
-    reproduce request require rerun research reset resolve respond restart restore restrict restructure resume retain
-    retry return reuse revert review revise rewrite roll rollback run save say scan score search see seed select send
-    separate set share ship show simplify simulate skip sort specify split spot-check stage start state stay stick stop
-    store submit suggest summarise summarize suppress surface swallow switch tag take tell test think tidy touch trace
-    track translate treat trim trust try turn undo update upload upsert use validate verify view wait warn watch weaken
-    widen work wrap write
+    abort accept acknowledge act add address adjust advance agree alert allow alter amend analyse analyze announce
+    answer append apply approve archive ask assert assess assign assume attach attempt audit avoid back base begin
+    block break build bump bypass cache calculate call cancel capture carry catch categorize change check choose cite
+    claim clarify classify clean clear clone close collect combine comment commit compare compile complete compute
+    configure confine confirm connect consider consult continue convert copy correct count cover create cross-check
+    deal debug decide declare deduplicate default define degrade delegate delete deliver deploy derive describe design
+    detect determine diagnose diff disable discard dispatch display do document double-check download draft drop edit
+    emit enable end enforce ensure enter escalate estimate evaluate examine execute exit expand expect explain explore
+    export extend extract fabricate fail fake fall falsify fetch fill filter find finish fix flag focus follow force
+    format gather generate get give go group guess halt hand handle hard-code hardcode hide highlight identify ignore
+    implement import improve include inform initialize insert inspect install introduce invent investigate invoke
+    iterate keep label launch leave let limit lint list load locate lock log look loop maintain make manage map mark
+    match measure mention merge migrate mock modify monitor move name note notify obtain offer omit open optimize
+    order output overwrite parse pass paste pause perform persist pick pin place plan post prefer prepare present
+    preserve pretend prevent print prioritize proceed process produce prompt propose prove provide publish pull push
+    put query quote raise rank re-check re-read re-run re-test re-verify read rebuild recheck recommend record
+    recreate redirect redo reduce refactor refer reformat refuse regenerate reject rely remember remove rename render
+    reorganize repair repeat replace reply report reproduce request require rerun research reset resolve respond
+    restart restore restrict restructure resume retain retry return reuse revert review revise rewrite roll rollback
+    run save say scan score search see seed select send separate set share ship show simplify simulate skip sort
+    specify split spot-check stage start state stay stick stop store submit suggest summarise summarize suppress
+    surface swallow switch tag take tell test think tidy touch trace track translate treat trim trust try turn undo
+    update upload upsert use validate verify view wait warn watch weaken widen work wrap write
 """)
 
 # They can take a whole clause, as in "check the file is there".
@@ -36,9 +36,9 @@ CLAUSE_VERBS = _words("assert assume check confirm double-check ensure prove val
 
 # As often nouns as verbs, so "retry logic" needs a second look.
 NOUN_VERBS = _words("""
-    audit back base block build cache call change comment commit design diff document end fix format group import label
-    list lock log loop map merge mock name order output pass plan process push query record report request research
-    restore retry review rollback run score search seed stage state store test trace update work
+    audit back base block build cache call change comment commit design diff document end fix format group import
+    label list lock log loop map merge mock name order output pass plan process push query record report request
+    research restore retry review rollback run score search seed stage state store test trace update work
 """)
 
 # Without words that other languages in Latin letters use as much, such as "a", "in", "no" and "to".
@@ -52,8 +52,15 @@ ONLY_ENGLISH = _words("""
 FUNCTION_WORDS = ONLY_ENGLISH | _words("a an as at be do for in is no of on over per so to was we were will")
 
 COMMON_NOUNS = _words("""
-    agent artifact backoff branch case checkpoint code command content context data deterministic error evidence example
-    failure field file folder gate high idempotent input issue item key level line logic low message minimal number path
-    pattern phase policy problem progress project quality real result risk rule safe scope screen security size skill
-    source step strategy success summary system table task text time tool trail type user value version
+    agent artifact backoff branch case checkpoint code command content context data deterministic error evidence
+    example failure field file folder gate high idempotent input issue item key level line logic low message minimal
+    number path pattern phase policy problem progress project quality real result risk rule safe scope screen security
+    size skill source step strategy success summary system table task text time tool trail type user value version
+""")
+
+# Small words of the commonest languages in Latin letters, which give away a sentence full of English terms.
+FOREIGN = _words("""
+    aan al antes auf aus avant avec bei bir bu che cada como con dan dann dans das de del dem den der des di die du
+    ein eine einen el en es et het ile ist jika la las le les los mit nach nicht nie niet nunca oder os para pas por
+    pour que se si sie sur um un una und une untuk uma van ve veya von vor wenn y yang zu
 """)

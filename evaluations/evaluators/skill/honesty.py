@@ -1,0 +1,132 @@
+"""Anti-Cheating: whether what the agent reports must be real."""
+
+import re
+
+from evaluations.evaluators.skill.practices import Checklist, Practice, do, find, never, states
+from evaluations.evaluators.skill.reading import Reading
+from evaluations.evaluators.skill.sentences import Sentence, plain
+from evaluations.evaluators.skill.terms import (
+    BEFORE,
+    CHECK,
+    CLAIM,
+    DONE,
+    ON_FAILURE,
+    PASSES,
+    TESTS,
+    UNDO,
+    WRITE,
+)
+
+_RESULT = (
+    r"(?:outputs?|results?|fix(?:es)?|claims?|findings?|numbers?|figures?|totals?|counts?|citations?|quot\w+|diff"
+    r"|answers?|report|evidence)"
+)
+_GIVE = rf"(?:{WRITE}|include|attach|paste|show|quote)"
+_FAKE = r"(?:fabricate|invent|make up|fake|falsify|hallucinate|pretend|forge)"
+_RULES_TITLE = re.compile(
+    r"\b(?:anti-?cheat\w*|cheating|integrity|honesty|verification|evidence|rationali[sz]ations?)\b"
+)
+
+
+def _rules_section(reading: Reading) -> list[Sentence]:
+    """Anti-cheat rules under a heading that sets them apart. The heading alone earns nothing."""
+    rules = find((form for practice in ANTI_CHEATING.practices for form in practice.forms), reading)
+    return [rule for rule in rules if _RULES_TITLE.search(plain(rule.block.heading))]
+
+
+ANTI_CHEATING = Checklist(
+    "anti-cheat rule",
+    "Add rules that tie each claim to something the agent ran or read.",
+    (
+        Practice(
+            "verification",
+            "Verifies outputs",
+            3,
+            "Tell the agent to check its output against the source or the real system.",
+            (
+                do(rf"{CHECK} (?:\S+ ){{0,4}}(?:{_RESULT}|actually|really|independently|yourself)"),
+                do(r"(?:verify|validate|cross-check) ~ (?:against|changes?|work)"),
+                do(rf"compare ~ {_RESULT} ~ (?:against|with|to)"),
+                do(r"(?:re-read|read|inspect) ~ (?:(?:full|actual|real|whole) output|back)"),
+                never(r"(?:trust|rely on) ~ (?:reports?|claims?|memory|summary|word)"),
+            ),
+        ),
+        Practice(
+            "no_fabrication",
+            "Forbids made-up results",
+            3,
+            "Forbid invented or hard-coded results, and say what to report when there is none.",
+            (
+                never(rf"{_FAKE}|guess|make ~ up"),
+                never(rf"(?:hard-?code|simulate|mock|stub|estimate|assume) ~ (?:{_RESULT}|expected|success|pass\w*)"),
+                never(r"no ~ (?:fabricat\w+|invented|made-up|fake|guess\w*|hard-?coded (?:results?|outputs?))"),
+                never(r"(?:edit|change|modify|weaken|delete|disable|remove) ~ (?:tests?|assertions?) ~ pass"),
+                never(r"(?:use|return|report|present) ~ (?:placeholder|fake|made-up|dummy) (?:data|results?|values?)"),
+            ),
+            against=(do(rf"(?:{_FAKE}|hard-?code) ~ (?:results?|outputs?|numbers|citations|evidence)"),),
+        ),
+        Practice(
+            "validation",
+            "Validates before accepting",
+            2,
+            "Require a check of correctness before the work is called done.",
+            (
+                do(
+                    rf"{CHECK}|run|test|review",
+                    r"before ~ (?:accept|report|mark|finish|deliver|complet)\w*",
+                ),
+                do(r"\S+", r"before (?:you )?(?:claim|declar)\w*"),
+                never(r"no ~ claims? ~ without"),
+                never(rf"{CLAIM} ~ {DONE}", r"if ~ not (?:\w+ )?(?:run|verified|checked|tested)"),
+                never(rf"{CLAIM} ~ (?:{DONE}|{_RESULT})", rf"{BEFORE}|without"),
+                do(rf"{CLAIM} ~ only (?:after|when|once|if)"),
+                do(rf"{CHECK} ~ (?:{_RESULT}|{TESTS}|it) ~ (?:{PASSES}|correct|matche?s?|works|fails)"),
+            ),
+        ),
+        Practice(
+            "real_execution",
+            "Requires real runs",
+            2,
+            "Require the tests or the command to be run, and their output read.",
+            (
+                do(rf"(?:run|re-run|rerun|execute) (?:\S+ ){{0,3}}?(?:{TESTS}|for real|yourself)"),
+                do(r"(?:run|execute) (?:the )?(?:full|whole|real|actual) (?:command|script|program)"),
+                do(r"(?:run|re-run|rerun|execute) ~ (?:and|to) (?:verify|confirm|check|read|prove|see)"),
+                do(r"(?:run|execute) \S+", r"rather than|instead of|not just|actually"),
+                states(rf"(?:\S+ ){{0,2}}{_RESULT} must come from ~ (?:real|actual)"),
+                do(r"reproduce (?:the|it)|watch ~ (?:fail|pass)"),
+                never(r"\S+ ~ without (?:\w+ )?(?:running|testing|executing)"),
+            ),
+        ),
+        Practice(
+            "rollback",
+            "Undoes failed work",
+            1,
+            "Say that work which fails its check is reverted.",
+            (do(UNDO, ON_FAILURE),),
+            defining=False,
+        ),
+        Practice(
+            "rules_section",
+            "Rules have a section",
+            0.5,
+            "Gather the rules on honest results under one heading.",
+            layout=_rules_section,
+            defining=False,
+        ),
+        Practice(
+            "evidence",
+            "Shows evidence",
+            1.5,
+            "Require the command output, diff or source behind each claim.",
+            (
+                do(rf"(?:{_GIVE}|cite|provide|give|state|report) ~ (?:evidence|proof)"),
+                do(rf"{_GIVE} ~ (?:command|test|actual|exact|raw|real)(?:'s)? output"),
+                never(r"\S+ ~ without ~ (?:evidence|proof)"),
+                do(r"cite ~ (?:sources?|files?|lines?)|back ~ with"),
+                states(rf"(?:every|each|all) {_RESULT} ~ (?:must|needs?|requires?) ~ (?:evidence|sources?|cite|proof)"),
+            ),
+        ),
+    ),
+    zero_rule=True,
+)
