@@ -74,9 +74,11 @@ def skills(request: HttpRequest, project: Project) -> HttpResponseBase:
     runs = series.runs if series else Run.objects.none()
     latest = runs.filter(artifact=OuterRef("pk")).order_by("-occurred_at", "-pk")
     ranked = _listed(request, project, "skill").annotate(
-        latest=Subquery(latest.values("pk")[:1]), overall=Subquery(latest.values("overall")[:1])
+        latest=Subquery(latest.values("pk")[:1]),
+        overall=Subquery(latest.values("overall")[:1]),
+        partial=Subquery(latest.values("partial")[:1]),
     )
-    rows = paged(request, ranked.order_by(F("overall").desc(nulls_last=True), "key"))
+    rows = paged(request, ranked.order_by(F("partial").asc(nulls_last=True), F("overall").desc(nulls_last=True), "key"))
     shown = project.runs.in_bulk([skill.latest for skill in rows if skill.latest])
     context |= {
         "rows": rows,

@@ -17,12 +17,19 @@ def write(report: Report) -> str:
     )
 
 
+def rank(overall: float | None, partial: bool) -> tuple[bool, float]:
+    """A sort key, best first. A mean of a few criteria is no match for one of all nine, so it comes after."""
+    return partial or overall is None, -(overall or 0)
+
+
 def write_all(reports: Sequence[Report]) -> str:
     """One table for each skill, then a ranking if there are several."""
-    ranked = sorted(((SKILL.grade(report), report) for report in reports), key=lambda pair: -(pair[0].overall or 0))
+    ranked = sorted(
+        ((SKILL.grade(report), report) for report in reports), key=lambda pair: rank(pair[0].overall, pair[0].partial)
+    )
     rows = [
-        (rank, report.name, parts.out_of_ten(grade.overall), grade.band, _weakest(report))
-        for rank, (grade, report) in enumerate(ranked, 1)
+        (place, report.name, parts.out_of_ten(grade.overall), grade.band, _weakest(report))
+        for place, (grade, report) in enumerate(ranked, 1)
     ]
     ranking = parts.blocks("# Ranking", parts.table(("Rank", "Skill", "Overall", "Result", "Weakest Criteria"), rows))
     return "\n---\n\n".join([*map(write, reports), *([ranking] if len(reports) > 1 else [])])

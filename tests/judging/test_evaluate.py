@@ -32,6 +32,13 @@ def test_skills_are_ranked_written_and_read_back(cli, repo, tmp_path):
     assert "| 1 | tidy |" in (tmp_path / "eval-report.md").read_text()
 
 
+def test_a_partly_scored_skill_ranks_last(cli, client, repo, tmp_path):
+    samples.write(repo, {"skills/zh/SKILL.md": samples.skill_md("zh", "读取表格，整理每一行，然后写入新的文件。" * 20)})
+    cli("evaluate", "skill", repo, "--out", tmp_path, "--save")
+    assert "| 3 | zh |" in (tmp_path / "eval-report.md").read_text()
+    assert [skill.name for skill in client.get("/p/default/skills/").context["rows"]] == ["tidy", "bare", "zh"]
+
+
 def test_nothing_is_overwritten_unasked(cli, kelp):
     before = samples.files_of(kelp)
     refused = cli("evaluate", "session", kelp, "--out", kelp)

@@ -20,6 +20,7 @@ from evaluations.management.choosing import choose_skills, targets_of
 from evaluations.management.out_folder import OutFolder
 from evaluations.report import Report
 from evaluations.rubrics import INCOMPLETE, RUBRICS, tone
+from evaluations.writers.skill import rank
 
 
 class Command(base.StoringCommand):
@@ -100,9 +101,9 @@ class Command(base.StoringCommand):
     def _print(self, runs: list[dict[str, Any]], written: list[Path]) -> None:
         if len(runs) == 1:
             self._print_scores(runs[0])
-        ranked = enumerate(sorted(runs, key=lambda run: -(run["overall"] or 0)), 1)
+        ranked = enumerate(sorted(runs, key=lambda run: rank(run["overall"], None in run["scores"].values())), 1)
         rows = (
-            (rank, r["name"], r["subject"], r["judge"], r["overall"], base.band_text(r["band"])) for rank, r in ranked
+            (place, r["name"], r["subject"], r["judge"], r["overall"], base.band_text(r["band"])) for place, r in ranked
         )
         self.print_table(("#", "Name", "Subject", "Judge", "Overall", "Band"), rows)
         self.print_notices(self.problems)
