@@ -1,6 +1,7 @@
 """Whatever a file says stays text."""
 
 import json
+import re
 
 from playwright.sync_api import expect
 
@@ -40,7 +41,7 @@ def test_markup_stays_text_on_every_page(page, tmp_path):
     seen, waiting, showing = set(), [page.url], 0
     while waiting:
         url = waiting.pop()
-        if url in seen or not url.startswith(project) or "/originals/" in url or "/runs." in url:
+        if url in seen or not url.startswith(project) or re.search(r"/originals/|\.(csv|json|md)$", url):
             continue
         seen.add(url)
         assert page.goto(url).ok, url

@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 
 import pytest
@@ -71,6 +72,9 @@ def test_reread_changes_nothing_until_the_rules_do(cli, ingest, kelp, repo, monk
 
 @pytest.fixture
 def git(repo):
+    if not shutil.which("git"):
+        pytest.skip("making a repo to read takes git")
+
     def run(*arguments, date="2026-01-01"):
         who = {f"GIT_{role}_{part}": "test" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
         env = {**os.environ, **who, "GIT_AUTHOR_DATE": f"{date}T10:00:00+02:00", "GIT_CONFIG_GLOBAL": os.devnull}
