@@ -61,6 +61,12 @@ def test_local_paths_and_checks_that_rules_could_not_make_are_not_sent():
     assert "It is in Welsh." in data and "0 seeds" not in data and "/home/me" not in data
 
 
+def test_a_check_with_nothing_to_say_is_not_sent():
+    checks = {"direct_and_clear": (Check("filler", "", 1), Check("length", "2 long sentences.", 0.5))}
+    evidence = prompt_for({}, checks=checks).blocks[0].text
+    assert evidence.endswith(":\ndirect_and_clear, 50%: 2 long sentences.")
+
+
 def test_what_fits_is_sent_whole():
     prompt = prompt_for({"SKILL.md": LINE * 600, "empty.md": "", "b.md": LINE})
     assert (prompt.cut, [block.text for block in prompt.blocks[1:]]) == ("", [LINE * 600, LINE])
@@ -141,6 +147,8 @@ def test_what_the_data_does_not_say_is_no_quotation(sources, quote):
         ("It says 'don't skip the final check' there.", "It says […] there.", 1),
         ("It runs `pytest --maxfail 1 tests`.", "It runs […].", 1),
         ('It says "check the totals and th', "It says […]", 1),
+        ("See `references/dates.md:12-14`.", "See references/dates.md:12-14.", 0),
+        ("The `row`'s style is of the '90s and no later.", "The `row`'s style is of the '90s and no later.", 0),
         ("它说「必须先运行全部测试」。", "它说[…]。", 1),
     ],
 )

@@ -34,7 +34,7 @@ def _checks(evidence: Evidence) -> Iterator[str]:
     for criterion, checks in evidence.checks.items():
         # Where rules cannot read the artifact, their checks would only mislead.
         if criterion not in evidence.unscored:
-            yield from (f"{criterion}, {check.met:.0%}: {check.finding or check.key}" for check in checks)
+            yield from (f"{criterion}, {check.met:.0%}: {check.finding}" for check in checks if check.finding)
     yield from (f"{criterion}, not checked: {why}" for criterion, why in evidence.unscored.items())
     yield from (f"{criterion}, note: {why}" for criterion, (_, why) in evidence.ceilings.items())
 

@@ -14,9 +14,9 @@ _DRESSING = "*_`'\"‘’‚‛“”„‟«»‹›′″「」"
 # An opening mark with no partner runs to the end, as it does in a reason that was cut short.
 _QUOTED = re.compile(
     r'"([^"]*)(?:"|$)|[“„]([^“”]*)(?:[”“]|$)|«([^»]*)(?:»|$)|「([^」]*)(?:」|$)|`([^`]*)(?:`|$)'
-    r"|(?<!\w)['‘]((?:[^'’]|(?<=\w)['’](?=\w))*+)(?:['’]|$)"
+    r"|(?<![^\s(\[:])['‘](?!\d\ds)((?:[^'’]|(?<=\w)['’](?=\w))*+)(?:['’]|$)"
 )
-_WORD = re.compile(r"[\u3040-\u9fff]{1,2}|\w+")
+_WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\s\u3040-\u9fff]+")
 _TERM_WORDS = 3
 # "safe" is no quotation of "unsafe", nor "2" of "21". A limit on length may end one inside a word, though.
 _INSIDE_WORD = re.compile(r"(?<=[A-Za-z0-9])[A-Za-z0-9]")
