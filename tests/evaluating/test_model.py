@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import os
 import subprocess
 import sys
 import traceback
@@ -15,8 +14,11 @@ import pytest
 
 from evaluations.evidence import Check, Evidence, Place
 from evaluations.judges.model import Config, JudgeFailed, judge
+from evaluations.judges.model.config import ENDPOINTS
+from evaluations.readers import read_reports
 from evaluations.report import Bug, Report
 from evaluations.rubrics import RUBRICS
+from evaluations.writers import WRITERS
 from tests.evaluating.stand_in import KEY, MODELS, Drop, Fault, Grading, Hang, Say, stand_in
 from tests.processes import ROOT
 
@@ -69,8 +71,6 @@ def provider():
 @pytest.fixture
 def serve(provider, monkeypatch):
     """Starts a stand-in, and gives it with the configuration that points at it."""
-    for name in [name for name in os.environ if name.startswith("EVALSITE_JUDGE_")]:
-        monkeypatch.delenv(name)
     with ExitStack() as stack:
 
         def start(*script, default=None, **changes):
@@ -465,3 +465,42 @@ except JudgeFailed as failure:
 """
     done = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True, check=True)
     assert 'pip install ".[judge]"' in done.stdout
+
+
+@both
+def test_a_whole_process_connects_only_to_the_configured_server(serve):
+    server, config = serve()
+    code = """
+import sys
+from evaluations.evidence import Evidence
+from evaluations.judges.model import Config, judge
+
+def watch(event, arguments):
+    if event in ("socket.connect", "socket.getaddrinfo"):
+        host, port = (arguments[1] if event == "socket.connect" else arguments)[:2]
+        print(f"http://{host}:{port}")
+        if host != "127.0.0.1":
+            raise OSError("Stopped by the test.")
+
+sys.addaudithook(watch)
+judge(Evidence("skill", "bare", {}), Config.from_environment())
+"""
+    done = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True, check=True)
+    assert (set(done.stdout.split()), done.stderr) == ({config.base_url.removesuffix("/v1")}, "")
+    assert len(server.requests) == 1
+
+
+def test_openais_own_endpoint_gets_a_strict_schema(serve, monkeypatch):
+    server, config = serve(model="hosted")
+    monkeypatch.setitem(ENDPOINTS, "openai", config.base_url)
+    assert judge(SKILL, config).overall == 8
+    assert server.requests[0].body["response_format"]["json_schema"]["strict"] is True
+
+
+@pytest.mark.parametrize("evidence", [SKILL, SESSION], ids=["skill", "session"])
+def test_its_reports_read_back_with_no_audit_finding(serve, evidence):
+    report = judge(evidence, serve(Grading(5), Grading(8))[1], samples=2)
+    for write in WRITERS[report.rubric].values():
+        (read,) = read_reports(write(report).encode())
+        assert (read.judge, read.overall, read.band) == (report.judge, Decimal("6.5"), report.band)
+        assert not audit(read, evidence)

@@ -1,5 +1,3 @@
-import os
-
 import pytest
 
 from evaluations.errors import Refusal
@@ -10,9 +8,6 @@ LOCAL = {"MODEL": "qwen3:8b", "BASE_URL": "http://127.0.0.1:8080/v1/"}
 
 @pytest.fixture
 def configure(monkeypatch):
-    for name in [name for name in os.environ if name.startswith("EVALSITE_JUDGE_")]:
-        monkeypatch.delenv(name)
-
     def read(**settings):
         for name, value in settings.items():
             monkeypatch.setenv(f"EVALSITE_JUDGE_{name}", value)

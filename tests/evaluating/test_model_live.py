@@ -8,9 +8,9 @@ import pytest
 from evaluations.judges.model import Config, judge
 from tests.evaluating.test_model import SESSION, SKILL, audit
 
-URL = os.environ.get("EVALSITE_TEST_MODEL_URL", "").rstrip("/")
+URL = os.environ.get("TEST_MODEL_URL", "").rstrip("/")
 
-pytestmark = pytest.mark.skipif(not URL, reason="EVALSITE_TEST_MODEL_URL names no model server")
+pytestmark = pytest.mark.skipif(not URL, reason="TEST_MODEL_URL names no model server")
 
 
 @pytest.mark.parametrize("evidence", [SKILL, SESSION], ids=["skill", "session"])

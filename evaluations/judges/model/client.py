@@ -45,6 +45,7 @@ async def _send(config: Config, prompt: Prompt, feedback: str) -> ModelResponse:
         async with _http(config) as http:
             model = (_anthropic if config.provider == "anthropic" else _openai)(config, http)
             with anyio.fail_after(config.timeout):
+                # Not an `Agent`, whose banner can start a check for updates on another host.
                 return await model_request(
                     model,
                     [request],

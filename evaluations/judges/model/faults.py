@@ -26,7 +26,7 @@ def translated(config: Config) -> Iterator[None]:
 
 
 def _fault(error: Exception, config: Config) -> Exception:
-    server = f"The model server at {config.base_url}"
+    server = f"The model server at {config.without_key(config.base_url)}"
     status = getattr(error, "status_code", None) or getattr(error.__cause__, "status_code", None)
     if status and 300 <= status < 400:
         return JudgeFailed(f"{server} redirects, which is never followed. Set {PREFIX}BASE_URL to the final address.")
