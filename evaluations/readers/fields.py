@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
+from decimal import Decimal
 from typing import Any
 
 from evaluations.errors import BlankTemplate, Refusal, quote
@@ -36,6 +37,8 @@ def listed(value: Any) -> list[Any]:
 
 
 def _is_blank(entry: Any) -> bool:
+    if isinstance(entry, int | Decimal):  # "bugs": 2 is a count, and describes none.
+        return True
     if isinstance(entry, dict):
         return not any(entry.values())
     return says_none(entry) if isinstance(entry, str) else not entry

@@ -27,7 +27,11 @@ def read(document: Document) -> Iterator[Outcome]:
 
 
 def _is_reflection(data: dict[str, Any]) -> bool:
-    return known(json_rows(first(data, *_SCORES)), REFLECT.criteria) > 1 or data.keys() >= {"overall_band", "session"}
+    if data.keys() >= {"overall_band", "session"}:
+        return True
+    # A plain "scores" is also what exports and summaries of runs have, and those lack the weights.
+    is_own = data.keys() & {"dimensions", "dimension_scores", "session", "overall_score", "overall_band"}
+    return bool(is_own) and known(json_rows(first(data, *_SCORES)), REFLECT.criteria) > 1
 
 
 def _read(found: Object) -> Report:

@@ -36,7 +36,7 @@ def _checks(evidence: Evidence) -> Iterator[str]:
         if criterion not in evidence.unscored:
             yield from (f"{criterion}, {check.met:.0%}: {check.finding}" for check in checks if check.finding)
     yield from (f"{criterion}, not checked: {why}" for criterion, why in evidence.unscored.items())
-    yield from (f"{criterion}, note: {why}" for criterion, (_, why) in evidence.ceilings.items())
+    # The rules' ceilings are left out: they are scores, and would anchor the model's.
 
 
 def _places(evidence: Evidence) -> Iterator[str]:
