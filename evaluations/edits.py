@@ -135,7 +135,11 @@ def _restore_label(run_id: int, key: str, value: str, before: str | None) -> Non
 
 def _fall_back(artifacts: Iterable[Artifact]) -> None:
     for artifact in artifacts:
-        artifact.snapshot = artifact.snapshots.order_by("pk").last()
+        artifact.refresh_from_db()
+        versions = artifact.snapshots.order_by("pk")
+        if versions.filter(time_source=TimeSource.COMMIT).exists():  # History may have come after newer files.
+            versions = versions.order_by("occurred_at", "pk")
+        artifact.snapshot = artifact.snapshot or versions.last()
         if artifact.snapshot:
             artifact.name = artifact.snapshot.name
             artifact.save()

@@ -21,7 +21,7 @@ PLACES = {
 class InstalledSkill:
     path: Path
     platform: str
-    within: str  # Its path from the agent's own folder, such as skills/tidy.
+    within: str  # Such as ~/.claude/skills/tidy, since two agents may each have a tidy.
 
 
 def installed_skills() -> list[InstalledSkill]:
@@ -30,7 +30,9 @@ def installed_skills() -> list[InstalledSkill]:
     found = []
     for place, platform in PLACES.items():
         top = Path(place).expanduser()
-        found += [InstalledSkill(p, platform, p.relative_to(top.parent).as_posix()) for p in _skills_under(top, seen)]
+        found += [
+            InstalledSkill(p, platform, f"{place}/{p.relative_to(top).as_posix()}") for p in _skills_under(top, seen)
+        ]
     return found
 
 

@@ -38,7 +38,10 @@ def evidence_on(snapshot: Snapshot) -> Evidence:
 def _upload(snapshot: Snapshot, judge: str, user_id: int | None, job: Job | None = None) -> Upload:
     """Each judging is an upload of its own, so it has a receipt and can be undone."""
     title = f"{snapshot.name[:100]}, judged by {judge}"[:200]
-    return Upload.objects.create(project=snapshot.artifact.project, user_id=user_id, title=title, job=job)
+    brought = snapshot.upload  # Its subject and labels describe the artifact, whoever judges it.
+    commit = {"commit": snapshot.details["commit"][:7]} if "commit" in snapshot.details else {}
+    described = {"subject": brought.subject, "labels": brought.labels | commit}
+    return Upload.objects.create(project=brought.project, user_id=user_id, title=title, job=job, **described)
 
 
 def _store(upload: Upload, snapshot: Snapshot, report: Report, **hooks: Any) -> None:
@@ -66,4 +69,6 @@ def run_model(job: Job, claim: jobs.Claim) -> None:
     if snapshot is None:
         raise Refusal("What was to be judged has been deleted.")
     report = model.judge(evidence_on(snapshot), model_config(), samples=job.arguments["samples"], cache=model_cache())
+    if not Snapshot.objects.filter(pk=snapshot.pk).exists():
+        raise Refusal("It was deleted while it was being judged.")
     _store(Upload.objects.get(job=job), snapshot, report, before_commit=claim.confirm)

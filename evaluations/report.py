@@ -87,6 +87,10 @@ class Report:
 
     def digest(self) -> str:
         """The same for the same content, however the file was saved or laid out."""
+        if self.judge != REPORTED:
+            # Evalsite's own grading must match itself when read back, so only what every format carries counts.
+            said = {key: [s.value, "".join(filter(str.isalnum, s.evidence))] for key, s in self.scores.items()}
+            return fingerprint([self.rubric, self.judge, self.name, self.details.get("path", ""), said])
         content = {**self.to_json(), "overall": None if self.overall is None else float(self.overall)}
         # Empty fields are left out, so that adding a field later keeps every stored digest.
         empty: tuple[Any, ...] = (None, "", (), [], {})

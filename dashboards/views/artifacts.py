@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import F, OuterRef, Prefetch, Q, QuerySet, Subquery
+from django.db.models import BooleanField, ExpressionWrapper, F, OuterRef, Prefetch, Q, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 
@@ -72,7 +72,10 @@ def skills(request: HttpRequest, project: Project) -> HttpResponseBase:
     context = _skill_series(request, project)
     series: Series | None = context["series"]
     runs = series.runs if series else Run.objects.none()
-    latest = runs.filter(artifact=OuterRef("pk")).order_by("-occurred_at", "-pk")
+    # A run on the current version counts before any other, whatever their dates.
+    is_current = ExpressionWrapper(Q(snapshot=F("artifact__snapshot")), BooleanField())
+    own = runs.filter(artifact=OuterRef("pk"), artifact__is_gone=False)
+    latest = own.order_by(is_current.desc(nulls_last=True), "-occurred_at", "-pk")
     ranked = _listed(request, project, "skill").annotate(
         latest=Subquery(latest.values("pk")[:1]),
         overall=Subquery(latest.values("overall")[:1]),

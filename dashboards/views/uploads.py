@@ -97,7 +97,8 @@ def undo(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
     else:
         runs = found.counts()["run"]
         effect = (
-            f"The runs that it created ({runs['created']:,}) are deleted, with its sessions and skills. "
+            f"The runs that it created ({runs['created']:,}) are deleted, with its sessions and skills, "
+            "unless they have been revised or judged since. "
             f"Those that it updated ({runs['updated']:,}) go back to their earlier revision."
         )
         return confirm(request, project, "Undo this upload?", effect, "Undo upload", found.get_absolute_url())

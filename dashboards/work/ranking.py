@@ -36,10 +36,14 @@ def spreads(topics: QuerySet[Topic], runs: QuerySet[Run]) -> dict[int, Spread]:
         Count("run", distinct=True), Min("run__occurred_at"), Max("run__occurred_at")
     )
     found: dict[int, Spread] = {}
-    for topic, rubric, judge, count, first, last in rows:
+    counted = set()
+    for topic, rubric, judge, count, first, last in sorted(rows, key=lambda row: (-row[3], row[2])):
         spread = found.setdefault(topic, Spread(0, 0, first, last))
-        spread.runs += count
-        spread.of += totals.get((rubric, judge), count)
+        # Several judges of one rubric grade the same artifacts, so only the one that met it most counts.
+        if (topic, rubric) not in counted:
+            counted.add((topic, rubric))
+            spread.runs += count
+            spread.of += totals.get((rubric, judge), count)
         spread.first_seen, spread.last_seen = (
             min(first, spread.first_seen or first),
             max(last, spread.last_seen or last),

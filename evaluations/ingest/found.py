@@ -49,6 +49,8 @@ class FoundArtifact:
     manifest: dict[str, int]  # Every file's size.
     originals: dict[str, File]  # The files whose content is kept.
     findings: list[dict[str, Any]] = field(default_factory=list)
+    # What a repo's history shows of a skill's version: "current", "past", or "gone" if the skill is no more.
+    standing: str = ""
 
     def folder(self) -> Folder:
         return Folder.of(self.details.get("folder", self.name), self.manifest, self.originals)

@@ -12,16 +12,19 @@ from pathlib import Path
 from typing import Any
 
 from dulwich import errors
-from dulwich.repo import Repo
+from dulwich.repo import Repo, UnsupportedExtension, UnsupportedVersion
 
 from evaluations import limits
 from evaluations.errors import Problem, Refusal
 from evaluations.files import IGNORED_FOLDERS, File, Folder, join
 from evaluations.ingest.artifacts import skill_item
+from evaluations.ingest.discover import NOTHING, Search
 from evaluations.ingest.found import Item, Moment, problem_from
 from evaluations.ingest.judged import add_rules_run
 from evaluations.readers.text import storable
 
+_LATEST_TIME = 7_000_000_000
+_UNFETCHED = "Part of it is damaged or was never fetched. Use a full clone."
 _DAMAGE = (KeyError, ValueError, zlib.error, errors.FileFormatException, errors.ChecksumMismatch)
 
 
@@ -38,26 +41,49 @@ def history(path: Path) -> Iterator[Item]:
         yield Item(shown, problems=[Problem(shown, "--history needs a git repo, and this is not in one.")])
     except Refusal as refusal:
         yield Item(shown, problems=[Problem(shown, str(refusal))])
-    except _DAMAGE as error:
-        cause = f"Its history cannot be read: it has no commits, or is damaged or only partly fetched ({error!r})."
-        yield Item(shown, problems=[Problem(shown, cause)])
+    except (UnsupportedExtension, UnsupportedVersion) as error:
+        yield Item(shown, problems=[Problem(shown, f"This kind of repo cannot be read ({error}). Use a full clone.")])
+    except _DAMAGE:
+        yield Item(shown, problems=[Problem(shown, f"Its history cannot be read, or it has no commits. {_UNFETCHED}")])
+
+
+def with_working_copy(path: Path, search: Search) -> Iterator[Item]:
+    """The history, then the reports and uncommitted changes on disk."""
+    at_head: dict[str, str] = {}
+    for item in history(path):
+        if item.artifact and item.artifact.standing == "current" and item.runs:
+            at_head[item.artifact.key] = item.runs[0].digest
+        yield item
+    for item in search.paths([path]):
+        if item.artifact and item.artifact.kind == "skill":
+            item.artifact.standing = "current"
+            add_rules_run(item)
+            # Ignored files, links and line ends differ in a clean checkout, so the grading is what is compared.
+            if item.runs and at_head.get(item.artifact.key) == item.runs[0].digest:
+                continue
+        if not (at_head and item.problems and item.problems[0].message == NOTHING):  # A bare repo has no files.
+            yield item
 
 
 class _History:
-    def __init__(self, repo: Repo, within: str, shown: str) -> None:
-        self._repo: Any = repo
+    def __init__(self, repo: Any, within: str, shown: str) -> None:
+        self._repo = repo
         self._within, self._shown = within, shown
+        self._head_digests: dict[str, str] = {}
         self._skills = cache(self._skills_in)  # Most trees are the same from one commit to the next.
+        self._head = self._skills(self._repo[self._repo.head()].tree)
 
     def versions(self) -> Iterator[Item]:
         latest: dict[str, str] = {}
         for entry in self._repo.get_walker(order="topo", reverse=True):
             for item in self._changed_by(entry.commit):
                 # A skill's tree also changes when only a skill inside it does.
-                if item.artifact is None or latest.get(item.artifact.key) != item.artifact.digest:
-                    latest.update({item.artifact.key: item.artifact.digest} if item.artifact else {})
-                    add_rules_run(item)
-                    yield item
+                if item.artifact and latest.get(item.artifact.key) == item.artifact.digest:
+                    continue
+                if item.artifact:
+                    latest[item.artifact.key] = item.artifact.digest
+                add_rules_run(item)
+                yield item
 
     def _changed_by(self, commit: Any) -> Iterator[Item]:
         # A shallow clone lacks its first commit's parents.
@@ -70,16 +96,35 @@ class _History:
     def _item(self, commit: Any, path: str, tree: bytes) -> Item:
         short = commit.id[:7].decode()
         shown = f"{path or self._shown} at {short}"
-        folder = Folder(path.rpartition("/")[2] or storable(Path(self._repo.path).name))
         try:
-            self._fill(folder, [], tree)
-            item = skill_item(folder, shown, path)
+            item = self._read(path, tree, shown)
+            at = datetime.fromtimestamp(min(max(commit.author_time, 0), _LATEST_TIME), UTC)
+            standing = self._standing(path, item)
         except Refusal as refusal:
             return Item(shown, problems=[problem_from(shown, refusal)])
+        except _DAMAGE:
+            return Item(shown, problems=[Problem(shown, _UNFETCHED)])
+        if commit.author_time >= _LATEST_TIME:
+            return Item(shown, problems=[Problem(shown, "The commit's date is not a real one.")])
         if item.artifact:
-            item.artifact.moment = Moment(datetime.fromtimestamp(commit.author_time, UTC), "commit")
+            item.artifact.moment, item.artifact.standing = Moment(at, "commit"), standing
+            item.artifact.details["commit"] = commit.id.decode()
         item.labels = {"commit": short}
         return item
+
+    def _read(self, path: str, tree: bytes, shown: str) -> Item:
+        folder = Folder(path.rpartition("/")[2] or storable(Path(self._repo.path).name))
+        self._fill(folder, [], tree)
+        return skill_item(folder, shown, path)
+
+    def _standing(self, path: str, item: Item) -> str:
+        """HEAD decides which version is current, since dates may be in any order."""
+        if path not in self._head:
+            return "gone"
+        if path not in self._head_digests:
+            at_head = self._read(path, self._head[path], "").artifact
+            self._head_digests[path] = at_head.digest if at_head else ""
+        return "current" if item.artifact and item.artifact.digest == self._head_digests[path] else "past"
 
     def _entries(self, tree: bytes) -> Iterator[tuple[str, int, bytes]]:
         for name, mode, sha in self._repo[tree].iteritems():

@@ -2,6 +2,7 @@
 
 from django.db.models import Q
 
+from evaluations.ingest.derive import GUESSED_TIMES
 from evaluations.ingest.found import FoundArtifact, FoundRun
 from evaluations.models import Artifact, Original, Project, Revision, Run, Snapshot, TimeSource
 
@@ -28,8 +29,8 @@ def _has_id(session: Artifact) -> bool:
 
 def known_snapshot(artifact: Artifact, found: FoundArtifact) -> Snapshot | None:
     alike = artifact.snapshots.filter(digest=found.digest).order_by("pk")
-    if found.moment.source == TimeSource.COMMIT:  # A commit that goes back to an earlier text is a version too.
-        return alike.filter(occurred_at=found.moment.at).last()
+    if commit := found.details.get("commit"):  # One that goes back to an earlier text is a version too.
+        return alike.filter(details__commit=commit).last() or alike.filter(time_source__in=GUESSED_TIMES).last()
     same = alike.last()
     return None if same is None or _is_revert(found, same, artifact) else same
 
@@ -75,7 +76,8 @@ def is_settled(run: Run, new: Revision) -> bool:
     if run.revision is None or run.snapshot_id is None or new.snapshot_id is None:
         return False
     if run.snapshot_id == new.snapshot_id:
-        return run.revision.digest == new.digest
+        now_dated = new.time_source == TimeSource.COMMIT and run.time_source in GUESSED_TIMES
+        return run.revision.digest == new.digest and not now_dated
     return run.snapshot_id > new.snapshot_id
 
 

@@ -1,13 +1,11 @@
 """Runs that Evalsite judged itself, as something to store."""
 
-from dataclasses import replace
-
 from evaluations import evaluators
 from evaluations.evidence import Evidence
 from evaluations.files import File
 from evaluations.ingest.found import FoundArtifact, FoundRun, Item, Moment, problem_from
 from evaluations.judges import rules
-from evaluations.report import Report, fingerprint
+from evaluations.report import Report
 from evaluations.rubrics import RUBRICS
 from evaluations.writers import WRITERS
 
@@ -24,12 +22,6 @@ def written(report: Report) -> list[File]:
     return [File.of(name, write(report).encode()) for name, write in WRITERS[report.rubric].items()]
 
 
-def digest_of(report: Report) -> str:
-    """Tokens spent and cache hits say nothing about the grading."""
-    details = {key: value for key, value in report.details.items() if key != "provenance"}
-    return fingerprint(["judged", replace(report, details=details).digest(), labels_of(report)])
-
-
 def labels_of(report: Report) -> dict[str, str]:
     """What makes one judge's scores differ from its own earlier ones, so that a shift can point to it."""
     provenance = report.details.get("provenance", {})
@@ -40,17 +32,17 @@ def labels_of(report: Report) -> dict[str, str]:
 def judged_run(report: Report, path: str, moment: Moment) -> FoundRun:
     subject = report.details.get("path") or RUBRICS[report.rubric].subject(report, "")
     first, *others = (
-        FoundRun(report, path, file, JUDGED, digest_of(report), moment, report.name, subject)
-        for file in written(report)
+        FoundRun(report, path, file, JUDGED, report.digest(), moment, report.name, subject) for file in written(report)
     )
     first.narrative = next(iter(others), None)
     return first
 
 
 def add_rules_run(item: Item) -> None:
-    """A session that came with the rules judge's own reflection keeps that one."""
-    if item.artifact is None or any(run.report.judge == rules.NAME for run in item.runs):
+    """It replaces any rules report that came with the files, which may be older than they are."""
+    if item.artifact is None or any(run.position == JUDGED and run.report.judge == rules.NAME for run in item.runs):
         return
+    item.runs = [run for run in item.runs if run.report.judge != rules.NAME]
     try:
         item.runs.append(judged_run(rules.judge(evidence_on(item.artifact)), item.path, item.artifact.moment))
     except OSError:

@@ -6,6 +6,7 @@ from django.db.models import F, QuerySet
 
 from evaluations.ingest.derive import GUESSED_TIMES, given_subject, refresh
 from evaluations.ingest.matching import Graded, SkillIndex, run_before
+from evaluations.judges import rules
 from evaluations.models import Project, Run
 from evaluations.rubrics import RUBRICS
 
@@ -17,14 +18,17 @@ def link(project: Project) -> None:
 
 def _link_skills(project: Project) -> None:
     rubrics = [key for key, rubric in RUBRICS.items() if rubric.grades == "skill"]
-    loose = project.runs.filter(rubric__in=rubrics, snapshot=None).select_related("revision")
+    loose = project.runs.filter(rubric__in=rubrics, snapshot=None)
+    # A rules report that matched no version when it was stored is of a text that is not here.
+    loose = loose.exclude(judge=rules.NAME).select_related("revision")
     skills = {skill.key: skill for skill in project.artifacts.filter(kind="skill")}
     index = SkillIndex((skill.key, skill.name) for skill in skills.values())
     for run in loose if skills else ():
         if (path := index.match(run.report)) and run.revision:
             versions = skills[path].snapshots.order_by("pk")
             # The report is about the version that was current when it came.
-            run.snapshot = versions.filter(upload_id__lte=run.revision.upload_id).last() or versions.first()
+            known = versions.filter(upload_id__lte=run.revision.upload_id)
+            run.snapshot = known.filter(pk=skills[path].snapshot_id or 0).first() or known.last() or versions.first()
             run.artifact = skills[path]
             refresh(run)
 

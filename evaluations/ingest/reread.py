@@ -74,8 +74,8 @@ def _reread_snapshot(snapshot: Snapshot) -> None:
     if item.problems and not any(finding["code"] == "unreadable" for finding in snapshot.findings):
         raise Refusal(f"{item.problems[0].path}: {item.problems[0].message}")
     if found := item.artifact:
-        fields = {name: getattr(found, name) for name in ("digest", "metrics", "findings", "details")}
-        Snapshot.objects.filter(pk=snapshot.pk).update(**fields)
+        fields = {name: getattr(found, name) for name in ("digest", "metrics", "findings")}
+        Snapshot.objects.filter(pk=snapshot.pk).update(**fields | {"details": snapshot.details | found.details})
 
 
 def _judge_again(revision: Revision) -> FoundRun:

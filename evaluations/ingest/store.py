@@ -91,6 +91,11 @@ class Store:
     def _artifact(self, found: FoundArtifact, runs: list[FoundRun], files: list[Original]) -> tuple[Snapshot, str]:
         known = identity.known_artifact(self.project, found, runs)
         if known and (same := identity.known_snapshot(known, found)):
+            if found.details.get("commit") and not same.details.get("commit"):  # It was stored before its history.
+                same.occurred_at, same.time_source, same.details = found.moment.at, found.moment.source, found.details
+                same.save()
+            if found.standing:
+                _place(known, same, found)
             return same, Outcome.UNCHANGED
         artifact = known or Artifact.objects.create(project=self.project, kind=found.kind, key=found.key)
         if found.details.get("session_id"):
@@ -105,11 +110,7 @@ class Store:
             manifest=found.manifest,
             **self._moment(found.moment),
         )
-        # History may be loaded after the working copy, which stays the latest.
-        current = artifact.snapshot
-        if not (current and found.moment.source == TimeSource.COMMIT and current.occurred_at > found.moment.at):
-            artifact.name, artifact.snapshot = found.name, snapshot
-        artifact.save()
+        _place(artifact, snapshot, found)
         _attach(files, snapshot=snapshot)
         return snapshot, Outcome.UPDATED if known else Outcome.CREATED
 
@@ -142,8 +143,11 @@ class Store:
     def _judged(self, revision: Revision, files: list[Original], snapshot: Snapshot) -> tuple[Run, str]:
         run = identity.run_by_judge(snapshot, revision.report.judge)
         if run is None:
-            return self._create(revision, files), Outcome.CREATED
-        if identity.is_settled(run, revision):
+            twin = identity.twin_of(self.project, revision)
+            if twin is None or twin.run.snapshot_id:
+                return self._create(revision, files), Outcome.CREATED
+            run = twin.run  # This very grading, written out earlier and uploaded ahead of what it grades.
+        elif identity.is_settled(run, revision):
             return run, Outcome.UNCHANGED
         self._revise(run, revision, files, None)
         return run, Outcome.UPDATED
@@ -188,6 +192,14 @@ class Store:
         for key, value in labels.items():
             run.labels.update_or_create(key=key, defaults={"value": value})
         refresh(run)
+
+
+def _place(artifact: Artifact, snapshot: Snapshot, found: FoundArtifact) -> None:
+    """What was sent last is the latest version, unless a repo's history says otherwise."""
+    if found.standing != "past" or artifact.snapshot_id is None:
+        artifact.name, artifact.snapshot = found.name, snapshot
+    artifact.is_gone = found.standing == "gone"
+    artifact.save()
 
 
 def _slot(file: Original) -> tuple[str, str]:

@@ -8,7 +8,8 @@ from pathlib import Path
 from rich.prompt import Prompt
 
 from evaluations.errors import Problem
-from evaluations.files import DiskFolder
+from evaluations.files import DiskFolder, File
+from evaluations.ingest.archives import looks_like_archive
 from evaluations.ingest.artifacts import session_item, skill_item
 from evaluations.ingest.discover import NOTHING, Search
 from evaluations.ingest.found import Item
@@ -63,6 +64,8 @@ def targets_of(kind: str, paths: list[Path], installed: list[InstalledSkill]) ->
             continue
         if kind == "session" and DiskFolder(path).named("report.md"):  # Named on purpose, a report alone will do.
             yield session_item(DiskFolder(path), str(path), read_session(DiskFolder(path)))
+        elif path.is_file() and not looks_like_archive(File.at(path)):
+            yield Item(str(path), problems=[Problem(str(path), f"This is a file. Name the {kind}'s directory.")])
         else:
             cause = f"No {kind} was found in it."
             yield Item(str(path), problems=[p for p in problems if p.message != NOTHING] or [Problem(str(path), cause)])

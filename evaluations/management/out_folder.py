@@ -24,8 +24,9 @@ class OutFolder:
         self._folders = [path] if len(taken) == 1 else [path / name for name in taken]
 
     def check_free(self, *, force: bool) -> None:
-        if self._path.exists() and not self._path.is_dir():
-            raise BadInput(f"--out must be a directory, and {self._path} is a file.")
+        for path in (self._path, *self._path.parents):
+            if path.exists() and not path.is_dir():
+                raise BadInput(f"--out must be a directory, and {path} is a file.")
         files = [folder / name for folder in self._folders for name in WRITERS["reflect"]]
         taken = [file for file in files or [self._path / _SKILL_REPORT] if file.exists() or file.is_symlink()]
         if taken and not force:

@@ -11,6 +11,7 @@ class Artifact(models.Model):
     kind = models.CharField(max_length=20)
     key = models.TextField()  # A hash of a session's id and query; a skill's path from its repo's root.
     name = models.TextField()
+    is_gone = models.BooleanField(default=False)  # A skill that its repo once had.
     snapshot = models.OneToOneField("Snapshot", models.SET_NULL, null=True, related_name="+")  # The latest.
 
     class Meta:

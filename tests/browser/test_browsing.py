@@ -43,8 +43,7 @@ def test_filters_live_in_the_address_and_back_works(page):
     expect(page).to_have_url(re.compile(r"q=tidal.*sort=-overall"))
     page.reload()
     expect(rows).to_have_count(3)
-    page.go_back()
-    page.go_back()
+    page.evaluate("() => history.go(-2)")
     expect(rows).to_have_count(50)
     expect(page.get_by_label("Search")).to_have_value("")
 

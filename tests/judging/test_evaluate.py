@@ -67,6 +67,8 @@ def test_what_cannot_be_judged_exits_3(cli, tmp_path):
         (["session"], "Name a session"),
         (["session", "{repo}"], "No session was found"),
         (["skill", "{repo}/missing"], "no such file"),
+        (["skill", "{repo}", "--label", "a=b"], "need --save"),
+        (["session", "{repo}/README.md"], "Name the session's directory"),
         (["skill", "{repo}", "--samples", "3"], "Rules never vary"),
         (["skill", "{repo}", "--judge", "model"], "No model judge is configured"),
         (["skill", "{repo}", "--out", "{repo}/README.md"], "must be a directory"),
@@ -102,7 +104,7 @@ def installed(tmp_path, monkeypatch):
 
 def test_with_no_path_every_installed_skill_is_taken_once(cli, installed):
     subjects = [run["subject"] for run in cli("evaluate", "skill", "--json").json["runs"]]
-    assert subjects == ["skills/one", "plugins/p/skills/two", "skills/three"]
+    assert subjects == ["~/.claude/skills/one", "~/.claude/plugins/p/skills/two", ".agents/skills/three"]
 
 
 def test_a_terminal_is_offered_a_choice(cli, installed, monkeypatch):

@@ -138,3 +138,68 @@ def test_history_runs_nothing_that_the_repo_configures(ingest, git, repo, commit
 
 def test_history_needs_a_repo(ingest, repo):
     assert "needs a git repo" in ingest(repo, "--history")["problems"][0]["message"]
+
+
+def commit(git, repo, body, date):
+    samples.write(repo, {"skills/bare/SKILL.md": samples.skill_md("bare", body)})
+    git("commit", "-qam", "step", date=date)
+
+
+def test_head_is_current_whatever_the_dates(client, ingest, git, repo, commits):
+    commit(git, repo, "Write the table out again.", "2036-01-01")
+    commit(git, repo, GUARDED + " Then stop.", "2025-01-01")
+    ingest(repo, "--history")
+    ranked = {skill.name: run for skill, run, _ in client.get("/p/default/skills/").context["ranking"]}
+    assert (ranked["bare"].occurred_at.year, ranked["bare"].snapshot) == (2025, ranked["bare"].artifact.snapshot)
+
+
+def test_history_dates_what_was_stored_before_it(ingest, repo, commits):
+    ingest(repo)
+    ingest(repo, "--history")
+    assert list(Run.objects.values_list("time_source", flat=True)) == ["commit"] * 4
+
+
+def test_a_deleted_skill_leaves_the_ranking(client, ingest, git, repo, commits):
+    git("rm", "-qr", "skills/tidy")
+    git("commit", "-qm", "gone")
+    ingest(repo, "--history")
+    assert [(s.name, bool(run)) for s, run, _ in client.get("/p/default/skills/").context["ranking"]] == [
+        ("bare", True),
+        ("tidy", False),
+    ]
+
+
+def test_a_repo_of_an_unknown_kind_is_a_problem(ingest, git, repo, commits):
+    git("config", "core.repositoryformatversion", "1")
+    git("config", "extensions.partialClone", "origin")
+    assert "Use a full clone" in ingest(repo, "--history")["problems"][0]["message"]
+
+
+@pytest.mark.parametrize("save", [[], ["--save"]])
+def test_its_own_output_adds_no_second_run(cli, ingest, repo, kelp, tmp_path, save):
+    cli("evaluate", "skill", repo, "--out", repo, *save)
+    cli("evaluate", "session", kelp, "--out", tmp_path / "out", *save)
+    for path in (repo, tmp_path / "out", kelp, repo, tmp_path / "out"):
+        ingest(path)
+    assert sorted(Run.objects.filter(judge="rules").values_list("artifact__name", flat=True)) == [
+        "bare",
+        "kelp",
+        "tidy",
+    ]
+
+
+def test_a_rules_reflection_in_a_session_does_not_freeze_its_score(cli, ingest, kelp):
+    cli("evaluate", "session", kelp, "--out", kelp, "--force")
+    (kelp / "sources" / "src-1.md").unlink()
+    ingest(kelp)
+    assert "1 of 2 downloads had no file" in Run.objects.get().report.scores["infrastructure"].evidence
+
+
+def test_saving_an_older_copy_prints_its_own_verdict(cli, ingest, kelp, tmp_path):
+    ingest(kelp)
+    later = samples.session(tmp_path / "later" / "kelp")
+    (later / "report.md").write_text("# Nothing")
+    ingest(later)
+    alone = cli("evaluate", "session", kelp, "--json").json["runs"][0]
+    saved = cli("evaluate", "session", kelp, "--save", "--json").json["runs"][0]
+    assert (saved["justifications"], saved["stored"]) == (alone["justifications"], "superseded")

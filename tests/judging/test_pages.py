@@ -12,7 +12,7 @@ REFLECT = RUBRICS["reflect"]
 @pytest.fixture
 def by_hand(client, ingest, kelp):
     """The address of the form, and its values when started from the reported run."""
-    ingest(kelp)
+    ingest(kelp, "--subject", "pipeline", "--label", "commit=c")
     reported = Run.objects.get(judge="reported")
     url = f"/p/default/versions/{reported.snapshot_id}/by-hand/?start={reported.pk}"
     return url, {field.name: field.value() for field in client.get(url).context["form"]}
@@ -27,7 +27,13 @@ def test_a_manual_run_starts_from_another_and_is_recomputed(client, by_hand):
     )
     client.post(url, values | {"coverage": "10"})
     run = Run.objects.get(judge="manual")
-    assert (run.overall, run.band, run.audit, run.label_map) == (8.2, "Excellent", [], {"grader": "admin"})
+    assert (run.overall, run.band, run.audit, run.label_map) == (
+        8.2,
+        "Excellent",
+        [],
+        {"commit": "c", "grader": "admin"},
+    )
+    assert run.subject == "pipeline"
     client.post(url, values | {"coverage": ""})
     run = Run.objects.get(judge="manual")
     assert (run.band, run.revisions.count()) == ("INCOMPLETE", 2)
@@ -61,6 +67,13 @@ def test_judges_are_compared_on_what_both_graded(client, by_hand, ingest, tmp_pa
         0,
     )
     assert found["reported", "rules"].artifacts == 2
+
+
+def test_another_judge_does_not_count_a_bug_twice(cli, client, by_hand):
+    before = [(bug["title"], bug["share"]) for bug in cli("bugs", "--json").json]
+    client.post(*by_hand)
+    assert [(bug["title"], bug["share"]) for bug in cli("bugs", "--json").json] == before
+    assert {row["runs"] for row in client.get("/p/default/recommendations/?view=table").context["rows"]} == {1}
 
 
 def test_agreement_tells_a_harsh_judge_from_a_contrary_one():

@@ -1,5 +1,6 @@
 import sys
 from argparse import ArgumentParser
+from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from itertools import count
 from pathlib import Path
@@ -18,9 +19,16 @@ from evaluations.judges import model, rules
 from evaluations.management import base, storing
 from evaluations.management.choosing import choose_skills, targets_of
 from evaluations.management.out_folder import OutFolder
+from evaluations.models.projects import DEFAULT_SLUG
 from evaluations.report import Report
 from evaluations.rubrics import INCOMPLETE, RUBRICS, tone
 from evaluations.writers.skill import rank
+
+_STORED = {
+    "unchanged": "They keep their labels, subject and time.",
+    "superseded": "A later copy of the session is stored, and its run stands.",
+}
+_STORING_OPTIONS = ("label", "subject", "at")
 
 
 class Command(base.StoringCommand):
@@ -51,6 +59,8 @@ class Command(base.StoringCommand):
         judge = _judge(options["judge"], options["samples"])
         if kind == "session" and not paths:
             raise base.BadInput("Name a session's directory: evalsite evaluate session DIR.")
+        if not options["save"] and (options["project"] != DEFAULT_SLUG or any(map(options.get, _STORING_OPTIONS))):
+            raise base.BadInput("--project, --label, --subject and --at say how to store runs, so they need --save.")
         installed = [] if paths else choose_skills(self, everything=options["all"])
         self.problems: list[Problem] = []
         self.reports: dict[int, Report] = {}  # By place among the targets, since a model may fail on some.
@@ -60,13 +70,18 @@ class Command(base.StoringCommand):
         if out:
             out.check_free(force=options["force"])
         items = self._judged(targets_of(kind, paths, installed), judge, len(names))
+        self.runs: list[dict[str, Any]] = []
+        self.unread: list[Problem] = []  # Files of an artifact that was judged without them.
         if options["save"]:
-            runs = self._save(items, paths or [skill.path for skill in installed], options)
+            self._save(items, paths or [skill.path for skill in installed], options)
         else:
-            runs = [found_json(item.runs[0], item.artifact.metrics) for item in items if item.artifact]
+            deque(items, maxlen=0)
+        runs = self.runs
         written = out.write(self.reports) if out else []
         if options["json"]:
-            self.print_json({"runs": runs, "problems": base.as_dicts(self.problems), "files": list(map(str, written))})
+            self.print_json(
+                {"runs": runs, "problems": base.as_dicts(self.problems + self.unread), "files": list(map(str, written))}
+            )
         else:
             self._print(runs, written)
         if status := _exit_status(runs, self.problems):
@@ -87,16 +102,21 @@ class Command(base.StoringCommand):
                     self.problems.append(Problem(item.path, str(refusal)))
                 else:
                     self.reports[place] = run.report
+                    self.runs.append(found_json(run, item.artifact.metrics))
+                    self.unread += item.problems
                     yield Item(item.path, item.artifact, [run])
                 progress.advance(task)
 
-    def _save(self, items: Iterator[Item], paths: list[Path], options: dict[str, Any]) -> list[dict[str, Any]]:
+    def _save(self, items: Iterator[Item], paths: list[Path], options: dict[str, Any]) -> None:
         super().get_ready()
         upload = storing.new_upload(paths, options)
         ingest(upload, lambda _: items)
         self.problems += [Problem(line.path, line.message) for line in upload.lines.filter(outcome="problem")]
-        lines = upload.lines.filter(run__judge__in={report.judge for report in self.reports.values()}).order_by("pk")
-        return [run_json(line.run) for line in lines if line.run]
+        lines = {(line.path, line.run.judge): line for line in upload.lines.select_related("run") if line.run}
+        for run, report in zip(self.runs, self.reports.values(), strict=True):
+            if (line := lines.get((run["path"], report.judge))) and line.run:
+                stands = line.run.report.digest() == report.digest()
+                run |= run_json(line.run) | {"stored": line.outcome} if stands else {"stored": "superseded"}
 
     def _print(self, runs: list[dict[str, Any]], written: list[Path]) -> None:
         if len(runs) == 1:
@@ -106,7 +126,9 @@ class Command(base.StoringCommand):
             (place, r["name"], r["subject"], r["judge"], r["overall"], base.band_text(r["band"])) for place, r in ranked
         )
         self.print_table(("#", "Name", "Subject", "Judge", "Overall", "Band"), rows)
-        self.print_notices(self.problems)
+        self.print_notices(self.problems + self.unread)
+        for outcome, number in Counter(run["stored"] for run in runs if "stored" in run).items():
+            self.say(f"Stored runs {outcome}: {number:,}. {_STORED.get(outcome, '')}".strip())
         for path in written:
             self.say(f"Wrote {path}")
 

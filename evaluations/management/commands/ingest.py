@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from evaluations.errors import Problem
-from evaluations.ingest.discover import NOTHING, Search, count_files
+from evaluations.ingest.discover import Search, count_files
 from evaluations.ingest.found import Item
 from evaluations.ingest.pipeline import ingest
 from evaluations.management import base, storing
@@ -53,21 +53,9 @@ class Command(base.StoringCommand):
 
 
 def _with_history(paths: list[Path]) -> Callable[[Search], Iterator[Item]]:
-    from evaluations.ingest.history import history
+    from evaluations.ingest.history import with_working_copy
 
-    def find(search: Search) -> Iterator[Item]:
-        for path in paths:
-            committed = set()
-            for item in history(path):
-                committed.add(item.artifact and (item.artifact.key, item.artifact.digest))
-                yield item
-            # The working copy adds reports and uncommitted changes. A bare repo has none, and that is no problem.
-            for item in search.paths([path]):
-                known = item.artifact and (item.artifact.key, item.artifact.digest) in committed
-                if not known and not (committed and item.problems and item.problems[0].message == NOTHING):
-                    yield item
-
-    return find
+    return lambda search: (item for path in paths for item in with_working_copy(path, search))
 
 
 def _notices(upload: Upload, outcome: str) -> list[Problem]:
