@@ -11,7 +11,8 @@ from evaluations.evaluators.skill.sentences import Sentence
 from evaluations.evidence import Check, Place
 
 _ONCE = 0.8  # What one instruction earns. A second, different one earns the rest.
-_ENOUGH_RULES = 4
+_ENOUGH = 3  # Different rules, and different practices, for full depth.
+_DEPTH_WEIGHT = 0.6  # Of the practices together: what lets any three of the usual weight pass.
 _MOST_RULES = 20
 
 
@@ -98,14 +99,16 @@ class Checklist:
         checks = [weigh(practice, rules, reading) for practice, rules in found]
         if self.zero_rule and not rules:
             checks = [_uncredited(item, practice) for item, practice in zip(checks, self.practices, strict=True)]
-        return (self._depth(len(rules), reading), *checks)
+        kinds = sum(bool(own) for _, own in found) if rules else 0
+        return (self._depth(len(rules), kinds, reading), *checks)
 
-    def _depth(self, number: int, reading: Reading) -> Check:
-        """Credit for the number of rules, so that a skill need not have every kind."""
+    def _depth(self, number: int, kinds: int, reading: Reading) -> Check:
+        """Credit for the number and variety of rules, so that a skill need not have every kind."""
         orders = counted(sum(len(page.orders) for page in reading.followed), "instruction")
         finding = f"{counted(number, self.noun)} in {orders}." if number else f"No {self.noun} in {orders}."
-        weight = sum(practice.weight for practice in self.practices) * 0.4
-        return check("rules", finding, min(1, number / _ENOUGH_RULES), round(weight, 2), self.advice)
+        weight = sum(practice.weight for practice in self.practices) * _DEPTH_WEIGHT
+        met = round((min(number, _ENOUGH) + min(kinds, number + 1, _ENOUGH)) / (2 * _ENOUGH), 3)
+        return check("rules", finding, met, round(weight, 2), self.advice)
 
 
 def _uncredited(item: Check, practice: Practice) -> Check:
