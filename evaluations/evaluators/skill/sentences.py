@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from evaluations.evaluators.skill.blocks import Block
+from evaluations.evaluators.skill.literals import MARKS, mark
 from evaluations.evaluators.skill.words import FUNCTION_WORDS
 from evaluations.evidence import Place
 
 _LONGEST = 600
 _CODE = re.compile(r"(`{1,2})([^`]{1,400})\1")
-_FILE = re.compile(r"[^\s`]*(?:\w\.[a-z]{1,5}|[\w>}\]]/[^\s`]*)")
 _BARE_FILE = re.compile(r"(?<![\w./-])[\w./-]{1,120}\.(?:md|json|jsonl|ya?ml|txt|log|csv|html|py|sh|js|ts|pdf)\b")
 _LINK = re.compile(r"\[([^\[\]]{0,200})\]\([^()\s]{0,400}\)")
 _QUOTE = re.compile(r"[\"“][^\"“”]{1,300}[\"”]")
@@ -28,7 +28,7 @@ _SPELLED_OUT = (("’", "'"), ("can't", "cannot"), ("won't", "will not"), ("n't"
 class Sentence:
     block: Block
     line: int
-    text: str  # Inline code is CODE, a file's name is FILE and a quotation is QUOTE.
+    text: str  # Inline code, a file's name and a quotation are each one upper-case word of `MARKS`.
 
     @cached_property
     def words(self) -> list[str]:
@@ -74,10 +74,10 @@ def plain(title: str) -> str:
 
 def _undress(text: str) -> str:
     # Line breaks inside what is replaced are kept, so that later sentences keep their lines.
-    text = _CODE.sub(lambda m: ("\x01" if _FILE.fullmatch(m[2]) else "\x02") + "\n" * m[0].count("\n"), text)
+    text = _CODE.sub(lambda m: mark(m[2]) + "\n" * m[0].count("\n"), text)
     text = _DRESSING.sub("", _LINK.sub(r"\1", text))
-    text = _QUOTE.sub(lambda m: "\x03" + "\n" * m[0].count("\n") + "." * (m[0][-2] in ".!?"), text)
-    text = _BARE_FILE.sub("\x01", text).lower()
-    for short, long in (*_SPELLED_OUT, ("\x01", "FILE"), ("\x02", "CODE"), ("\x03", "QUOTE")):
+    text = _QUOTE.sub(lambda m: MARKS["QUOTE"] + "\n" * m[0].count("\n") + "." * (m[0][-2] in ".!?"), text)
+    text = _BARE_FILE.sub(MARKS["FILE"], text).lower()
+    for short, long in (*_SPELLED_OUT, *((sign, word) for word, sign in MARKS.items())):
         text = text.replace(short, long)
     return text
