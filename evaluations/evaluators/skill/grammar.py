@@ -25,17 +25,23 @@ class Clause:
 
 _PART = re.compile(r"\s*(?:[;:—→()]|\s[-–]+\s|,? but |, (?:so|otherwise) )\s*")
 _JOINT = re.compile(r",? (?:and then|and|n?or|then) |, ")
-_ADVERBS = r"(?:(?:always|also|then|first|next|now|finally|just|please|only|instead|still|otherwise|ever|\w{3,}ly),? )*"
+_ADVERBS = (
+    r"(?:(?:always|also|then|first|next|now|just|please|only|instead|still|otherwise|ever|afterwards?"
+    r"|(?!apply|reply|supply)\w{3,}ly),? ){0,4}"
+)
 _AGENT = r"(?:you|we|(?:the|this) (?:agent|skill|assistant)|claude|codex)"
 _OPENING = re.compile(
     rf"{_ADVERBS}(?:(?:make sure|be sure|remember|(?:do not|never) (?:forget|fail)) to "
     rf"|(?:{_AGENT} )?(?P<never>(?:(?:must|should|shall|may|will|do|does) )(?:not|never) |never |avoid )"
     rf"|(?P<cannot>{_AGENT} cannot )|(?:{_AGENT} )?(?:must|should|shall|will|needs? to|ha(?:ve|s) to) "
-    rf"|(?P<skill>(?:the|this) skill ))?{_ADVERBS}"
+    rf"|{_AGENT} (?:may|can) (?=only )|(?P<inflected>(?:the|this) skill |(?:start|begin|finish|end) by ))?{_ADVERBS}"
 )
 _CONDITION = re.compile(
-    r"(?:only |even )?(?:if|when|whenever|once|after|before|until|unless|on|upon|in|at|for|while|where|as|to|between)\b"
+    r"(?:only |even )?(?:if|when|whenever|once|after|before|until|unless|on|upon|in|at|for|while|where|as|to|between"
+    r"|should|during)\b"
 )
+# What follows "without" is not asked for, though it may be the condition of a ban.
+_WITHOUT = re.compile(r" without \w+ing\b[^,]*")
 _WAIVER = re.compile(
     r"\b(?:no need|need not|not (?:need|have) to|not bother|not (?:required|necessary|needed|mandatory)|unnecessary to"
     r"|(?:is|are) (?:optional|unnecessary)|optionally|if you (?:like|want|wish|feel)|feel free)"
@@ -52,7 +58,7 @@ _TRIGGER = re.compile(
 )
 _SUBJECT = re.compile(
     r"\S+ (?:(?!(?:that|what|which|who|how|why|whether|if|when|where|until|unless|before|after"
-    r"|the|an?|it|you|they|and|as|every|each|all|any|only)\b)[\w-]+ ){0,2}"
+    r"|the|an?|it|you|they|and|as|every|each|all|any|only|for|to)\b)[\w-]+ ){0,2}"
     r"(?:is|are|was|were|has|have|can|may|must|should|will|shows?|means|helps?)\b"
 )
 _COMPOUND = re.compile(
@@ -60,7 +66,8 @@ _COMPOUND = re.compile(
     r"|rotation|aggregation|retention|templates?|structure)\b"
 )
 _PASSIVE = re.compile(
-    r"(?!no )(?P<what>(?:\S+ ){0,5}?\S+) must (?:(?P<never>not|never) |always )?be (?P<verb>\S+)(?P<rest>.*)"
+    r"(?!no )(?P<what>(?:\S+ ){0,5}?\S+) (?:must|should|ha(?:s|ve) to|needs? to) "
+    r"(?:(?P<never>not|never) |always )?be (?P<verb>\S+)(?P<rest>.*)"
 )
 _BANNED = re.compile(r"((?:\S+ ){0,5}?\S+) (?:is|are) (?:strictly )?(?:forbidden|prohibited|banned|not allowed)")
 _IRREGULAR = {"hidden": "hide", "written": "write", "kept": "keep", "shown": "show", "made": "make", "undone": "undo"}
@@ -92,16 +99,21 @@ def clauses(sentence: Sentence) -> Iterator[Clause]:
         text = f"{lead} {text}"
     forbidden = text.startswith(("❌", "✗", "🚫")) or (listed and bool(_FORBIDDING_LEAD.match(lead or heading)))
     setting = " | ".join((text, lead, heading if _CONDITION.match(heading) else ""))
-    # Two words are a label, unless a condition makes an order of them.
-    if len(text.split()) < 3 and not (
-        forbidden or text.startswith(("never ", "fail ")) or _CONDITION.match(lead or heading)
-    ):
+    if _is_label(text) and not (forbidden or _CONDITION.match(lead or heading)):
         return
     for part in _parts(text):
         for mood, said in _read(part):
             if not forbidden or mood is not Mood.STATES:
                 yield Clause(Mood.NEVER if forbidden else mood, said, sentence, setting)
         forbidden = forbidden and len(part.split()) < 3  # What follows the fault is its remedy.
+
+
+def _is_label(text: str) -> bool:
+    """Two words are a label, unless they are a ban or the second is code, as in "install `x`"."""
+    words = text.split()
+    return len(words) < 3 and not (
+        text.startswith(("never ", "avoid ", "fail ")) or (len(words) == 2 and words[1].isupper())
+    )
 
 
 def _parts(text: str) -> Iterator[str]:
@@ -114,7 +126,7 @@ def _parts(text: str) -> Iterator[str]:
 def _read(part: str) -> Iterator[tuple[Mood, str]]:
     mood, conditional = None, bool(_CONDITION.match(part))
     for start, joint in [(0, ""), *((match.end(), match[0]) for match in _JOINT.finditer(part))][:12]:
-        found = _order(part[start:])
+        found = _order(part[start:]) or (_participle(part[start:]) if mood is Mood.DO and joint == ", " else None)
         if found is None:
             continue
         own, said = found
@@ -124,10 +136,16 @@ def _read(part: str) -> Iterator[tuple[Mood, str]]:
         if mood is Mood.NEVER and said == part[start:] and _continues_ban(joint, said):
             own = Mood.NEVER
         mood = own
-        yield mood, said
+        yield mood, _WITHOUT.sub("", said) if mood is Mood.DO else said
     if mood is None:
         yield (Mood.NEVER if part.startswith("no ") else Mood.STATES), part
         yield from _passive(part)
+
+
+def _participle(text: str) -> tuple[Mood, str] | None:
+    """The second order in "run the build, saving its output"."""
+    first, _, tail = text.partition(" ")
+    return _order(f"{_stem(first)} {tail}") if first.endswith("ing") else None
 
 
 def _passive(part: str) -> Iterator[tuple[Mood, str]]:
@@ -149,7 +167,7 @@ def _order(text: str) -> tuple[Mood, str] | None:
         return None
     first, space, tail = rest.partition(" ")
     verb = first.rstrip(",")
-    if opening["never"] or opening["skill"]:
+    if opening["never"] or opening["inflected"]:
         verb = _stem(verb)
     if opening["never"] or opening["cannot"]:
         return Mood.NEVER, verb + space + tail
@@ -160,7 +178,7 @@ def _order(text: str) -> tuple[Mood, str] | None:
         return Mood.NEVER, f"{verb} {'anything ' * ('nothing' in nothing[0])}{rest[nothing.end() :]}"
     if "only" in opening[0]:
         return Mood.DO, _VERB.sub(r"\g<0> only", rest)  # "Only edit X" reads as "edit only X".
-    return Mood.DO, (verb + space + tail if opening["skill"] else rest)
+    return Mood.DO, (verb + space + tail if opening["inflected"] else rest)
 
 
 def _is_noun(verb: str, text: str) -> bool:

@@ -11,24 +11,27 @@ VERBS = _words("""
     block break build bump bypass cache calculate call cancel capture carry catch categorize change check choose cite
     claim clarify classify clean clear clone close collect combine comment commit compare compile complete compute
     configure confine confirm connect consider consult continue convert copy correct count cover create cross-check
-    deal debug decide declare deduplicate default define degrade delegate delete deliver deploy derive describe design
-    detect determine diagnose diff disable discard dispatch display do document double-check download draft drop edit
-    emit enable end enforce ensure enter escalate estimate evaluate examine execute exit expand expect explain explore
-    export extend extract fabricate fail fake fall falsify fetch fill filter find finish fix flag focus follow force
-    format gather generate get give go group guess halt hand handle hard-code hardcode hide highlight identify ignore
-    implement import improve include inform initialize insert inspect install introduce invent investigate invoke
-    iterate keep label launch leave let limit lint list load locate lock log look loop maintain make manage map mark
-    match measure mention merge migrate mock modify monitor move name note notify obtain offer omit open optimize
-    order output overwrite parse pass paste pause perform persist pick pin place plan post prefer prepare present
-    preserve pretend prevent print prioritize proceed process produce prompt propose prove provide publish pull push
-    put query quote raise rank re-check re-read re-run re-test re-verify read rebuild recheck recommend record
-    recreate redirect redo reduce refactor refer reformat refuse regenerate reject rely remember remove rename render
-    reorganize repair repeat replace reply report reproduce request require rerun research reset resolve respond
-    restart restore restrict restructure resume retain retry return reuse revert review revise rewrite roll rollback
-    run save say scan score search see seed select send separate set share ship show simplify simulate skip sort
-    specify split spot-check stage start state stay stick stop store submit suggest summarise summarize suppress
-    surface swallow switch tag take tell test think tidy touch trace track translate treat trim trust try turn undo
-    update upload upsert use validate verify view wait warn watch weaken widen work wrap write
+    deal debug decide declare dedupe deduplicate default define degrade delegate delete deliver deploy derive describe
+    design destroy detect determine diagnose diff disable discard disclose dispatch display do document double-check
+    download draft drop dump edit emit enable end enforce ensure enter escalate estimate evaluate examine exclude
+    execute exit expand expect explain explore export extend extract fabricate fail fake fall falsify fetch fill
+    filter find finish fix flag focus follow force format freeze gather generate get give go group guess halt hand
+    handle hard-code hardcode hide highlight hold identify ignore implement import improve include inform initialize
+    insert inspect install introduce invent investigate invoke iterate keep label launch leave let limit lint list
+    load locate lock log look loop maintain make manage map mark match measure mention merge migrate minimise minimize
+    mock modify monitor move name normalise normalize note notice notify obtain offer omit open optimize order output
+    overwrite parse pass paste pause perform persist pick pin pipe place plan post prefer prepare present preserve
+    pretend prevent print prioritize proceed process produce prompt propose prove provide publish pull purge push put
+    query queue quote raise rank re-apply re-check re-read re-run re-test re-verify read reattempt rebuild recheck
+    recommend reconcile record recreate redeploy redirect redo reduce refactor refer reference reformat refuse
+    regenerate reinstate reject rely remember remove rename render reorganize repair repeat replace reply report
+    reproduce request require rerun research resend reset resolve respect respond restart restore restrict restructure
+    resubmit resume retain retry return reuse revert review revise rewrite roll rollback run sanity-check save say
+    scan score search see seed select send separate set share ship show silence simplify simulate skip sleep snapshot
+    sort specify split spot-check stage start stash state stay stick stop store submit substitute suggest summarise
+    summarize suppress surface swallow switch tag take tear tee tell test think tick tidy touch trace track translate
+    treat trim trust try turn undo update upload upsert use validate verify view visit wait warn watch weaken widen
+    wipe work wrap write
 """)
 
 # They can take a whole clause, as in "check the file is there".
@@ -36,9 +39,10 @@ CLAUSE_VERBS = _words("assert assume check confirm double-check ensure prove val
 
 # As often nouns as verbs, so "retry logic" needs a second look.
 NOUN_VERBS = _words("""
-    audit back base block build cache call change comment commit design diff document end fix format group import
-    label list lock log loop map merge mock name order output pass plan process push query record report request
-    research restore retry review rollback run score search seed stage state store test trace update work
+    audit back base block build cache call change comment commit design diff document dump end fix format group hold
+    import label list lock log loop map merge mock name notice order output pass pipe plan process push query record
+    reference report request research restore retry review rollback run score search seed silence sleep snapshot stage
+    state store test trace update work
 """)
 
 # Without words that other languages in Latin letters use as much, such as "a", "in", "no" and "to".
