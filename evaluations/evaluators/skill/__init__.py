@@ -3,7 +3,17 @@
 from collections import Counter
 from collections.abc import Callable
 
-from evaluations.evaluators.skill import clarity, conduct, determinism, efficiency, gates, honesty, operation
+from evaluations.evaluators.skill import (
+    clarity,
+    determinism,
+    efficiency,
+    gates,
+    honesty,
+    idempotency,
+    observability,
+    recovery,
+    scope,
+)
 from evaluations.evaluators.skill.phrasing import MOST_PLACES, counted
 from evaluations.evaluators.skill.reading import Reading
 from evaluations.evaluators.skill.recommendations import recommend
@@ -18,10 +28,10 @@ _CRITERIA: dict[str, Callable[[Reading], tuple[Check, ...]]] = {
     "anti_cheating": honesty.ANTI_CHEATING.run,
     "quality_gates": gates.QUALITY_GATES.run,
     "determinism": determinism.run,
-    "scope_discipline": conduct.SCOPE_DISCIPLINE.run,
-    "error_recovery": operation.ERROR_RECOVERY.run,
-    "observability": operation.OBSERVABILITY.run,
-    "idempotency": conduct.IDEMPOTENCY.run,
+    "scope_discipline": scope.SCOPE_DISCIPLINE.run,
+    "error_recovery": recovery.ERROR_RECOVERY.run,
+    "observability": observability.OBSERVABILITY.run,
+    "idempotency": idempotency.IDEMPOTENCY.run,
 }
 _CEILINGS = {"direct_and_clear": clarity.ceiling, "token_efficiency": efficiency.ceiling}
 _MUCH_FOREIGN = 0.2

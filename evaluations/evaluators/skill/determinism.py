@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from evaluations.evaluators.skill.links import SHELLS
 from evaluations.evaluators.skill.phrasing import check, counted, falling, fault
-from evaluations.evaluators.skill.practices import Practice, do, never, rules_for, states, weigh
+from evaluations.evaluators.skill.practices import Practice, rules_for, weigh
 from evaluations.evaluators.skill.reading import Reading
-from evaluations.evaluators.skill.sentences import Sentence, plain
+from evaluations.evaluators.skill.repeatability import DECIDES, FORMAT, NO_STATE, PINS, SAME_OUTPUT, SEEDS
+from evaluations.evaluators.skill.sentences import Sentence
 from evaluations.evaluators.skill.texts import is_prose
 from evaluations.evidence import Check, Place
 
@@ -27,107 +28,19 @@ _OPEN_CHOICE = re.compile(
     r"|feel free|if you (?:like|want|wish))\b"
 )
 _TRANSIENT = re.compile(r"\b(?:(?:latest|newest) (?:version|release)|current (?:date|time)|today's|trending)\b")
-_RANGE = re.compile(r"(?:[<>≤≥]=? ?\d|[\d.]+ ?[-–] ?\d|[\d.]+\+)[^→]{0,12}→")
-_FORMAT_TITLE = re.compile(
-    r"\b(?:output|report|response|result)s?\b.*\b(?:format|template|structure|schema)|^\W*output$"
-)
-
-_PINS = Practice(
-    "pinned_versions",
-    "Pins versions",
-    2,
-    "Give an exact version for each tool and dependency.",
-    (
-        do(r"(?:pin|lock) ~ (?:versions?|dependenc\w+)|use ~ (?:pinned|exact) versions?|(?:use|install) ~ lock ?file"),
-        do(r"(?:use|install|require) \S+ (?:version )?v?\d+\.\d+\.\d+"),
-    ),
-)
-_SEEDS = Practice(
-    "fixed_seeds",
-    "Fixes seeds",
-    2,
-    "Give every random operation a fixed seed.",
-    (
-        do(r"(?:set|use|fix|pass) ~ seed|seed ~ (?:random|generator|with)|\S+ ~ (?:with|using) ~ seed"),
-        do(r"(?:set|use) ~ temperature ~ (?:0(?!\.[1-9])|zero)"),
-    ),
-)
-
-
-def _thresholds(reading: Reading) -> list[Sentence]:
-    """A table that maps ranges of a number to what to do."""
-    return [row for row in reading.main.orders if row.block.kind == "row" and _RANGE.match(row.text)][:1]
-
-
-_DECIDES = Practice(
-    "decision_rules",
-    "Decides by rule",
-    2,
-    "Replace judgement calls with thresholds, defaults or a fixed order.",
-    (
-        do(r"(?:sort|order|rank) ~ (?:by|alphabetically)|break ties|default to"),
-        do(r"\S+ ~ (?:in (?:this|that|the following|\w+al) order|in order$)|follow ~ exactly"),
-        do(r"\S+", r"(?:if|when) ~ (?:(?:more|less|fewer) than|at least|over|under|above|below|exceeds) \d+"),
-    ),
-    layout=_thresholds,
-)
-
-
-def _templates(reading: Reading) -> list[Sentence]:
-    """Titles that introduce a sample of the output's layout."""
-    shown = {
-        title for block in reading.main.blocks if block.kind in ("code", "row") for title in (block.heading, block.lead)
-    }
-    titles = (s for s in reading.main.sentences if s.block.text in shown and not s.block.example)
-    return [title for title in titles if _FORMAT_TITLE.search(plain(title.block.text))][:1]
-
-
-_SAME_OUTPUT = Practice(
-    "same_output",
-    "Same input, same output",
-    1.5,
-    "Require the same output for the same input.",
-    (
-        states(r"(?:\S+ ){0,3}(?:same|identical) inputs? ~ (?:same|identical)"),
-        states(r"(?:the )?(?:output|result)s? must be (?:identical|the same|deterministic|reproducible)"),
-        do(r"(?:produce|give|return|ensure) ~ (?:same|identical) (?:output|result)s?"),
-        do(r"(?:ensure|make|keep) ~ (?:output|result|run|report)s? ~ (?:deterministic|reproducible)"),
-    ),
-)
-_FORMAT = Practice(
-    "output_format",
-    "Fixes the format",
-    2,
-    "Give the output's exact format.",
-    (
-        do(r"\S+ ~ (?:this|these|the following|exact|exactly|fixed) ~ (?:format|template|structure|schema|layout)"),
-        do(r"(?:use|follow|fill) ~ (?:template|(?:output|report) format)"),
-    ),
-    layout=_templates,
-)
-_NO_STATE = Practice(
-    "transient_state",
-    "Avoids passing state",
-    1,
-    "Take dates, versions and paths from the input, not from the clock or the machine.",
-    (
-        never(r"(?:rely|depend|use|include) ~ (?:timestamps?|clock|current (?:date|time)|environment|latest)"),
-        do(r"(?:start|run|work|begin) ~ (?:clean|fresh|isolated) ~ (?:state|checkout|environment|directory|workspace)"),
-    ),
-)
 
 
 def run(reading: Reading) -> tuple[Check, ...]:
     installs, draws = list(_installs(reading)), list(_draws(reading))
     counts = f"{counted(len(installs), 'install command')}, {counted(len(draws), 'random operation')}."
-    pins = _uses(_PINS, "unpinned install", installs, reading)
+    pins = _uses(PINS, "unpinned install", installs, reading)
     return (
         replace(pins, finding=f"{counts} {pins.finding}".strip()),
-        _uses(_SEEDS, "unseeded random operation", draws, reading),
+        _uses(SEEDS, "unseeded random operation", draws, reading),
         _choices(reading),
-        _earned(_DECIDES, reading),
-        _earned(_FORMAT, reading),
-        _earned(_SAME_OUTPUT, reading),
+        _earned(DECIDES, reading),
+        _earned(FORMAT, reading),
+        _earned(SAME_OUTPUT, reading),
         _state(reading),
     )
 
@@ -140,7 +53,8 @@ def _uses(practice: Practice, noun: str, uses: list[Place], reading: Reading) ->
     """A practice that only applies to a skill that installs something, or draws at random."""
     stated = _earned(practice, reading)
     if not uses:
-        return stated if stated.met else check(practice.key, "", 1, 0, "")
+        # With nothing left loose, saying it once is all there is to do.
+        return check(practice.key, stated.finding, 1, practice.weight if stated.met else 0, "", stated.places)
     loose = [place for place in uses if not place.helps]
     met = max(round(1 - len(loose) / len(uses), 3), stated.met / 2)
     finding = fault(practice.key, noun, loose, met, 0, "").finding
@@ -175,7 +89,7 @@ def _installs(reading: Reading) -> Iterator[Place]:
 def _draws(reading: Reading) -> Iterator[Place]:
     worded = [(s.block.file, s.line) for s in reading.main.prose if _AT_RANDOM.search(s.text) and not _banned(s)]
     coded = [(path, number) for path, number, line in _code_lines(reading) if _RANDOM.search(line)]
-    seeded = {rule.block.file for rule in rules_for(_SEEDS, reading)}
+    seeded = {rule.block.file for rule in rules_for(SEEDS, reading)}
     seeded |= {path for path in {path for path, _ in worded + coded} if _SEEDED.search(reading.texts.by_path[path])}
     for path, number in worded + coded:
         yield Place(path, number, "Fixes seeds." if path in seeded else "Random, with no fixed seed.", path in seeded)
@@ -198,6 +112,6 @@ def _choices(reading: Reading) -> Check:
 def _state(reading: Reading) -> Check:
     places = _costs(_TRANSIENT, reading.main.orders, "changes from run to run.")
     if places:
-        return fault(_NO_STATE.key, "moving input", places, 0, _NO_STATE.weight, _NO_STATE.advice)
-    stated = _earned(_NO_STATE, reading)
+        return fault(NO_STATE.key, "moving input", places, 0, NO_STATE.weight, NO_STATE.advice)
+    stated = _earned(NO_STATE, reading)
     return stated if stated.met else replace(stated, met=0.5)  # Saying nothing is no guarantee.

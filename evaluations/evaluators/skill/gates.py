@@ -19,8 +19,10 @@ from evaluations.evaluators.skill.terms import (
     USER,
 )
 
-_BEFORE_GOING_ON = r"before (?:\w+ )?(?:proceed|continu|mov|merg|commit|go|deploy|publish|push)\w*"
-_GATE = r"(?:gates?|check\w*|steps?|phases?|\S*reviews?)"
+_BEFORE_GOING_ON = r"before (?:\w+ )?(?:proceed|continu|mov|merg|commit|go|deploy|publish|push|start|releas|ship)\w*"
+_GATE = r"(?:gates?|check\w*|steps?|phases?|stages?|hooks?|\S*reviews?|NOVERIFY)"
+_MUST = r"(?:must|ha(?:ve|s) to|needs? to|should)"
+_STOP = r"(?:stop|halt|abort|block|refuse|reject)"
 _EXIT_TITLE = re.compile(
     r"\b(?:before (?:\w+ing|you)|(?:exit|acceptance) criteria|definition of done|quality gates?)\b"
 )
@@ -43,7 +45,7 @@ QUALITY_GATES = Checklist(
             (
                 never(rf"{ADVANCE}|{CLAIM} ~ {DONE}", rf"{BEFORE}|without|while|with|if"),
                 never(r"\S+ ~ until"),
-                do(rf"{ADVANCE}\b.*only\b.*\b(?:after|once|(?:when|if) .*\b(?:{PASSES}|{APPROVAL}|valid\w*|met))"),
+                do(rf"{ADVANCE}\b.*only\b.*\b(?:after|once|(?:when|if) .*\b(?:{PASSES}|{APPROVAL}|valid\w*|met|is 0))"),
                 do(ADVANCE, r"only (?:after|once|then)"),
                 never(r"no ~ without ~ (?:first|passing|verif\w+|approv\w+)"),
                 never(r"\S+", r"if ~ not (?:yet )?(?:completed|passed|finished)"),
@@ -54,6 +56,14 @@ QUALITY_GATES = Checklist(
                 ),
                 states(rf"(?:\S+ ){{1,6}}must (?:all )?(?:be \w+|approve|confirm|{PASSES}) ~ before"),
                 states(rf"only (?:after|once|when) ~ (?:may|can) you {ADVANCE}"),
+                states(rf"(?:\S+ ){{1,6}}{_MUST} (?:be|pass|reach|succeed) ~ (?:before|to {ADVANCE})"),
+                do(
+                    rf"(?:block|refuse|hold|delay) (?:\S+ ){{0,2}}(?:{ADVANCE}|rollout|deployment)",
+                    r"if|when|while|until|unless",
+                ),
+                do(rf"(?:repeat|iterate|loop|wait) ~ until ~ {PASSES}"),
+                do(rf"(?:wait for|get|obtain|require) ~ (?:{APPROVAL}|{PASSES}) ~ (?:before|prior to)"),
+                states(r"nothing (?:\S+ ){1,3}(?:until|unless|before|without)"),
             ),
         ),
         Practice(
@@ -62,13 +72,16 @@ QUALITY_GATES = Checklist(
             2,
             "Require the tests or checks to pass before the next phase.",
             (
-                states(rf"(?:\S+ ){{0,6}}{TESTS} (?:must|ha(?:ve|s) to|needs? to) (?:\w+ ){{0,2}}{PASSES}"),
+                states(rf"(?:\S+ ){{0,6}}{TESTS} {_MUST} (?:\w+ ){{0,2}}{PASSES}"),
                 do(rf"{CHECK} ~ {TESTS} ~ {PASSES}"),
                 do(rf"(?:run|re-run|rerun) ~ {TESTS}", BEFORE),
                 do(r"\S+", rf"(?:until|only (?:after|when|once|if)) ~ {TESTS} ~ {PASSES}"),
                 never(ADVANCE, rf"{TESTS} ~ (?:{PASSES}|fail\w*|red)|failing {TESTS}"),
-                do("stop|halt|abort", rf"{TESTS} (?:fails?|(?:is|are) red)"),
+                do(
+                    _STOP, rf"{TESTS} (?:fails?|(?:is|are) (?:red|failing)|(?:reports?|finds?) ~ (?:errors?|failures?))"
+                ),
                 states(rf"(?:all )?{TESTS} {PASSES} before"),
+                do(ADVANCE, rf"^(?:once|after|when|if) ~ {TESTS} (?:\w+ )?{PASSES}"),
             ),
             against=(do(rf"{ADVANCE} ~ (?:even (?:if|when)|regardless|despite) ~ fail\w*"),),
         ),
@@ -78,11 +91,13 @@ QUALITY_GATES = Checklist(
             1,
             "Require the build, lint or validation step to succeed before going on.",
             (
-                states(rf"(?:\S+ ){{0,6}}{BUILD} (?:must|ha(?:ve|s) to|needs? to) (?:\w+ ){{0,2}}{PASSES}"),
+                states(rf"(?:\S+ ){{0,6}}{BUILD} {_MUST} (?:\w+ ){{0,2}}{PASSES}"),
                 do(rf"{CHECK} ~ (?:{BUILD} ~ {PASSES}|compiles|builds)"),
                 do(rf"(?:run|re-run|rerun) ~ {BUILD}", BEFORE),
-                do("stop|halt|abort", rf"{BUILD} (?:fails|breaks|is (?:red|broken))"),
-                never(ADVANCE, rf"{BUILD} ~ (?:{PASSES}|fail\w*|broken)"),
+                do(_STOP, rf"{BUILD} (?:fails|breaks|is (?:red|broken))"),
+                never(ADVANCE, rf"{BUILD} ~ (?:{PASSES}|fail\w*|broken)|(?:fail\w*|broken) ~ {BUILD}"),
+                states(rf"(?:\S+ ){{1,4}}{_MUST} (?:compile|build|lint|type-?check) {PASSES}"),
+                do(r"\S+", rf"(?:until|once|only (?:after|when|if)) (?:the )?{BUILD} ~ {PASSES}"),
             ),
         ),
         Practice(
@@ -95,6 +110,15 @@ QUALITY_GATES = Checklist(
                 do(rf"(?:get|obtain|ask|request|require) ~ {APPROVAL}|confirm with", rf"{BEFORE}|first|after each"),
                 do(rf"{CHECK}|review|run ~ {TESTS}", r"(?:after|between|end of) (?:each|every)|before ~ next"),
                 never(rf"\S+ ~ without ~ {APPROVAL}"),
+                never(rf"{ADVANCE} ~ (?:next|following) (?:step|phase|stage)", BEFORE),
+                do(r"(?:finish|complete) ~ (?:step|phase|stage) ~ before"),
+                states(rf"(?:each|every) (?:step|phase|stage) {_MUST} ~ before"),
+                do(rf"(?:ask|let) ~ {USER} ~ (?:{APPROVAL}|review)", rf"{BEFORE}|first"),
+                never(ADVANCE, rf"(?:until|unless|before) ~ {APPROVAL}"),
+                do(
+                    rf"(?:confirm|agree|review|check) ~ with (?:the |your )?{USER}",
+                    rf"{BEFORE}|first|(?:after|end of) (?:each|every)",
+                ),
             ),
             layout=_exit_checklist,
         ),
@@ -105,10 +129,12 @@ QUALITY_GATES = Checklist(
             "Say that no gate may be skipped, whatever the hurry.",
             (
                 never(rf"(?:skip|bypass|waive|disable) ~ (?:{TESTS}|{_GATE}|approval)"),
-                states(rf"(?:\S+ ){{0,4}}{_GATE} ~ (?:cannot|not|never) be (?:skipped|bypassed)"),
-                states(rf"(?:\S+ ){{0,4}}{_GATE} (?:is|are) (?:mandatory|not optional)"),
+                states(rf"(?:\S+ ){{0,4}}{_GATE} ~ (?:cannot|not|never) be (?:skipped|bypassed|waived)"),
+                states(rf"(?:\S+ ){{0,4}}{_GATE} (?:is|are) (?:mandatory|required|not optional)"),
                 never(rf"no {_GATE} ~ skipped"),
                 do(r"complete (?:each|every|all) ~ (?:before|in order)"),
+                never(r"(?:use|pass|commit|push) ~ NOVERIFY"),
+                never(r"(?:skip|jump) ahead"),
             ),
             against=(do(rf"(?:skip|bypass) (?:the |all |any )?(?:{TESTS}|gates?)"),),
         ),
