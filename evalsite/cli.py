@@ -23,6 +23,7 @@ COMMANDS = {
     "createsuperuser": "Add an account",
     "changepassword": "Set an account's password",
 }
+_DJANGOS_OWN = ("createsuperuser", "changepassword")  # These do not migrate a new home themselves.
 _STORE_NOTHING = ("inspect", "metrics", "evaluate")
 
 
@@ -67,6 +68,10 @@ def _run(arguments: list[str]) -> None:
     if arguments[0] not in get_commands():
         close = difflib.get_close_matches(arguments[0], COMMANDS, 1)
         _fail(f"There is no command {arguments[0]!r}. " + (f"Did you mean {close[0]}?" if close else "See --help."))
+    if arguments[0] in _DJANGOS_OWN and "--help" not in arguments:
+        from evaluations.management.base import StoringCommand
+
+        StoringCommand().get_ready()
     try:
         execute_from_command_line(["evalsite", *arguments])
         sys.stdout.flush()

@@ -37,3 +37,8 @@ def test_a_port_in_use_is_a_clear_error(tmp_path):
 def test_a_bad_setting_stops_the_start(tmp_path, setting):
     result = processes.run(tmp_path / "home", "serve", **{setting: "lots"})
     assert (result.returncode, result.stderr.startswith(f"evalsite: {setting} must be")) == (2, True)
+
+
+def test_an_account_can_be_a_homes_first_use(tmp_path):
+    options = ("--noinput", "--username", "a", "--email", "a@a.example")
+    assert processes.run(tmp_path / "home", "createsuperuser", *options).returncode == 0

@@ -98,15 +98,15 @@ class _History:
         shown = f"{path or self._shown} at {short}"
         try:
             item = self._read(path, tree, shown)
-            at = datetime.fromtimestamp(min(max(commit.author_time, 0), _LATEST_TIME), UTC)
             standing = self._standing(path, item)
         except Refusal as refusal:
             return Item(shown, problems=[problem_from(shown, refusal)])
         except _DAMAGE:
             return Item(shown, problems=[Problem(shown, _UNFETCHED)])
-        if commit.author_time >= _LATEST_TIME:
+        if not 0 <= commit.author_time < _LATEST_TIME:
             return Item(shown, problems=[Problem(shown, "The commit's date is not a real one.")])
         if item.artifact:
+            at = datetime.fromtimestamp(commit.author_time, UTC)
             item.artifact.moment, item.artifact.standing = Moment(at, "commit"), standing
             item.artifact.details["commit"] = commit.id.decode()
         item.labels = {"commit": short}
