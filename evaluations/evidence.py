@@ -1,8 +1,9 @@
 """What an evaluator gathers and a judge scores. No Django."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import asdict, dataclass, field
+from typing import Any, Self
 
+from evaluations.files import File
 from evaluations.report import Bug, Recommendation
 
 
@@ -41,3 +42,28 @@ class Evidence:
     bugs: tuple[Bug, ...] = ()
     recommendations: tuple[Recommendation, ...] = ()
     documents: dict[str, str] = field(default_factory=dict)  # Text by path, most important first, for a model.
+    variant: str = ""  # Picks the criteria, where the rubric has several sets.
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        def check(stored: dict[str, Any]) -> Check:
+            return Check(**{**stored, "places": tuple(Place(**place) for place in stored["places"])})
+
+        typed = {
+            "checks": {key: tuple(map(check, checks)) for key, checks in data["checks"].items()},
+            "ceilings": {key: tuple(ceiling) for key, ceiling in data["ceilings"].items()},
+            "bugs": tuple(Bug(**bug) for bug in data["bugs"]),
+            "recommendations": tuple(Recommendation(**item) for item in data["recommendations"]),
+        }
+        return cls(**{**data, **typed})
+
+
+@dataclass(frozen=True)
+class Examined:
+    """Evidence that the kept files alone could not give again, so it is stored beside them."""
+
+    evidence: Evidence
+    files: dict[str, File]  # By path, with secrets masked. One with no content is listed by its size.

@@ -17,7 +17,7 @@ def conclude(evidence: Evidence, judge: str, scores: Mapping[str, Score], **prov
     """
     rubric = RUBRICS[evidence.rubric]
     whole = {}
-    for criterion in rubric.criteria_of():
+    for criterion in rubric.criteria_of(evidence.variant):
         score = scores[criterion.key]
         passed = None if score.value is None else rubric.passes(criterion, score.value)
         weight = evidence.weights.get(criterion.key) if score.weight is None else score.weight
@@ -27,10 +27,12 @@ def conclude(evidence: Evidence, judge: str, scores: Mapping[str, Score], **prov
         scores=whole,
         judge=judge,
         name=evidence.name,
+        variant=evidence.variant,
         metrics=evidence.metrics,
         bugs=evidence.bugs,
         recommendations=evidence.recommendations,
         details={**evidence.details, **({"provenance": provenance} if provenance else {})},
     )
     grade = rubric.grade(report)
-    return replace(report, overall=None if grade.overall is None else Decimal(str(grade.overall)), band=grade.band)
+    overall = None if grade.overall is None else Decimal(str(grade.overall))
+    return rubric.round_off(replace(report, overall=overall, band=grade.band), grade)

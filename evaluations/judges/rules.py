@@ -11,7 +11,7 @@ VERSION = 1
 
 
 def judge(evidence: Evidence) -> Report:
-    scores = {c.key: _score(c, evidence) for c in RUBRICS[evidence.rubric].criteria_of()}
+    scores = {c.key: _score(c, evidence) for c in RUBRICS[evidence.rubric].criteria_of(evidence.variant)}
     return conclude(evidence, NAME, scores, rules_version=VERSION)
 
 
@@ -25,6 +25,9 @@ def _score(criterion: Criterion, evidence: Evidence) -> Score:
     if criterion.key in evidence.unscored or not any(check.weight for check in checks):
         return Score(None, evidence.unscored.get(criterion.key, "There is nothing here that rules can check."))
     value = float(int(merit(checks) + 0.5 + 1e-9))
+    if RUBRICS[evidence.rubric].pass_or_fail:
+        checks = tuple(check for check in checks if check.met < 1) or checks
+        value = 10.0 if checks[0].met == 1 else 0.0
     findings = [check.finding for check in checks if check.finding]
     ceiling, reason = evidence.ceilings.get(criterion.key, (10, ""))
     if value > ceiling:

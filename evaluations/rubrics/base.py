@@ -94,6 +94,7 @@ class Rubric:
     history_title: ClassVar[str] = ""  # Set where a run is best read beside its subject's other runs.
     judge_sets_weights: ClassVar[bool] = False
     needs_evidence: ClassVar[bool] = False
+    pass_or_fail: ClassVar[bool] = False  # Each criterion scores 10 or 0.
 
     def criteria_of(self, variant: str = "") -> tuple[Criterion, ...]:
         return self.criteria
@@ -128,6 +129,10 @@ class Rubric:
             audit=tuple(audit),
             reason=verdict.reason,
         )
+
+    def round_off(self, report: Report, grade: Grade) -> Report:
+        """Add to a report of Evalsite's own what its format derives from the grade."""
+        return report
 
     def default_weights(self, variant: str = "") -> dict[str, Decimal]:
         return {c.key: Decimal(c.weight) for c in self.criteria_of(variant)}

@@ -14,6 +14,7 @@ class Sprint(Rubric):
     title = "Sprint"
     grades = "story"
     history_title = "This story's iterations"
+    pass_or_fail = True
     criteria = (
         Criterion("Functional"),
         Criterion("Visual"),
@@ -43,6 +44,8 @@ class Sprint(Rubric):
     def decide(self, report: Report, overall: float | None) -> Verdict:
         if report.band in UNGRADED:
             return Verdict(report.band)
+        if report.band is None and report.details.get("reason"):
+            return Verdict("BLOCKED")
         if failing := self.failing(report):
             last = report.details.get("iteration", 0) >= MAX_REJECTIONS
             escalation = " After a third rejection the story goes to a person." if last else ""
