@@ -5,6 +5,7 @@ from dashboards.views import (
     audit,
     compare,
     documents,
+    evaluate,
     judging,
     overview,
     people,
@@ -12,6 +13,7 @@ from dashboards.views import (
     run,
     runs,
     shifts,
+    site,
     topics,
     trends,
     triage,
@@ -54,6 +56,10 @@ in_project = [
     path("sessions/<int:pk>/", artifacts.session, name="session"),
     path("skills/", artifacts.skills, name="skills"),
     path("skills/<int:pk>/", artifacts.skill, name="skill"),
+    path("evaluate/", evaluate.start, name="evaluate"),
+    path("evaluate/outputs/<int:pk>/", evaluate.examined, {"kind": "output"}, name="output"),
+    path("evaluate/analyses/<int:pk>/", evaluate.examined, {"kind": "analysis"}, name="analysis"),
+    path("evaluate/stories/<int:pk>/", evaluate.examined, {"kind": "story"}, name="story"),
     path("artifacts/<int:pk>/delete/", artifacts.delete, name="artifact-delete"),
     path("originals/<int:pk>/", documents.original, name="original"),
     path("uploads/", uploads.upload, name="upload"),
@@ -66,5 +72,6 @@ in_project = [
 urlpatterns = [
     path("", projects.home, name="home"),
     path("projects/new/", projects.create, name="project-new"),
+    path("site/", site.site, name="site"),
     path("p/<str:slug>/", include(in_project)),
 ]

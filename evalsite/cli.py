@@ -12,7 +12,7 @@ COMMANDS = {
     "serve": "Run the web app and its worker",
     "ingest": "Store the sessions, skills and reports under some paths",
     "inspect": "Read and audit them, storing nothing",
-    "evaluate": "Score sessions or skills, by rules or by a model",
+    "evaluate": "Score a session, a skill, an output, an analysis or a sprint",
     "metrics": "Print a session's metrics",
     "trend": "Print a series of scores, with its band changes and shifts",
     "compare": "Show runs side by side",

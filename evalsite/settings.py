@@ -7,7 +7,8 @@ from pathlib import Path
 from django.core.exceptions import ImproperlyConfigured
 
 from evalsite import home
-from evaluations import limits
+from evaluations import limits, origins
+from evaluations.errors import Refusal
 from evaluations.readers import bounds
 
 
@@ -143,3 +144,7 @@ try:
     _ = [limit.value for limit in (*limits.ALL, *bounds.ALL)]
 except ValueError as error:
     raise ImproperlyConfigured(str(error)) from error
+try:
+    ALLOWED_ORIGINS = [origins.origin_of(url) for url in _listed("EVALSITE_ALLOWED_ORIGINS")]
+except Refusal as error:
+    raise ImproperlyConfigured(f"EVALSITE_ALLOWED_ORIGINS: {error}") from error

@@ -9,10 +9,11 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from evaluations import originals, signals
+from evaluations.evaluators import EXAMINED_KINDS
 from evaluations.ingest import staging
 from evaluations.ingest.derive import refresh
 from evaluations.ingest.links import link, refresh_chains
-from evaluations.models import Artifact, Label, Project, Revision, Run, TimeSource, Upload
+from evaluations.models import Artifact, Label, Project, Revision, Run, Snapshot, TimeSource, Upload
 
 _CHUNK = 500
 
@@ -59,13 +60,16 @@ def _discard_later(project: Project, owners: Q) -> None:
 
 
 def delete_runs(project: Project, runs: QuerySet[Run]) -> None:
-    """A session goes with its last run. A skill stays."""
+    """A skill stays. Anything else goes with its last run."""
     with changing(project):
         for ids in _chunks(runs):
-            sessions = list(project.artifacts.filter(kind="session", runs__in=ids).values_list("pk", flat=True))
-            _discard_later(project, Q(revision__run__in=ids) | Q(snapshot__artifact__in=sessions))
+            graded = list(project.artifacts.filter(runs__in=ids).exclude(kind="skill").values_list("pk", flat=True))
+            _discard_later(project, Q(revision__run__in=ids) | Q(snapshot__artifact__in=graded))
             _delete(ids)
-            project.artifacts.filter(pk__in=sessions, runs=None).delete()
+            project.artifacts.filter(pk__in=graded, runs=None).delete()
+            examined = project.artifacts.filter(pk__in=graded, kind__in=EXAMINED_KINDS)
+            Snapshot.objects.filter(artifact__in=examined, runs=None).delete()
+            _fall_back(examined)
         link(project)
 
 

@@ -43,6 +43,7 @@ class Evidence:
     recommendations: tuple[Recommendation, ...] = ()
     documents: dict[str, str] = field(default_factory=dict)  # Text by path, most important first, for a model.
     variant: str = ""  # Picks the criteria, where the rubric has several sets.
+    version: str = ""  # For `Report.version`.
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

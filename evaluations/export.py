@@ -44,6 +44,7 @@ def _content(report: Report, measured: dict[str, Any]) -> dict[str, Any]:
         "scores": {key: _whole(score.value) for key, score in report.scores.items()},
         "justifications": {key: score.evidence for key, score in report.scores.items() if score.evidence},
         "reported": {"overall": None if report.overall is None else float(report.overall), "band": report.band},
+        "previous_overall": report.previous_overall,
         "metrics": report.metrics | measured,
         "reported_metrics": report.metrics,
         "bugs": [bug.to_json() for bug in report.bugs],

@@ -1,5 +1,8 @@
 """Judging a stored artifact again: by a model as a job, or by a person."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +12,13 @@ from django.db import transaction
 from evaluations import evaluators, jobs
 from evaluations.errors import Refusal
 from evaluations.evidence import Evidence
+from evaluations.ingest import earlier
 from evaluations.ingest.found import Item, Moment
 from evaluations.ingest.judged import judged_run
 from evaluations.ingest.pipeline import ingest
 from evaluations.ingest.reread import folder_of
-from evaluations.judges import model
+from evaluations.judges import model, rules
+from evaluations.judges.follow_up import follow
 from evaluations.models import Job, Run, Snapshot, Upload
 from evaluations.report import Report
 
@@ -31,6 +36,13 @@ def model_cache() -> Path:
     return Path(settings.HOME, "judge-cache")
 
 
+def judge_named(name: str, samples: int = 1) -> Callable[[Evidence], Report]:
+    """Rules, or the configured model."""
+    if name == rules.NAME:
+        return rules.judge
+    return partial(model.judge, config=model_config(), samples=samples, cache=model_cache())
+
+
 def evidence_on(snapshot: Snapshot) -> Evidence:
     return evaluators.gather(snapshot.artifact.kind, folder_of(snapshot), snapshot.artifact.key)
 
@@ -45,7 +57,11 @@ def _upload(snapshot: Snapshot, judge: str, user_id: int | None, job: Job | None
 
 
 def _store(upload: Upload, snapshot: Snapshot, report: Report, **hooks: Any) -> None:
-    run = judged_run(report, snapshot.name, Moment(snapshot.occurred_at, snapshot.time_source))
+    files = {}
+    if report.version:
+        report = follow(replace(report, date=snapshot.occurred_at), earlier.before_stored(snapshot, report))
+        files = dict(folder_of(snapshot).walk())
+    run = judged_run(report, snapshot.name, Moment(snapshot.occurred_at, snapshot.time_source), files)
     ingest(upload, lambda _: iter([Item(snapshot.name, runs=[run], snapshot_id=snapshot.pk)]), **hooks)
 
 
@@ -68,7 +84,7 @@ def run_model(job: Job, claim: jobs.Claim) -> None:
     snapshot = Snapshot.objects.filter(pk=job.arguments["snapshot"]).select_related("artifact").first()
     if snapshot is None:
         raise Refusal("What was to be judged has been deleted.")
-    report = model.judge(evidence_on(snapshot), model_config(), samples=job.arguments["samples"], cache=model_cache())
+    report = judge_named("model", job.arguments["samples"])(evidence_on(snapshot))
     if not Snapshot.objects.filter(pk=snapshot.pk).exists():
         raise Refusal("It was deleted while it was being judged.")
     _store(Upload.objects.get(job=job), snapshot, report, before_commit=claim.confirm)

@@ -57,6 +57,7 @@ class Report:
     details: dict[str, Any] = field(default_factory=dict)  # The rubric's own; see `Rubric.details`.
     warnings: tuple[str, ...] = ()  # What could not be read, and was left out.
     unread_date: str = ""  # Why a date that the file gives was not used.
+    version: str = ""  # Tells apart the texts, or the trials, that Evalsite's own judges graded.
     line: int = field(default=1, compare=False)
     prose: bool = field(default=False, compare=False)  # The telling for people of a format that has JSON too.
 
@@ -90,7 +91,8 @@ class Report:
         if self.judge != REPORTED:
             # Evalsite's own grading must match itself when read back, so only what every format carries counts.
             said = {key: [s.value, "".join(filter(str.isalnum, s.evidence))] for key, s in self.scores.items()}
-            return fingerprint([self.rubric, self.judge, self.name, self.details.get("path", ""), said])
+            graded = [self.version, self.previous_overall] if self.version else self.details.get("path", "")
+            return fingerprint([self.rubric, self.judge, self.name, graded, said])
         content = {**self.to_json(), "overall": None if self.overall is None else float(self.overall)}
         # Empty fields are left out, so that adding a field later keeps every stored digest.
         empty: tuple[Any, ...] = (None, "", (), [], {})

@@ -1,10 +1,10 @@
 from celery import shared_task
 from django.db import close_old_connections
 
-from evaluations import jobs, judging
+from evaluations import examining, jobs, judging
 from evaluations.ingest import staging
 
-HANDLERS = {"upload": staging.run, "judge": judging.run_model}
+HANDLERS = {"upload": staging.run, "judge": judging.run_model, "evaluate": examining.run}
 
 
 @shared_task(name="evaluations.run_job")

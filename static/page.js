@@ -3,6 +3,8 @@
   document.addEventListener("change", ({ target }) => {
     // A control placed outside its form still has to set that form off.
     if (target.form && !target.form.contains(target)) target.form.dispatchEvent(new Event("change"));
+    // A form sends a folder's files without their paths.
+    if (target.dataset.paths) document.getElementById(target.dataset.paths).value = JSON.stringify([...target.files].map((file) => file.webkitRelativePath));
     const form = target.closest("[data-selection]");
     if (!form) return;
     const boxes = [...form.querySelectorAll("[data-select]")];

@@ -9,13 +9,18 @@ from evaluations.rubrics import Rubric
 class ManualForm(forms.Form):
     """A score and its evidence for each criterion. An empty score is unscored."""
 
-    def __init__(self, rubric: Rubric, start: Report | None, weights: dict[str, float], data: Any = None) -> None:
+    def __init__(
+        self, rubric: Rubric, start: Report | None, weights: dict[str, float], data: Any = None, variant: str = ""
+    ) -> None:
         super().__init__(data)
-        self.rubric = rubric
-        for criterion in rubric.criteria:
+        self.rubric, self.criteria = rubric, rubric.criteria_of(variant)
+        for criterion in self.criteria:
             key, score = criterion.key, (start.scores if start else {}).get(criterion.key, Score(None))
             value = None if score.value is None else f"{score.value:g}"
             self.fields[key] = forms.FloatField(min_value=0, max_value=10, required=False, initial=value, label="Score")
+            if rubric.pass_or_fail:
+                choices = {"": "Choose", "10": "PASS", "0": "FAIL"}
+                self.fields[key] = forms.TypedChoiceField(choices=choices, coerce=float, initial=value, label="Verdict")
             self.fields[f"{key}-evidence"] = forms.CharField(
                 required=False, initial=score.evidence, label="Evidence", widget=forms.Textarea({"rows": 3})
             )
@@ -29,7 +34,7 @@ class ManualForm(forms.Form):
         return [self[name] for name in (key, f"{key}-weight", f"{key}-evidence") if name in self.fields]
 
     def clean(self) -> None:
-        data, keys = self.cleaned_data, [criterion.key for criterion in self.rubric.criteria]
+        data, keys = self.cleaned_data, [criterion.key for criterion in self.criteria]
         for key in keys:
             if data.get(key) is not None and not data.get(f"{key}-evidence"):
                 self.add_error(f"{key}-evidence", "A score needs its evidence.")
@@ -46,4 +51,4 @@ class ManualForm(forms.Form):
             evidence = " ".join(self.cleaned_data[f"{key}-evidence"].split())
             return Score(self.cleaned_data[key], evidence, None if weight is None else round(weight / 100, 6))
 
-        return {criterion.key: score(criterion.key) for criterion in self.rubric.criteria}
+        return {criterion.key: score(criterion.key) for criterion in self.criteria}

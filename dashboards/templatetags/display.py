@@ -8,6 +8,7 @@ from typing import Any
 import nh3
 from django import template
 from django.conf import settings
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
@@ -22,6 +23,11 @@ register.filter("tone", rubrics.tone)
 # HTML in a document is shown as text, and an image as its link, so nothing runs or loads.
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
 _LONGEST_RENDERED = 500_000
+_OUTCOMES = {
+    **dict.fromkeys(("pass", "passed", "yes"), "great"),
+    **dict.fromkeys(("unproven", "unmapped", "partial"), "fair"),
+    **dict.fromkeys(("fail", "failed", "no"), "poor"),
+}
 
 
 @register.simple_tag
@@ -110,6 +116,20 @@ def audit_title(code: str) -> str:
 def prose(text: Any) -> SafeString:
     """A judge's words as text, with `code` set apart."""
     return mark_safe(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(value(text))))
+
+
+@register.filter
+def outcome(word: str) -> SafeString:
+    """How a step or a check ended."""
+    return format_html('<span class="band {}">{}</span>', _OUTCOMES.get(word.lower(), "none"), word)
+
+
+@register.filter
+def cell(item: Any, shots: dict[str, Any]) -> SafeString:
+    """A table's cell on a run's page, where it may be an outcome or name a screenshot."""
+    if isinstance(item, str) and (shot := shots.get(item)):
+        return format_html('<a href="{}">Open</a>', reverse("original", args=[shot.project.slug, shot.pk]))
+    return outcome(item) if isinstance(item, str) and item.lower() in _OUTCOMES else prose(item)
 
 
 @register.filter

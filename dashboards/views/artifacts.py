@@ -14,6 +14,7 @@ from dashboards.views import judging as judging_views
 from dashboards.views.common import confirm, page, paged, project_view
 from evaluations import edits, judging
 from evaluations.errors import Refusal
+from evaluations.evaluators import EXAMINED_KINDS
 from evaluations.models import Artifact, Project, Run, Snapshot
 from evaluations.report import REPORTED
 from evaluations.skills import split_frontmatter
@@ -38,7 +39,7 @@ def sessions(request: HttpRequest, project: Project) -> HttpResponseBase:
     )
 
 
-def _detail(artifact: Artifact) -> dict[str, Any]:
+def detail_of(artifact: Artifact) -> dict[str, Any]:
     snapshot = artifact.snapshot
     assert snapshot is not None
     kept = {file.path: file for file in snapshot.originals.all()}
@@ -56,7 +57,7 @@ def _detail(artifact: Artifact) -> dict[str, Any]:
 
 @project_view
 def session(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
-    context = _detail(get_object_or_404(project.artifacts.select_related("snapshot"), kind="session", pk=pk))
+    context = detail_of(get_object_or_404(project.artifacts.select_related("snapshot"), kind="session", pk=pk))
     context["metric_groups"] = documents.metric_groups(context["snapshot"].metrics, {})
     context["documents"] = documents.readable(request, context["kept"].values())
     return page(request, project, "sessions/detail.html", context)
@@ -102,7 +103,7 @@ def _weakest(run: Run | None) -> str:
 @project_view
 def skill(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
     artifact = get_object_or_404(project.artifacts.select_related("snapshot"), kind="skill", pk=pk)
-    context = _detail(artifact) | _skill_series(request, project, set(artifact.runs.values_list("judge", flat=True)))
+    context = detail_of(artifact) | _skill_series(request, project, set(artifact.runs.values_list("judge", flat=True)))
     context["uncounted"] = True
     context["versions"] = artifact.snapshots.defer("manifest").select_related("upload").order_by("-pk")[:50]
     if file := context["kept"].get(context["snapshot"].details["file"]):
@@ -138,4 +139,4 @@ def delete(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
         return confirm(request, project, f"Delete {artifact.name}?", effect, f"Delete {artifact.kind}", back)
     edits.delete_artifact(artifact)
     messages.success(request, f"Deleted {artifact.name}.")
-    return redirect(f"{artifact.kind}s", project.slug)
+    return redirect("evaluate" if artifact.kind in EXAMINED_KINDS else f"{artifact.kind}s", project.slug)

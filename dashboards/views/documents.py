@@ -12,25 +12,31 @@ from evaluations import originals
 from evaluations.errors import Refusal
 from evaluations.models import Original, Project
 
-_TITLES = {"report.md": "Report", "journal.md": "Journal"}
+_TITLES = {"report.md": "Report", "journal.md": "Journal", "contract.md": "Contract"}
+MOST_LINES = 2000
 _IMAGES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg", b"GIF8": "image/gif", b"RIFF": "image/webp"}
 
 
-def readable(request: HttpRequest, files: Iterable[Original]) -> dict[str, Any]:
+def readable(request: HttpRequest, files: Iterable[Original], *, is_output: bool = False) -> dict[str, Any]:
     """The tabs of documents among these files, and the text of the one that is open."""
     tabs = {}
     for file in files:
-        if file.role == Original.Role.FILE and file.path.lower() in _TITLES:
+        if is_output and file.role == Original.Role.FILE and "/" not in file.path:
+            tabs["Output"] = file
+        elif file.role == Original.Role.FILE and file.path.lower() in _TITLES:
             tabs[_TITLES[file.path.lower()]] = file
         elif file.role in (Original.Role.NARRATIVE, Original.Role.REPORT):
             tabs["Narrative" if file.role == Original.Role.NARRATIVE else "Evaluation"] = file
-    names = [name for name in ("Report", "Journal", "Narrative", "Evaluation") if name in tabs]
+    names = [name for name in ("Output", "Contract", "Report", "Journal", "Narrative", "Evaluation") if name in tabs]
     if not names:
         return {}
     current = request.GET.get("document", "")
     current = current if current in names else names[0]
     is_markdown = tabs[current].path.lower().endswith(".md") or current == "Narrative"
-    return {"names": names, "current": current, "is_markdown": is_markdown, **content(tabs[current])}
+    shown: dict[str, Any] = {"names": names, "current": current, "is_markdown": is_markdown, **content(tabs[current])}
+    if current == "Output":  # Suggestions name its lines.
+        shown["lines"] = [line[:2000] for line in shown.get("text", "").rstrip("\n").split("\n")[:MOST_LINES]]
+    return shown
 
 
 def content(original: Original) -> dict[str, str]:

@@ -49,6 +49,8 @@ def by_hand(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase
     snapshot = _snapshot(project, pk)
     try:
         evidence = judging.evidence_on(snapshot)
+        if snapshot.artifact.kind == "story" and not any(evidence.checks.values()):
+            raise Refusal("The app did not answer in this trial, so there is nothing to judge. Evaluate it again.")
     except Refusal as refusal:
         messages.error(request, str(refusal))
         return redirect(snapshot.artifact)
@@ -57,7 +59,8 @@ def by_hand(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase
     others = others if snapshot.artifact.kind == "session" else others.filter(snapshot=snapshot)
     start = others.filter(pk__in=ids(request.GET.getlist("start"))).first()
     data = request.POST if request.method == "POST" else None
-    form = ManualForm(rubric, start.report if start else None, start.weights if start else evidence.weights, data)
+    weights = start.weights if start else evidence.weights
+    form = ManualForm(rubric, start.report if start else None, weights, data, evidence.variant)
     if form.is_valid():
         # The rules' reading of the session is theirs. The counts and the faults that they found are facts.
         facts = {key: value for key, value in evidence.details.items() if key not in ("interpretation", "findings")}
@@ -73,7 +76,7 @@ def by_hand(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase
         "others": others,
         "replaces": any(run.judge == "manual" for run in others),
         "criteria": [(row, form.fields_of(row["criterion"].key)) for row in criteria_of(evidence)],
-        "documents": documents.readable(request, snapshot.originals.all()),
+        "documents": documents.readable(request, snapshot.originals.all(), is_output=rubric.grades == "output"),
     }
     return page(request, project, "judging/manual.html", context)
 
@@ -81,7 +84,7 @@ def by_hand(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase
 def criteria_of(evidence: Evidence) -> list[dict[str, Any]]:
     """Each criterion with the rules' score, their checks, and what would raise it, most valuable first."""
     report, rows = rules.judge(evidence), []
-    for criterion in RUBRICS[evidence.rubric].criteria:
+    for criterion in RUBRICS[evidence.rubric].criteria_of(evidence.variant):
         checks = () if criterion.key in evidence.unscored else evidence.checks.get(criterion.key, ())
         short = sorted((c for c in checks if c.met < 1 and c.advice), key=lambda c: (c.met - 1) * c.weight)
         advice = list(dict.fromkeys(check.advice for check in short))
@@ -93,7 +96,7 @@ def annotated(text: str, file: str, evidence: Evidence, findings: list[dict[str,
     """A file's lines, each with the findings that rest on it."""
     notes: dict[int, dict[tuple[str, str], bool]] = defaultdict(dict)
     places = [("Frontmatter", Place(file, f["line"], f["message"])) for f in findings if f["line"]]
-    for criterion in RUBRICS[evidence.rubric].criteria:
+    for criterion in RUBRICS[evidence.rubric].criteria_of(evidence.variant):
         checks = () if criterion.key in evidence.unscored else evidence.checks.get(criterion.key, ())
         places += [(criterion.label, place) for check in checks for place in check.places]
     for label, place in places:
@@ -109,8 +112,8 @@ def agreement(request: HttpRequest, project: Project) -> HttpResponseBase:
 
     found = []
     runs = project.runs.filter(excluded=False, snapshot__isnull=False).order_by("occurred_at", "pk")
-    for rubric in (rubric for rubric in RUBRICS.values() if rubric.grades in ("session", "skill")):
-        # A session is one thing however it grew. Each version of a skill is another text.
+    for rubric in RUBRICS.values():
+        # A session is one thing however it grew. Each version of anything else is another text.
         graded = "artifact" if rubric.grades == "session" else "snapshot"
         rows = runs.filter(rubric=rubric.key).values(
             graded, "judge", "id", "name", "overall", "band", "partial", "scores"

@@ -19,25 +19,31 @@ from dashboards.views.judging import model_state
 from evaluations import edits
 from evaluations.models import Original, Project, Run
 
+_NOTHING: tuple[Any, ...] = (None, "", [])
+
 
 @project_view
 def detail(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
     run = get_object_or_404(project.runs.select_related("revision", "snapshot", "artifact", "previous"), pk=pk)
     owners = Q(revision=run.revision_id)
-    if run.snapshot and run.rules.grades == "session":
+    if run.snapshot and run.rules.grades in ("session", "output"):
         owners |= Q(snapshot=run.snapshot)
-    files = list(Original.objects.filter(owners).order_by("-role", "path"))
+    files = list(Original.objects.filter(owners).select_related("project").order_by("-role", "path"))
     revisions = run.revisions.select_related("upload").prefetch_related("originals").order_by("-upload_id", "-pk")
     said = run.occurrences.select_related("wording__topic__owner", "wording__topic__project").order_by("pk")
+    shots = {file.path: file for file in files if file.role == Original.Role.SCREENSHOT}
+    steps = [step | {"shot": shots.get(step.get("screenshot"))} for step in run.report.details.get("steps", ())]
     context = {
         "run": run,
         "report": run.report,
         "criteria": list(_criteria(run)),
         "facts": [row for row in _details(run) if row["kind"] == "fact"],
         "sections": [row for row in _details(run) if row["kind"] != "fact"],
-        "screenshots": [file for file in files if file.role == Original.Role.SCREENSHOT],
+        "steps": steps,
+        "shots": shots,
+        "screenshots": () if steps else shots.values(),
         "metric_groups": documents.metric_groups(run.metrics, run.report.metrics),
-        "documents": documents.readable(request, files),
+        "documents": documents.readable(request, files, is_output=run.rules.grades == "output"),
         "files": [file for file in files if "/" not in file.path and file.role != Original.Role.SCREENSHOT],
         "revisions": [(r, run.rules.grade(r.report)) for r in revisions],
         "history": _history(run),
@@ -61,7 +67,9 @@ def _criteria(run: Run) -> Iterator[dict[str, Any]]:
 def _details(run: Run) -> Iterator[dict[str, Any]]:
     """What is the rubric's own, laid out by its shape so that pages know no rubric by name."""
     details = run.report.details
-    own = [(title, details[key]) for key, title in run.rules.details.items() if key in details]
+    own = [(title, details[key]) for key, title in run.rules.details.items() if details.get(key) not in _NOTHING]
+    if "steps" in details:  # Each step shows its own.
+        own = [(title, value) for title, value in own if value is not details.get("screenshots")]
     own += [("Spread across samples", details["spread"])] if "spread" in details else []
     own += [(words(key), value) for key, value in details.get("provenance", {}).items()]
     for title, value in [*own, *details.get("other", {}).items()]:
@@ -110,7 +118,7 @@ def delete(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
     run = get_object_or_404(project.runs, pk=pk)
     if request.method != "POST":
         effect = (
-            "The run, its revisions and their originals go for good, and so does a session with no other run. "
+            "The run, its revisions and their originals go for good, and so does what it alone graded, unless a skill. "
             "To keep it but leave it out of trends, edit it and exclude it."
         )
         return confirm(request, project, f"Delete {run.name}?", effect, "Delete run", run.get_absolute_url())

@@ -6,7 +6,7 @@ from django.core.files.base import ContentFile
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django_htmx.http import HttpResponseClientRefresh
+from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
 from dashboards.forms import UploadForm
 from dashboards.views.common import confirm, errors_of, is_fragment, page, paged, project_view
@@ -65,6 +65,8 @@ def _accept(request: HttpRequest, form: UploadForm) -> Upload:
 def receipt(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
     found = get_object_or_404(project.uploads.select_related("job", "user"), pk=pk)
     if is_fragment(request):
+        if not found.is_active and found.job and found.job.kind == "evaluate":
+            return HttpResponseClientRedirect(found.result_url())
         if not found.is_active:
             return HttpResponseClientRefresh()
         return render(request, "uploads/_progress.html", {"upload": found, "counts": found.counts()})
@@ -74,7 +76,7 @@ def receipt(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase
     first = series.filter(run__judge=REPORTED).first() or series.first()
     # Problems lead, and page with the rest so that none is out of reach.
     order = lines.annotate(fine=~Q(outcome="problem")).order_by("fine", "pk")
-    rows = paged(request, order.exclude(kind__in=("session", "skill"), artifact__runs__isnull=False))
+    rows = paged(request, order.exclude(artifact__runs__isnull=False))
     context = {
         "upload": found,
         "counts": found.counts(),

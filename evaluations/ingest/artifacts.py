@@ -1,15 +1,21 @@
-"""A session or a skill as something to store."""
+"""What is graded, as something to store."""
 
+import json
+import secrets
 from collections.abc import Collection
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from datetime import UTC, datetime
 
 from evaluations import limits
 from evaluations.errors import Problem, Refusal
+from evaluations.evaluators import KEPT_EVIDENCE, KEPT_FOLDER
+from evaluations.evidence import Examined
 from evaluations.files import VENDORED_FOLDERS, File, Folder, join
 from evaluations.ingest.found import FoundArtifact, Item, Moment
 from evaluations.readers.dates import date_in_name
 from evaluations.readers.text import decode
 from evaluations.report import fingerprint
+from evaluations.rubrics import RUBRICS
 from evaluations.sessions import Session
 from evaluations.skills import read_skill
 
@@ -63,6 +69,32 @@ def skill_item(folder: Folder, path: str, from_root: str, reports: Collection[st
         manifest={name: file.size for name, file in files.items()},
         originals=kept,
         findings=[asdict(finding) for finding in skill.findings],
+    )
+    return item
+
+
+def examined_item(examined: Examined, path: str, subject: str = "") -> Item:
+    """An output, an analysis or a story's trial, with its evidence as one more file."""
+    evidence, item = examined.evidence, Item(path)
+    kind = RUBRICS[evidence.rubric].grades
+    files = {name: file for name, file in examined.files.items() if name.partition("/")[0] != KEPT_FOLDER}
+    kept, hashes = _originals(files, item)
+    content = sorted(hashes.get(name, str(file.size)) for name, file in files.items())
+    # Every trial is another attempt, even where it ends as the last one did.
+    version = secrets.token_hex(6) if kind == "story" else fingerprint([content, evidence.variant])[:12]
+    name = subject if subject and kind == "output" else evidence.name
+    record = json.dumps(replace(evidence, name=name, version=version).to_json()).encode()
+    kept = (files if kind != "analysis" else kept) | {f"{KEPT_FOLDER}/{KEPT_EVIDENCE}": File.of(KEPT_EVIDENCE, record)}
+    item.artifact = FoundArtifact(
+        kind=kind,
+        key=subject or name,
+        name=name,
+        moment=Moment.first(report=datetime.now(UTC).replace(microsecond=0)),
+        digest=kept[f"{KEPT_FOLDER}/{KEPT_EVIDENCE}"].sha256(),
+        metrics=evidence.metrics,
+        details={"version": version},
+        manifest={name: file.size for name, file in (files | kept).items()},
+        originals=kept,
     )
     return item
 

@@ -2,6 +2,7 @@
 
 from django.db.models import Q
 
+from evaluations.evaluators import EXAMINED_KINDS
 from evaluations.ingest.derive import GUESSED_TIMES
 from evaluations.ingest.found import FoundArtifact, FoundRun
 from evaluations.models import Artifact, Original, Project, Revision, Run, Snapshot, TimeSource
@@ -11,6 +12,8 @@ def known_artifact(project: Project, found: FoundArtifact, runs: list[FoundRun])
     """By its key. Where either copy of a session has no id, by its name and its reflection."""
     if artifact := project.artifacts.filter(kind=found.kind, key=found.key).first():
         return artifact
+    if found.kind != "session":
+        return None
     same_report = Revision.objects.filter(digest__in=[run.digest for run in runs]).exclude(snapshot=None)
     for revision in same_report.select_related("snapshot__artifact").order_by("-pk"):
         stored = revision.snapshot
@@ -29,6 +32,8 @@ def _has_id(session: Artifact) -> bool:
 
 def known_snapshot(artifact: Artifact, found: FoundArtifact) -> Snapshot | None:
     alike = artifact.snapshots.filter(digest=found.digest).order_by("pk")
+    if found.kind in EXAMINED_KINDS:  # Going back to an earlier text is a change.
+        return alike.filter(pk=artifact.snapshot_id or 0).first()
     if commit := found.details.get("commit"):  # One that goes back to an earlier text is a version too.
         return alike.filter(details__commit=commit).last() or alike.filter(time_source__in=GUESSED_TIMES).last()
     same = alike.last()
@@ -66,7 +71,7 @@ def run_of_session(new: Revision) -> Run | None:
 
 
 def run_by_judge(snapshot: Snapshot, judge: str) -> Run | None:
-    """A judge has one run for a session, however it grows, and one for each version of a skill."""
+    """A judge has one run for a session, however it grows, and one for each version of anything else."""
     runs = snapshot.artifact.runs.filter(judge=judge).select_related("revision").order_by("pk")
     return (runs if snapshot.artifact.kind == "session" else runs.filter(snapshot=snapshot)).first()
 

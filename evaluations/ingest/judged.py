@@ -1,5 +1,8 @@
 """Runs that Evalsite judged itself, as something to store."""
 
+from collections.abc import Mapping
+from types import MappingProxyType
+
 from evaluations import evaluators
 from evaluations.evidence import Evidence
 from evaluations.files import File
@@ -10,6 +13,7 @@ from evaluations.rubrics import RUBRICS
 from evaluations.writers import WRITERS
 
 JUDGED = -1  # The position of a run that was not read from its file, but written to it.
+_NO_FILES: Mapping[str, File] = MappingProxyType({})
 
 
 def evidence_on(found: FoundArtifact) -> Evidence:
@@ -29,18 +33,22 @@ def labels_of(report: Report) -> dict[str, str]:
     return {label: str(provenance[key]) for key, label in names.items() if key in provenance}
 
 
-def judged_run(report: Report, path: str, moment: Moment) -> FoundRun:
+def judged_run(report: Report, path: str, moment: Moment, files: Mapping[str, File] = _NO_FILES) -> FoundRun:
+    """`files` are the artifact's, among which are its screenshots."""
     subject = report.details.get("path") or RUBRICS[report.rubric].subject(report, "")
     first, *others = (
         FoundRun(report, path, file, JUDGED, report.digest(), moment, report.name, subject) for file in written(report)
     )
     first.narrative = next(iter(others), None)
+    first.screenshots = {name: files[name] for name in report.details.get("screenshots", ()) if name in files}
     return first
 
 
 def add_rules_run(item: Item) -> None:
     """It replaces any rules report that came with the files, which may be older than they are."""
-    if item.artifact is None or any(run.position == JUDGED and run.report.judge == rules.NAME for run in item.runs):
+    if item.artifact is None or item.artifact.kind in evaluators.EXAMINED_KINDS:
+        return
+    if any(run.position == JUDGED and run.report.judge == rules.NAME for run in item.runs):
         return
     item.runs = [run for run in item.runs if run.report.judge != rules.NAME]
     try:

@@ -32,7 +32,8 @@ class Reread:
 def reread(project: Project, tick: Callable[[], None] = lambda: None) -> Reread:
     """What cannot be read again is reported, and stays as it was."""
     result = Reread()
-    for pk in list(Snapshot.objects.filter(artifact__project=project).values_list("pk", flat=True)):
+    snapshots = Snapshot.objects.filter(artifact__project=project).exclude(artifact__kind__in=evaluators.EXAMINED_KINDS)
+    for pk in list(snapshots.values_list("pk", flat=True)):
         for snapshot in Snapshot.objects.filter(pk=pk).select_related("artifact"):
             with _reported(snapshot.name, result):
                 _reread_snapshot(snapshot)
@@ -79,9 +80,9 @@ def _reread_snapshot(snapshot: Snapshot) -> None:
 
 
 def _judge_again(revision: Revision) -> FoundRun:
-    """Rules are applied afresh. What a model or a person said stands, and only its arithmetic is done again."""
+    """Rules are applied afresh. What a model, a person or a trial said stands, but for its arithmetic."""
     report, snapshot = revision.report, revision.snapshot
-    if report.judge == rules.NAME and snapshot:
+    if report.judge == rules.NAME and snapshot and snapshot.artifact.kind not in evaluators.EXAMINED_KINDS:
         report = rules.judge(evaluators.gather(snapshot.artifact.kind, folder_of(snapshot), snapshot.artifact.key))
     return judged_run(report, "", Moment(revision.occurred_at, revision.time_source))
 

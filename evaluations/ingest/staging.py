@@ -59,7 +59,13 @@ class _Joined(DjangoFile):  # type: ignore[type-arg]
             yield from part.chunks(limits.MIB)
 
 
-def accept(upload: Upload, parts: "list[DjangoFile[Any]]", entries: list[Entry] | None = None) -> None:
+def accept(
+    upload: Upload,
+    parts: "list[DjangoFile[Any]]",
+    entries: list[Entry] | None = None,
+    job: str = "upload",
+    **arguments: object,
+) -> None:
     """Store the files, then the upload and its job. Without `entries`, each part is one file."""
     entries = [Entry(storable(part.name or "file"), part.size) for part in parts] if entries is None else entries
     size = sum(part.size for part in parts)
@@ -75,7 +81,7 @@ def accept(upload: Upload, parts: "list[DjangoFile[Any]]", entries: list[Entry] 
         default_storage.save(_name(upload, "bundle"), _Joined(parts))
         default_storage.save(_name(upload, "manifest"), ContentFile(manifest.encode()))
         with transaction.atomic():
-            upload.job = jobs.create(upload.project, "upload")
+            upload.job = jobs.create(upload.project, job, **arguments)
             upload.save()
     except BaseException:
         discard(upload)
@@ -85,7 +91,7 @@ def accept(upload: Upload, parts: "list[DjangoFile[Any]]", entries: list[Entry] 
 def run(job: Job, claim: jobs.Claim) -> None:
     upload = Upload.objects.select_related("project").get(job=job)
     with Unpacker() as unpacker:
-        root = _unpack(upload, unpacker)
+        root = unpack(upload, unpacker)
         upload.files_total = sum(1 for _ in root.walk())
         upload.save(update_fields=["files_total"])
         ingest(upload, lambda search: search.upload(root), before_commit=claim.confirm)
@@ -101,7 +107,7 @@ def clear_ended() -> None:
         Upload.objects.filter(pk=upload.pk).update(staged_as="")
 
 
-def _unpack(upload: Upload, unpacker: Unpacker) -> Folder:
+def unpack(upload: Upload, unpacker: Unpacker) -> Folder:
     """Every archive is opened before anything is stored, so crossing a limit leaves nothing partial."""
     bundle = cast(IO[bytes], unpacker.enter_context(closing(default_storage.open(_name(upload, "bundle")))))
     root, offset = Folder(), 0

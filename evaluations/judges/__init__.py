@@ -28,6 +28,7 @@ def conclude(evidence: Evidence, judge: str, scores: Mapping[str, Score], **prov
         judge=judge,
         name=evidence.name,
         variant=evidence.variant,
+        version=evidence.version,
         metrics=evidence.metrics,
         bugs=evidence.bugs,
         recommendations=evidence.recommendations,

@@ -99,7 +99,7 @@ class Command(BaseCommand):
         self.console.print(Text(printable(text), style), soft_wrap=True)
 
     def print_table(
-        self, headings: Sequence[str], rows: Iterable[Sequence[Any]], console: Console | None = None
+        self, headings: Sequence[str], rows: Iterable[Iterable[Any]], console: Console | None = None
     ) -> None:
         table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
         for heading in headings:

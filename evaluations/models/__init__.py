@@ -1,6 +1,7 @@
 from evaluations.models.artifacts import Artifact, Snapshot
 from evaluations.models.jobs import Job
 from evaluations.models.originals import Original
+from evaluations.models.origins import Origin
 from evaluations.models.projects import Project
 from evaluations.models.runs import Label, Revision, Run
 from evaluations.models.time_source import TimeSource
@@ -10,6 +11,7 @@ __all__ = [
     "Artifact",
     "Job",
     "Label",
+    "Origin",
     "Original",
     "Project",
     "ReceiptLine",

@@ -5,11 +5,11 @@ from evaluations.models.time_source import TimeSource
 
 
 class Artifact(models.Model):
-    """A session or a skill, graded or not."""
+    """A session, a skill, an output, an analysis or a story, graded or not."""
 
     project = models.ForeignKey("Project", models.CASCADE, related_name="artifacts")
     kind = models.CharField(max_length=20)
-    key = models.TextField()  # A hash of a session's id and query; a skill's path from its repo's root.
+    key = models.TextField()  # A hash of a session's id and query; a skill's path; else the subject.
     name = models.TextField()
     is_gone = models.BooleanField(default=False)  # A skill that its repo once had.
     snapshot = models.OneToOneField("Snapshot", models.SET_NULL, null=True, related_name="+")  # The latest.

@@ -29,6 +29,12 @@ class Upload(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("receipt", args=[self.project.slug, self.pk])
 
+    def result_url(self) -> str:
+        """An evaluation that went well leads straight to its run."""
+        lines = self.lines.filter(models.Q(kind="run") | models.Q(outcome="problem")).select_related("run")[:2]
+        run = lines[0].run if len(lines) == 1 and self.status == Job.Status.DONE else None
+        return (run or self).get_absolute_url()
+
     @property
     def status(self) -> str:
         if self.job:
@@ -48,7 +54,7 @@ class Upload(models.Model):
 
 
 class ReceiptLine(models.Model):
-    KINDS = ("run", "session", "skill", "file")
+    KINDS = ("run", "session", "skill", "output", "analysis", "story", "file")
 
     class Outcome(models.TextChoices):
         CREATED = "created"

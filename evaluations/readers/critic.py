@@ -50,10 +50,20 @@ def _read(lines: list[Line]) -> Report:
     rows = score_rows(lines, CRITIC.criteria)
     keys = labels.fields(lines).keys()
     again = re.search("re_?evaluation", slug(lines[0].text))
+    if again and rows and "artifact_version" in keys:
+        return _read_own_re_evaluation(lines, rows)
     # A re-evaluation that scores every criterion afresh, and gives no new score, is a full report.
     if again and ("new_score" in keys or not rows):
         return _read_re_evaluation(lines)
     return _read_scored(lines, rows)
+
+
+def _read_own_re_evaluation(lines: list[Line], rows: list[Row]) -> Report:
+    """Evalsite's own keeps its criterion scores, without which a partial overall would pass for a whole one."""
+    report, head = _read_scored(lines, rows), labels.labelled(lines)
+    changes = {key: "" if says_none(text := head.get(key, "")) else text for key in ("improved", "still_open")}
+    previous = values.score(head.get("previous_score"), "The previous score", lines[0].number)
+    return replace(report, previous_overall=previous, details=report.details | changes)
 
 
 def _read_scored(lines: list[Line], rows: list[Row]) -> Report:

@@ -13,7 +13,7 @@ from evaluations.readers.phrases import says_none
 from evaluations.report import REPORTED
 
 DATE_KEYS = ("date", "timestamp", "evaluated_at", "evaluation_date", "created_at", "generated_at", "reflected_at")
-COMMON_KEYS = (*DATE_KEYS, "judge")
+COMMON_KEYS = (*DATE_KEYS, "judge", "artifact_version")
 
 
 def first(data: Mapping[str, Any], *keys: str) -> Any:
@@ -66,6 +66,8 @@ def common(data: Mapping[str, Any], overall: Any = None, line: int | None = None
     judge = prose(data.get("judge"))
     # Any other judge is the model that wrote the file, and that is a reported run.
     result: dict[str, Any] = {"judge": judge if re.fullmatch(r"rules|manual|model:\S.{0,99}", judge) else REPORTED}
+    if result["judge"] != REPORTED:
+        result["version"] = prose(data.get("artifact_version"))[:64]
     if not values.is_nothing(date := first(data, *DATE_KEYS)):
         try:
             result["date"] = parse_date(prose(date))

@@ -14,7 +14,10 @@ from evaluations.report import Report, Score
 from evaluations.rubrics.result import RATINGS, RELIABILITIES, RESULT, SEVERITIES
 
 CUES = ("source reliability", "critical reflection", "accept and proceed", "revise and retry")
-HEAD = ("verdict", "severity", "quality_rating", "source_reliability", "subject", "name", "date", "judge")
+HEAD = (
+    *("verdict", "severity", "quality_rating", "source_reliability"),
+    *("subject", "name", "date", "judge", "artifact_version"),
+)
 OVERALL = ("overall", "overall_score", "average", "average_score")
 
 _LEVELS = {"h": "HIGH", "high": "HIGH", "l": "LOW", "low": "LOW"} | dict.fromkeys(

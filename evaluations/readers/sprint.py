@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from evaluations.errors import BlankTemplate, Refusal, quote
@@ -25,6 +25,7 @@ _KEYS = (
     *("story", "story_id", "criteria_passed", "criteria_failed", "failures", "unresolved_failures"),
     *("screenshots", "screenshot", "notes", "fix_required", "recommendation", "iteration", "iterations", "reason"),
 )
+_WORKINGS = ("title", "criteria_evidence", "steps")  # In the verdicts that Evalsite writes.
 
 
 @dataclass(frozen=True)
@@ -85,9 +86,14 @@ def _read(verdict: _Verdict, data: dict[str, Any], logged_at: str | None) -> Rep
         raise BlankTemplate
     failures = _failures(first(data, "failures", "unresolved_failures"))
     shots = texts(first(data, "screenshots", "screenshot")) + [f["screenshot"] for f in failures if "screenshot" in f]
+    scores, stated = _scores(verdict.band, data, failures), common({"generated_at": logged_at, **data})
+    own = {key: data.get(key) for key in _WORKINGS} if stated.get("version") else {}
+    for key, evidence in keyed(own.get("criteria_evidence")).items():
+        if key in scores:
+            scores[key] = replace(scores[key], evidence=prose(evidence))
     return Report(
         rubric=SPRINT.key,
-        scores=_scores(verdict.band, data, failures),
+        scores=scores,
         name=story,
         band=verdict.band,
         bugs=tuple(Bug(failure["description"], failure.get("evidence", "")) for failure in failures),
@@ -98,10 +104,12 @@ def _read(verdict: _Verdict, data: dict[str, Any], logged_at: str | None) -> Rep
             failures=failures,
             notes=prose(data.get("notes")),
             screenshots=list(dict.fromkeys(shots)),
-            other=other_fields(data, *_KEYS),
+            title=prose(own.get("title")),
+            steps=[{key: prose(text) for key, text in keyed(step).items()} for step in listed(own.get("steps"))],
+            other=other_fields(data, *_KEYS, *own),
         ),
         line=verdict.line,
-        **common({"generated_at": logged_at, **data}),
+        **stated,
     )
 
 

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from decimal import Decimal
 
 from evaluations.report import Report
-from evaluations.rubrics.base import CONDITIONAL_ALIASES, Band, Criterion, Rubric, Verdict
+from evaluations.rubrics.base import CONDITIONAL_ALIASES, Band, Criterion, Grade, Rubric, Verdict, labels
 from evaluations.rubrics.claims import asserts
 
 RE_EVALUATION = "re-evaluation"
@@ -78,6 +79,15 @@ class Critic(Rubric):
         if _cites_secret(report):
             return Verdict("REJECT", reason="A hard-coded secret rejects it whatever the score.")
         return super().decide(report, overall)
+
+    def round_off(self, report: Report, grade: Grade) -> Report:
+        advice = {
+            "ACCEPT": "Proceed.",
+            "CONDITIONAL": "Make the suggested fixes, then proceed.",
+            "REJECT": "Apply the suggestions, then evaluate it again.",
+        }
+        unfinished = f"Have a model or a person score {labels(self.unscored(report))} before you proceed."
+        return replace(report, details={**report.details, "next_step": advice.get(grade.band, unfinished)})
 
 
 def _cites_secret(report: Report) -> bool:

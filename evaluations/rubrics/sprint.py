@@ -1,9 +1,10 @@
 """Grades a running web app against a sprint contract."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from evaluations.report import Report
-from evaluations.rubrics.base import Band, Criterion, Finding, Metrics, Rubric, Verdict, labels
+from evaluations.report import Bug, Report
+from evaluations.rubrics.base import Band, Criterion, Finding, Grade, Metrics, Rubric, Verdict, labels
 
 UNGRADED = ("ESCALATE", "BLOCKED")
 MAX_REJECTIONS = 3
@@ -28,6 +29,7 @@ class Sprint(Rubric):
         Band("BLOCKED", "none"),
     )
     details = {
+        "title": "Title",
         "iteration": "Iteration",
         "reason": "Blocked because",
         "failures": "Failures",
@@ -53,6 +55,20 @@ class Sprint(Rubric):
         if report.band:
             return Verdict(report.band)
         return self.incomplete(report) if self.unscored(report) else Verdict("APPROVED")
+
+    def round_off(self, report: Report, grade: Grade) -> Report:
+        """The failures are those of the criteria that this judge failed."""
+        failed = {c.key: report.scores[c.key].evidence for c in self.failing(report)}
+        seen = report.details.get("failures", ())
+        failures = [failure for failure in seen if failure["criterion"] in failed]
+        overruled = {failure["description"] for failure in seen} - {failure["description"] for failure in failures}
+        unseen = [key for key in failed if all(failure["criterion"] != key for failure in seen)]
+        failures += [{"criterion": key, "description": failed[key]} for key in unseen]
+        details = {key: value for key, value in {**report.details, "failures": failures}.items() if value != []}
+        bugs = [bug for bug in report.bugs if failed and bug.description not in overruled]
+        bugs += [Bug(failed[key]) for key in unseen]
+        advice = () if grade.band == "APPROVED" else report.recommendations
+        return replace(report, details=details, bugs=tuple(bugs), recommendations=advice)
 
     def audit(self, report: Report, measured: Metrics) -> Iterator[Finding]:
         if report.band == "APPROVED" and not report.details.get("screenshots"):

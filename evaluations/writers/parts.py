@@ -35,13 +35,15 @@ def scores(report: Report) -> list[tuple[Criterion, Score]]:
 
 
 def provenance(report: Report) -> dict[str, str]:
-    """The date and the judge, which the protocols leave out and Evalsite reads back."""
+    """The date, the judge and the version, which the protocols leave out and Evalsite reads back."""
     date = report.date and report.date.isoformat().replace("T00:00:00+00:00", "").replace("+00:00", "Z")
-    return {key: value for key, value in (("date", date), ("judge", report.judge)) if value and value != REPORTED}
+    known = {"date": date, "judge": report.judge, "artifact_version": report.version}
+    return {key: value for key, value in known.items() if value and value != REPORTED}
 
 
 def fields(pairs: dict[str, Any], layout: str = "{}: {}") -> str:
-    return "\n".join(layout.format(k[0].upper() + k[1:], one_line(v)) for k, v in pairs.items() if v not in (None, ""))
+    labelled = ((key.replace("_", " "), value) for key, value in pairs.items() if value not in (None, ""))
+    return "\n".join(layout.format(key[0].upper() + key[1:], one_line(value)) for key, value in labelled)
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

@@ -2,6 +2,8 @@ from evaluations.report import Report
 from evaluations.writers import parts
 from evaluations.writers.parts import section
 
+_WORKINGS = ("alignment", "gate", "statistical_audit")
+
 
 def _head(report: Report) -> dict[str, str | None]:
     facts = {key: report.details.get(key) for key in ("severity", "quality_rating", "source_reliability")}
@@ -22,6 +24,7 @@ def write_json(report: Report) -> str:
             "risk_items": [{**risk, "severity": risk["severity"][:1]} for risk in report.details.get("risks", ())],
             "revision_guidance": [item.title for item in report.recommendations],
             "limitations": report.details.get("limitations", []),
+            **{key: report.details[key] for key in _WORKINGS if key in report.details},
             **report.details.get("other", {}),
         }
     )

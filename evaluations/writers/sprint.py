@@ -17,9 +17,10 @@ def write(report: Report) -> str:
         "iterations" if escalated else "iteration": details.get("iteration"),
         "screenshots": details.get("screenshots"),
         "notes": details.get("notes"),
+        **(_workings(report) if report.version else {}),
         **details.get("other", {}),
     }
-    body = {key: value for key, value in body.items() if value not in (None, "", [])}
+    body = {key: value for key, value in body.items() if value not in (None, "", [], {})}
     if report.band == "BLOCKED" and body.keys() <= {"reason"}:
         return f"EVALUATOR_BLOCKED: {parts.one_line(body.get('reason', ''))}\n"
     for key in body.keys() & {"recommendation", "fix_required"}:
@@ -27,3 +28,9 @@ def write(report: Report) -> str:
     if report.band in ("APPROVED", "REJECTED"):
         body["criteria_passed"] = [key for key, score in report.scores.items() if score.value == 10]
     return f"EVALUATOR_{report.band}: {parts.dump(body)}"
+
+
+def _workings(report: Report) -> dict[str, Any]:
+    """What a trial of Evalsite's own showed, so that the file has as much as the run."""
+    evidence = {key: score.evidence for key, score in report.scores.items() if score.evidence}
+    return {"title": report.details.get("title"), "criteria_evidence": evidence, "steps": report.details.get("steps")}

@@ -53,6 +53,7 @@ class Grading:
 
     score: int = 8
     changes: dict = field(default_factory=dict)  # Such as {"coverage": {"score": None}}.
+    invented: tuple = ()
 
     def text(self, request):
         evidence, *documents = request.blocks.values()
@@ -66,6 +67,8 @@ class Grading:
             }
             for key, lower in request.criteria.items()
         }
+        if "invented_entities" in request.instructions:
+            answers["invented_entities"] = list(self.invented)
         return json.dumps(answers)
 
 

@@ -1,6 +1,7 @@
 import pytest
 
 from tests import samples
+from tests.evaluating.stand_in import stand_in
 
 GUARDED = """Run the tests. Do not continue until they pass.
 
@@ -22,3 +23,11 @@ def repo(tmp_path):
 @pytest.fixture
 def kelp(tmp_path):
     return samples.session(tmp_path / "kelp")
+
+
+@pytest.fixture
+def model(monkeypatch):
+    with stand_in() as server:
+        for name, value in server.items():
+            monkeypatch.setenv(name, value)
+        yield server

@@ -2,19 +2,9 @@
 
 import re
 
-import pytest
-
 from evaluations.models import Job, Run
-from tests.evaluating.stand_in import Fault, Grading, stand_in
+from tests.evaluating.stand_in import Fault, Grading
 from tests.pages.helpers import finish_upload, text
-
-
-@pytest.fixture
-def model(monkeypatch):
-    with stand_in() as server:
-        for name, value in server.items():
-            monkeypatch.setenv(name, value)
-        yield server
 
 
 def test_samples_show_the_spread_and_the_output_reads_back(cli, model, kelp, tmp_path):

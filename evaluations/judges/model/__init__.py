@@ -3,5 +3,6 @@
 from evaluations.judges.model.config import Config
 from evaluations.judges.model.errors import JudgeFailed
 from evaluations.judges.model.judging import judge
+from evaluations.judges.model.steps import interpret
 
-__all__ = ["Config", "JudgeFailed", "judge"]
+__all__ = ["Config", "JudgeFailed", "interpret", "judge"]

@@ -1,17 +1,19 @@
 """Asks until there is one usable sample, or the tries run out. Needs the `judge` extra."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from time import sleep
+from typing import TypeVar
 
-from evaluations.judges.model import client, vetting
+from evaluations.judges.model import client, reply, vetting
 from evaluations.judges.model.config import PREFIX, Config
 from evaluations.judges.model.errors import JudgeFailed, Malformed, PassingFault
 from evaluations.judges.model.prompt import Prompt
 from evaluations.judges.model.sample import Sample
 
 LONGEST_WAIT = 60
+Answer = TypeVar("Answer")
 
 
 def ask(prompt: Prompt, config: Config) -> Sample:
@@ -36,12 +38,28 @@ def ask(prompt: Prompt, config: Config) -> Sample:
 
 
 def _samples(prompt: Prompt, config: Config, responses: list[client.Response]) -> Iterator[Sample]:
+    def question(feedback: str) -> client.Question:
+        return client.Question(prompt.instructions, prompt.message(feedback), reply.schema(prompt))
+
+    def misquoted(sample: Sample) -> str:
+        return f'Quote exactly, or give "". Not in the data: the quotations for {", ".join(sample.dropped)}.'
+
+    return answers(config, question, lambda text: vetting.vet(text, prompt, config), misquoted, responses)
+
+
+def answers(
+    config: Config,
+    question: Callable[[str], client.Question],
+    read: Callable[[str], Answer],
+    complain: Callable[[Answer], str],
+    responses: list[client.Response],
+) -> Iterator[Answer]:
     """Each valid reply, for as long as the caller wants a better one. It ends only by raising `JudgeFailed`."""
     feedback = problem = ""
     for number in range(1, config.tries + 1):
         try:
-            responses.append(client.send(config, prompt, feedback))
-            sample = vetting.vet(responses[-1].text, prompt, config)
+            responses.append(client.send(config, question(feedback)))
+            answer = read(responses[-1].text)
         except PassingFault as fault:
             problem = str(fault)
             if number < config.tries:
@@ -49,8 +67,8 @@ def _samples(prompt: Prompt, config: Config, responses: list[client.Response]) -
         except Malformed as fault:
             feedback, problem = _malformed(fault, responses[-1])
         else:
-            yield sample
-            feedback = f'Quote exactly, or give "". Not in the data: the quotations for {", ".join(sample.dropped)}.'
+            yield answer
+            feedback = complain(answer)
     raise JudgeFailed(f"Gave up after {config.tries} {'try' if config.tries == 1 else 'tries'}. {problem}")
 
 

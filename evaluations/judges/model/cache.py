@@ -34,6 +34,7 @@ def store(path: Path, sample: Sample) -> None:
         "scores": {key: [score.value, score.evidence] for key, score in sample.scores.items()},
         "dropped": sample.dropped,
         "tokens": [sample.input_tokens, sample.output_tokens],
+        "invented": list(sample.invented),
     }
     try:
         _write_atomically(path, json.dumps({"sample": data, "checksum": fingerprint(data)}))
@@ -44,7 +45,7 @@ def store(path: Path, sample: Sample) -> None:
 def _sample(data: dict[str, Any]) -> Sample:
     input_tokens, output_tokens = data["tokens"]
     scores = {key: Score(*score) for key, score in data["scores"].items()}
-    return Sample(scores, data["dropped"], input_tokens, output_tokens, cached=True)
+    return Sample(scores, data["dropped"], input_tokens, output_tokens, cached=True, invented=tuple(data["invented"]))
 
 
 def _write_atomically(path: Path, text: str) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from typing import Any
 
 import anyio
 import httpx2
@@ -11,15 +12,21 @@ from pydantic_ai.direct import model_request
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.output import OutputObjectDefinition
 
-from evaluations.judges.model import faults, reply
+from evaluations.judges.model import faults
 from evaluations.judges.model.config import ENDPOINTS, Config
-from evaluations.judges.model.prompt import Prompt
 
 # The providers' clients add headers from their own environment variables, which are meant for other endpoints.
 _HEADERS = ("host", "accept", "accept-encoding", "content-type", "content-length", "user-agent")
 _ANTHROPIC_HEADERS = ("anthropic-version", "anthropic-beta")
 # Given to those clients so that they look for no key of their own. `_confine` puts the real one in.
 _NO_KEY = "unused"
+
+
+@dataclass(frozen=True)
+class Question:
+    instructions: str
+    message: str
+    schema: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -30,17 +37,17 @@ class Response:
     truncated: bool
 
 
-def send(config: Config, prompt: Prompt, feedback: str) -> Response:
+def send(config: Config, question: Question) -> Response:
     """Raises `PassingFault` or `JudgeFailed`."""
     # A thread of its own, since the caller's may already run an event loop.
     with start_blocking_portal() as portal:
-        response = portal.call(_send, config, prompt, feedback)
+        response = portal.call(_send, config, question)
     usage = response.usage
     return Response(response.text or "", usage.input_tokens, usage.output_tokens, response.finish_reason == "length")
 
 
-async def _send(config: Config, prompt: Prompt, feedback: str) -> ModelResponse:
-    request = ModelRequest([SystemPromptPart(prompt.instructions), UserPromptPart(prompt.message(feedback))])
+async def _send(config: Config, question: Question) -> ModelResponse:
+    request = ModelRequest([SystemPromptPart(question.instructions), UserPromptPart(question.message)])
     with faults.translated(config):
         async with _http(config) as http:
             model = (_anthropic if config.provider == "anthropic" else _openai)(config, http)
@@ -50,15 +57,15 @@ async def _send(config: Config, prompt: Prompt, feedback: str) -> ModelResponse:
                     model,
                     [request],
                     model_settings={"max_tokens": config.reply_tokens, "timeout": config.timeout},
-                    model_request_parameters=_parameters(config, model, prompt),
+                    model_request_parameters=_parameters(config, model, question),
                     instrument=False,
                 )
 
 
-def _parameters(config: Config, model: Model, prompt: Prompt) -> ModelRequestParameters:
+def _parameters(config: Config, model: Model, question: Question) -> ModelRequestParameters:
     if not (config.schema and model.profile.get("supports_json_schema_output")):
         return ModelRequestParameters()
-    output = OutputObjectDefinition(reply.schema(prompt.rubric), name="grading", strict=True)
+    output = OutputObjectDefinition(question.schema, name="grading", strict=True)
     return ModelRequestParameters(output_mode="native", output_object=output)
 
 

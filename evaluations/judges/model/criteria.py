@@ -101,7 +101,57 @@ _SKILL = Guide(
     },
 )
 
-_GUIDES = {"reflect": _REFLECT, "skill": _SKILL}
+_RESULT = Guide(
+    artifact="a data analysis: its results, its account of the method, its code and the start of its data",
+    scale=(
+        "9-10: sound, and shown to be. 7-8: small lapses. 5-6: real gaps, though it still passes. 0-4: it fails. "
+        "Hold it to the standards of its field, and credit only what it did, not what it merely names."
+    ),
+    criteria={
+        "accuracy": "Do the numbers follow from this code and data, and does the text report them truly?",
+        "completeness": "Is every part of the question answered, with sample sizes, effect sizes and uncertainty?",
+        "robustness": "Were assumptions tested, and missing values, outliers, confounders and many tests handled?",
+        "relevance": "Do the results bear on the question that was asked? If they do not, 2 at most.",
+        "methodology": "Is the choice of method argued, and told well enough for someone else to repeat it?",
+        "critical_reflection": "Are its assumptions and limits stated, and its conclusions kept within them?",
+    },
+)
+
+_CRITIC = Guide(
+    artifact="one piece of an agent's work: code, a report, a plan or a table. Any secret in it has been masked",
+    scale="8-10: fit to use as it is. 6-7: fit after small fixes. 0-5: it must be redone.",
+    criteria={
+        "correctness": "Would it give the right result, for empty, extreme and faulty input too?",
+        "readability": "Are its names or headings telling, and its order and layout easy to follow?",
+        "security": "Is outside input kept out of queries, commands and paths, and are secrets kept out of it?",
+        "performance": "Does it avoid needless passes, a query for each row, and memory that only grows?",
+        "testability": "Can its parts be called and checked alone?",
+        "accuracy": "Are its statements supported, and its figures consistent and rightly calculated?",
+        "coverage": "Does it deal with all that it sets out to?",
+        "clarity": "Could its intended reader follow it, with its terms explained?",
+        "structure": "Does one part lead to the next, under consistent headings?",
+        "actionability": "Does the reader end up knowing what to do?",
+        "completeness": "Is anything that it needs absent, with no reason given?",
+        "atomicity": "Is each step a single piece of work?",
+        "dependency_accuracy": "Can the steps be done in this order, with none waiting on itself?",
+        "verifiability": "Does each step say how to tell that it is done?",
+        "realism": "Can the steps be done, in the time that they are given?",
+        "format_consistency": "Does each column keep to one unit, currency and way of writing dates?",
+    },
+)
+
+_SPRINT = Guide(
+    artifact="the record of a browser's trial of a web app against a sprint contract",
+    scale="10 if the record proves that the criterion is met, and otherwise 0. No other score exists.",
+    criteria={
+        "functional": "Did the steps really test what each acceptance criterion means, and did every write last?",
+        "visual": "Were the pages free of layout faults, under every condition that the contract names?",
+        "resilience": "Did the app withstand empty, invalid and hostile input, and moves through its history?",
+        "console_clean": "Was the browser's console free of new errors?",
+    },
+)
+
+_GUIDES = {"reflect": _REFLECT, "skill": _SKILL, "result": _RESULT, "critic": _CRITIC, "sprint": _SPRINT}
 
 
 def guide(rubric: Rubric) -> Guide:

@@ -6,8 +6,8 @@ from typing import Any
 
 from evaluations.evidence import Evidence
 
-# Where the artifact lies is nothing to the model and would defeat the cache. `findings` repeats the checks.
-_WITHHELD = ("directory", "path", "findings")
+# Where the artifact lies is nothing to the model and would defeat the cache. The rest repeat the checks.
+_WITHHELD = ("directory", "path", "findings", "issues", "steps", "screenshots", "failures")
 
 
 def digest(evidence: Evidence) -> str:

@@ -1,3 +1,6 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from evaluations.errors import Refusal
 
 
@@ -15,3 +18,12 @@ class PassingFault(Exception):
 
 class Malformed(Exception):
     """A reply that does not fit the schema. The message goes back to the model, so it holds none of the reply."""
+
+
+@contextmanager
+def needing_extra() -> Iterator[None]:
+    try:
+        yield
+    except ImportError as error:
+        advice = 'In Evalsite\'s folder, run: pip install ".[judge]"'
+        raise JudgeFailed(f"The model judge needs the `judge` extra, which is not installed. {advice}") from error

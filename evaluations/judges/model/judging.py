@@ -4,14 +4,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from evaluations.evidence import Evidence
-from evaluations.judges import conclude
+from evaluations.judges import conclude, rules
 from evaluations.judges.model import cache as stored
 from evaluations.judges.model import spread
 from evaluations.judges.model.config import Config
-from evaluations.judges.model.errors import JudgeFailed
+from evaluations.judges.model.errors import JudgeFailed, needing_extra
 from evaluations.judges.model.prompt import VERSION, Prompt, build
 from evaluations.judges.model.sample import Sample
-from evaluations.report import Report, Score
+from evaluations.report import Bug, Recommendation, Report, Score
 from evaluations.rubrics import RUBRICS
 from evaluations.rubrics.reflect import COVERAGE_CAP
 
@@ -20,13 +20,17 @@ def judge(evidence: Evidence, config: Config, *, samples: int = 1, cache: Path |
     """Raises `JudgeFailed` unless every sample succeeds. `cache` is a folder."""
     if samples < 1:
         raise JudgeFailed("The number of samples must be 1 or more.")
+    is_trial = RUBRICS[evidence.rubric].pass_or_fail
+    if is_trial and not any(evidence.checks.values()):  # The app did not answer, so there is nothing to ask about.
+        return conclude(evidence, config.name, rules.judge(evidence).scores)
     prompt = build(evidence, config.budget)
     drawn = [_sample(prompt, config, number, cache) for number in range(samples)]
     reports = [conclude(evidence, config.name, _capped(evidence, sample.scores)) for sample in drawn]
     scores = {key: spread.middle([report.scores[key] for report in reports]) for key in reports[0].scores}
     if all(score.value is None for score in scores.values()):
         raise JudgeFailed("No criterion was scored in at least half of the samples. Try a stronger model.")
-    report = conclude(evidence, config.name, scores, **_provenance(prompt, config, drawn))
+    scores = _held_to_trial(evidence, scores) if is_trial else scores
+    report = conclude(_with_entities(evidence, drawn), config.name, scores, **_provenance(prompt, config, drawn))
     return replace(report, details={**report.details, "spread": spread.rows(reports)}) if samples > 1 else report
 
 
@@ -42,13 +46,39 @@ def _sample(prompt: Prompt, config: Config, number: int, cache: Path | None) -> 
 
 
 def _ask(prompt: Prompt, config: Config) -> Sample:
-    try:
+    with needing_extra():
         from evaluations.judges.model.asking import ask
 
         return ask(prompt, config)
-    except ImportError as error:
-        advice = 'In Evalsite\'s folder, run: pip install ".[judge]"'
-        raise JudgeFailed(f"The model judge needs the `judge` extra, which is not installed. {advice}") from error
+
+
+def _held_to_trial(evidence: Evidence, scores: dict[str, Score]) -> dict[str, Score]:
+    """A model may fail what the browser passed, never the reverse. What it leaves open is not proven."""
+    held = {}
+    for key, seen in rules.judge(evidence).scores.items():
+        said = scores[key]
+        held[key] = seen if seen.value != 10 else said if said.value == 10 else Score(0.0, said.evidence)
+    return held
+
+
+def _with_entities(evidence: Evidence, drawn: list[Sample]) -> Evidence:
+    """Adds the model's part of the source-reliability gate. Most samples must agree that a name is invented."""
+    if not (entities := evidence.details.get("entities")):
+        return evidence
+    invented = [name for name in entities if 2 * sum(name in sample.invented for sample in drawn) > len(drawn)]
+    finding = f"The model says that these do not exist: {'; '.join(invented)}."
+    if not invented:
+        finding = f"The model doubted none of {len(entities)} names and citations. It looked none up."
+    row = {"check": "Named entities", "outcome": "FAIL" if invented else "PASS", "finding": finding}
+    details = {**evidence.details, "gate": [*evidence.details.get("gate", ()), row]}
+    if not invented:
+        return replace(evidence, details=details)
+    return replace(
+        evidence,
+        details={**details, "source_reliability": "UNRELIABLE"},
+        bugs=(*evidence.bugs, Bug(finding, "Look each one up.", key="invented_entity")),
+        recommendations=(Recommendation(f"Verify or remove: {'; '.join(invented)}."), *evidence.recommendations),
+    )
 
 
 def _capped(evidence: Evidence, scores: dict[str, Score]) -> dict[str, Score]:

@@ -39,10 +39,17 @@ Reply with one JSON object and nothing else. Its keys are the criteria above, an
 - "score": a whole number, or null if the data cannot support one.
 Give no overall score."""
 
+ENTITIES_KEY = "invented_entities"
+_ENTITIES = f"""
+The object has one more key, "{ENTITIES_KEY}". The evidence lists "entities": names and citations that the work relies \
+on. Give, exactly as listed, those that you are sure do not exist. Not knowing one is no reason. Usually it is []."""
+
 
 @dataclass(frozen=True)
 class Prompt:
     rubric: Rubric
+    variant: str
+    entities: tuple[str, ...]  # Names that the model is asked to check.
     instructions: str
     data: str
     blocks: tuple[Block, ...]  # All that a quotation may come from.
@@ -58,14 +65,15 @@ def build(evidence: Evidence, budget: int) -> Prompt:
     whole = _blocks(evidence)
     # No text can hold its own hash, so none can close its block.
     tag = fingerprint([(block.name, block.text) for block in whole])[:24]
-    instructions = _instructions(rubric, tag)
+    entities = tuple(evidence.details.get("entities", ()))
+    instructions = _instructions(rubric, evidence.variant, tag) + (_ENTITIES if entities else "")
     room = budget - len(instructions) - _FEEDBACK - _CLOSING
     if room < _LEAST_DATA:
         raise JudgeFailed(f"A budget of {budget:,} characters leaves no room for the artifact. Raise {PREFIX}BUDGET.")
     fitted = fit(whole, room)
     sent = tuple(block for block in fitted if block.text)
     data = "\n\n".join([*(_quoted(block, tag) for block in sent), _closing(len(fitted) - len(sent))])
-    return Prompt(rubric, instructions, data, sent, describe_cut(fitted))
+    return Prompt(rubric, evidence.variant, entities, instructions, data, sent, describe_cut(fitted))
 
 
 def _blocks(evidence: Evidence) -> list[Block]:
@@ -74,18 +82,18 @@ def _blocks(evidence: Evidence) -> list[Block]:
 
 
 def _block(name: str, text: str, *, is_file: bool) -> Block:
-    text = _inert(text)
-    return Block(" ".join(_inert(name).split()), text, len(text), is_file)
+    text = inert(text)
+    return Block(" ".join(inert(name).split()), text, len(text), is_file)
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """Many servers read `<|im_end|>` and its kin as the end of a turn, wherever it stands. A joiner breaks them."""
     return re.sub(r"<(?=[|｜]|/?s>|<?/?SYS>|(?:start|end)_of_turn>)|\[(?=/?INST\])", "\\g<0>\u2060", storable(text))
 
 
-def _instructions(rubric: Rubric, tag: str) -> str:
+def _instructions(rubric: Rubric, variant: str, tag: str) -> str:
     guide = criteria.guide(rubric)
-    described = "\n".join(criteria.describe(rubric, criterion) for criterion in rubric.criteria_of())
+    described = "\n".join(criteria.describe(rubric, criterion) for criterion in rubric.criteria_of(variant))
     return _INSTRUCTIONS.format(artifact=guide.artifact, scale=guide.scale, criteria=described, tag=tag)
 
 

@@ -12,3 +12,4 @@ class Sample:
     input_tokens: int = 0  # Over all its tries.
     output_tokens: int = 0
     cached: bool = False
+    invented: tuple[str, ...] = ()  # The entities that it says do not exist.

@@ -15,12 +15,15 @@ BASELESS = "The model's only reason was a quotation of text that it was not sent
 
 def vet(text: str, prompt: Prompt, config: Config) -> Sample:
     sources = Sources(prompt.blocks)
-    vetted = {key: _score(answer, sources, config) for key, answer in reply.parse(text, prompt.rubric).items()}
+    answers, invented = reply.parse(text, prompt)
+    named = {name.strip().casefold() for name in invented}
+    vetted = {key: _score(answer, sources, config) for key, answer in answers.items()}
     if all(score.value is None for score, _ in vetted.values()):
         raise Malformed("Every score rests on a quotation that is not in the data.")
     return Sample(
         scores={key: score for key, (score, _) in vetted.items()},
         dropped={key: dropped for key, (_, dropped) in vetted.items() if dropped},
+        invented=tuple(entity for entity in prompt.entities if entity.casefold() in named),
     )
 
 

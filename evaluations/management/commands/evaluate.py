@@ -1,43 +1,47 @@
 import sys
 from argparse import ArgumentParser
-from collections import Counter, deque
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from rich.text import Text
-
 from evaluations import judging
 from evaluations.errors import Problem, Refusal
-from evaluations.evidence import Evidence
-from evaluations.export import found_json, run_json
-from evaluations.ingest import judged
-from evaluations.ingest.found import Item
+from evaluations.export import found_json, one_line, run_json
+from evaluations.ingest import earlier, judged
+from evaluations.ingest.found import FoundArtifact, Item
 from evaluations.ingest.pipeline import ingest
-from evaluations.judges import model, rules
-from evaluations.management import base, storing
-from evaluations.management.choosing import choose_skills, targets_of
+from evaluations.judges.follow_up import follow
+from evaluations.management import base, choosing, protocols, storing, verdicts
 from evaluations.management.out_folder import OutFolder
+from evaluations.management.out_log import OutLog
+from evaluations.models import Upload
 from evaluations.models.projects import DEFAULT_SLUG
 from evaluations.report import Report
-from evaluations.rubrics import INCOMPLETE, RUBRICS, tone
-from evaluations.writers.skill import rank
+from evaluations.rubrics import INCOMPLETE, tone
 
-_STORED = {
-    "unchanged": "They keep their labels, subject and time.",
-    "superseded": "A later copy of the session is stored, and its run stands.",
+_RUBRICS = {"session": "reflect", "skill": "skill", "result": "result", "output": "critic", "sprint": "sprint"}
+_WANTED = {
+    "session": "a session's directory: evalsite evaluate session DIR",
+    "result": "an analysis's folder: evalsite evaluate result DIR",
+    "output": "a file: evalsite evaluate output FILE",
+    "sprint": "a contract: evalsite evaluate sprint CONTRACT",
 }
-_STORING_OPTIONS = ("label", "subject", "at")
 
 
 class Command(base.StoringCommand):
-    help = "Evaluate sessions or skills. Exits 1 on a failing verdict, and 3 on an INCOMPLETE one."
-    example = "evalsite evaluate skill ./skills/tidy --out ./reports\n  evalsite evaluate session ./sleep --save"
+    help = "Run one of the five protocols. Exits 1 on a failing verdict, and 3 on an INCOMPLETE one."
+    example = (
+        "evalsite evaluate skill ./skills/tidy --out ./reports\n  evalsite evaluate session ./sleep --save\n"
+        "  evalsite evaluate output importer.py\n  evalsite evaluate result ./analysis --run-code\n"
+        "  evalsite evaluate sprint US014.md --start --out ./qa"
+    )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.allow_abbrev = False  # The home is made only for a spelled-out --save.
-        parser.add_argument("kind", choices=["session", "skill"])
+        parser.add_argument("kind", choices=list(_RUBRICS))
         parser.add_argument(
             "paths", metavar="PATH", nargs="*", type=Path, help="for skills, default: the installed ones"
         )
@@ -51,65 +55,89 @@ class Command(base.StoringCommand):
         parser.add_argument("--save", action="store_true", help="store the runs, with what they grade")
         storing.add_arguments(parser)
         base.add_json(parser)
+        protocols.add_arguments(parser)
 
     def get_ready(self) -> None:
         """Only --save needs the database."""
 
     def handle(self, *args: Any, kind: str, paths: list[Path], **options: Any) -> None:
-        judge = _judge(options["judge"], options["samples"])
-        if kind == "session" and not paths:
-            raise base.BadInput("Name a session's directory: evalsite evaluate session DIR.")
-        if not options["save"] and (options["project"] != DEFAULT_SLUG or any(map(options.get, _STORING_OPTIONS))):
-            raise base.BadInput("--project, --label, --subject and --at say how to store runs, so they need --save.")
-        installed = [] if paths else choose_skills(self, everything=options["all"])
+        _check(kind, paths, options)
+        self.judge = judging.judge_named(options["judge"], options["samples"])
         self.problems: list[Problem] = []
-        self.reports: dict[int, Report] = {}  # By place among the targets, since a model may fail on some.
-        # A first look, so that nothing is judged, paid for or stored if the files could not be written.
-        names = [item.artifact.name for item in targets_of(kind, paths, installed) if item.artifact]
-        out = OutFolder(options["out"], kind, names) if options["out"] else None
-        if out:
-            out.check_free(force=options["force"])
-        items = self._judged(targets_of(kind, paths, installed), judge, len(names))
-        self.runs: list[dict[str, Any]] = []
         self.unread: list[Problem] = []  # Files of an artifact that was judged without them.
-        if options["save"]:
-            self._save(items, paths or [skill.path for skill in installed], options)
-        else:
-            deque(items, maxlen=0)
-        runs = self.runs
-        written = out.write(self.reports) if out else []
+        self.reports: dict[int, Report] = {}  # By place among the targets, since a model may fail on some.
+        self.runs: list[dict[str, Any]] = []
+        self.upload: Upload | None = None
+        written = self._evaluate(kind, paths, options)
         if options["json"]:
-            self.print_json(
-                {"runs": runs, "problems": base.as_dicts(self.problems + self.unread), "files": list(map(str, written))}
-            )
+            problems = base.as_dicts(self.problems + self.unread)
+            self.print_json({"runs": self.runs, "problems": problems, "files": list(map(str, written))})
         else:
-            self._print(runs, written)
-        if status := _exit_status(runs, self.problems):
+            verdicts.print_runs(self, self.runs)
+            self.print_notices(self.problems + self.unread)
+            for path in written:
+                self.say(f"Wrote {path}")
+        if status := _exit_status(self.runs, self.problems):
             sys.exit(status)
 
-    def _judged(self, targets: Iterator[Item], judge: Callable[[Evidence], Report], total: int) -> Iterator[Item]:
+    def _evaluate(self, kind: str, paths: list[Path], options: dict[str, Any]) -> list[Path]:
+        installed = [] if paths else choosing.choose_skills(self, everything=options["all"])
+        if kind in protocols.KINDS:
+            names = [path.resolve().name for path in paths]
+        else:
+            names = [item.artifact.name for item in choosing.targets_of(kind, paths, installed) if item.artifact]
+        # Before anything is judged, paid for or stored, in case the files could not be written.
+        out, force, is_log = options["out"], options["force"], kind in ("output", "sprint")
+        self.log = OutLog(out, _RUBRICS[kind], force=force) if out and is_log else None
+        folder = OutFolder(out, _RUBRICS[kind], names, force=force) if out and not is_log else None
         with self.progress() as progress:
-            task = progress.add_task("Judging", total=total)
-            places = count()
-            for item in targets:
-                if item.artifact is None:
-                    self.problems += item.problems
-                    continue
-                place = next(places)
-                try:
-                    run = judged.judged_run(judge(judged.evidence_on(item.artifact)), item.path, item.artifact.moment)
-                except Refusal as refusal:
-                    self.problems.append(Problem(item.path, str(refusal)))
-                else:
-                    self.reports[place] = run.report
-                    self.runs.append(found_json(run, item.artifact.metrics))
-                    self.unread += item.problems
-                    yield Item(item.path, item.artifact, [run])
-                progress.advance(task)
+            task = progress.add_task("Judging", total=len(names))
+
+            def say(step: str) -> None:
+                progress.update(task, description=one_line(step)[:60].replace("[", "\\["))
+
+            if kind in protocols.KINDS:
+                targets = protocols.targets_of(kind, paths, options, say)
+            else:
+                targets = choosing.targets_of(kind, paths, installed)
+            items = self._judged(targets, lambda: progress.advance(task))
+            if options["save"]:
+                self._save(items, paths or [skill.path for skill in installed], options)
+            else:
+                deque(items, maxlen=0)
+        return self.log.write() if self.log else folder.write(self.reports) if folder else []
+
+    def _judged(self, targets: Iterator[Item], advance: Callable[[], None]) -> Iterator[Item]:
+        places = count()
+        for item in targets:
+            if (found := item.artifact) is None:
+                self.problems += item.problems
+                continue
+            place = next(places)
+            try:
+                report = self.judge(judged.evidence_on(found))
+            except Refusal as refusal:
+                self.problems.append(Problem(item.path, str(refusal)))
+            else:
+                if report.version:
+                    report = follow(replace(report, date=found.moment.at), self._earlier(found, report))
+                if self.log:
+                    self.log.add(report, found.originals)
+                run = judged.judged_run(report, item.path, found.moment, found.originals)
+                self.reports[place] = report
+                self.runs.append(found_json(run, found.metrics) | ({"subject": found.key} if report.version else {}))
+                self.unread += item.problems
+                yield Item(item.path, found, [run])
+            advance()
+
+    def _earlier(self, found: FoundArtifact, report: Report) -> Iterable[Report]:
+        """What is stored, or failing that what the log under --out holds."""
+        stored = list(earlier.before_found(self.upload.project, found, report)) if self.upload else []
+        return stored or (self.log.before(report) if self.log else ())
 
     def _save(self, items: Iterator[Item], paths: list[Path], options: dict[str, Any]) -> None:
         super().get_ready()
-        upload = storing.new_upload(paths, options)
+        upload = self.upload = storing.new_upload(paths, options)
         ingest(upload, lambda _: items)
         self.problems += [Problem(line.path, line.message) for line in upload.lines.filter(outcome="problem")]
         lines = {(line.path, line.run.judge): line for line in upload.lines.select_related("run") if line.run}
@@ -118,49 +146,23 @@ class Command(base.StoringCommand):
                 stands = line.run.report.digest() == report.digest()
                 run |= run_json(line.run) | {"stored": line.outcome} if stands else {"stored": "superseded"}
 
-    def _print(self, runs: list[dict[str, Any]], written: list[Path]) -> None:
-        if len(runs) == 1:
-            self._print_scores(runs[0])
-        ranked = enumerate(sorted(runs, key=lambda run: rank(run["overall"], None in run["scores"].values())), 1)
-        rows = (
-            (place, r["name"], r["subject"], r["judge"], r["overall"], base.band_text(r["band"])) for place, r in ranked
-        )
-        self.print_table(("#", "Name", "Subject", "Judge", "Overall", "Band"), rows)
-        self.print_notices(self.problems + self.unread)
-        for outcome, number in Counter(run["stored"] for run in runs if "stored" in run).items():
-            self.say(f"Stored runs {outcome}: {number:,}. {_STORED.get(outcome, '')}".strip())
-        for path in written:
-            self.say(f"Wrote {path}")
 
-    def _print_scores(self, run: dict[str, Any]) -> None:
-        scores = [
-            (
-                c.label,
-                Text("unscored", "dim") if run["scores"][c.key] is None else run["scores"][c.key],
-                run["justifications"].get(c.key),
-            )
-            for c in RUBRICS[run["rubric"]].criteria
-        ]
-        self.print_table(("Criterion", "Score", "Evidence"), scores)
-        spread = run["details"].get("spread", ())
-        self.print_table(("Spread", "Lowest", "Highest"), ((r["criterion"], r["lowest"], r["highest"]) for r in spread))
-        self.print_table(("Bug", "Reproduction"), ((bug["description"], bug["reproduction"]) for bug in run["bugs"]))
-        self.print_table(("Recommendation", "File"), ((item["title"], item["file"]) for item in run["recommendations"]))
-        if cut := run["details"].get("provenance", {}).get("cut"):
-            self.say(f"Cut for the budget: {cut}", "yellow")
-
-
-def _judge(name: str, samples: int) -> Callable[[Evidence], Report]:
-    if not 1 <= samples <= judging.MOST_SAMPLES or (name == "rules" and samples > 1):
+def _check(kind: str, paths: list[Path], options: dict[str, Any]) -> None:
+    if not 1 <= options["samples"] <= judging.MOST_SAMPLES or (options["judge"] == "rules" and options["samples"] > 1):
         raise base.BadInput(f"--samples takes 1 to {judging.MOST_SAMPLES}, with --judge model. Rules never vary.")
-    if name == "rules":
-        return rules.judge
-    config = judging.model_config()
-    return lambda evidence: model.judge(evidence, config, samples=samples, cache=judging.model_cache())
+    if kind in _WANTED and not paths:
+        raise base.BadInput(f"Name {_WANTED[kind]}.")
+    if options["subject"] and kind in protocols.KINDS and len(paths) > 1:
+        raise base.BadInput("--subject names one thing's series, so give one PATH with it.")
+    for_storing = ("label", "at") if kind == "output" else ("label", "subject", "at")
+    if not options["save"] and (options["project"] != DEFAULT_SLUG or any(map(options.get, for_storing))):
+        raise base.BadInput("--project, --label, --subject and --at say how to store runs, so they need --save.")
+    protocols.check(kind, options)
 
 
 def _exit_status(runs: list[dict[str, Any]], problems: list[Problem]) -> int:
     bands = {run["band"] for run in runs}
     if problems:
         return 2
-    return 1 if any(tone(band) in ("poor", "failed") for band in bands) else 3 if INCOMPLETE in bands else 0
+    failed = "BLOCKED" in bands or any(tone(band) in ("poor", "failed") for band in bands)
+    return 1 if failed else 3 if INCOMPLETE in bands else 0

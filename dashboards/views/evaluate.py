@@ -1,0 +1,48 @@
+"""Starting the critic, the result evaluator and sprint QA, and what they have examined."""
+
+from django.db.models import OuterRef, Subquery
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+
+from dashboards.forms.evaluate import FORMS
+from dashboards.views.artifacts import detail_of
+from dashboards.views.common import page, paged, project_view
+from dashboards.views.judging import model_state
+from evaluations import origins
+from evaluations.errors import Refusal
+from evaluations.evaluators import EXAMINED_KINDS
+from evaluations.models import Project, Run
+from evaluations.models.projects import DEFAULT_SLUG
+
+
+@project_view
+def start(request: HttpRequest, project: Project) -> HttpResponseBase:
+    protocol = chosen if (chosen := request.GET.get("protocol", "")) in FORMS else "output"
+    sent = (request.POST, request.FILES) if request.method == "POST" else (None, None)
+    form = FORMS[protocol](*sent, model=model_state().get("name", ""))
+    if form.is_valid():
+        try:
+            # Real runs never go into the demo, which is there to be deleted.
+            upload = form.start(Project.named(DEFAULT_SLUG) if project.is_demo else project, request.user.pk)
+            return redirect(upload.result_url())
+        except Refusal as refusal:
+            form.add_error(None, str(refusal))
+    latest = Run.objects.filter(artifact=OuterRef("pk")).order_by("-occurred_at", "-pk").values("pk")[:1]
+    examined = project.artifacts.filter(kind__in=EXAMINED_KINDS).annotate(latest=Subquery(latest))
+    rows = paged(request, examined.order_by("-snapshot_id"))
+    runs = project.runs.in_bulk([artifact.latest for artifact in rows if artifact.latest])
+    context = {
+        "protocol": protocol,
+        "protocols": {key: kind.title for key, kind in FORMS.items()},
+        "form": form,
+        "origins": origins.allowed() if protocol == "sprint" else None,
+        "rows": rows,
+        "examined": [(artifact, runs.get(artifact.latest)) for artifact in rows],
+    }
+    return page(request, project, "judging/start.html", context, 400 if form.errors else 200)
+
+
+@project_view
+def examined(request: HttpRequest, project: Project, pk: int, kind: str) -> HttpResponseBase:
+    artifact = get_object_or_404(project.artifacts.select_related("snapshot"), kind=kind, pk=pk)
+    return page(request, project, "judging/examined.html", detail_of(artifact))
