@@ -63,7 +63,7 @@ def reviewed_shifts(
 
     found = []
     for shift in find_shifts(frame, series.rubric, column):
-        near = frame.loc[shift.before[-_DRIFT:] + shift.after[: _DRIFT + 1]]
+        near = frame.loc[start_of(shift)]
         alike = (
             r for r in reviews if (r.measure, r.rose) == (column, shift.rose) and r.subject in set(near["subject"])
         )
@@ -78,6 +78,26 @@ def notable_shifts(series: Series, frame: "DataFrame", reviews: list[ShiftReview
     overall = reviewed_shifts(series, frame, reviews)
     criteria = (found for c in series.rubric.criteria for found in reviewed_shifts(series, frame, reviews, c.key))
     return overall + [c for c in criteria if all(abs(c.shift.index - o.shift.index) > _NEAR for o in overall)]
+
+
+def standing_shifts(series: Series, frame: "DataFrame") -> list[Reviewed]:
+    """The overall's current level in each strand, where it is a shift that nobody has reviewed.
+
+    It must have shown before the latest run too: looking after every run would otherwise raise false alarms.
+    """
+    from dashboards.analysis.shifts import find_shifts, testable
+
+    ends = {int(strand.index[-1]) for strand in testable(frame, series.rubric)}
+    latest = [
+        s for s in reviewed_shifts(series, frame, reviews_of(series)) if s.shift.after[-1] in ends and not s.review
+    ]
+    earlier = find_shifts(frame.drop(list(ends)), series.rubric) if latest else []
+    return [s for s in latest if any(e.rose == s.shift.rose and e.index in start_of(s.shift) for e in earlier)]
+
+
+def start_of(shift: "Shift") -> list[int]:
+    """The rows that its start may drift among."""
+    return shift.before[-_DRIFT:] + shift.after[: _DRIFT + 1]
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 from dashboards.views import (
+    alerts,
     artifacts,
     audit,
     compare,
@@ -13,7 +14,7 @@ from dashboards.views import (
     run,
     runs,
     shifts,
-    site,
+    team,
     topics,
     trends,
     triage,
@@ -66,12 +67,14 @@ in_project = [
     path("uploads/<int:pk>/", uploads.receipt, name="receipt"),
     path("uploads/<int:pk>/undo/", uploads.undo, name="upload-undo"),
     path("settings/", projects.settings, name="settings"),
+    path("settings/members/", team.members, name="members"),
+    path("settings/tokens/", team.tokens, name="tokens"),
+    path("settings/alerts/", alerts.alerts, name="alerts"),
     path("delete/", projects.delete, name="project-delete"),
 ]
 
 urlpatterns = [
     path("", projects.home, name="home"),
     path("projects/new/", projects.create, name="project-new"),
-    path("site/", site.site, name="site"),
     path("p/<str:slug>/", include(in_project)),
 ]

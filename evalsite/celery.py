@@ -1,5 +1,5 @@
 from celery import Celery
 
-app = Celery("evalsite", include=["evaluations.tasks"], fixups=[])
+app = Celery("evalsite", include=["evalsite.tasks"], fixups=[])
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.set_default()  # For the web threads too, which did not create it.

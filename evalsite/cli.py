@@ -20,7 +20,13 @@ COMMANDS = {
     "plan": "Print a Markdown improvement plan",
     "export": "Print a project's runs as JSON or CSV",
     "reread": "Rebuild runs from their stored originals",
-    "createsuperuser": "Add an account",
+    "gate": "Fail a build on a low score, a shift, a regressed bug or an audit finding",
+    "push": "Upload to a server, and wait for the receipt",
+    "token": "Create, list or revoke API tokens",
+    "worker": "Run one more worker, with Redis as the broker",
+    "backup": "Copy everything, while the server runs",
+    "restore": "Bring a backup back",
+    "createsuperuser": "Add a site administrator",
     "changepassword": "Set an account's password",
 }
 _DJANGOS_OWN = ("createsuperuser", "changepassword")  # These do not migrate a new home themselves.

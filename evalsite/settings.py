@@ -2,11 +2,12 @@
 
 import os
 import zoneinfo
+from datetime import timedelta
 from pathlib import Path
 
 from django.core.exceptions import ImproperlyConfigured
 
-from evalsite import home
+from evalsite import addresses, home
 from evaluations import limits, origins
 from evaluations.errors import Refusal
 from evaluations.readers import bounds
@@ -23,13 +24,15 @@ _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 DEBUG = False
 SECRET_KEY = os.environ.get("EVALSITE_SECRET_KEY") or home.secret()
-NAMED_HOSTS = _listed("EVALSITE_ALLOWED_HOSTS")
+PUBLIC_URL = addresses.public_url()
+NAMED_HOSTS = [*_listed("EVALSITE_ALLOWED_HOSTS"), *addresses.hosts_of(PUBLIC_URL)]
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *NAMED_HOSTS]
 
 INSTALLED_APPS = [
     "evalsite",
     "evaluations",
     "dashboards",
+    "axes",
     "django_htmx",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -49,6 +52,7 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "evalsite.middleware.SignInRequired",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "evalsite.urls"
 WSGI_APPLICATION = "evalsite.wsgi.application"
@@ -61,6 +65,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "dashboards.views.common.permissions",
             ],
             "builtins": [
                 "dashboards.templatetags.display",
@@ -106,6 +111,25 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword", "NumericPassword")
 ]
+PASSWORD_RESET_TIMEOUT = 86400
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]  # Together, so that nobody can lock out another.
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_DISABLE_ACCESS_LOG = True
+AXES_ENABLE_RETRY_AFTER_HEADER = True
+AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
+AXES_USERNAME_CALLABLE = "evalsite.accounts.signing_in.attempted_name"
+AXES_VERBOSE = False
+
+_MAIL = addresses.mail_server()
+SENDS_EMAIL = bool(_MAIL)
+vars().update(_MAIL)
+EMAIL_TIMEOUT = 15
+DEFAULT_FROM_EMAIL = os.environ.get("EVALSITE_EMAIL_FROM") or f"evalsite@{next(iter(NAMED_HOSTS), 'localhost')}"
+
 DATA_UPLOAD_MAX_MEMORY_SIZE = 24 * limits.MIB  # Room for a pasted report.
 DATA_UPLOAD_MAX_NUMBER_FILES = 500  # Only without JavaScript, which sends any number of files as one.
 
@@ -118,6 +142,7 @@ CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.05}
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+JOB_APP = "evalsite.celery.app"
 JOB_LEASE_SECONDS = 30
 JOB_MAX_TRIES = 5
 

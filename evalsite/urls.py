@@ -1,10 +1,8 @@
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.views import LogoutView
 from django.db import DatabaseError
 from django.http import HttpRequest, JsonResponse
 from django.urls import include, path
 
-from evalsite import accounts
 from evaluations.models import Project
 
 
@@ -19,8 +17,6 @@ def healthz(request: HttpRequest) -> JsonResponse:
 
 urlpatterns = [
     path("healthz", healthz, name="healthz"),
-    path("sign-in/", accounts.sign_in, name="sign-in"),
-    path("sign-out/", LogoutView.as_view(), name="sign-out"),
-    path("welcome/<str:token>/", accounts.first_account, name="first-account"),
+    path("", include("evalsite.accounts.urls")),
     path("", include("dashboards.urls")),
 ]

@@ -11,6 +11,7 @@ from django.conf import settings
 from django.db import OperationalError, connection, transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
+from django.utils.module_loading import import_string
 
 from evaluations.errors import Refusal
 from evaluations.models import Job, Project
@@ -23,6 +24,10 @@ class ClaimLost(Exception):
     """Another worker has the job now, or it was deleted."""
 
 
+class TryLater(Exception):
+    """A passing fault outside Evalsite. The message says what it was."""
+
+
 class Claim:
     def __init__(self, job: Job) -> None:
         self._row = Job.objects.filter(pk=job.pk, status=Status.RUNNING, tries=job.tries)
@@ -32,8 +37,9 @@ class Claim:
         if not self._row.update(lease_ends_at=_lease_end(), status=Status.DONE if finished else Status.RUNNING):
             raise ClaimLost
 
-    def give_up(self, error: str, *, retry: bool = False) -> None:
-        self._row.update(status=Status.QUEUED if retry else Status.FAILED, error=error, lease_ends_at=_lease_end())
+    def give_up(self, error: str, *, retry: bool = False, leases: int = 1) -> None:
+        status = Status.QUEUED if retry else Status.FAILED
+        self._row.update(status=status, error=error, lease_ends_at=_lease_end(leases))
 
     @contextmanager
     def renewed(self) -> Iterator[None]:
@@ -54,8 +60,8 @@ class Claim:
             stop.set()
 
 
-def _lease_end() -> datetime:
-    return timezone.now() + timedelta(seconds=settings.JOB_LEASE_SECONDS)
+def _lease_end(leases: int = 1) -> datetime:
+    return timezone.now() + timedelta(seconds=settings.JOB_LEASE_SECONDS * leases)
 
 
 def _lapsed() -> Q:
@@ -63,16 +69,14 @@ def _lapsed() -> Q:
 
 
 def create(project: Project, kind: str, **arguments: object) -> Job:
-    job = Job.objects.create(project=project, kind=kind, arguments=arguments, lease_ends_at=_lease_end())
-    # If the broker fails, the sweeper sends it later.
+    job = Job.objects.create(project=project, kind=kind, arguments=arguments)
+    # The next sweep sends it too, since the broker may fail, or belong to a command that is about to end.
     transaction.on_commit(lambda: _send(job.pk), robust=True)
     return job
 
 
 def _send(job_id: int) -> None:
-    from celery import current_app
-
-    current_app.send_task("evaluations.run_job", [job_id])
+    import_string(settings.JOB_APP).send_task("evaluations.run_job", [job_id])
 
 
 def perform(job_id: int, handlers: Mapping[str, Callable[[Job, Claim], None]]) -> None:
@@ -88,6 +92,8 @@ def perform(job_id: int, handlers: Mapping[str, Callable[[Job, Claim], None]]) -
             handlers[job.kind](job, claim)
     except ClaimLost:
         logger.info("%s was taken over", job)
+    except TryLater as fault:
+        claim.give_up(str(fault), retry=job.tries < settings.JOB_MAX_TRIES, leases=4 ** (job.tries - 1))
     except Refusal as refusal:
         claim.give_up(str(refusal))
     except (OSError, OperationalError) as error:

@@ -14,6 +14,10 @@
 
   document.addEventListener("click", ({ target }) => {
     document.querySelectorAll(".menu[open]").forEach((menu) => (menu.open = menu.contains(target)));
+    if (!target.dataset.copy) return;
+    const source = document.getElementById(target.dataset.copy);
+    getSelection().selectAllChildren(source); // Over plain HTTP there is no clipboard to write to.
+    navigator.clipboard?.writeText(source.textContent).then(() => (target.textContent = "Copied"));
   });
 
   document.addEventListener("keydown", (event) => {

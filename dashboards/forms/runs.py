@@ -43,11 +43,12 @@ class UploadForm(forms.Form):
     at = TimeField(required=False, label="Time")
     text = forms.CharField(required=False, strip=False)
 
-    def __init__(self, data: Any = None, *, projects: list[Project], current: Project | None) -> None:
+    def __init__(self, data: Any = None, *, projects: list[Project], current: Project | None, may_create: bool) -> None:
         # Real runs never go into the demo, which is there to be deleted.
         choices = {project.slug: project.name for project in projects if not project.is_demo}
-        choices = choices or {DEFAULT_SLUG: f"{DEFAULT_SLUG} (new project)"}
-        target = current.slug if current and current.slug in choices else next(iter(choices))
+        new = {DEFAULT_SLUG: f"{DEFAULT_SLUG} (new project)"}
+        choices = choices or (new if may_create else {project.slug: project.name for project in projects})
+        target = current.slug if current and current.slug in choices else next(iter(choices), "")
         super().__init__(data, initial={"project": target}, auto_id="upload-%s")
         self.fields["project"] = forms.ChoiceField(choices=choices, required=False)
 

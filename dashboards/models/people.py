@@ -2,7 +2,7 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
-from evaluations.models import Project
+from evaluations.models import Project, Role
 
 
 class Person(models.Model):
@@ -24,6 +24,20 @@ class Person(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("person", args=[self.project.slug, self.pk])
+
+
+class Invitation(models.Model):
+    """A link that lets one person in. Only its hash is kept."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
+    role = models.PositiveSmallIntegerField(choices=Role)
+    person = models.ForeignKey(Person, models.SET_NULL, null=True, related_name="+")  # The owner whom they become.
+    digest = models.CharField(max_length=64, unique=True)
+    sender = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Invitation to {self.project}"
 
 
 class PathRule(models.Model):

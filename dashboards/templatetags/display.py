@@ -24,7 +24,7 @@ register.filter("tone", rubrics.tone)
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
 _LONGEST_RENDERED = 500_000
 _OUTCOMES = {
-    **dict.fromkeys(("pass", "passed", "yes"), "great"),
+    **dict.fromkeys(("pass", "passed", "yes", "delivered"), "great"),
     **dict.fromkeys(("unproven", "unmapped", "partial"), "fair"),
     **dict.fromkeys(("fail", "failed", "no"), "poor"),
 }

@@ -11,7 +11,7 @@ from dashboards.filters import Series, all_series, pick_series
 from dashboards.frames import run_frame
 from dashboards.views import documents
 from dashboards.views import judging as judging_views
-from dashboards.views.common import confirm, page, paged, project_view
+from dashboards.views.common import confirm, editor_view, page, paged, project_view
 from evaluations import edits, judging
 from evaluations.errors import Refusal
 from evaluations.evaluators import EXAMINED_KINDS
@@ -130,7 +130,7 @@ def _findings(snapshot: Snapshot, text: str) -> dict[str, Any]:
     return {"criteria": judging_views.criteria_of(evidence), "lines": lines}
 
 
-@project_view
+@editor_view
 def delete(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
     artifact = get_object_or_404(project.artifacts, pk=pk)
     if request.method != "POST":

@@ -4,42 +4,95 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec
 
+from django.conf import settings
+from django.core.exceptions import PermissionDenied
 from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
 from django.forms import Form
-from django.http import HttpRequest, HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect, render
+from django.http import Http404, HttpRequest, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.utils.cache import patch_cache_control
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from dashboards.forms import UploadForm
-from evaluations.models import Project
+from evaluations import access
+from evaluations.models import Project, Role
 
 Arguments = ParamSpec("Arguments")
+View = Callable[Concatenate[HttpRequest, Project, Arguments], HttpResponseBase]
 PAGE_SIZE = 50
 LAST_PROJECT = "evalsite_project"
 
 
-def project_view(
-    view: Callable[Concatenate[HttpRequest, Project, Arguments], HttpResponseBase],
-) -> Callable[..., HttpResponseBase]:
-    """The one way from a URL to a project."""
+def _needing(to_read: Role, to_change: Role) -> Callable[[View[Arguments]], Callable[..., HttpResponseBase]]:
+    """The one way from a URL to a project. To an outsider it does not exist."""
 
-    @wraps(view)
-    def wrapper(request: HttpRequest, slug: str, *args: Arguments.args, **kwargs: Arguments.kwargs) -> HttpResponseBase:
-        return view(request, get_object_or_404(Project, slug=slug), *args, **kwargs)
+    def decorate(view: View[Arguments]) -> Callable[..., HttpResponseBase]:
+        @wraps(view)
+        def wrapper(request: HttpRequest, slug: str, *args: Any, **kwargs: Any) -> HttpResponseBase:
+            project = Project.objects.filter(slug=slug).first() if "\0" not in slug else None
+            if project is None or (role := access.role_in(project, request.user)) is None:
+                raise Http404
+            request.__dict__["role"] = role
+            require(request, to_read if request.method in ("GET", "HEAD") else to_change)
+            return view(request, project, *args, **kwargs)
 
-    return wrapper
+        return wrapper
+
+    return decorate
+
+
+def project_view(view: View[Arguments]) -> Callable[..., HttpResponseBase]:
+    return _needing(Role.VIEWER, Role.EDITOR)(view)
+
+
+def member_view(view: View[Arguments]) -> Callable[..., HttpResponseBase]:
+    """Even a viewer may post to it, so it must `require` more where it needs more."""
+    return _needing(Role.VIEWER, Role.VIEWER)(view)
+
+
+def editor_view(view: View[Arguments]) -> Callable[..., HttpResponseBase]:
+    return _needing(Role.EDITOR, Role.EDITOR)(view)
+
+
+def admin_view(view: View[Arguments]) -> Callable[..., HttpResponseBase]:
+    return _needing(Role.ADMIN, Role.ADMIN)(view)
+
+
+def role_of(request: HttpRequest) -> int:
+    return int(getattr(request, "role", 0))
+
+
+def require(request: HttpRequest, role: Role) -> None:
+    if role_of(request) < role:
+        raise PermissionDenied(f"That takes the {role.label.lower()} role in this project.")
+
+
+def permissions(request: HttpRequest) -> dict[str, bool]:
+    """For templates, to leave out controls that would be refused."""
+    return {"can_edit": role_of(request) >= Role.EDITOR, "can_administer": role_of(request) >= Role.ADMIN}
+
+
+def upload_form(request: HttpRequest, project: Project | None, data: Any = None) -> UploadForm:
+    projects = list(access.projects_of(request.user, Role.EDITOR))
+    return UploadForm(data, projects=projects, current=project, may_create=request.user.is_superuser)
 
 
 def page(
     request: HttpRequest, project: Project | None, template: str, context: dict[str, Any], status: int = 200
 ) -> HttpResponseBase:
-    projects = list(Project.objects.all())
-    frame = {"project": project, "projects": projects, "upload_form": UploadForm(projects=projects, current=project)}
+    projects = list(access.projects_of(request.user))
+    frame = {"project": project, "projects": projects, "upload_form": upload_form(request, project)}
     response = render(request, template, frame | context, status=status)
     if project and request.COOKIES.get(LAST_PROJECT) != str(project.pk):
         response.set_cookie(LAST_PROJECT, str(project.pk), max_age=365 * 86400, samesite="Lax", httponly=True)
+    if context.get("secret"):
+        patch_cache_control(response, no_store=True)
     return response
+
+
+def full_url(request: HttpRequest, path: str) -> str:
+    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
 
 
 def is_fragment(request: HttpRequest) -> bool:

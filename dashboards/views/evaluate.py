@@ -23,7 +23,8 @@ def start(request: HttpRequest, project: Project) -> HttpResponseBase:
     if form.is_valid():
         try:
             # Real runs never go into the demo, which is there to be deleted.
-            upload = form.start(Project.named(DEFAULT_SLUG) if project.is_demo else project, request.user.pk)
+            target = Project.named(DEFAULT_SLUG) if project.is_demo and request.user.is_superuser else project
+            upload = form.start(target, request.user.pk)
             return redirect(upload.result_url())
         except Refusal as refusal:
             form.add_error(None, str(refusal))

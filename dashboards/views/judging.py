@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 
 from dashboards.forms.manual import ManualForm
 from dashboards.views import documents
-from dashboards.views.common import author, ids, page, project_view
+from dashboards.views.common import author, editor_view, ids, page, project_view
 from evaluations import judging
 from evaluations.errors import Refusal
 from evaluations.evidence import Evidence, Place
@@ -44,7 +44,7 @@ def by_model(request: HttpRequest, project: Project, pk: int) -> HttpResponseBas
         return redirect(snapshot.artifact)
 
 
-@project_view
+@editor_view
 def by_hand(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
     snapshot = _snapshot(project, pk)
     try:

@@ -1,5 +1,4 @@
 from django.contrib import messages
-from django.db import transaction
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
@@ -8,7 +7,7 @@ from dashboards.forms import RuleForm
 from dashboards.models import PathRule, Person, Topic
 from dashboards.views.common import author, ids, page, project_view
 from dashboards.views.work import with_owners
-from dashboards.work import owners
+from dashboards.work import invitations, owners
 from dashboards.work.ranking import NEEDS_WORK, topics_of
 from evaluations.models import Project
 
@@ -42,12 +41,8 @@ def person(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
     found = get_object_or_404(project.people, pk=pk)
     if request.method != "POST":
         return _work(request, project, found, is_me=found.user_id == request.user.pk)
-    with transaction.atomic():
-        if project.people.filter(pk=pk, user=None).exists():
-            project.people.filter(user=request.user.pk).update(user=None)
-            project.people.filter(pk=pk).update(user=request.user.pk)
-        else:
-            messages.error(request, f"{found.name} already has an account.")
+    if not invitations.claim(found, request.user.pk):
+        messages.error(request, f"{found.name} already has an account.")
     return redirect("my-work", project.slug)
 
 

@@ -1,23 +1,29 @@
 from django.contrib import messages
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import reverse
 
 from dashboards.forms import ProjectForm, RepositoryForm
 from dashboards.models import Repository
-from dashboards.views.common import LAST_PROJECT, confirm, page, project_view
-from evaluations import edits
-from evaluations.models import Project
+from dashboards.views.common import LAST_PROJECT, admin_view, confirm, page, project_view, require
+from evaluations import access, edits
+from evaluations.models import Project, Role
 from evaluations.models.projects import DEFAULT_SLUG
 
 
 def home(request: HttpRequest) -> HttpResponseBase:
-    projects = list(Project.objects.all()) or [Project.named(DEFAULT_SLUG)]
+    projects = list(access.projects_of(request.user))
+    if not projects and not request.user.is_superuser:
+        return page(request, None, "projects/none.html", {})
+    projects = projects or [Project.named(DEFAULT_SLUG)]
     last = request.COOKIES.get(LAST_PROJECT)
     return redirect(next((project for project in projects if str(project.pk) == last), projects[0]))
 
 
 def create(request: HttpRequest) -> HttpResponseBase:
+    if not request.user.is_superuser:  # To anyone else, a name that is taken would reveal a project.
+        raise PermissionDenied("Only a site administrator can create a project.")
     form = ProjectForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         return redirect(Project.named(form.cleaned_data["name"]))
@@ -26,6 +32,7 @@ def create(request: HttpRequest) -> HttpResponseBase:
 
 @project_view
 def settings(request: HttpRequest, project: Project) -> HttpResponseBase:
+    require(request, Role.ADMIN if request.POST else Role.VIEWER)
     stored = Repository.objects.filter(project=project)
     form = ProjectForm(request.POST if "name" in request.POST else None, initial={"name": project.name})
     link = RepositoryForm(request.POST if "url" in request.POST else None, initial={"url": stored.first()})
@@ -42,7 +49,7 @@ def settings(request: HttpRequest, project: Project) -> HttpResponseBase:
     return redirect("settings", project.slug)
 
 
-@project_view
+@admin_view
 def delete(request: HttpRequest, project: Project) -> HttpResponseBase:
     if request.method != "POST":
         effect = f"Its {project.runs.count():,} runs, its sessions and skills, and their originals go for good."

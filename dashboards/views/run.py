@@ -14,7 +14,7 @@ from dashboards.comparison import previous_of
 from dashboards.forms import RunForm
 from dashboards.templatetags.display import words
 from dashboards.views import documents
-from dashboards.views.common import confirm, page, project_view
+from dashboards.views.common import confirm, editor_view, page, project_view
 from dashboards.views.judging import model_state
 from evaluations import edits
 from evaluations.models import Original, Project, Run
@@ -94,7 +94,7 @@ def _history(run: Run) -> list[Run]:
     return runs if len(runs) > 1 else []
 
 
-@project_view
+@editor_view
 def edit(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
     run = get_object_or_404(project.runs, pk=pk)
     at = timezone.localtime(run.occurred_at).replace(microsecond=0)
@@ -113,7 +113,7 @@ def edit(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
     return redirect(run)
 
 
-@project_view
+@editor_view
 def delete(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
     run = get_object_or_404(project.runs, pk=pk)
     if request.method != "POST":

@@ -11,11 +11,11 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
 from dashboards.filters import RunFilter, all_series, choices
-from dashboards.views.common import go_back, ids, is_fragment, page, paged, project_view
+from dashboards.views.common import go_back, ids, is_fragment, member_view, page, paged, project_view, require
 from evaluations import edits, export
 from evaluations.errors import Refusal
 from evaluations.labels import parse_labels
-from evaluations.models import Project, Run
+from evaluations.models import Project, Role, Run
 from evaluations.rubrics import AUDIT_CODES, INCOMPLETE
 
 _SORTS: dict[str, F | Lower] = {
@@ -57,9 +57,10 @@ def _sorted(runs: QuerySet[Run], sort: str) -> QuerySet[Run]:
 
 
 @require_POST
-@project_view
+@member_view
 def bulk(request: HttpRequest, project: Project) -> HttpResponseBase:
     action = request.POST.get("action")
+    require(request, Role.VIEWER if action == "compare" else Role.EDITOR)
     if request.POST.get("everything"):
         runs = RunFilter(request.GET).apply(project.runs.all())
     else:

@@ -13,11 +13,11 @@ from django.views.decorators.http import require_POST
 from dashboards.forms import TopicForm
 from dashboards.frames import metric_names
 from dashboards.models import Decision, Event, Occurrence, Topic
-from dashboards.views.common import author, go_back, ids, is_fragment, page, paged, project_view
+from dashboards.views.common import author, full_url, go_back, ids, is_fragment, page, paged, project_view, role_of
 from dashboards.work import changes, github, owners, suggestions, verdicts
 from dashboards.work.ranking import ranked
 from evaluations.errors import Refusal
-from evaluations.models import Project
+from evaluations.models import Project, Role
 from evaluations.rubrics import RUBRICS
 
 
@@ -31,6 +31,8 @@ def detail(request: HttpRequest, project: Project, pk: int, kind: str) -> HttpRe
     if topic.merged_into_id and request.method != "POST":
         return redirect(topic.current())
     form, status = TopicForm(topic, request.POST if request.method == "POST" else None), 200
+    for field in form.fields.values():
+        field.disabled = role_of(request) < Role.EDITOR
     seen = seen_version(request) if form.is_bound else topic.version
     if form.is_valid():
         try:
@@ -85,7 +87,7 @@ def _recommendation(request: HttpRequest, topic: Topic) -> dict[str, Any]:
     criteria = [criterion.key for criterion in RUBRICS[topic.series["rubric"]].criteria]
     context: dict[str, Any] = {
         "measures": ["overall", *criteria, *metric_names(verdicts.watched_runs(topic))],
-        "issue_url": github.new_issue_url(topic, request.build_absolute_uri(topic.get_absolute_url())),
+        "issue_url": github.new_issue_url(topic, full_url(request, topic.get_absolute_url())),
         "suggested": None if topic.owner else owners.suggest(topic.file, owners.rules_of(topic.project)),
     }
     if topic.status == "shipped" and topic.fixed_at:

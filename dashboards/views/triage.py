@@ -6,14 +6,14 @@ from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_POST
 
 from dashboards.models import Decision, Topic, Wording
-from dashboards.views.common import author, go_back, ids, page, project_view
+from dashboards.views.common import author, editor_view, go_back, ids, page, project_view
 from dashboards.work import merging, suggestions
 from dashboards.work.ranking import ranked, topics_of
 from evaluations.errors import Refusal, quote
 from evaluations.models import Project
 
 
-@project_view
+@editor_view
 def triage(request: HttpRequest, project: Project, kind: str) -> HttpResponseBase:
     similar = suggestions.suggestions(project, kind)
     waiting = set(topics_of(project, kind).filter(triaged=False).values_list("pk", flat=True))

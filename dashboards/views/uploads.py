@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
 from dashboards.forms import UploadForm
-from dashboards.views.common import confirm, errors_of, is_fragment, page, paged, project_view
+from dashboards.views.common import confirm, editor_view, errors_of, is_fragment, page, paged, project_view, upload_form
 from evaluations import edits
 from evaluations.errors import Refusal
 from evaluations.ingest import staging
@@ -20,11 +20,11 @@ from evaluations.rubrics import RUBRICS
 _STORED = (ReceiptLine.Outcome.CREATED, ReceiptLine.Outcome.UPDATED, ReceiptLine.Outcome.UNCHANGED)
 
 
-@project_view
+@editor_view
 def upload(request: HttpRequest, project: Project) -> HttpResponseBase:
     context: dict[str, Any] = {}
     if request.method == "POST":
-        form = UploadForm(request.POST, projects=list(Project.objects.all()), current=project)
+        form = upload_form(request, project, request.POST)
         scripted = request.headers.get("Accept") == "application/json"
         try:
             url = _accept(request, form).get_absolute_url()
@@ -88,7 +88,7 @@ def receipt(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase
     return page(request, project, "uploads/receipt.html", context)
 
 
-@project_view
+@editor_view
 def undo(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
     found = get_object_or_404(project.uploads.select_related("job"), pk=pk)
     if found.is_active or found.undone_at:

@@ -6,6 +6,7 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
+from dashboards.alerts import noticing
 from dashboards.models import Event, Topic
 from dashboards.work import owners, upkeep
 from evaluations.errors import Refusal, quote
@@ -77,6 +78,7 @@ def _apply(topic: Topic, author: str, changes: dict[str, Any]) -> None:
         Event.objects.create(topic=topic, author=author, field=field, text=text, version=topic.version)
     topic.save()
     upkeep.review(Topic.objects.filter(pk=topic.pk))
+    noticing.look_later(topic.project)
     topic.refresh_from_db()
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
-from django.contrib.auth.models import User
 from django.db import transaction
 
 from dashboards.models import PathRule, Person
+from evaluations import access
 from evaluations.errors import Refusal
 from evaluations.models import Project
 
@@ -19,7 +19,7 @@ def person_named(project: Project, name: str) -> Person | None:
     if not name:
         return None
     known = next((person for person in project.people.all() if person.name.casefold() == name.casefold()), None)
-    user = User.objects.filter(username__iexact=name).first()
+    user = access.users_of(project).filter(username__iexact=name).first()
     return known or (user and project.people.filter(user=user).first()) or project.people.create(name=name, user=user)
 
 

@@ -19,16 +19,20 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--at", metavar="TIME", help="the runs' time, in UTC unless it names a zone")
 
 
-def new_upload(paths: Sequence[Path], options: dict[str, Any]) -> Upload:
-    name = storable(options["project"])
-    if not Project.slug_for(name):
+def project_named(name: str) -> Project:
+    """Made if need be."""
+    if not Project.slug_for(name := storable(name)):
         raise base.BadInput(f"--project needs a name with a letter or a digit, not {name!r}.")
+    return Project.named(name)
+
+
+def new_upload(paths: Sequence[Path], options: dict[str, Any]) -> Upload:
     upload = Upload(
         title=storable(", ".join(path.absolute().name for path in paths))[:200],
         labels={key: value for key, value in parse_labels(options["label"]).items() if value},
         subject=storable(options["subject"].strip()),
         at=parse_date(options["at"]) if options["at"] else None,
     )
-    upload.project = Project.named(name)
+    upload.project = project_named(options["project"])
     upload.save()
     return upload

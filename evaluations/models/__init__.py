@@ -1,3 +1,4 @@
+from evaluations.models.access import Member, Role, Token
 from evaluations.models.artifacts import Artifact, Snapshot
 from evaluations.models.jobs import Job
 from evaluations.models.originals import Original
@@ -11,13 +12,16 @@ __all__ = [
     "Artifact",
     "Job",
     "Label",
+    "Member",
     "Origin",
     "Original",
     "Project",
     "ReceiptLine",
     "Revision",
+    "Role",
     "Run",
     "Snapshot",
     "TimeSource",
+    "Token",
     "Upload",
 ]

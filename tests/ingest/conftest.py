@@ -3,7 +3,8 @@ from pathlib import Path
 import pytest
 from django.core.files.base import ContentFile
 
-from evaluations import signals, tasks
+from evalsite import tasks
+from evaluations import signals
 from evaluations.ingest import staging
 from evaluations.models import Upload
 

@@ -2,7 +2,7 @@ import html
 import json
 import re
 
-from evaluations import tasks
+from evalsite import tasks
 from evaluations.models import Upload
 
 

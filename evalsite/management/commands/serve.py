@@ -8,7 +8,8 @@ from django.conf import settings
 
 from dashboards import demo
 from dashboards.work import suggestions
-from evalsite import accounts, server
+from evalsite import server
+from evalsite.accounts.signing_in import first_account_path
 from evaluations.management.base import BadInput, StoringCommand
 
 
@@ -44,7 +45,7 @@ class Command(StoringCommand):
     def _announce(self, host: str, port: int) -> None:
         shown = "localhost" if host in ("0.0.0.0", "::", "*") else f"[{host}]" if ":" in host else host
         lines = [f"Evalsite is at http://{shown}:{port}/ and keeps its data in {settings.HOME}"]
-        if path := accounts.first_account_path():
+        if path := first_account_path():
             lines += ["Create the first account with this one-time link:", f"  http://{shown}:{port}{path}\n"]
         self.stdout.write("\n\n".join(lines))
         self.stdout.flush()

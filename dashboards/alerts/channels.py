@@ -1,0 +1,33 @@
+"""Adding a place for alerts to go."""
+
+from collections.abc import Sequence
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+
+from dashboards.alerts.delivering import new_secret
+from dashboards.models import Channel
+from evaluations import origins
+from evaluations.errors import Refusal
+from evaluations.models import Project
+
+
+def add(project: Project, target: str, kinds: Sequence[str], base_url: str) -> Channel:
+    """`target` is a webhook's address or an email address."""
+    is_webhook = "://" in target
+    if is_webhook:
+        origins.check(target)
+    else:
+        _check_email(target)
+    secret = new_secret() if is_webhook else ""
+    return project.channels.create(target=target, kinds=list(kinds), secret=secret, base_url=base_url[:300])
+
+
+def _check_email(address: str) -> None:
+    try:
+        validate_email(address)
+    except ValidationError as error:
+        raise Refusal("Give an email address, or a webhook's address that starts with https://.") from error
+    if not settings.SENDS_EMAIL:
+        raise Refusal("No mail server is configured. Set EVALSITE_EMAIL_URL, as docs/alerts.md describes.")

@@ -1,0 +1,97 @@
+"""Sends one delivery. A passing fault is tried again, later each time."""
+
+import base64
+import json
+import secrets
+import smtplib
+from collections.abc import Sequence
+
+from django.conf import settings
+from django.core.mail import EmailMessage
+from django.db import transaction
+from django.utils import timezone
+
+from dashboards.alerts.messages import Message
+from dashboards.models import Alert, Channel, Delivery, Person
+from evaluations import access, jobs, origins
+from evaluations.errors import Refusal
+from evaluations.models import Job
+
+_SECONDS = 10
+
+
+def new_secret() -> str:
+    return "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
+
+
+def address_of(owner: Person) -> str:
+    """Empty unless mail can be sent and they still belong to the project."""
+    user = owner.user
+    return user.email if settings.SENDS_EMAIL and user and access.role_in(owner.project, user) else ""
+
+
+def queue(to: Channel | Person, alerts: Sequence[Alert] = ()) -> Delivery:
+    """With no alerts, it is a test message."""
+    with transaction.atomic():
+        delivery = to.project.deliveries.create(
+            **{"channel" if isinstance(to, Channel) else "owner": to},
+            shown_as=str(to),
+            job=jobs.create(to.project, "deliver"),
+            message_id=f"msg_{secrets.token_hex(16)}",
+        )
+        delivery.alerts.set(alerts)
+    return delivery
+
+
+def run(job: Job, claim: jobs.Claim) -> None:
+    delivery = Delivery.objects.select_related("project", "channel", "owner__user").get(job=job)
+    channel, alerts = delivery.channel, list(delivery.alerts.order_by("pk"))
+    message = Message(delivery.project, alerts, settings.PUBLIC_URL or (channel.base_url if channel else ""))
+    if channel and channel.is_webhook:
+        _post(channel, delivery.message_id, json.dumps(message.payload()))
+    elif address := channel.target if channel else delivery.owner and address_of(delivery.owner):
+        _mail(address, delivery.message_id, message)
+    else:
+        raise Refusal("Its recipient was removed before it was sent.")
+    claim.confirm(finished=True)
+
+
+def _post(channel: Channel, message_id: str, body: str) -> None:
+    import urllib3
+    from standardwebhooks import Webhook
+
+    origins.check(channel.target)
+    now = timezone.now()
+    headers = {
+        "Content-Type": "application/json",
+        "User-Agent": "Evalsite",
+        "webhook-id": message_id,
+        "webhook-timestamp": str(int(now.timestamp())),
+        "webhook-signature": Webhook(channel.secret).sign(message_id, now, body),
+    }
+    try:
+        with urllib3.PoolManager(retries=False, timeout=urllib3.Timeout(total=_SECONDS)) as pool:
+            # A redirect could lead to an origin that nobody listed, and the answer's body could be endless.
+            response = pool.request(
+                "POST", channel.target, body, headers=headers, redirect=False, preload_content=False
+            )
+            response.close()
+    except urllib3.exceptions.HTTPError as error:  # Its text may hold the address, which is a secret.
+        raise jobs.TryLater(f"It could not be reached ({type(error).__name__}).") from error
+    if response.status in (408, 425, 429) or response.status >= 500:
+        raise jobs.TryLater(f"It answered {response.status}.")
+    if response.status >= 300:
+        raise Refusal(f"It answered {response.status}. Check the webhook's address; a redirect is not followed.")
+
+
+def _mail(address: str, message_id: str, message: Message) -> None:
+    if not settings.SENDS_EMAIL:
+        raise Refusal("No mail server is configured. Set EVALSITE_EMAIL_URL.")
+    headers = {"Message-ID": f"<{message_id}@evalsite>", "Auto-Submitted": "auto-generated"}
+    try:
+        EmailMessage(message.subject(), message.body(), to=[address], headers=headers).send()
+    except smtplib.SMTPRecipientsRefused as error:
+        [(code, _)] = error.recipients.values()
+        raise (Refusal if code >= 500 else jobs.TryLater)(f"The mail server refused the address ({code}).") from error
+    except OSError as error:
+        raise jobs.TryLater(f"The mail server did not take it: {error}") from error

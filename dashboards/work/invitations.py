@@ -1,0 +1,57 @@
+"""Letting someone into a project by a link."""
+
+import secrets
+from datetime import timedelta
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone
+
+from dashboards.models import Invitation, Person
+from evaluations import access
+from evaluations.models import Project, Role
+
+LIFETIME = timedelta(days=7)
+
+
+def create(project: Project, sender: User, role: Role, person: Person | None = None) -> str:
+    """The link's path, which cannot be shown again."""
+    token = secrets.token_urlsafe(32)
+    expires_at = timezone.now() + LIFETIME
+    project.invitations.create(
+        role=role, person=person, sender=sender, digest=access.digest_of(token), expires_at=expires_at
+    )
+    return reverse("join", args=[token])
+
+
+def find(token: str) -> Invitation | None:
+    """It holds only while its sender could still send it."""
+    live = Invitation.objects.filter(digest=access.digest_of(token), expires_at__gt=timezone.now())
+    found = live.select_related("project", "person", "sender").first()
+    return found if found and access.role_in(found.project, found.sender) == Role.ADMIN else None
+
+
+def accept(invitation: Invitation, user: User) -> bool:
+    """Saves a new user. False if the link has been used in the meantime."""
+    with transaction.atomic():
+        if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
+            return False
+        if user.pk is None:
+            user.save()
+        access.admit(invitation.project, user, Role(invitation.role))
+        if invitation.person:
+            claim(invitation.person, user.pk)
+    return True
+
+
+def claim(person: Person, user_id: int | None) -> bool:
+    """Make an owner's work this account's. False if it is already another's."""
+    people = Person.objects.filter(project=person.project_id)
+    with transaction.atomic():
+        person.project.lock()
+        if not people.filter(pk=person.pk, user=None).exists():
+            return False
+        people.filter(user=user_id).update(user=None)
+        people.filter(pk=person.pk).update(user=user_id)
+    return True

@@ -1,0 +1,1 @@
+"""Accounts: signing in, joining, passwords, and the site's administration."""

@@ -1,0 +1,51 @@
+"""What only a site administrator may do."""
+
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.http import Http404, HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
+
+from dashboards.views.common import full_url, ids, page
+from evalsite.accounts.passwords import reset_path
+from evaluations import origins
+from evaluations.errors import Refusal
+from evaluations.models import Origin
+
+_CHANGES = {
+    "promote": {"is_superuser": True},
+    "demote": {"is_superuser": False},
+    "switch_off": {"is_active": False},
+    "switch_on": {"is_active": True},
+}
+
+
+def site(request: HttpRequest) -> HttpResponseBase:
+    if not request.user.is_superuser:
+        raise Http404
+    # Nobody changes their own standing, so one administrator always remains.
+    others = User.objects.exclude(pk=request.user.pk)
+    resetting = others.filter(pk__in=ids(request.POST.getlist("reset"))).first()
+    if request.method == "POST" and resetting is None:
+        for action, change in _CHANGES.items():
+            others.filter(pk__in=ids(request.POST.getlist(action))).update(**change)
+        _change_origins(request)
+        return redirect("site")
+    context = {
+        "origins": Origin.objects.all(),
+        "fixed": settings.ALLOWED_ORIGINS,
+        "accounts": User.objects.prefetch_related("memberships__project").order_by("username"),
+        "resetting": resetting,
+        "secret": resetting and full_url(request, reset_path(resetting)),
+    }
+    return page(request, None, "site.html", context)
+
+
+def _change_origins(request: HttpRequest) -> None:
+    try:
+        if "remove" in request.POST:
+            Origin.objects.filter(url=origins.origin_of(request.POST["remove"])).delete()
+        elif "origin" in request.POST:
+            Origin.objects.get_or_create(url=origins.origin_of(request.POST["origin"]))
+    except Refusal as refusal:
+        messages.error(request, str(refusal))

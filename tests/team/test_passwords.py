@@ -1,0 +1,73 @@
+import re
+from datetime import timedelta
+
+import pytest
+from axes.models import AccessAttempt
+from django.contrib.auth.models import User
+from django.core.cache import cache
+from django.db.models import F
+from django.test import Client
+
+from evaluations.models import Role
+from tests.pages.helpers import text
+
+OLD, NEW = "an old long phrase", "a new long phrase"
+CHOICE = {"new_password1": NEW, "new_password2": NEW}
+
+
+@pytest.fixture
+def editor(member):
+    cache.clear()
+    return member(Role.EDITOR, password=OLD, email="editor@example.com")
+
+
+def sign_in(password, name="editor", **meta):
+    return Client(**meta).post("/sign-in/", {"username": name, "password": password}).status_code
+
+
+def follow_reset(link):
+    browser = Client()
+    return browser.post(browser.get(link).url, CHOICE, follow=True)
+
+
+def test_five_failures_pause_that_name_from_that_address_for_a_while(editor):
+    assert [sign_in("wrong", name) for name in ("editor", " editor", "ｅditor", "editor", "editor")] == [200] * 4 + [429]
+    assert (sign_in(OLD), sign_in(OLD, REMOTE_ADDR="127.0.0.2")) == (429, 302)
+    AccessAttempt.objects.update(attempt_time=F("attempt_time") - timedelta(minutes=16))
+    assert sign_in(OLD) == 302
+
+
+def test_a_failed_password_is_not_stored(editor):
+    sign_in(NEW)
+    assert NEW not in str(AccessAttempt.objects.values().get())
+
+
+def test_a_change_needs_the_old_password_and_ends_other_sessions(editor):
+    elsewhere = Client()
+    elsewhere.force_login(editor.user)
+    assert editor.post("/account/", {"old_password": "wrong", **CHOICE}).status_code == 200
+    assert editor.post("/account/", {"old_password": OLD, **CHOICE}).status_code == 302
+    assert [each.get("/p/default/").status_code for each in (editor, elsewhere)] == [200, 302]
+    assert sign_in(NEW) == 302
+
+
+def test_a_reset_by_mail_works_once_and_lifts_the_pause(editor, settings, mailoutbox):
+    settings.SENDS_EMAIL, settings.PUBLIC_URL = True, "https://evals.example"
+    [sign_in("wrong") for _ in range(5)]
+    asked = ("editor@example.com", "editor@example.com", "nobody@example.com")
+    assert len({text(Client().post("/reset/", {"email": address})) for address in asked}) == 1
+    [mail] = mailoutbox
+    link = re.search(r"https://evals.example(/\S+)", mail.body)[1]
+    assert "Overview" in text(follow_reset(link))
+    assert (sign_in(NEW), "no longer works" in text(Client().get(link))) == (302, True)
+
+
+def test_without_mail_a_site_administrator_gives_the_link(client, editor):
+    assert "sends no such mail" in text(Client().get("/reset/"))
+    follow_reset(re.search(r'id="secret">(.*?)<', client.post("/site/", {"reset": editor.user.pk}).text)[1])
+    assert sign_in(NEW) == 302
+
+
+def test_an_account_that_is_switched_off_is_out_at_once(client, editor):
+    client.post("/site/", {"switch_off": list(User.objects.values_list("pk", flat=True))})
+    assert [each.get("/p/default/").status_code for each in (client, editor)] == [200, 302]
