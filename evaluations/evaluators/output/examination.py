@@ -1,0 +1,22 @@
+"""From a file to its evidence. Secrets are masked first, so no later check ever sees one."""
+
+from evaluations.errors import Refusal, quote
+from evaluations.evaluators.output import code, data, plan, report, secrets
+from evaluations.evaluators.output.assembly import assemble
+from evaluations.evaluators.output.detection import detect
+from evaluations.evaluators.output.source import Source, read_text
+from evaluations.evidence import Examined
+from evaluations.files import File
+from evaluations.rubrics.critic import TYPES
+
+_REVIEWS = {"code": code.review, "report": report.review, "plan": plan.review, "data": data.review}
+
+
+def examine(file: File, type: str) -> Examined:
+    if type and type not in TYPES:
+        raise Refusal(f"{quote(type)} is not a type of output. Choose from {', '.join(TYPES)}.")
+    scan = secrets.scan(read_text(file), file.name)
+    source = Source(scan.name, scan.text)
+    type = type or detect(source)
+    evidence = assemble(source, type, _REVIEWS[type](source), scan.secrets)
+    return Examined(evidence, {source.name: File.of(source.name, scan.text.encode(), file.modified)})

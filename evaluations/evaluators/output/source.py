@@ -1,0 +1,64 @@
+"""The graded text, and each way of reading it, parsed once and only when asked for."""
+
+import re
+from functools import cached_property
+from pathlib import PurePosixPath
+from typing import Any
+
+from evaluations.errors import Refusal
+from evaluations.evaluators.output import outline, structured
+from evaluations.files import File
+from evaluations.readers.text import decode
+
+_CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f\ufffd]")
+_SIGNATURES = (b"%PDF-", b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"\x1f\x8b", b"\x7fELF", b"SQLite format")
+_OPENING = re.compile(r"(`{3,}|~{3,})[ \t]*([\w+#-]*)[ \t]*")
+_SUFFIX_OF = {"python": "py", "python3": "py", "javascript": "js", "typescript": "ts", "markdown": "md", "shell": "sh"}
+_SUFFIX_OF |= {"rust": "rs", "ruby": "rb", "csharp": "cs", "kotlin": "kt", "golang": "go", "c++": "cpp", "text": "txt"}
+
+
+def read_text(file: File) -> str:
+    data = file.read()
+    text = "\0" if data.startswith(_SIGNATURES) else decode(data)
+    if not text.strip():
+        raise Refusal(f"{file.name} is empty. Give the code, report, plan or table to be graded.")
+    head = text[:8000]
+    if len(_CONTROL.findall(head)) > len(head) / 20:
+        raise Refusal(f"{file.name} is not text. Save it as plain text, Markdown, CSV or JSON, and try again.")
+    return text
+
+
+class Source:
+    def __init__(self, name: str, text: str) -> None:
+        self.name = name
+        self.whole = text
+        self.text, language = _unfenced(text)
+        self.suffix = _SUFFIX_OF.get(language, language) or PurePosixPath(name.lower()).suffix[1:]
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
+    def blocks(self) -> list[outline.Block]:
+        return outline.parse(self.text)
+
+    @cached_property
+    def tree(self) -> Any:
+        """Its JSON or YAML, or None."""
+        return structured.parse(self.text, self.suffix)
+
+    def line(self, number: int) -> str:
+        return " ".join(self.lines[number - 1][:400].split()) if 0 < number <= len(self.lines) else ""
+
+
+def _unfenced(text: str) -> tuple[str, str]:
+    """Without a fence round all of it, as a chat leaves one, and with the same line numbers."""
+    first, _, rest = text.strip().partition("\n")
+    inner, _, last = rest.rpartition("\n")
+    opening = _OPENING.fullmatch(first[:80])
+    if not opening or last.strip() != opening[1]:
+        return text, ""
+    if f"\n{opening[1]}" in f"\n{inner}" and opening[2].lower() not in ("md", "markdown"):
+        return text, ""
+    return "\n" * (text.count("\n", 0, text.index(first)) + 1) + inner + "\n", opening[2].lower()
