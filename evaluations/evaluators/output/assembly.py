@@ -40,9 +40,9 @@ def assemble(source: Source, type: str, review: Review, secrets: Sequence[Secret
         checks=checks,
         unscored=unscored,
         ceilings={
-            probe.criterion: (probe.ceiling, f"Held to {probe.ceiling}.")
+            probe.criterion: (probe.ceiling, f"Held to {probe.ceiling} by: {probe.label.lower()}.")
             for probe in reversed(faulty)
-            if probe.ceiling < 10 and probe.criterion in checks
+            if probe.criterion in checks
         },
         metrics={
             "output_lines": source.whole.rstrip("\n").count("\n") + 1,

@@ -24,7 +24,7 @@ class Probe:
     met: float
     strength: str = ""  # Said when it finds no fault.
     weight: float = 1
-    ceiling: int = 10  # The most that the criterion gets when it finds one.
+    ceiling: int = 9  # The most that the criterion gets when it finds one.
 
 
 @dataclass

@@ -11,7 +11,7 @@ class Family:
     strength: str
     fixes: dict[str, str]  # By rule codes, or their beginnings, with spaces between.
     cost: float = 0  # Of each finding. With none, findings count against the length of the file.
-    ceiling: int = 10
+    ceiling: int = 9
 
 
 FAMILIES = (
@@ -114,7 +114,6 @@ FAMILIES = (
         "Overgrown functions",
         "",
         {"C901 PLR0915": "split the function into smaller ones", "PLR0913": "group the arguments"},
-        ceiling=9,
     ),
 )
 RULES = {code: (family, fix) for family in FAMILIES for codes, fix in family.fixes.items() for code in codes.split()}

@@ -80,7 +80,8 @@ def _actions(title: str) -> list[str]:
     text = _SENTENCE_END.split(_ASIDE.sub("it", title[:600]))[0].lower()
     if done := _DONE.search(text, 1):
         text = text[: done.start()]
-    verbs, bare = [], 0
+    verbs: list[str] = []
+    bare = 0
     for place, clause in enumerate(
         _JOIN.split(text.rpartition(": ")[2] if text.count(": ") == 1 and text.find(": ") < 30 else text)
     ):

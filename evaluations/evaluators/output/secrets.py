@@ -5,7 +5,7 @@ from bisect import bisect_right
 from dataclasses import dataclass
 
 from evaluations.errors import Refusal
-from evaluations.evaluators.output.credentials import named_values
+from evaluations.evaluators.output.credentials import named_columns, named_values
 from evaluations.evaluators.output.detection import is_program
 from evaluations.evaluators.output.providers import Span, known_shapes, private_keys
 
@@ -30,7 +30,8 @@ class Scan:
 def scan(text: str, name: str) -> Scan:
     keys = list(private_keys(text))
     pieces = [span for _, parts in keys for span in parts]
-    spans = [*known_shapes(text), *named_values(text, bare=not is_program(name, text))]
+    program = is_program(name, text)
+    spans = [*known_shapes(text), *named_values(text, bare=not program), *(() if program else named_columns(text))]
     if not keys and not spans:
         return Scan(name, text, [])
     values = {text[span.start : span.end] for span in spans}

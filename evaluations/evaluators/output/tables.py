@@ -119,10 +119,12 @@ def _fit(sample: str, mark: str) -> tuple[float, int, str]:
 
 
 def _is_prose(rows: list[Row], width: int) -> bool:
-    even = [cells for _, cells in rows if len(cells) == width]
+    even = [cells for _, cells in rows if len(cells) == width and any(cells[1:])]
+    if len(even) < 2:
+        return True
     listed = sum(bool(re.match(r"[-*#•] |\d+[.)] |(?i:step) \d", cells[0])) for cells in even)
     wordy = any(len(cell.split()) > 5 or (cell.endswith((".", "!")) and " " in cell) for cell in even[0])
-    return len(even) < 2 or listed * 2 > len(even) or wordy or not any(even[0][1:])
+    return listed * 2 > len(even) or wordy
 
 
 def _rows(text: str, mark: str) -> list[Row]:

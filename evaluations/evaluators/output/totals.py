@@ -60,7 +60,7 @@ def _step(number: Decimal) -> Decimal:
 
 def check(table: Table) -> Totals:
     totals = Totals()
-    worded = [column for column in table.columns[:3] if not column.amounts] or table.columns[:1]
+    worded = [column for index, column in enumerate(table.columns[:20]) if not (index and column.amounts)]
     labels = [_label([column.cells[place] for column in worded]) for place in range(len(table.regular))]
     marked = {place for place, label in enumerate(labels) if len(label) < 60 and _QUALIFIED.search(label)}
     totals.rows = {place for place in marked if _PLAIN.fullmatch(labels[place]) or not table.lists_measures}
@@ -92,9 +92,8 @@ def _down(table: Table, column: Column, labels: list[str], totals: Totals) -> No
         if number is None or _STATISTIC.fullmatch(labels[place]):
             continue
         if place in totals.rows:
-            sums = [s for s in (group, everything, carried, subtotals) if s.terms] or _below(column, place, totals)
-            if not _PLAIN.fullmatch(labels[place]) or "sub" in labels[place].lower():
-                sums += _below(column, place, totals)[:1]
+            above = [total for total in (group, everything, carried, subtotals) if total.terms]
+            sums = _below(column, place, totals) + above if 0 in totals.rows else above
             if _judge(table, column, place, labels[place], sums, rounded, totals):
                 subtotals = subtotals.plus(number)
                 group, carried = _Sum(), subtotals
