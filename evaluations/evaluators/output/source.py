@@ -8,7 +8,7 @@ from typing import Any
 from evaluations.errors import Refusal
 from evaluations.evaluators.output import outline, structured
 from evaluations.files import File
-from evaluations.readers.text import decode
+from evaluations.readers.text import decode, without_colour
 
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f\ufffd]")
 _SIGNATURES = (b"%PDF-", b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"\x1f\x8b", b"\x7fELF", b"SQLite format")
@@ -19,7 +19,7 @@ _SUFFIX_OF |= {"rust": "rs", "ruby": "rb", "csharp": "cs", "kotlin": "kt", "gola
 
 def read_text(file: File) -> str:
     data = file.read()
-    text = "\0" if data.startswith(_SIGNATURES) else decode(data)
+    text = "\0" if data.startswith(_SIGNATURES) else without_colour(decode(data))
     if not text.strip():
         raise Refusal(f"{file.name} is empty. Give the code, report, plan or table to be graded.")
     head = text[:8000]

@@ -12,6 +12,8 @@ from evaluations.readers.text import storable
 MOST_YAML_CHARACTERS = 1_000_000
 _MOST_YAML_VALUES = 200_000
 _BRACES = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}\n]')
+_LAX = re.compile(r'("(?:[^"\\\n]++|\\.)*+"?)|//.*|,(?=\s*+[\]}])')  # Comments and trailing commas.
+_OPENS = re.compile(r"(?:\s|//.*+)*+[\[{]")
 _YAML_LIST = re.compile(r"^(?:(?:steps|tasks|plan|phases):[ \t]*\n|- (?:id|step|task|name): )", re.M)
 
 
@@ -22,8 +24,8 @@ class Record(dict[str, Any]):
 def parse(text: str, suffix: str) -> Any:
     """None where the text is neither. Numbers stay as they were written."""
     try:
-        if text.lstrip()[:1] in ("[", "{"):
-            return _json(text)
+        if _OPENS.match(text):
+            return _json(_LAX.sub(r"\1", text))
         if len(text) <= MOST_YAML_CHARACTERS and (
             suffix in ("yaml", "yml") or (not suffix and _YAML_LIST.search(text))
         ):

@@ -52,7 +52,7 @@ class Table:
 
 
 def read_tables(source: Source) -> list[Table]:
-    if source.tree is not None:
+    if source.tree is not None or source.suffix in ("json", "jsonl"):
         return from_records(source.tree)
     if table := delimited(source, sure=source.suffix not in ("csv", "tsv")):
         return [table]

@@ -124,7 +124,7 @@ def next_steps(body: list[Block], blocks: list[Block]) -> Probe:
         fault = Fault(section[0].line, "Vague next steps", "the section names no action", "list who should do what", "")
     else:
         fault = Fault(body[-1].line, "No next steps", "it ends without saying what to do", "add the next steps", "")
-    return Probe("actionability", "next_steps", "Missing next steps", [fault], 0.5 if section else 0.2)
+    return Probe("actionability", "next_steps", "Missing next steps", [fault], 0.5 if section else 0.2, ceiling=5)
 
 
 def _is_concrete(block: Block) -> bool:

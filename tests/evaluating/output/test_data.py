@@ -83,3 +83,12 @@ def test_a_long_markdown_table_stays_one_table():
     rows = "".join(f"| item {number} | 1 |\n" for number in range(2500))
     metrics = evidence(f"| Item | Count |\n|--|--|\n{rows}| Total | 2500 |\n").metrics
     assert (metrics["data_rows"], metrics["data_totals_checked"], metrics["output_faults"]) == (2501, 1, 0)
+
+
+def test_json_may_have_comments_and_trailing_commas():
+    text = '// Costs\n[{"link": "a://b,]", "cost": 1,},\n{"link": "c", "cost": null},\n]'
+    assert weaknesses(text, "a.json") == ["Missing value at line 3: “cost” has none in 1 of 2 rows."]
+
+
+def test_broken_json_is_not_scored_as_a_table():
+    assert evidence('[{"a": 1, "b": 2},\n{"a": 1, "b"', "a.json", "data").checks == {}

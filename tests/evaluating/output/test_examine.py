@@ -97,3 +97,7 @@ def test_any_text_gives_evidence_that_can_be_stored_and_judged(pieces, type, nam
     found = evidence("".join(pieces) + "1", name, type)
     assert Evidence.from_json(json.loads(json.dumps(found.to_json()))) == found
     assert {key for key, score in judge(found).scores.items() if score.value is None} == found.unscored.keys()
+
+
+def test_a_terminals_colours_change_nothing():
+    assert evidence("\x1b[32m1. Write the post\x1b[0m\n2. Send it\n") == evidence("1. Write the post\n2. Send it\n")
