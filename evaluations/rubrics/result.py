@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
-from evaluations.report import Report
+from evaluations.report import Recommendation, Report
 from evaluations.rubrics.base import (
     CONDITIONAL_ALIASES,
     Band,
     Criterion,
     Finding,
+    Grade,
     Metrics,
     Rubric,
     Verdict,
@@ -21,6 +23,7 @@ ACCEPT, CONDITIONAL, REVISE = "ACCEPT_AND_PROCEED", "CONDITIONAL", "REVISE_AND_R
 RELIABILITIES = ("PARTIALLY_RELIABLE", "UNRELIABLE", "RELIABLE")
 RATINGS = ("ROBUST", "ACCEPTABLE", "NEEDS_IMPROVEMENT")
 SEVERITIES = ("MODERATE", "SIGNIFICANT", "CRITICAL")
+GATE = "Source reliability"
 
 _CODE = r"(?:(?:the|any|analysis|source|executable|runnable) ){0,2}(?:data n?or )?(?:code|scripts?)(?: n?or data)?"
 _SUPPLIED = r"(?:provided|supplied|included|available|shared|attached|given|submitted)"
@@ -60,6 +63,10 @@ class Result(Rubric):
         "severity": "Reported severity",
         "risks": "Risks",
         "limitations": "Limitations",
+        "domain": "Domain",
+        "gate": "Source reliability checks",
+        "statistical_audit": "Statistical audit",
+        "alignment": "Results and criteria",
     }
 
     def passes(self, criterion: Criterion, value: float) -> bool:
@@ -77,6 +84,46 @@ class Result(Rubric):
     def audit(self, report: Report, measured: Metrics) -> Iterator[Finding]:
         if report.details.get("source_reliability") == "UNRELIABLE" and report.band in (ACCEPT, CONDITIONAL):
             yield Finding("unreliable_accepted", f"Reported {report.band} though rated UNRELIABLE.")
+
+    def round_off(self, report: Report, grade: Grade) -> Report:
+        # A rating is given only where the gate and every dimension pass.
+        is_rated = report.details.get("source_reliability") != "UNRELIABLE" and not self.failing(report)
+        rating = dict(zip((ACCEPT, CONDITIONAL, REVISE), RATINGS, strict=True)).get(grade.band) if is_rated else None
+        stated = {"severity": grade.severity, "quality_rating": rating}
+        details = {key: value for key, value in {**report.details, **stated}.items() if value or key not in stated}
+        return replace(report, details=details, recommendations=self._guidance(report))
+
+    def _guidance(self, report: Report) -> tuple[Recommendation, ...]:
+        """The three most urgent. A recommendation belongs to the dimension or risk that its title begins with."""
+        scores = sorted(self.scored(report), key=lambda pair: pair[1])
+        risks = [(risk["severity"], risk["item"].partition(":")[0]) for risk in report.details.get("risks", ())]
+        failed = [c for c, value in scores if not self.passes(c, value)]
+        is_unreliable = report.details.get("source_reliability") == "UNRELIABLE"
+        topics = [
+            *([GATE] if is_unreliable else []),
+            *(c.label for c in failed),
+            *(name for severity, name in risks if severity == "HIGH"),
+            GATE,
+            *(c.label for c, value in scores if value < 7),
+            *(name for severity, name in risks if severity == "MEDIUM"),
+            "",  # A judge's own advice, which names no topic.
+            *(c.label for c, _ in scores),
+            *(name for _, name in risks),
+        ]
+
+        def topic(item: Recommendation) -> str:
+            name = item.title.partition(":")[0]
+            return name if name in topics else ""
+
+        items = list(report.recommendations)
+        for criterion in failed:
+            if criterion.label not in map(topic, items):
+                title = f"{criterion.label}: Mend what keeps it under 5."
+                items.append(Recommendation(title, current_behavior=report.scores[criterion.key].evidence))
+        distinct: dict[str, Recommendation] = {}
+        for item in sorted(items, key=lambda item: topics.index(topic(item))):
+            distinct.setdefault(item.desired_behavior or item.title, item)
+        return tuple(distinct.values())[:3]
 
     def _severity(self, report: Report, failing: list[Criterion]) -> str:
         others = [exact(value) for c, value in self.scored(report) if c not in failing]

@@ -1,0 +1,159 @@
+"""Runs the four phases, and puts what they found into `Evidence`."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from evaluations.errors import Refusal
+from evaluations.evaluators.result import dimensions
+from evaluations.evaluators.result.audit import ITEMS, LEVELS, NO, audit
+from evaluations.evaluators.result.criteria import UNMAPPED, align, statements
+from evaluations.evaluators.result.dimensions import Facts
+from evaluations.evaluators.result.domains import domain_of
+from evaluations.evaluators.result.entities import entities
+from evaluations.evaluators.result.findings import FAIL, UNVERIFIED, Finding, listed
+from evaluations.evaluators.result.gate.citations import is_research
+from evaluations.evaluators.result.gate.verdict import Gate, run_gate
+from evaluations.evaluators.result.options import Rerun
+from evaluations.evaluators.result.package import Package, base
+from evaluations.evaluators.result.reading import read_package
+from evaluations.evaluators.result.running import interpreter
+from evaluations.evidence import Check, Evidence, Examined
+from evaluations.files import File, Folder
+from evaluations.report import Bug, Recommendation
+from evaluations.rubrics.result import GATE, RESULT
+
+_PRIVATE = re.compile(
+    r"\.env(?:\..*)?|\.renviron|\.netrc|\.pgpass|id_(?:rsa|ed25519)|.*\.(?:pem|key)|(?:credentials|secrets?)\..*"
+)
+_LONGEST_DOCUMENT, _ALL_DOCUMENTS = 40_000, 200_000
+
+
+def assemble(folder: Folder, rerun: Rerun | None) -> Examined:
+    if rerun:
+        interpreter(rerun)
+    package = read_package(folder)
+    _require_results(package)
+    gate, domain = run_gate(package, rerun), domain_of(package)
+    facts = Facts(package, gate, audit(package, gate, domain), align(package), domain)
+    unscored = dimensions.unscored(facts)
+    checks = {key: own for key, own in dimensions.checks_of(facts).items() if key not in unscored}
+    evidence = Evidence(
+        rubric="result",
+        name=folder.name,
+        checks=checks,
+        unscored=unscored,
+        ceilings={key: limit for key, limit in dimensions.ceilings(facts).items() if key in checks},
+        metrics=_metrics(facts),
+        details=_details(facts),
+        bugs=tuple(_bugs(gate)),
+        recommendations=tuple(_recommendations(facts, checks)),
+        documents=_documents(package),
+    )
+    return Examined(evidence, {p: File(f.name, f.size) if _is_private(p) else f for p, f in package.files.items()})
+
+
+def _is_private(path: str) -> bool:
+    return bool(_PRIVATE.fullmatch(base(path)))
+
+
+def _require_results(package: Package) -> None:
+    worded = [s for s in statements(package) if not package.files_in(s) and "method" not in s.section.lower()]
+    if package.claims or worded or is_research(package):
+        return
+    unread = [f"{path} was not read. {why}" for path, why in package.unread.items() if path not in package.data]
+    advice = "Give a folder with its results in JSON, CSV or Markdown, beside the methodology, code and data."
+    raise Refusal(" ".join(["There are no results to evaluate.", *unread[:3], advice]))
+
+
+def _details(facts: Facts) -> dict[str, Any]:
+    answers = [(ITEMS[key][0], own) for key, own in facts.answers.items()]
+    risks = sorted((pair for pair in answers if pair[1].answer == NO), key=lambda pair: -LEVELS.index(pair[1].severity))
+    return {
+        "source_reliability": facts.gate.reliability,
+        "domain": facts.domain.name,
+        "risks": [{"item": f"{title}: {own.finding}", "severity": own.severity} for title, own in risks],
+        "limitations": list(_limitations(facts)),
+        "alignment": facts.alignment.table,
+        "gate": facts.gate.table,
+        "statistical_audit": [
+            {"item": title, "answer": own.answer, "severity": own.severity, "finding": own.finding}
+            for title, own in answers
+        ],
+        "entities": entities(facts.package),
+    }
+
+
+def _limitations(facts: Facts) -> Iterator[str]:
+    """These quote nothing of the analysis, because the rubric reads them for a lack of code."""
+    gate = facts.gate
+    if unverified := [check.lower() for check in gate.findings if gate.outcome(check) == UNVERIFIED]:
+        yield f"Not verified: {listed(unverified)}."
+    if facts.package.has_code and not gate.reproduction:
+        yield "The analysis was not run again, so its numbers were traced but not recomputed."
+    if any(criterion.endswith("(inferred)") for criterion in facts.alignment.criteria):
+        yield "Some or all of the criteria were inferred from the write-up."
+    if not facts.package.is_english:
+        yield "The write-up is not in English, so only its names and numbers were checked."
+
+
+def _bugs(gate: Gate) -> Iterator[Bug]:
+    kinds: dict[str, list[Finding]] = {}
+    for finding in gate.faults:
+        if finding.outcome == FAIL or finding.key in ("bad_citation", "broken_code", "missing_file"):
+            kinds.setdefault(finding.key, []).append(finding)
+    for key, own in kinds.items():
+        flag = " --run-code" if gate.reproduction and own[0] in gate.reproduction.findings else ""
+        steps = [f"Run `evalsite evaluate result{flag}` on the folder.", *map(str, own[:10])]
+        yield Bug(own[0].text, "\n".join(steps), key=f"result:{key}")
+
+
+def _recommendations(facts: Facts, checks: dict[str, tuple[Check, ...]]) -> Iterator[Recommendation]:
+    """One for each thing that a judge's scores may make urgent. The rubric keeps the first three."""
+    page = facts.package.main_page
+    code = next((script.path for script in facts.package.scripts), page)
+    first: dict[str, Finding] = {}
+    for fault in facts.gate.faults:
+        first.setdefault(fault.key, fault)
+    for fault in first.values():
+        yield Recommendation(f"{GATE}: {fault.fix}", fault.file or page, str(fault), fault.fix)
+    for key, answer in facts.answers.items():
+        if answer.answer == NO:
+            title, advice = ITEMS[key]
+            yield Recommendation(f"{title}: {advice}", code, answer.finding, advice)
+    for criterion in RESULT.criteria:
+        short = [check for check in checks.get(criterion.key, ()) if check.met < 1 and check.advice]
+        if short:
+            worst = max(short, key=lambda check: (1 - check.met) * check.weight)
+            file = worst.places[0].file if worst.places else code if worst.key in ITEMS else page
+            yield Recommendation(f"{criterion.label}: {worst.advice}", file, worst.finding, worst.advice)
+
+
+def _metrics(facts: Facts) -> dict[str, int | None]:
+    package, again = facts.package, facts.gate.reproduction
+    return {
+        "result_file_count": len(package.files),
+        "result_script_count": len(package.scripts),
+        "result_data_rows": sum(table.rows for table in package.tables) if package.tables else None,
+        "result_number_count": len(package.claims),
+        "result_numbers_reproduced": again.found if again and again.looked_for else None,
+        "result_unmapped_count": sum(criterion == UNMAPPED for criterion in facts.alignment.mapped.values()),
+        "result_gate_failures": sum(fault.outcome == FAIL for fault in facts.gate.faults),
+        "result_risk_count": sum(answer.answer == NO for answer in facts.answers.values()),
+    }
+
+
+def _documents(package: Package) -> dict[str, str]:
+    texts = dict(package.texts)
+    for table in [*package.result_tables, *package.tables]:
+        if table.path not in package.texts:
+            rows = [table.columns, *table.head[: 100 if table.path in package.results else 5]]
+            lines = [f"[{table.name}: {table.rows:,} rows]", *("\t".join(row)[:1000] for row in rows)]
+            texts[table.path] = texts.get(table.path, "") + "\n".join(lines) + "\n"
+    order = [*(p.path for p in package.pages), *package.results, *(s.path for s in package.scripts), *package.data]
+    documents, room = {}, _ALL_DOCUMENTS
+    for path in dict.fromkeys(order):
+        if room and path in texts and not _is_private(path):
+            documents[path] = texts[path][: min(room, _LONGEST_DOCUMENT)]
+            room -= len(documents[path])
+    return documents

@@ -1,0 +1,1 @@
+"""The source-reliability gate: one module to a check."""
