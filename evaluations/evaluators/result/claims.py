@@ -45,6 +45,9 @@ _CRITERION = re.compile(
     r"|stud\w+))\b|[A-Z]\w+,? \(?(?:19|20)\d\d\)",
     re.I,
 )
+_QUOTES_ANOTHER = re.compile(
+    r"\((?:19|20)\d\d\),? (?:who )?(?:reported|found|obtained|estimated|saw)\b(?:(?!\b(?:we|our))[^;])*$"
+)
 _NOT_PROSE = re.compile(r"\S*(?:://|10\.\d{4,9}/)\S+|\b\d{4}-\d\d(?:-\d\d)?\b")
 _ROUGH = re.compile(r"(?:about|roughly|around|nearly|almost|approx\w*\.?|over|under|than|~|≈) ?$", re.I)
 
@@ -84,13 +87,18 @@ def from_sentence(sentence: Sentence, everything: bool = False) -> Iterator[Clai
         clause = re.split(r"[;(]", text[: match.start()])[-1] + re.split(r"[;)]", text[match.start() :])[0]
         if _NO_RESULT_BEFORE.search(before) or _NO_RESULT_AFTER.match(text, match.end()) or _CRITERION.search(clause):
             continue
+        if _QUOTES_ANOTHER.search(text, 0, match.start()):
+            continue
         statistic, label = _name_before(before, number)
         if not statistic and (following := _NAMED_AFTER.match(text, match.end())):
             statistic, label = statistic_named(following[1]), following[1]
         if last is statistics.INTERVAL and re.fullmatch(r" ?(?:,|to|[-–]|and) ?", text[end : match.start()]):
             statistic, label = last, "CI"
         last, end = statistic, match.end()
-        if number.bound and (statistic is not statistics.P or number.value in (0.05, 0.1)):
+        is_level = number.value in (0.05, 0.1) or re.search(
+            r"method|significance", f"{sentence.section} {clause}", re.I
+        )
+        if number.bound and (statistic is not statistics.P or is_level):
             continue
         if statistic or (loose and (number.percent or not number.is_whole) and not _ROUGH.search(before)):
             yield Claim(label, number, sentence.file, sentence.line, statistic, sentence, label)

@@ -58,6 +58,9 @@ def _note(script: Script, flow: Flow, node: ast.AST) -> None:
         case ast.Assign(value=value) | ast.AnnAssign(value=ast.expr() as value):
             if any(map(is_arithmetic, ast.walk(value))):
                 script.worked.update(bound(node, inner=True))
+        case ast.BinOp(op=ast.Div(), right=right):
+            parts = [right, *flow.values.get(getattr(right, "id", ""), ())]
+            script.divisors |= {flow.called(n) for part in parts for n in ast.walk(part) if isinstance(n, ast.Call)}
         case ast.AugAssign(target=ast.Name(id=name)):
             script.worked.add(name)
         case ast.Subscript():
@@ -112,7 +115,7 @@ def _call(script: Script, flow: Flow, call: ast.Call) -> None:
         script.derived.update(text for arg in call.args for text in _strings(flow, arg))
 
 
-def _leaves(node: ast.expr) -> list[ast.expr]:
+def _leaves(node: ast.expr) -> list[ast.Constant]:
     return [inner for inner in ast.walk(node) if isinstance(inner, ast.Constant)][:50]
 
 

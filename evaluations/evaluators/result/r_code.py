@@ -24,6 +24,7 @@ def read_other(path: str, text: str, language: str, embedded: bool = False) -> S
     script.functions = {name.lower() for name in re.findall(r"\b([\w.]{1,60}) ?(?:<-|=) ?function\b", bare)}
     script.derived = set(re.findall(r"\b([\w.]{1,60})[\"\]]{0,3} {0,9}(?:<-|:=|=(?!=))", bare))
     script.worked = set(re.findall(r"\b([\w.]{1,60}) {0,9}(?:<-|=)[^\n=]{1,200}?[*/^+-]", bare))
+    script.divisors = set(re.findall(r"/ ?\(?(\w+)\(", bare))
     script.filters = bool(re.search(r"\b(?:subset|filter|group_by|aggregate|tapply|split|sample|merge)\(|\w\[", bare))
     script.renames = bool(re.search(r"pivot_|\b(?:col)?names\([^()]*\) ?<-|clean_names|melt\(|cast\(", bare))
     script.calculates = bool(re.search(r"[\w)] ?[*/^] ?[\w(]", _STRING.sub("", bare)))

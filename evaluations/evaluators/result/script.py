@@ -22,6 +22,7 @@ class Script:
     repeated: set[str] = field(default_factory=set)  # Calls that a loop or a function may make many times.
     functions: set[str] = field(default_factory=set)  # Its own.
     names: set[str] = field(default_factory=set)  # Variables and attributes.
+    divisors: set[str] = field(default_factory=set)  # Calls that it divides by.
     worked: set[str] = field(default_factory=set)  # Variables that arithmetic gives.
     strings: set[str] = field(default_factory=set)
     numbers: set[float] = field(default_factory=set)

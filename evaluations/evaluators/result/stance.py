@@ -16,7 +16,7 @@ _DENIED_BEFORE = re.compile(
     r"|omit(?:ted)?|consider(?:ed|ing)?|rejected|ruled out|decided against|avoid(?:ed|ing)?|could|would|should|might"
     r"|will|may|plan(?:ned)? to|recommend\w*|future|next steps?|to ?do|follow-up (?:work|stud\w+)|needs? to"
     r"|(?:previous|prior|earlier|other) (?:work|stud\w+|analys\w+|versions?|drafts?)|failed to|too \w+ (?:for|to))\b"
-    r"|n't\b",
+    r"|n't\b|\bthought (?:about|of)\b",
     re.I,
 )
 _SET_ASIDE = re.compile(
@@ -36,7 +36,7 @@ _DENIED_AFTER = re.compile(
     r"|\b(?:(?:was|were|is|are|been|remains?) (?:also |only |simply )?"
     r"(?:considered|rejected|skipped|omitted|ignored|assumed|planned|recommended|ruled out|left for|un(?:tested|checked"
     r"|necessary|suitable|addressed|verified)|inappropriate|(?:an|a possible) (?:alternative|option)))\b"
-    r"|\b(?:would|could|should|might|will|may)\b)"
+    r"|\b(?:would|could|should|might|will|may|unnecessary|not (?:apply|fit here))\b|\b(?:was|were) not\W*$)"
     r"|[\w '()/-]{0,30}: ?(?:none|no|not|n/a|skipped|todo)\b(?! (?:found|detected|present))",
     re.I,
 )
@@ -51,7 +51,7 @@ def affirmed(sentence: Sentence, match: re.Match[str]) -> bool:
     # "As the data are not normal, a rank test was used": the denial ends with its own clause.
     if re.match(r"\s*(?:as|given|with|after|when|to)\b", before, re.I) or _is_subordinate(sentence, before, match):
         before = before.partition(",")[2] or before
-    inside = re.search(r"\b(?:not|never)\b|n't", match[0])
+    inside = re.search(r"\b(?:not|never|should|could|would|will|must|to be)\b|n't", match[0])
     return not (inside or _DENIED_BEFORE.search(before) or _SET_ASIDE.search(before) or _DENIED_AFTER.match(after))
 
 
@@ -63,6 +63,13 @@ def _is_subordinate(sentence: Sentence, before: str, match: re.Match[str]) -> bo
 def stating(pattern: re.Pattern[str], prose: Iterable[Sentence]) -> list[Sentence]:
     """The sentences that affirm it."""
     return [s for s in prose if any(affirmed(s, match) for match in pattern.finditer(s.text))]
+
+
+def clauses(pattern: re.Pattern[str], sentence: Sentence) -> list[str]:
+    """The stretches between commas that affirm it."""
+    found = [match for match in pattern.finditer(sentence.text) if affirmed(sentence, match)]
+    sides = [(_BREAK.split(sentence.text[: m.start()])[-1], m[0], sentence.text[m.end() :]) for m in found]
+    return [before.rpartition(",")[2] + own + re.split(r"[,;]", after)[0] for before, own, after in sides]
 
 
 def mentioning(pattern: re.Pattern[str], prose: Iterable[Sentence]) -> list[Sentence]:

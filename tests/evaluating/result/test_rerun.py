@@ -45,7 +45,7 @@ def test_numbers_that_reproduce(files):
     "files",
     [
         PLAIN | {"results.json": results(Pearson_r=round(R + 0.0002, 4))},
-        coded(WRITES + "print(0.4321)") | {"results.json": results(Pearson_r=0.4321)},
+        coded(WRITES + "print(4321 / 10000)") | {"results.json": results(Pearson_r=0.4321)},
         saying("Y rose by 37.77% with X.", PLAIN),
         changed("analysis.py", '"r =", r', "float('nan')", PLAIN),
         coded("raise ValueError('bad')\n" + PLAIN_CODE),

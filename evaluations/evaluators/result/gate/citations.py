@@ -14,7 +14,7 @@ _NAME = (
     r"|Decem)ber)[A-ZÀ-Ý][a-zà-ž][\w'-]{0,30}"
 )
 AUTHOR_YEAR = re.compile(
-    rf"\b{_NAME}(?: et al\.?,? \(?{_YEAR}\)?|(?: (?:and|&) {_NAME})? \({_YEAR}\))"
+    rf"\b{_NAME}(?: et al\.?,? (?:\({_YEAR}\)|{_YEAR})|(?: (?:and|&) {_NAME})? \({_YEAR}\))"
     rf"|(?:(?<=\()|(?<=; )){_NAME}(?: (?:and|&) {_NAME},?|,) {_YEAR}"
 )
 _IDENTIFIERS = (

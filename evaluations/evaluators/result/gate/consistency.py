@@ -8,7 +8,7 @@ from evaluations.evaluators.result.findings import FAIL, NOT_APPLICABLE, PASS, U
 from evaluations.evaluators.result.methods import LIBRARIES, METHODS, Method
 from evaluations.evaluators.result.package import Package, base
 from evaluations.evaluators.result.prose import Sentence
-from evaluations.evaluators.result.stance import stating
+from evaluations.evaluators.result.stance import clauses, stating
 from evaluations.evaluators.result.statistics import plain
 
 _USED = re.compile(
@@ -87,15 +87,17 @@ def _by_hand(package: Package, method: Method) -> bool:
 def _uncalled(
     package: Package, method: Method, said: list[Sentence], methods: dict[Method, list[Sentence]], done: list[Method]
 ) -> Finding | None:
-    used = [sentence for sentence in said if _USED.search(sentence.text)]
+    used = [sentence for sentence in said if _says_used(method, sentence)]
     if any(peer.family == method.family for peer in done) and not package.is_english:
         return None  # Whether it is denied cannot be read.
-    is_variant = method.title.endswith("t-test")
+    is_variant = method.title in ("Welch's t-test", "a paired t-test")
     beside = {sentence.file for peer in done if peer.family == method.family for sentence in methods[peer]}
     if not used and not is_variant and all(sentence.file in beside for sentence in said):
         return None  # It is only discussed, beside the one that was used.
     sentence = (used or said)[0]
     rivals = [rival for rival in _rivals(package, method) if rival not in methods or is_variant]
+    if done and not used and not rivals:
+        return None
     defined = any(method.pattern.search(plain(name)) for script in package.scripts for name in script.functions)
     if not rivals and (defined or _by_hand(package, method)):
         return Finding(PASS, f"The code works out {method.title} itself; its formula is not checked.")
@@ -107,6 +109,14 @@ def _uncalled(
         text = f"The text states {method.title}, which {'was not found in' if may_hide else 'is not in'} the code."
         outcome = UNVERIFIED if may_hide or not package.is_english else FAIL
     return Finding(outcome, text, "method_mismatch", sentence.file, sentence.line)
+
+
+def _says_used(method: Method, sentence: Sentence) -> bool:
+    """As opposed to a remark about the method. An item of a list, with no verb, says so too."""
+    is_remark = re.search(r"\b(?:is|are|was|were|we|it|has|have)\b", sentence.text, re.I)
+    is_item = not is_remark and re.search(r"method|analysis|tests?\b", sentence.section, re.I)
+    means = re.compile(rf"\b(?:by|with|via|from) (?:an? |the )?(?:[\w-]+ )?(?:{method.words})", re.I)
+    return bool(is_item) or any(_USED.search(c) or means.search(c) for c in clauses(method.pattern, sentence))
 
 
 def _has_formula(package: Package) -> bool:

@@ -12,6 +12,13 @@ from evaluations.evaluators.result.package import Package
 from evaluations.evaluators.result.prose import words
 from evaluations.evaluators.result.statistics import INTERVAL, N, P, R, Statistic, plain
 
+# A formula under any name is told by what it divides by.
+_DIVIDED_BY = {
+    **dict.fromkeys(
+        ("Cohen's d", "Sharpe ratio", "t statistic", "correlation"), frozenset(("std", "stdev", "sd", "var", "sqrt"))
+    ),
+    **dict.fromkeys(("eta squared", "R²"), frozenset(("sum", "var"))),
+}
 _CONVENTIONAL = (0, 1, 0.05, 0.01, 0.001, 0.1, 0.5, 0.8, 0.9, 0.95, 0.99, 1.96, 100)
 
 
@@ -97,6 +104,9 @@ def _computes(package: Package, kind: Statistic) -> bool:
         return True
     if not any(script.calculates for script in package.scripts):
         return False
+    divisors = {call for script in package.scripts for call in script.divisors}
+    if divisors & _DIVIDED_BY.get(kind.title, frozenset()):
+        return True
     label = re.compile(rf"\b(?:{kind.label})\b")
     labelled = any(label.search(plain(text)) for script in package.scripts for text in script.strings)
     squares = kind.title == "R²" and package.calling(R.calls) and any(2 in s.numbers for s in package.scripts)

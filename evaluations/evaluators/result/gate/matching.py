@@ -9,7 +9,7 @@ from evaluations.evaluators.result.claims import Claim, from_sentence
 from evaluations.evaluators.result.numbers import Number, numbers_in
 from evaluations.evaluators.result.package import Package, base
 from evaluations.evaluators.result.prose import Sentence
-from evaluations.evaluators.result.statistics import N, P
+from evaluations.evaluators.result.statistics import N, P, plain
 
 _MOST_NUMBERS, _MOST_COMBINED = 200_000, 40
 
@@ -75,7 +75,8 @@ class Produced:
     def _is_count(self, claim: Claim) -> bool:
         """A size of the data needs no printing, and one in prose is left to the check of row counts."""
         in_data = any(claim.number.value in table.counts for table in self.package.tables)
-        return in_data or (claim.statistic is N and claim.sentence is not None)
+        is_freedom = re.search(r"\b(?:df\d?|dof|freedom)\b", plain(claim.key))
+        return in_data or bool(is_freedom) or (claim.statistic is N and claim.sentence is not None)
 
     def _follows(self, claim: Claim) -> bool:
         """Whether prose may have got it from the output by one step of arithmetic, or quotes a setting or a datum."""

@@ -55,7 +55,7 @@ def _is_claimed(sentence: Sentence, match: re.Match[str]) -> bool:
 
 
 def _files(package: Package) -> Iterator[Finding]:
-    missing = {}
+    missing: dict[str, Finding] = {}
     for name, sentence, match in package.named_files:
         if package.find(name) or package.is_written(name) or not _is_claimed(sentence, match):
             continue
