@@ -1,4 +1,4 @@
-"""Finds Chromium. Run as a module, it installs one if there is none."""
+"""Run as a module, it installs Chromium if there is none."""
 
 import os
 import shutil
@@ -8,11 +8,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-
-def find():
-    """A path, or None to use Playwright's own."""
-    names = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
-    return os.environ.get("EVALSITE_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
+from evaluations.evaluators.sprint.chromium import find
 
 
 def install():

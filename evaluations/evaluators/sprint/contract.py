@@ -1,0 +1,104 @@
+"""Reads a sprint contract, however loosely it was typed."""
+
+import re
+from dataclasses import dataclass
+
+from evaluations.errors import Refusal
+from evaluations.evaluators.sprint.conditions import Condition, conditions_in
+from evaluations.evaluators.sprint.outline import Fields, split_list
+from evaluations.files import File
+from evaluations.readers.text import decode, normal, without_colour
+
+_LONGEST = 200_000
+_HEADING = re.compile(r"^[^\w\n]{0,12}sprint[ _-]contract\b([^\n]*)", re.I | re.M)
+_STORY = re.compile(r"\b(?:US[-_ ]?\d+|[A-Z]{1,10}-?\d+)(?:[.-]\d+)*[a-z]?\b")
+_ADDRESS = re.compile(r"(?:https?://|\b(?=(?:localhost|127\.0\.0\.1):\d))[^\s`<>()\"'“”*,;→]+", re.I)
+_PORT = re.compile(r"\bon port (\d{2,5})\b", re.I)
+_GLUE = re.compile(
+    r"→|->|=>|[—–(),;]|\s[-+|]\s|\s(?:(?:and |then )?open|then|at|on|via|with|serves?|runs? (?:at|on))(?=\s|$)"
+)
+_LEAD = re.compile(r"^(?:(?:url|start(?: command|ed| it)?|command|run|with|via|using)\b:?\s*)+", re.I)
+
+
+@dataclass(frozen=True)
+class Contract:
+    story: str
+    title: str
+    criteria: tuple[str, ...]
+    server: str = ""
+    start_command: str = ""
+    edge_cases: tuple[str, ...] = ()
+    roles: tuple[str, ...] = ()
+    conditions: tuple[Condition, ...] = ()
+    known_errors: tuple[str, ...] = ()
+    store_queries: tuple[str, ...] = ()
+    text: str = ""
+
+
+def read_contract(file: File) -> Contract:
+    text = normal(without_colour(decode(file.read())))
+    if len(text) > _LONGEST:
+        raise Refusal(f"This is too long for a sprint contract, at over {_LONGEST:,} characters.")
+    headings = list(_HEADING.finditer(text))
+    fields = Fields(text[headings[0].end() :] if headings else text)
+    stories = list(dict.fromkeys(found[0] for match in headings if (found := _STORY.search(match[1]))))
+    if len(stories) > 1 or len(fields.headed("story")) > 1:
+        named = ", ".join(stories if len(stories) > 1 else fields.headed("story"))
+        raise Refusal(f"This holds several stories ({named}). Put each contract in a file of its own.")
+    criteria, title = fields.criteria(), " ".join(fields.items("story")[:1]).strip("*_ ")
+    if not headings and not (title and criteria):
+        raise Refusal("This is not a sprint contract. One begins with a line such as “SPRINT CONTRACT for US014:”.")
+    if not criteria:
+        raise Refusal("The contract has no criteria. List them under “Testable acceptance criteria:”.")
+    if leading := _STORY.match(title):
+        stories, title = stories or [leading[0]], title[leading.end() :].lstrip(" :—–-") or title
+    heading = re.sub(r"^for\b", "", headings[0][1].strip(" :*#_—–-")).strip(" :*`") if headings else ""
+    story = next(iter(stories), "") or (heading if re.fullmatch(r"\S*\d\S*", heading) else title or heading)
+    if not story:
+        raise Refusal("The contract names no story. Add a line such as “Story: Add a note”.")
+    edge_cases = split_list(fields, "edge_cases")
+    return Contract(
+        story=story[:200],
+        title=title or heading.replace(story, "").strip(" :—–-") or story,
+        criteria=criteria,
+        server=_address(" ".join(fields.items("server") + fields.items("start"))),
+        start_command=_command(fields.items("start"), True) or _command(fields.items("server"), False),
+        edge_cases=edge_cases,
+        roles=tuple(dict.fromkeys(_roles(split_list(fields, "roles")))),
+        conditions=conditions_in(fields.labelled("conditions"), [title, *edge_cases]),
+        known_errors=tuple(item.strip("\"'“”`") for item in split_list(fields, "known_errors")),
+        store_queries=tuple(item.replace("`", "") for item in fields.items("store")),
+        text=text,
+    )
+
+
+def _roles(items: tuple[str, ...]) -> list[str]:
+    names = (name for item in items for name in re.split(r" and |/", item.partition("(")[0].partition(":")[0]))
+    return [name.strip(" \"'“”`*") for name in names if name.strip()]
+
+
+def _address(text: str) -> str:
+    if match := _ADDRESS.search(text):
+        url = match[0].rstrip(".]").partition("](")[0]
+        return url if "://" in url else f"http://{url}"
+    return f"http://localhost:{port[1]}" if (port := _PORT.search(text)) else ""
+
+
+def _command(items: list[str], whole: bool) -> str:
+    """`whole` is for a field that holds nothing but the command."""
+    for item in items:
+        if ticked := [code for code in re.findall(r"`([^`]+)`", item) if not _ADDRESS.fullmatch(code)]:
+            return " && ".join(ticked)
+        if whole and not _ADDRESS.search(item):
+            return item
+        for part in _GLUE.split(item[:2000]):
+            words = _LEAD.sub("", _PORT.sub("", part).strip(" `*")).split()
+            # An address that follows a flag or `runserver` is the command's own.
+            while words and _ADDRESS.match(words[0].strip("`<[")):
+                del words[0]
+            if len(words) > 1 and words[-1].startswith("http") and not words[-2].startswith("-"):
+                del words[-1]
+            command = _LEAD.sub("", " ".join(words))
+            if re.search(r"\s|^\./|^make$", command) and not re.match(r"port |already|running|the ", command, re.I):
+                return command
+    return ""

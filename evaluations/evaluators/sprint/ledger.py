@@ -1,0 +1,72 @@
+"""What happened, step by step. Every text is masked as it comes in."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from evaluations.evaluators.sprint.masking import Mask
+from evaluations.readers.text import slug, storable
+from evaluations.report import fingerprint
+
+
+@dataclass(frozen=True)
+class Failure:
+    criterion: str
+    description: str
+    evidence: str
+    screenshot: str
+    reproduction: str
+    fix: str
+    key: str
+
+
+class Ledger:
+    def __init__(self, story: str, mask: Mask, on_step: Callable[[str], None]) -> None:
+        self.story, self.mask, self._on_step = story, mask, on_step
+        self.role = ""
+        self.phase = ""
+        self.steps: list[dict[str, str]] = []
+        self.failures: dict[str, Failure] = {}
+        self.notes: list[str] = []
+        self.screenshots: dict[str, bytes] = {}
+        self.counts: Counter[str] = Counter()
+        self.trail: list[str] = []  # The steps that lead to the present page.
+
+    def clean(self, text: str, width: int = 500) -> str:
+        text = " ".join(storable(self.mask(text)).split())
+        return text if len(text) <= width else f"{text[: width - 1]}…"
+
+    def keep(self, name: str, image: bytes) -> str:
+        if same := next((path for path, kept in self.screenshots.items() if kept == image), None):
+            return same
+        words = re.sub(r"[^a-z0-9]+", "-", slug(self.mask(name)))[:40].strip("-")
+        path = f"screenshots/{len(self.screenshots) + 1:02}-{words or 'page'}.png"
+        self.screenshots[path] = image
+        return path
+
+    def step(self, text: str, outcome: str, note: str = "", screenshot: str = "") -> None:
+        row = {"phase": self.phase, "role": self.role, "step": self.clean(text), "outcome": outcome}
+        self.steps.append({**row, "note": self.clean(note), "screenshot": screenshot})
+        self._on_step(f"{self.phase}{f' ({self.role})' if self.role else ''}: {row['step']} … {outcome}")
+
+    def fail(self, criterion: str, about: str, description: str, fix: str, evidence: str = "", shot: str = "") -> None:
+        """`about` names the fault without what varies between runs. The same fault is recorded once."""
+        key = f"sprint:{criterion}:{fingerprint([self.story, self.mask(about)])[:12]}"
+        description = f"As {self.role}: {description}" if self.role else description
+        self.failures.setdefault(
+            key,
+            Failure(
+                criterion,
+                self.clean(description, 300),
+                self.clean(evidence or description),
+                shot or next(reversed(self.screenshots), ""),
+                self.clean(" → ".join(self.trail[-12:]) or about, 1000),
+                self.clean(fix, 300),
+                key,
+            ),
+        )
+
+    def note(self, text: str) -> None:
+        if (text := self.clean(text)) not in self.notes:
+            self.notes.append(text)

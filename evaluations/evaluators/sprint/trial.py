@@ -1,0 +1,181 @@
+"""The order of an examination, once for each role."""
+
+import asyncio
+import re
+from contextlib import suppress
+
+from playwright.async_api import Browser, Error
+
+from evaluations.errors import Refusal
+from evaluations.evaluators.sprint import claims, grammar, visual
+from evaluations.evaluators.sprint.adversary import Adversary
+from evaluations.evaluators.sprint.conditions import WIDE
+from evaluations.evaluators.sprint.journey import Journey
+from evaluations.evaluators.sprint.moves import LOADS
+from evaluations.evaluators.sprint.steps import Failed, Step
+from evaluations.evaluators.sprint.tab import Tab, cause
+from evaluations.evaluators.sprint.watch import Scene, Watch
+
+_HINT = 'Reword it as steps that end in an expectation, such as: click "Save" → see "Saved".'
+_LABEL = re.compile(r"(?:\*\*)?(?:AC[ -]?\d+|[^\"“'`:→]{1,60})(?:\*\*:|:\*\*|:) ")
+
+
+async def run(scene: Scene, browser: Browser) -> None:
+    ledger, options = scene.ledger, scene.options
+    for role in scene.contract.roles or [name for name in options.storage_states if name] or [""]:
+        ledger.role, ledger.trail, state = ledger.mask(role), [], options.state_of(role)
+        try:
+            context = await browser.new_context(
+                storage_state=state, viewport={"width": WIDE.width, "height": WIDE.height}, accept_downloads=False
+            )
+        except (Error, ValueError) as error:
+            raise Refusal(f"The storage state {state} cannot be used: {cause(error)}") from error
+        tab = await Tab.open(context, Watch(scene, context))
+        await _Trial(Journey(tab, options.variables_of(role)), role).run(browser)
+        await context.close()
+
+
+class _Trial:
+    def __init__(self, journey: Journey, role: str) -> None:
+        self.journey, self.role = journey, role
+        self.tab, self.scene, self.ledger = journey.tab, journey.tab.scene, journey.ledger
+
+    async def run(self, browser: Browser) -> None:
+        journey, ledger = self.journey, self.ledger
+        lines = self._own(self.scene.contract.criteria)
+        if not lines or not self._can_sign_in(lines):
+            return
+        passed = await self._criteria(lines)
+        await journey.writes.query_store()
+        prose = await self._edge_cases()
+        await self._sign_in_again()
+        await journey.writes.conclude()
+        ledger.counts["criteria_proven"] += len(passed - journey.writes.failed)
+        # Before the adversarial paths, whose data is no fair test of a layout.
+        await visual.audit(browser, self.tab, journey.routes)
+        adversary = Adversary(journey, {kind for claim in prose.values() for kind in claims.kinds_of(claim)})
+        await adversary.run()
+        for number, claim in prose.items():
+            ledger.phase = f"Edge case {number}"
+            claims.settle(ledger, claim, adversary.attempts)
+
+    def _own(self, lines: tuple[str, ...]) -> dict[int, str]:
+        """By number, without those that begin "As ROLE:" for another role."""
+        own = {}
+        roles = "|".join(map(re.escape, self.scene.contract.roles)) or "(?!)"
+        prefix = re.compile(rf"[*\[(]*(?:as (?:an? |the )?)?({roles})(?:\**[:,\])]+\**| →| ->) ", re.I)
+        for number, line in enumerate(lines, 1):
+            match = prefix.match(line)
+            if not match or match[1].casefold() == self.role.casefold():
+                own[number] = line[match.end() :] if match else line
+        return own
+
+    def _can_sign_in(self, lines: dict[int, str]) -> bool:
+        """Several roles that all run as the same visitor would prove nothing about any of them."""
+        contract, options, role = self.scene.contract, self.scene.options, self.role
+        apart = options.state_of(role) or options.variables_of(role) != options.variables_of("")
+        guest = re.search(r"guest|anonymous|visitor|public|(?:signed|logged)[ -]out", role, re.I)
+        if len(contract.roles) < 2 or apart or guest or tuple(lines.values()) != contract.criteria:
+            return True
+        note = "It has no storage state, variables or criteria of its own."
+        self.ledger.phase = "Sign-in"
+        self.ledger.counts["criteria_total"] += len(lines)
+        self.ledger.step(f"Sign in as {role}", "unproven", note)
+        self.ledger.fail(
+            "functional", f"role {role}", f"The role is unproven. {note}", f"Give a way to sign in as {role}."
+        )
+        return False
+
+    async def _criteria(self, lines: dict[int, str]) -> set[int]:
+        passed, unchecked = set(), []
+        self.ledger.counts["criteria_total"] += len(lines)
+        for number, line in lines.items():
+            self.ledger.phase, self.journey.number = f"Criterion {number}", number
+            steps, remark = _parse(line), ""
+            if not steps:
+                steps, remark = await self._interpret(line)
+            if not steps:
+                await self._unproven(number, line, f"It could not be read as steps. {remark}")
+            elif await self.journey.follow(line, steps, remark):
+                passed.add(number)
+                unchecked = [] if steps[-1].expects else [*unchecked, number]
+                if steps[-1].kind in LOADS and any(step.expects for step in steps):
+                    unchecked = []
+        await self.journey.close()
+        for number in unchecked:
+            await self._unproven(number, lines[number], "Nothing is expected after its last action.")
+        return passed - set(unchecked)
+
+    async def _unproven(self, number: int, line: str, why: str) -> None:
+        await self._arrive()
+        self.ledger.phase, shot = f"Criterion {number}", await self.tab.shoot(f"criterion {number}")
+        self.ledger.step(line, "unproven", f"{why} {_HINT}", shot)
+        fix = f"Criterion {number}: {_HINT}"
+        self.ledger.fail("functional", line, f"Criterion {number} is unproven. {why}", fix, f"{line} — {_HINT}", shot)
+
+    async def _arrive(self) -> None:
+        if self.tab.page.url == "about:blank":
+            await self.journey.follow("Open the app", [Step("goto", "Open the app")])
+
+    async def _interpret(self, line: str) -> tuple[list[Step], str]:
+        """The steps that a model makes of prose, and a remark for the record."""
+        interpreter, mask = self.scene.options.interpreter, self.ledger.mask
+        if interpreter is None:
+            return [], ""
+        await self._arrive()
+        outline = await self.tab.page.locator("body").aria_snapshot()
+        try:
+            lines = await asyncio.to_thread(interpreter, mask(line), mask(outline))
+        except Refusal as error:
+            return [], f"The model failed: {error}"
+        parsed = [grammar.parse(text) for text in lines or ()]
+        steps = [step for found in parsed for step in found or ()]
+        if not all(parsed) or not any(step.expects for step in steps):
+            return [], "The model gave no steps with an expectation."
+        self.ledger.note(f"{self.ledger.phase} was interpreted by a model.")
+        return steps, f"Interpreted by a model from: {line}"
+
+    async def _edge_cases(self) -> dict[int, str]:
+        """Tries those that are written as steps, and gives the rest."""
+        journey, prose = self.journey, {}
+        journey.hostile = True
+        for number, line in self._own(self.scene.contract.edge_cases).items():
+            self.ledger.phase, self.ledger.trail = f"Edge case {number}", []
+            steps, remark = _parse(line), ""
+            if steps and not _is_scenario(steps):
+                steps = None
+            if not steps and not claims.kinds_of(line):
+                steps, remark = await self._interpret(line)
+            if not steps:
+                prose[number] = line
+                continue
+            if steps[0].kind != "goto":
+                await self._sign_in_again()
+                with suppress(Failed, Error):
+                    for form in [form for form in journey.forms if not form.move.is_guarded][:1]:
+                        await form.reach(self.tab)
+            await journey.follow(line, steps, remark)
+            await journey.close()
+            self.ledger.counts["edge_cases_tried"] += 1
+        return prose
+
+    async def _sign_in_again(self) -> None:
+        """After a contract that ends by signing out, with the values that worked."""
+        journey = self.journey
+        forms = [form for form in journey.forms if form.move.is_guarded and not form.move.is_refused]
+        if journey.signed_out and forms:
+            with suppress(Failed, Error):
+                await forms[0].send(self.tab, lambda entry: entry.value)
+                journey.signed_out = False
+
+
+def _parse(line: str) -> list[Step] | None:
+    """A line may begin with a name for itself, as in "AC1: click …"."""
+    label = _LABEL.match(line)
+    named = label and not re.match(r"\W*as ", line, re.I)  # An unknown role must not be passed over.
+    return grammar.parse(line) or (grammar.parse(line[label.end() :]) if label and named else None)
+
+
+def _is_scenario(steps: list[Step]) -> bool:
+    """As opposed to a claim that only reads like a step, such as "shows error on empty title"."""
+    return any(step.expects for step in steps) and not all(step.expects and step.bare for step in steps)

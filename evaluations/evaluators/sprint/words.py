@@ -1,0 +1,27 @@
+"""English words that tell what a control does, and what a message means."""
+
+import re
+
+
+def _any(words: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{words})\b", re.I)
+
+
+SAVING = _any("save|add|create|update|submit|post|publish|rename|assign|store|register|book|insert")
+DELETING = _any("delete|remove|archive|discard|trash")
+PASSING = _any("next|continue|previous|preview|review")
+NOT_STORING = _any(
+    "search|filter|find|sort|look ?up|calculate|compute|convert|validate|show|view|load|more|refresh|export|download"
+    "|copy|cancel|close|log ?(?:in|out|on|off)|sign ?(?:in|out)"
+)
+SENDING = _any("send|subscribe|contact|invite|request|reset")
+SEARCHING = _any("search|filter|find|query|sort")
+SIGNING_IN = _any("log[ _-]?(?:in|on)|sign[ _-]?in")
+SIGNING_OUT = _any("log[ _-]?(?:out|off)|sign[ _-]?out")
+SUCCESS = _any("saved|added|created|updated|deleted|removed|stored|success(?:ful(?:ly)?)?|published|assigned")
+REFUSAL = _any(
+    "required|invalid|error|must|cannot|can['’]t|too (?:long|short|many|large|small)|already"
+    "|not (?:valid|allowed|found)"
+    "|incorrect|wrong|denied|forbidden|unauthori[sz]ed|please (?:enter|fill|provide|choose|select)|at (?:least|most)"
+    "|enter an? |do(?:es)? not match|40[0-9]"
+)
