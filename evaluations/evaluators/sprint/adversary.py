@@ -66,7 +66,8 @@ class Adversary:
             else:
                 await self._attack(form)
         if routes := self.journey.routes:
-            await self._try("refresh", f"Refresh {route(routes[-1])}", partial(self._refresh, None))
+            if not self.attempts:
+                await self._try("refresh", f"Refresh {route(routes[-1])}", partial(self._refresh, None))
             await self._try("history", "Go back and forward", self._history)
 
     async def _attack(self, form: Form) -> None:

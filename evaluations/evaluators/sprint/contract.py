@@ -78,8 +78,8 @@ def _roles(items: tuple[str, ...]) -> list[str]:
 
 
 def _address(text: str) -> str:
-    if match := _ADDRESS.search(text):
-        url = match[0].rstrip(".]").partition("](")[0]
+    if found := _ADDRESS.findall(text):
+        url = next((address for address in found if "://" in address), found[0]).rstrip(".]").partition("](")[0]
         return url if "://" in url else f"http://{url}"
     return f"http://localhost:{port[1]}" if (port := _PORT.search(text)) else ""
 

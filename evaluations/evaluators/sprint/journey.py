@@ -167,7 +167,7 @@ class Journey:
             self._lead.append(move.step)
         elif move.submits and not move.is_refused:
             self._lead = []
-        ours = origin_of(url) == origin_of(tab.scene.url)
+        ours = origin_of(url) == origin_of(tab.scene.url) and not words.SIGNING_OUT.search(url)
         if ours and not tab.posted and tab.status < 400 and url not in self.routes and not self.hostile:
             self.routes.append(url)
 

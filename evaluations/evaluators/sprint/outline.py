@@ -95,7 +95,7 @@ def _continues(current: _Field, text: str, indent: int) -> bool:
 
 def split_list(fields: Fields, name: str) -> tuple[str, ...]:
     """Items on lines of their own are whole. On the label's line, commas or semicolons part them."""
-    items = []
+    items: list[str] = []
     for found in fields.named(name):
         inline = found.items[: found.inline]
         for text in inline:

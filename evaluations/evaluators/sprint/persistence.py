@@ -29,7 +29,7 @@ class Result:
 
 async def check(tab: Tab, move: Move, pages: list[str], baselines: dict[str, View]) -> Result:
     """`pages` are where the change may show, likeliest first."""
-    results = []
+    results: list[Result] = []
     async with tab.twin() as fresh:
         for url in pages:
             if not await load(fresh, url):

@@ -33,7 +33,7 @@ _FILLER = str.split(
     "labelled labeled titled containing still again now note empty state first section column value inline"
 )
 _PROSE = re.compile(
-    r"^(?:an?|the|some|all|any|each|its?|my|that)\b|\b(?:should|works?|correctly|properly|sorted)\b|\ue001"
+    r"^(?:an?|the|some|all|any|each|its?|my|that)\b|\b(?:should|works?|looks|correctly|properly|sorted)\b|\ue001"
 )
 _SCOPE = re.compile(
     rf" (?:in|on|for|of|within|next to|beside) {_THE}(?:\w+ (?:(?:for|of|with|containing|named) )?)?({_Q})(?: \w+)?$",

@@ -87,7 +87,8 @@ class _Trial:
         return False
 
     async def _criteria(self, lines: dict[int, str]) -> set[int]:
-        passed, unchecked = set(), []
+        passed: set[int] = set()
+        unchecked: list[int] = []
         self.ledger.counts["criteria_total"] += len(lines)
         for number, line in lines.items():
             self.ledger.phase, self.journey.number = f"Criterion {number}", number

@@ -30,15 +30,17 @@ async def audit(browser: Browser, tab: Tab, routes: list[str]) -> None:
     if len(pages) > _MOST_PAGES:
         ledger.note(f"Only the first {_MOST_PAGES} of {len(pages)} pages were audited visually.")
     for condition in (WIDE, PHONE, *tab.scene.contract.conditions):
+        seen = set()
         async with _under(browser, tab, condition) as viewer:
             for url in pages[:_MOST_PAGES]:
                 name = f"Look at {route(url)} ({condition.name})"
                 ledger.trail = [f"Navigate to {route(url)} at {condition.width}×{condition.height} ({condition.name})"]
                 try:
-                    if await load(viewer, url):
-                        await _look(viewer, name, condition)
-                    else:
+                    if not await load(viewer, url):
                         ledger.step(name, "skipped", f"It answers {viewer.status} by now.")
+                    elif (landed := viewer.page.url) not in seen:  # A sign-in page may now lead to another.
+                        seen.add(landed)
+                        await _look(viewer, f"Look at {route(landed)} ({condition.name})", condition)
                 except Error as error:
                     ledger.step(name, "unproven", cause(error))
                     ledger.fail("visual", steady(name), f"{name}: {cause(error)}", f"Make {route(url)} load directly.")

@@ -124,7 +124,8 @@ class Notes:
             f"<h1>Notes</h1><p id=told role=status>{message}</p><form method=post action=/notes>"
             "<label>Title <input name=title required></label> "
             f"<button type={'button' if self.defect == 'dead_button' else 'submit'}>Save</button></form>"
-            f"<ul>{'' if self.scripted else self.rows(notes)}</ul>{extra.get(self.defect, '')}{SCRIPTED * self.scripted}"
+            f"<ul>{'' if self.scripted else self.rows(notes)}</ul>"
+            f"{extra.get(self.defect, '')}{SCRIPTED * self.scripted}"
         )
 
 

@@ -66,10 +66,7 @@ def test_layout_and_encoding_change_nothing(text, encoding):
         ("http://localhost:3000 + cd web && npm start", "cd web && npm start"),
         ("npm run dev on port 3000", "npm run dev"),
         ("python manage.py runserver 3000, then open http://localhost:3000.", "python manage.py runserver 3000"),
-        (
-            "python manage.py runserver 127.0.0.1:3000 -> http://localhost:3000",
-            "python manage.py runserver 127.0.0.1:3000",
-        ),
+        ("./manage.py runserver 127.0.0.1:3000 -> http://localhost:3000", "./manage.py runserver 127.0.0.1:3000"),
     ],
 )
 def test_the_server_line(line, command):
@@ -154,7 +151,7 @@ def test_the_grammar_that_a_model_is_given_is_understood():
 @given(st.lists(st.sampled_from([*PLAIN.split(" "), '"', "'", "in", "the", "not", "\n", ",", "()"])).map(" ".join))
 def test_any_text_is_read_or_refused(text):
     try:
-        assert all(parse(line) != [] for line in read(PLAIN + text).criteria + (text,))
+        assert all(parse(line) != [] for line in (*read(PLAIN + text).criteria, text))
     except Refusal as refusal:
         assert str(refusal)
 

@@ -22,7 +22,7 @@ FAULTY = {
     "/image": "Logo <img src=/absent.png alt=Logo>",
     "/styles": "<link rel=stylesheet href=/absent.css>Plain",
     "/dark": "<style>@media (prefers-color-scheme: dark) { body { background: #111 } }</style><p>Ink</p>",
-    "/locale": "Hi<script>if (navigator.language == 'de-DE') document.write(`<pre>${'lang'.repeat(99)}</pre>`)</script>",
+    "/locale": "Hi<script>if (navigator.language == 'de-DE') document.write('lang'.repeat(99))</script>",
 }
 
 
