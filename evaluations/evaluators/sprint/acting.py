@@ -85,13 +85,13 @@ async def _use(tab: Tab, element: Locator, step: Step, control: Control) -> None
     elif step.kind in ("check", "uncheck"):
         # Not `set_checked`, which fails if the row is drawn again or goes away.
         if await element.is_checked() != (step.kind == "check"):
-            await element.click(no_wait_after=True)
+            await element.click()
     elif step.kind == "hover":
         await element.hover()
     elif step.kind == "press":
         await element.press(_key(step.value))
     else:
-        await element.click(no_wait_after=True)
+        await element.click()
 
 
 async def _select(tab: Tab, element: Locator, step: Step, control: Control) -> None:

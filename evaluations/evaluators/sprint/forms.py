@@ -118,16 +118,18 @@ class Form:
 
     async def submit(self, tab: Tab) -> bool:
         """False if the page prevents it, by disabling the button."""
-        step = self.move.step
-        if step.kind in ENTRIES:
-            await acting.leave_field(tab)
-            return True
+        step, writes = self.move.step, tab.watch.writes
         if step.kind == "click":
             step = await self._rescoped(tab, step)
             button = await look(tab, step)
             if not (button and await button.is_enabled()):
                 return False
-        await acting.act(tab, step)
+        await (acting.leave_field(tab) if step.kind in ENTRIES else acting.act(tab, step))
+        if self.move.writes and tab.watch.writes == writes:  # It may send after a delay.
+            async for _ in patiently(min(tab.timeout, 0.8)):
+                if tab.watch.writes > writes:
+                    await tab.settle()
+                    break
         return True
 
     async def send(self, tab: Tab, values: Values) -> None:

@@ -16,7 +16,7 @@ _BOLD = re.compile(r"\*\*([^*]+)\*\*")
 _ARROW = r"→|⇒|➜|➔|⟶|-{1,2}>|=>"
 _JOINT = re.compile(rf"( ?(?:{_ARROW}) ?(?:then |and )?|[,;.]? (?:and then|and|then|\+|&|but) |[,;.] )", re.I)
 _HELD = re.compile("\ue001(\\d+)\ue002")
-_REMARK = re.compile(r" \([^()\ue001]*\)(?=$| ?[→,;]| -| and | then )")
+_REMARK = re.compile(r" \([^\W\d][^()\ue001]*\)(?=$| ?[→,;]| -| and | then )")
 
 
 def quotations(text: str) -> list[str]:

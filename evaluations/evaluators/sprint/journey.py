@@ -64,13 +64,15 @@ class Journey:
         tab, watch = self.tab, self.tab.watch
         if step.kind in LOADS:
             await self._leave_field()
-        await self.close()
+        last = self._move
+        await self.close(upcoming=step)
         self.ledger.trail.append(step.text)
         before = await tab.view()
         self.writes.baselines.setdefault(before.url, before)
         tab.dialogs.clear()
         tab.accepts = next((later.kind for later in rest if not later.expects), "") != "dismiss"
         move = Move(step, before, (watch.requests, watch.writes, watch.refusals), self.number, self._start)
+        move.confirms = last if last and last.deletes and not last.is_write else None
         move.control = await acting.act(tab, step)
         if step.kind in ENTRIES:
             self._entries = [
@@ -114,7 +116,7 @@ class Journey:
             if not self._typed:
                 self.writes.witnessed(step)
 
-    async def close(self) -> None:
+    async def close(self, upcoming: Step | None = None) -> None:
         """Judges the last action, now that all that was expected of it is known."""
         move, self._move = self._move, None
         if move is None:
@@ -125,6 +127,14 @@ class Journey:
         move.requests, move.writes, move.refusals = (
             now - then for now, then in zip(counters, move.counters, strict=True)
         )
+        if (
+            move.step.kind in ENTRIES
+            and move.control.button
+            and upcoming
+            and upcoming.kind not in LOADS
+            and not move.met
+        ):
+            move.writes = 0  # A form that checks each field as it is filled has saved nothing yet.
         watch.charge(self._shot[1], self.hostile, move.is_refused)
         self._advance(move)
         if self.hostile or move.failed:
@@ -144,10 +154,11 @@ class Journey:
         """A page may act after a delay, with nothing under way meanwhile."""
         tab = self.tab
         pressed = move.step.kind in ("click", "submit", "press") and move.before == move.after and not tab.dialogs
-        if move.failed or not (pressed or (move.step.kind == "fill" and move.met)):
+        unsent = tab.watch.requests == move.counters[0] and (move.is_write or (move.step.kind == "fill" and move.met))
+        if move.failed or not (pressed or unsent):
             return
         async for _ in patiently(min(tab.timeout, 1)):
-            if tab.watch.requests > move.counters[0] or await tab.view() != move.after:
+            if tab.watch.requests > move.counters[0] or (pressed and await tab.view() != move.after):
                 await tab.settle()
                 move.after = await tab.view()
                 return

@@ -46,6 +46,9 @@ class Move:
     requests: int = 0
     writes: int = 0
     refusals: int = 0
+    confirms: "Move | None" = None  # The delete that asked whether to go ahead.
+    baselines: dict[str, View] = field(default_factory=dict)  # Pages as they were before it.
+    routes: int = 0  # How many pages were known by then.
 
     @property
     def verb(self) -> str:
@@ -71,7 +74,18 @@ class Move:
 
     @property
     def deletes(self) -> bool:
-        return bool(words.DELETING.search(self.verb))
+        agrees = self.step.kind == "accept" or words.AGREEING.search(self.verb)
+        return bool(words.DELETING.search(self.verb) or (self.confirms and agrees))
+
+    @property
+    def subject(self) -> str:
+        """What the row that it acts on is about."""
+        return self.confirms.subject if self.confirms else self.step.scope or self.control.subject
+
+    @property
+    def stays(self) -> bool:
+        """Whether the contract expects what was typed to show as it is, like a chat message and unlike a receipt."""
+        return any(count(value, step.target) for value in self.typed for step in self.met)
 
     @property
     def submits(self) -> bool:
@@ -93,16 +107,21 @@ class Move:
         told = [step.target for step in seen if not any(count(value, step.target) for value in self.typed)]
         if any(step.kind == "complaint" for step in self.met):
             return True
-        if any(words.REFUSAL.search(text) or count(self.after.errors, text) for text in told):
+        if len(told) < len(seen):
+            return False
+        if any(map(words.REFUSAL.search, told)):
             return True
         # A 4xx that a page's own script gets as it loads answers nothing that the contract did.
         asked = bool(self.refusals and self.met and self.writes)
-        return asked and bool(told) and len(told) == len(seen) and not any(map(words.SUCCESS.search, told))
+        marked = any(count(self.after.errors, text) for text in told)
+        return (asked or marked) and bool(told) and not any(map(words.SUCCESS.search, told))
 
     @property
     def is_write(self) -> bool:
-        if self.step.kind in (*LOADS, "hover", "dismiss") or self.is_guarded or self.is_search or self.is_refused:
+        if self.step.kind in (*LOADS, "hover", "dismiss") or self.is_search or self.is_refused:
             return False
+        if self.is_guarded:
+            return bool(self.writes and self.typed and words.MAKING.search(self.verb))
         named = bool(words.SAVING.search(self.verb)) or self.deletes
         if not named and (words.NOT_STORING.search(self.verb) or words.PASSING.search(self.verb)):
             return False

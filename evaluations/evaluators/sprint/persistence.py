@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import filterfalse
 
 from evaluations.evaluators.sprint import words
 from evaluations.evaluators.sprint.expecting import route, unmet
@@ -17,7 +18,12 @@ class Found(Enum):
     LIKELY = auto()  # It is there, on a page that was not seen before the write.
     OLD = auto()  # It is there, but no more than it was before.
     LOST = auto()
+    MISSING = auto()  # It showed right after the write and does not now, but another page may have it.
     UNSEEN = auto()  # No page shows it, nor showed it right after the write.
+
+
+ELSEWHERE = (Found.MISSING, Found.UNSEEN)
+_BAD = (Found.LOST, *ELSEWHERE)
 
 
 @dataclass(frozen=True)
@@ -36,15 +42,22 @@ async def check(tab: Tab, move: Move, pages: list[str], baselines: dict[str, Vie
                 if move.deletes and fresh.status in (404, 410) and url == move.before.url:
                     return Result(Found.KEPT, f"{route(url)} is gone.", await fresh.shoot("fresh load"))
                 continue
-            # The likeliest page is given time, since it may draw its data late.
-            async for _ in patiently(0 if results else min(tab.timeout, 3)):
-                found, note = await _judge(fresh, move, baselines.get(url))
-                if found not in (Found.LOST, Found.UNSEEN):
-                    break
+            found, note = await _judge(fresh, move, baselines.get(url))
+            if found in _BAD and not results:
+                found, note = await _judge_later(fresh, move, url, baselines.get(url))
             results.append(Result(found, f"On a fresh load of {route(url)}, {note}.", await fresh.shoot("fresh load")))
-            if found is not Found.UNSEEN and (found is not Found.LOST or url == move.after.url):
+            if found not in ELSEWHERE:
                 return results[-1]
     return min(results, key=lambda r: r.found.value, default=Result(Found.UNSEEN, "No page could be loaded afresh."))
+
+
+async def _judge_later(fresh: Tab, move: Move, url: str, baseline: View | None) -> tuple[Found, str]:
+    """The page may draw its data late, or the server may store it late."""
+    async for _ in patiently(min(fresh.timeout / 4, 2)):
+        if (judged := await _judge(fresh, move, baseline))[0] not in _BAD:
+            return judged
+    await load(fresh, url)
+    return await _judge(fresh, move, baseline)
 
 
 async def load(tab: Tab, url: str) -> bool:
@@ -81,7 +94,7 @@ def _values(move: Move, view: View, baseline: View | None) -> tuple[Found, str]:
     missing = [value for value in shown if value not in there]
     # A confirmation page may repeat more than the list that follows it shows.
     if missing and (view.url == move.after.url or not there):
-        return Found.LOST, f"“{missing[0]}” is gone"
+        return Found.LOST if there else Found.MISSING, f"“{missing[0]}” is gone"
     # A short value such as "2" turns up by chance, so a longer one must speak for it.
     telling = [value for value in move.typed if len(value) > 3] or move.typed
     if proof := [value for value in new if value in telling]:
@@ -110,7 +123,7 @@ async def _fields(fresh: Tab, move: Move) -> tuple[Found, str] | None:
 
 async def _effects(fresh: Tab, move: Move, view: View, baseline: View | None) -> tuple[Found, str]:
     """For a write with nothing typed, such as a delete or a vote."""
-    subject = move.step.scope or move.control.subject
+    subject = move.subject
     if move.deletes and subject and baseline and baseline.holds(subject):
         fewer = view.holds(subject) < baseline.holds(subject)
         return (Found.KEPT, f"“{subject}” is still gone") if fewer else (Found.LOST, f"“{subject}” is back")
@@ -127,7 +140,9 @@ async def _effects(fresh: Tab, move: Move, view: View, baseline: View | None) ->
                 return Found.LOST, f"“{step.target}” is gone"
     if baseline is None:
         return Found.UNSEEN, "nothing shows the change"
-    old, then, now = (Counter([*v.lines, v.values]) for v in (baseline, move.after, view))
+    old, then, now = (
+        Counter([*filterfalse(words.SUCCESS.search, v.lines), v.values]) for v in (baseline, move.after, view)
+    )
     if (then - old) & (now - old) or (old - then) & (old - now):
         return Found.KEPT, "the page is still changed"
     return Found.UNSEEN, "the page is as it was before the write"

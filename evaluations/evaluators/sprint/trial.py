@@ -133,6 +133,9 @@ class _Trial:
         steps = [step for found in parsed for step in found or ()]
         if not all(parsed) or not any(step.expects for step in steps):
             return [], "The model gave no steps with an expectation."
+        # The page's text reaches the model, and could talk it into sending a secret elsewhere.
+        if any(step.kind == "goto" and not re.fullmatch(r"(?:/(?![/\\])[^\s$]*)?", step.target) for step in steps):
+            return [], "The model's steps go to something other than a path of the app."
         self.ledger.note(f"{self.ledger.phase} was interpreted by a model.")
         return steps, f"Interpreted by a model from: {line}"
 

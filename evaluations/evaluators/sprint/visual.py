@@ -26,7 +26,9 @@ _FIXES = {
 async def audit(browser: Browser, tab: Tab, routes: list[str]) -> None:
     ledger = tab.scene.ledger
     ledger.phase = "Visual"
-    pages = list({steady(route(url)): url for url in routes}.values())
+    # Of pages that differ only by an id, the first and the last, since either may be deleted by now.
+    ends = {url for order in (routes, routes[::-1]) for url in {steady(route(url)): url for url in order}.values()}
+    pages = [url for url in routes if url in ends]
     if len(pages) > _MOST_PAGES:
         ledger.note(f"Only the first {_MOST_PAGES} of {len(pages)} pages were audited visually.")
     for condition in (WIDE, PHONE, *tab.scene.contract.conditions):
@@ -77,7 +79,8 @@ async def _look(tab: Tab, name: str, condition: Condition) -> None:
         if kind != "image":
             faults.append((kind, element, sentence))
         elif not (tab.scene.fence.stops(element) or tab.watch.is_known(Fault("request", "", element))):
-            faults.append((kind, route(element)[:200], f"the image {route(element)[:200]} is broken"))
+            source = ledger.clean(route(element), 100)
+            faults.append((kind, source, f"the image {source} is broken"))
     sheets = [f for f in tab.watch.faults if f.resource == "stylesheet" and not tab.watch.is_known(f)]
     faults += [("styles", route(f.url), f"the stylesheet {route(f.url)} is missing") for f in sheets]
     shot = await tab.shoot(name, whole=True)

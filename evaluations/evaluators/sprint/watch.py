@@ -112,7 +112,7 @@ class Watch:
         # Libraries log the answer that they were given, which is no second fault.
         echoing = (hostile or refusing) and any(f.is_refusal or (hostile and f.status >= 500) for f in faults)
         for fault in faults:
-            about = steady(fault.text)
+            about = f"{steady(fault.text)} {fault.status}"
             if (fault.is_refusal and (hostile or refusing)) or (echoing and fault.kind == "console"):
                 continue
             if self.is_known(fault):

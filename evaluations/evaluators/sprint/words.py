@@ -8,6 +8,8 @@ def _any(words: str) -> re.Pattern[str]:
 
 
 SAVING = _any("save|add|create|update|submit|post|publish|rename|assign|store|register|book|insert")
+MAKING = _any("save|add|create|update")
+AGREEING = _any("yes|ok|confirm|continue|sure")
 DELETING = _any("delete|remove|archive|discard|trash")
 PASSING = _any("next|continue|previous|preview|review")
 NOT_STORING = _any(
@@ -23,5 +25,5 @@ REFUSAL = _any(
     "required|invalid|error|must|cannot|can['’]t|too (?:long|short|many|large|small)|already"
     "|not (?:valid|allowed|found)"
     "|incorrect|wrong|denied|forbidden|unauthori[sz]ed|please (?:enter|fill|provide|choose|select)|at (?:least|most)"
-    "|enter an? |do(?:es)? not match|40[0-9]"
+    "|enter an? |do(?:es)? not match|40[0-9]|no such|not exist|permission"
 )

@@ -10,7 +10,7 @@ from evaluations.evaluators.sprint import forms, persistence, store, words
 from evaluations.evaluators.sprint.expecting import complains
 from evaluations.evaluators.sprint.forms import Form
 from evaluations.evaluators.sprint.moves import Move
-from evaluations.evaluators.sprint.persistence import Found, Result
+from evaluations.evaluators.sprint.persistence import ELSEWHERE, Found, Result
 from evaluations.evaluators.sprint.steps import Failed, Step, Unproven
 from evaluations.evaluators.sprint.tab import Tab
 from evaluations.evaluators.sprint.view import View, count
@@ -28,11 +28,12 @@ class Writes:
 
     def pages(self, move: Move) -> list[str]:
         likeliest = [url for url in (move.after.url, move.before.url) if url in self.routes]
-        return list(dict.fromkeys([*likeliest, *reversed(self.routes)]))[:_MOST_PAGES]
+        return list(dict.fromkeys([*likeliest, *reversed(self.routes), self.tab.scene.url]))[:_MOST_PAGES]
 
     async def check(self, move: Move) -> None:
         result = await persistence.check(self.tab, move, self.pages(move), self.baselines)
-        self.baselines.clear()
+        move.baselines, self.baselines = self.baselines, {}
+        move.routes = len(self.routes)
         if result.found in (Found.KEPT, Found.LOST):
             self._record(move, result)
         else:
@@ -43,7 +44,7 @@ class Writes:
         for move, result in list(self._open):
             wanted = step.value if step.kind == "value" else step.target
             shows = not step.negated and any(count(wanted, value) for value in move.typed)
-            if result.found is Found.UNSEEN and (shows or (move.deletes and step.negated)):
+            if result.found in ELSEWHERE and (shows or (move.deletes and step.negated)):
                 self._open.remove((move, result))
                 self._open.append((move, Result(Found.LIKELY, f"A later step holds: {step.text}.", result.shot)))
 
@@ -62,15 +63,19 @@ class Writes:
             self.ledger.step(query, "passed", f"Rows: {len(rows)}.")
             for move, result in list(self._open):
                 named = any(count(f"{query} {rows}", value) for value in move.typed)
-                if result.found is Found.UNSEEN and (named or not move.typed):
+                if result.found in ELSEWHERE and (named or not move.typed):
                     self._open.remove((move, result))
                     self._record(move, Result(Found.KEPT, "No page shows it, but the store does."))
 
     async def conclude(self) -> None:
         for move, result in self._open:
-            if result.found is not Found.UNSEEN:
+            if result.found in ELSEWHERE and (later := self.routes[move.routes :][:_MOST_PAGES]):
+                again = await persistence.check(self.tab, move, later, move.baselines)
+                result = result if again.found in ELSEWHERE else again
+            if result.found in (Found.LIKELY, Found.OLD) and not move.is_guarded:
                 result = await self._write_again(move) or result
-            if result.found is Found.UNSEEN and words.SENDING.search(move.verb) and move.writes:
+            sends = move.writes and (words.SENDING.search(move.verb) or move.is_guarded)
+            if sends and (result.found is Found.UNSEEN or (result.found is Found.MISSING and not move.stays)):
                 self.ledger.phase = "Persistence"
                 note = f"“{move.verb}” sends something that no page shows, so its delivery was not checked."
                 self.ledger.step(f"Load afresh after: {move.step.text}", "skipped", note)
@@ -113,7 +118,7 @@ class Writes:
             if not move.requests:
                 ledger.note(f"{move.step.text} sent no request, so its change may be kept only in the browser.")
         else:
-            lost = result.found is Found.LOST
+            lost = result.found in (Found.LOST, Found.MISSING)
             ledger.step(text, "failed" if lost else "unproven", result.note, result.shot)
             self.failed.add(move.criterion)
             description = (

@@ -100,3 +100,25 @@ def test_screenshots_do_not_depend_on_a_secret():
 def test_variables_never_come_from_the_environment(monkeypatch):
     monkeypatch.setenv("GREETING", "Hello")
     assert "No value was given" in trial(pages({"/": "Hello"}), 'see "${GREETING}"').said
+
+
+def test_a_receipt_page_and_a_field_that_checks_itself_are_no_lost_writes():
+    titles = []
+    check = "fetch('/check', {method: 'POST'})"
+
+    def app(request, form):
+        if form:
+            titles.append(html.escape(form["t"]))
+            return page(f"<p>We have {titles[-1]}</p><a href=/all>All notes</a>")
+        field = f'<input name=t aria-label=Title oninput="{check}">'
+        return page("<p>".join(titles) if request.path == "/all" else f"<form method=post>{field}<button>Add</button>")
+
+    criteria = ('Fill Title with Buy milk and click Add → see "Buy milk"', 'Click "All notes" → see "Buy milk"')
+    assert approved(trial(app, *criteria, timeout=4)).outcomes("Persistence") == ["passed"]
+
+
+def test_a_delete_confirmed_in_a_dialog_but_never_sent_is_rejected():
+    body = """<h1>Notes</h1><li id=row>Buy milk <button onclick="ask.showModal()">Remove</button></li>
+        <dialog id=ask><button onclick="row.remove(); ask.close()">Yes</button></dialog>"""
+    verdict = trial(pages({"/": body}), 'Click Remove and click Yes → not see "Buy milk"', timeout=2)
+    assert (verdict.failed, "“Buy milk” is back" in verdict.said) == (["functional"], True)

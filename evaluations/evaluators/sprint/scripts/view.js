@@ -1,7 +1,7 @@
 // What the page shows. With `scope`, only the rows or cards that have that text.
 (scope) => {
   const PASSING = '[role=status], [role=alert], output, .toast, .flash, .snackbar, .notification, .alert, #toast, #flash';
-  const WRONG = /error|invalid|danger|wrong/i;
+  const WRONG = /(?:^| )[\w-]{0,30}(?:error|invalid|danger|wrong)[\w-]{0,30}(?: |$)/i; // Not `aria-invalid:ring`.
   const seen = { text: "", lasting: "", names: "", values: "", errors: "", size: 0 };
   const add = (piece, passing, wrong) => {
     seen.text += piece;
