@@ -15,6 +15,7 @@ _QUOTED = re.compile(
 _BOLD = re.compile(r"\*\*([^*]+)\*\*")
 _ARROW = r"→|⇒|➜|➔|⟶|-{1,2}>|=>"
 _JOINT = re.compile(rf"( ?(?:{_ARROW}) ?(?:then |and )?|[,;.]? (?:and then|and|then|\+|&|but) |[,;.] )", re.I)
+_AFTER_RELOAD = re.compile(r" after (?:a )?(?:page )?(?:reload|refresh)(?:ing)?$", re.I)
 _HELD = re.compile("\ue001(\\d+)\ue002")
 _REMARK = re.compile(r" \([^\W\d][^()\ue001]*\)(?=$| ?[→,;]| -| and | then )")
 
@@ -52,6 +53,9 @@ def _steps(text: str) -> list[Step] | None:
             return None
         after_arrow = bool(re.search(_ARROW, joint))
         last = steps[-1] if steps and not after_arrow else None
+        if later := _AFTER_RELOAD.search(clause):
+            steps.append(Step("reload", "reload"))
+            clause = clause[: later.start()]
         if step := phrases.read(clause) or (last and _same_verb(last, clause)):
             steps.append(step)
         elif after_arrow and "\ue001" in clause and (step := phrases.read(f"see {clause}")):

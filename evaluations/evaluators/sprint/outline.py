@@ -20,6 +20,8 @@ _LINE = re.compile(
     r"(?P<indent> *)(?P<bullet>(?:[-*+•–]|\d{1,3}[.)]) +)?(?P<box>(?:\[[ xX✓]?\]|[☐☑☒✅]) *)?(?P<text>.*)"
 )
 _LABEL = re.compile(r"[*_]{0,2}([^\W\d][\w /&()-]{0,50})[*_]{0,2}:(?!//)[*_]{0,2}(.*)")
+_EXPECTS = re.compile(r"(?:→|->) ?(?:not )?(?:see|expect)\b", re.I)
+_ASIDE = re.compile(r"done|scope|checklist|to.?do|tasks|approach|notes?$", re.I)
 _NOTHING = re.compile(r"(?:none|n/?a|nothing|-+)(?: \w+)?\.?|", re.I)
 _PIECE = re.compile(r"""(?:"[^"]*"|“[^”]*”|`[^`]*`|\([^()]*\)|[^,;])+""")
 
@@ -37,7 +39,7 @@ class _Field:
 class Fields:
     def __init__(self, text: str) -> None:
         self._fields = [_Field("", "", -1)]
-        self._boxed: list[str] = []
+        self._stray: list[tuple[_Field, int]] = []
         self._wraps = False
         for line in text.expandtabs(4).split("\n"):
             self._read(re.sub(r"^(?: ?>)+ ?", "", line).rstrip())
@@ -48,16 +50,21 @@ class Fields:
             self._wraps = False
             return
         text, indent, current = parts["text"], len(parts["indent"]), self._fields[-1]
-        if not parts["box"] and (opened := self._opened(text, indent, bool(parts["bullet"]))):
+        is_step = parts["box"] or (current.name == "criteria" and _EXPECTS.search(text))
+        if not is_step and (opened := self._opened(text, indent, bool(parts["bullet"]))):
             self._fields.append(opened)
             self._wraps = opened.inline
         elif self._wraps and not (parts["bullet"] or parts["box"]) and _continues(current, text, indent):
             current.items[-1] += f" {text}"
-        elif parts["bullet"] or parts["box"] or indent > current.indent or self._wraps or not current.items:
+        elif parts["bullet"] or parts["box"] or indent > current.indent or self._wraps or is_step or not current.items:
             current.items.append(text)
             self._wraps = True
-            if parts["box"] and current.name in ("", "story"):
-                self._boxed.append(text)
+            if (
+                current.name in ("", "story")
+                and not _ASIDE.search(current.label)
+                and (parts["box"] or _EXPECTS.search(text))
+            ):
+                self._stray.append((current, len(current.items) - 1))
 
     def _opened(self, text: str, indent: int, bulleted: bool) -> _Field | None:
         current, labelled = self._fields[-1], _LABEL.fullmatch(text.lstrip("# "))
@@ -85,8 +92,8 @@ class Fields:
         return [f"{f.label}: {item}" for f in self.named(name) for item in f.items if not _NOTHING.fullmatch(item)]
 
     def criteria(self) -> tuple[str, ...]:
-        """A ticked box counts wherever it stands, so that a subheading hides none."""
-        return (*self.items("criteria"), *self._boxed)
+        """A box or an expectation counts under an unknown label too, so that a subheading hides none."""
+        return (*self.items("criteria"), *(found.items[index] for found, index in self._stray))
 
 
 def _continues(current: _Field, text: str, indent: int) -> bool:

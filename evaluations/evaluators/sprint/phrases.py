@@ -33,7 +33,7 @@ _FILLER = str.split(
     "labelled labeled titled containing still again now note empty state first section column value inline"
 )
 _PROSE = re.compile(
-    r"^(?:an?|the|some|all|any|each|its?|my|that)\b|\b(?:should|works?|looks|correctly|properly|sorted)\b|\ue001"
+    r"^(?:an?|the|some|all|any|each|its?|my|that)(?: |$)|\b(?:should|works?|looks|correctly|properly|sorted)\b|\ue001"
 )
 _SCOPE = re.compile(
     rf" (?:in|on|for|of|within|next to|beside) {_THE}(?:\w+ (?:(?:for|of|with|containing|named) )?)?({_Q})(?: \w+)?$",
@@ -62,7 +62,7 @@ _WORDINGS = (
     ("select", r"(?:select|choose|pick) (?P<value>.+?) (?:from|in|for|as) (?P<target>.+)"),
     ("select", rf"(?:select|choose|pick) (?P<value>{_Q}|[\w-]+)"),
     ("url", rf"{_CHECK}(?:the )?(?:url|path|address)(?: {_BE}| equals| changes to| ?=+|:)? {_URL}"),
-    ("url", rf"{_CHECK}(?:(?:is|are|be|to be|get) )?(?:redirect(?:ed|s)? to|lands? on|stays? on|still on) {_URL}"),
+    ("url", rf"{_CHECK}(?:(?:is|are|be|to be|get) )?(?:redirect(?:ed|s)? to|(?:lands?|stays?|still|be) on) {_URL}"),
     ("url_part", rf"{_CHECK}(?:the )?url (?:to |should )?(?:contains?|includes?|ends? with|has) (?P<target>\S+)"),
     ("title", rf"{_CHECK}(?:the )?(?:page|document|tab) title (?:{_BE} |contains |to contain )?(?P<target>{_Q})"),
     ("title", rf"{_CHECK}the title (?:contains|to contain) (?P<target>{_Q})"),
@@ -76,7 +76,7 @@ _WORDINGS = (
     ("unseen", rf"{_CHECK}(?:to )?{_NOT} (?:to )?(?:see|expect|show) (?P<target>.+)"),
     ("unseen", rf"(?:see|expect) (?:no|not) (?P<target>{_Q}.*)|no (?P<other>{_Q}.*)"),
     ("unseen", rf"{_CHECK}(?P<target>.+?) (?:disappears?|(?:{_BE} )(?:gone|removed|hidden|absent)){_WHERE}"),
-    ("unseen", rf"{_CHECK}(?P<target>.+?) (?:{_BE} )?{_NOT} (?:appears?|{_SHOWN}){_WHERE}"),
+    ("unseen", rf"{_CHECK}(?P<target>.+?) (?:{_BE} )?{_NOT} (?:to )?(?:be )?(?:appears?|{_SHOWN}){_WHERE}"),
     ("see", rf"{_CHECK}(?P<target>.*{_Q}.*?) (?:(?:still |to )?appears?|(?:{_BE} |still )?{_SHOWN}){_WHERE}"),
     ("see", rf"{_SEE}:? (?P<target>.+)"),
     ("uncheck", r"(?:uncheck|untick|turn off) (?P<target>.+)"),

@@ -84,6 +84,7 @@ def test_optional_fields():
 
 def test_no_criterion_is_lost_to_a_subheading_or_a_colon():
     text = PLAIN.replace(f"  - [ ] {ADD[1]}", '  - URL: /notes\n#### Saving\n- [ ] see "Saved"')
+    text += "## Definition of done\n- [ ] The tests pass"
     assert read(text).criteria == (ADD[0], "URL: /notes", 'see "Saved"')
 
 
@@ -130,6 +131,8 @@ def outline(line):
         ('expect "Save" to be disabled', "state|Save|disabled"),
         ('Click "Save" → success message "Saved"', "click|Save; see|Saved"),
         ("Submit the empty form → see a validation error", "submit; complaint"),
+        ('Fill Email with a@b.example → see "Hi" after a reload', "fill|Email|a@b.example; reload; see|Hi"),
+        ('expect "Error" not to be visible', "not see|Error"),
         ("The page feels fast", None),
         ("Check the layout looks right", None),
         ('Click "Save" → the list is sorted', None),
