@@ -99,17 +99,18 @@ def test_a_message_that_comes_twice_does_no_harm(upload, work):
 
 def test_a_held_job_is_neither_sent_again_nor_taken(stage, work, sent):
     upload = stage(THREE)
-    Job.objects.update(status="running", tries=1)
+    Job.objects.update(status="running", tries=1, lease_ends_at=timezone.now() + timedelta(seconds=30))
     jobs.sweep(starting=True)
     assert (sent, work(upload).job.tries, Run.objects.count()) == ([], 1, 0)
 
 
-def test_at_the_start_every_queued_job_is_sent(stage, sent):
+def test_a_queued_job_is_sent_by_the_next_sweep_and_again_at_the_start(stage, sent):
     upload = stage(THREE)
     jobs.sweep()
-    assert sent == []
-    jobs.sweep(starting=True)
+    jobs.sweep()
     assert sent == [upload.job_id]
+    jobs.sweep(starting=True)
+    assert sent == [upload.job_id] * 2
 
 
 def test_a_killed_job_goes_on_when_its_lease_lapses(stage, work, sent, at_last_item, heard):
