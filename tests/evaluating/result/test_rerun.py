@@ -20,6 +20,7 @@ def coded(code):
     [
         PLAIN,
         coded(WRITES),
+        PLAIN | {"results.json": results(Pearson_r=R, sample_size=148, df=146)},
         saying(f"With r = {R:.2f}, X explains {R * R:.0%} of the variance.", PLAIN),
         saying("We found p < 0.001 (p = 1.2e-07).", coded(PLAIN_CODE + "p = len(rows) / 1.2e9\nprint('p =', p)")),
         saying(

@@ -1,5 +1,6 @@
 """Looks for a reported number among those that a run gave."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from functools import cached_property
