@@ -36,6 +36,7 @@ class Table:
     gaps: Counter[frozenset[int]] = field(default_factory=Counter)  # Rows, by which of their cells are empty.
     levels: list[Counter[str]] = field(default_factory=list)
     distinct: int = 0
+    blank: int = 0  # Rows of empty cells, which some readers count.
 
     @property
     def name(self) -> str:
@@ -57,7 +58,7 @@ class Table:
             subsets += [(*subset, column) for subset in subsets]
         kept = {self.filled(*subset) for subset in [*subsets, *((column,) for column in holed[:100]), tuple(holed)]}
         kept |= {self.distinct, *(size for level in self.levels if len(level) <= 50 for size in level.values())}
-        sizes = {self.rows, self.rows + self.headless, len(self.columns), len(self.columns) - 1}
+        sizes = {self.rows, self.rows + self.headless, self.rows + self.blank, len(self.columns), len(self.columns) - 1}
         return sizes | kept | {self.rows - size for size in kept} | {len(level) for level in self.levels}
 
 
@@ -102,7 +103,7 @@ class _Raw(io.RawIOBase):
 
 
 def split_rows(lines: Iterable[str]) -> Iterator[list[str]]:
-    rest = (line for line in lines if not line.startswith(("# ", "##", "sep=")))
+    rest = (line for line in lines if not line.startswith(("# ", "##", "sep=", "```")))
     first = list(islice(rest, 30))
 
     def fit(delimiter: str) -> int:
@@ -116,7 +117,8 @@ def split_rows(lines: Iterable[str]) -> Iterator[list[str]]:
 
 
 def profile(path: str, sheet: str, source: Iterable[list[str]], titled: bool = True) -> Table:
-    rows = (row for row in source if any(cell.strip() for cell in row))
+    blank: list[bool] = []
+    rows = _filled(source, blank)
     first = list(islice(rows, 10))
     # A title above the header fills one cell.
     wide = (n for n, row in enumerate(first) if sum(bool(cell.strip()) for cell in row) > 1)
@@ -141,8 +143,16 @@ def profile(path: str, sheet: str, source: Iterable[list[str]], titled: bool = T
         for n, (level, cell) in enumerate(zip(table.levels, cells, strict=True)):
             if n not in empty and (len(level) < _LEVELS or cell in level):
                 level[cell] += 1
-    table.distinct = len(seen)
+    table.distinct, table.blank = len(seen), len(blank)
     return table
+
+
+def _filled(source: Iterable[list[str]], blank: list[bool]) -> Iterator[list[str]]:
+    for row in source:
+        if any(cell.strip() for cell in row):
+            yield row
+        elif len(row) > 1:
+            blank.append(True)
 
 
 def _workbook(path: str, file: File) -> list[Table]:

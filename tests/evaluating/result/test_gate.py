@@ -79,6 +79,8 @@ def test_wording_does_not_make_a_sound_analysis_unreliable(text):
         SOUND | {"analysis.py": None, "a.R": 'd <- read.csv("dataset.csv")\nprint(cor.test(d$X, d$Y)) # spearman'},
         SOUND | {"dataset.csv": ("Export\n\n" + DATA.replace(",", ";")).replace("\n", "\r\n").encode("utf-16")},
         SOUND | {"README.md": TEXT.encode("utf-16"), "result-evaluation.json": '{"auc": 7}'},
+        changed("README.md", "150 rows", "151 rows") | {"dataset.csv": DATA + ",\n"},
+        SOUND | {"dataset.csv": f"```csv\n{DATA}```\n"},
         SOUND | {"env/pyvenv.cfg": "", "env/lib/x.py": "open('gone.csv')"},
     ],
 )

@@ -77,7 +77,7 @@ def _fault(package: Package, sentence: Sentence, match: re.Match[str]) -> str | 
     tables = [t for t in named if t.sheet and t.sheet.lower() in sentence.text.lower()] or named or package.tables
     if unit.startswith("non"):
         return _filled(tables, count, before, after)
-    totals = {sum(t.rows for t in tables), *(t.rows + extra for t in tables for extra in (0, t.headless))}
+    totals = {sum(t.rows for t in tables), *(t.rows + extra for t in tables for extra in (0, t.headless, t.blank))}
     if count in totals or (count - 1 in totals and "header" in sentence.text):
         return ""
     bare = re.sub(r"(?i)`[^`]*`|\S+\.\w{3,4}\b|\b(?:one|an?) \w+ per \w+|\bno \w+", "", clause)
