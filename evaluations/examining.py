@@ -29,12 +29,13 @@ _CONTRACT, _VARIABLES = "contract.md", "variables.json"
 
 def start_output(upload: Upload, file: File, type: str, judge: str) -> Upload:
     """Examined at once, so that a secret in it is never written to disk. Gives the upload to wait on."""
-    item = examined_item(output.examine(file, type), file.name, upload.subject)
+    examined = output.examine(file, type)
+    item = examined_item(examined, examined.evidence.name, upload.subject)
     if judge == "model":
         judging.model_config()
     else:
         _add_run(upload, item, judge)
-    upload.title = file.name[:200]
+    upload.title = item.path[:200]
     upload.save()
     ingest(upload, lambda _: iter([item]))
     line = upload.lines.exclude(artifact=None).select_related("artifact__snapshot").first()
@@ -75,9 +76,13 @@ def run(job: Job, claim: jobs.Claim) -> None:
     with Unpacker() as unpacker:
         root = staging.unpack(upload, unpacker)
         examined = _trial(root, job) if job.arguments["protocol"] == "sprint" else _analysis(root, upload)
-        item = examined_item(examined, upload.title, upload.subject)
-        _add_run(upload, item, job.arguments["judge"])
-        ingest(upload, lambda _: iter([item]), before_commit=claim.confirm)
+        store(upload, examined, job.arguments["judge"], before_commit=claim.confirm)
+
+
+def store(upload: Upload, examined: Examined, judge: str, **hooks: Any) -> None:
+    item = examined_item(examined, upload.title, upload.subject)
+    _add_run(upload, item, judge)
+    ingest(upload, lambda _: iter([item]), **hooks)
 
 
 def interpreter(judge: str) -> Callable[[str, str], list[str] | None] | None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from django.conf import settings
 
-from dashboards.demo import others, sessions, work
+from dashboards.demo import examined, others, sessions, work
 from evaluations import edits
 from evaluations.ingest.pipeline import ingest
 from evaluations.models import Project, Upload
@@ -32,6 +32,7 @@ def load() -> Project:
             *others.write(Path(scratch), start, chance),
         ):
             _ingest(project, folder, labels)
+    examined.add(project, start)
     work.add(project)
     (settings.HOME / "demo.loaded").touch()
     return project

@@ -25,7 +25,7 @@ _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "striketh
 _LONGEST_RENDERED = 500_000
 _OUTCOMES = {
     **dict.fromkeys(("pass", "passed", "yes"), "great"),
-    **dict.fromkeys(("unproven", "unmapped", "partial"), "fair"),
+    **dict.fromkeys(("unproven", "unmapped", "uncovered", "unverified"), "fair"),
     **dict.fromkeys(("fail", "failed", "no"), "poor"),
 }
 

@@ -18,8 +18,8 @@ from evaluations.models.projects import DEFAULT_SLUG
 @project_view
 def start(request: HttpRequest, project: Project) -> HttpResponseBase:
     protocol = chosen if (chosen := request.GET.get("protocol", "")) in FORMS else "output"
-    sent = (request.POST, request.FILES) if request.method == "POST" else (None, None)
-    form = FORMS[protocol](*sent, model=model_state().get("name", ""))
+    data, files = (request.POST, request.FILES) if request.method == "POST" else (None, None)
+    form = FORMS[protocol](data, files, model_state().get("name", ""))
     if form.is_valid():
         try:
             # Real runs never go into the demo, which is there to be deleted.

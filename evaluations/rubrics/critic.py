@@ -45,7 +45,7 @@ _LINK = r"(?: (?:is|are|was|were|remains?|still|also|now|left|has|have|been|appe
 _HARD_CODED_SECRET = re.compile(
     rf"\b{_HARD_CODED}:? (?:{_QUALIFIER}){{0,3}}?\w{{0,30}}?{_SECRET}|{_SECRET}{_PLACE}{_LINK} {_HARD_CODED}", re.I
 )
-_EXPOSED_SECRET = re.compile(rf"{_SECRET}{_LINK} (?:committed|embedded|in plain ?text|in (?:the )?source)\b", re.I)
+EXPOSED_SECRET = re.compile(rf"{_SECRET}{_LINK} (?:committed|embedded|in plain ?text|in (?:the )?source)\b", re.I)
 
 
 class Critic(Rubric):
@@ -100,7 +100,7 @@ def _cites_secret(report: Report) -> bool:
         return False
     # Advice or looser wording proves no secret, but it does explain a rejection.
     advice = [details.get("next_step", ""), *(item.title for item in report.recommendations)]
-    return asserts(_HARD_CODED_SECRET, advice) or asserts(_EXPOSED_SECRET, said)
+    return asserts(_HARD_CODED_SECRET, advice) or asserts(EXPOSED_SECRET, said)
 
 
 CRITIC = Critic()

@@ -24,6 +24,7 @@ RELIABILITIES = ("PARTIALLY_RELIABLE", "UNRELIABLE", "RELIABLE")
 RATINGS = ("ROBUST", "ACCEPTABLE", "NEEDS_IMPROVEMENT")
 SEVERITIES = ("MODERATE", "SIGNIFICANT", "CRITICAL")
 GATE = "Source reliability"
+ENTITY_CHECK = "Identifier authenticity"  # The part of the gate that only a model judge can do.
 
 _CODE = r"(?:(?:the|any|analysis|source|executable|runnable) ){0,2}(?:data n?or )?(?:code|scripts?)(?: n?or data)?"
 _SUPPLIED = r"(?:provided|supplied|included|available|shared|attached|given|submitted)"

@@ -82,3 +82,11 @@ def test_a_package_with_no_results_fails_with_its_reason(client):
     client.post(START, {"file": SimpleUploadedFile("analysis.py", CODE.encode())})
     assert "It could not be evaluated" in text(client.get(finish_upload().result_url()))
     assert not Run.objects.exists()
+
+
+def test_a_secret_in_the_code_is_neither_stored_nor_sent(cli, db, model, plots, settings):
+    secret = "AKIA" + "Q3EGRT5BXW7NM2KD"
+    (plots / "analysis.py").write_text(f'{CODE}KEY = "{secret}"\n')
+    cli("evaluate", "result", plots, "--judge", "model", "--save")
+    stored = "".join(path.read_text() for path in settings.MEDIA_ROOT.rglob("*") if path.is_file())
+    assert [("KEY = " in each, secret in each) for each in (stored, model.requests[0].message)] == [(True, False)] * 2

@@ -12,7 +12,9 @@ def test_an_origin_has_one_spelling(url, origin):
     assert origins.origin_of(url) == origin
 
 
-@pytest.mark.parametrize("url", ["", "app.example", "file:///a", "http://a@b", "http://a\\b", "http://a:99999", "http://*"])
+@pytest.mark.parametrize(
+    "url", ["", "app.example", "file:///a", "http://a@b", "http://a\\b", "http://a:99999", "http://*"]
+)
 def test_what_is_no_plain_address_is_refused(url):
     with pytest.raises(Refusal, match="not a plain web address"):
         origins.origin_of(url)

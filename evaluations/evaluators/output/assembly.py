@@ -11,7 +11,7 @@ from evaluations.evaluators.output.source import Source
 from evaluations.evaluators.skill.phrasing import MOST_PLACES
 from evaluations.evidence import Check, Evidence, Place
 from evaluations.report import Recommendation
-from evaluations.rubrics.critic import _EXPOSED_SECRET, TYPES
+from evaluations.rubrics.critic import EXPOSED_SECRET, TYPES
 
 MOST_SHOWN = 5
 MOST_TRACKED = 200
@@ -71,10 +71,10 @@ def _harmless(text: str) -> str:
     """Words quoted from the file must not read as a finding of a secret, which would reject it."""
     text = " ".join(text.split())
     bare = re.sub("[*`]", "", text)
-    if not _HARD_CODED.search(bare) and not _EXPOSED_SECRET.search(bare):
+    if not _HARD_CODED.search(bare) and not EXPOSED_SECRET.search(bare):
         return text
     bare = _HARD_CODED.sub("\\1\u2011\\2", " ".join(bare.split()))
-    return _EXPOSED_SECRET.sub(lambda match: match[0].rpartition(" ")[0] + " …", bare)
+    return EXPOSED_SECRET.sub(lambda match: match[0].rpartition(" ")[0] + " …", bare)
 
 
 def _sentence(probe: Probe, fault: Fault) -> str:

@@ -7,13 +7,13 @@ from evaluations.evaluators.output.functions import parse_python
 from evaluations.evaluators.output.source import Source
 from evaluations.evaluators.output.steps import read_steps
 from evaluations.evaluators.output.tables import delimited, from_records
-from evaluations.evaluators.skill.words import _words
+from evaluations.evaluators.skill.words import word_set
 
 _PYTHON = ("py", "pyw", "pyi")
-_PROGRAMS = _words("""
+_PROGRAMS = word_set("""
     py pyw pyi c cc cjs cpp cs dart ex go h hpp java js jsx kt lua m mjs php pl r rb rs scala swift ts tsx vue
 """)
-_OTHER_CODE = _words("""
+_OTHER_CODE = word_set("""
     bash bat cfg conf css env gradle ini ipynb lock pem properties ps1 sh sql tf toml xml zsh html
 """)
 _PROSE = ("md", "markdown", "mdx", "rst")

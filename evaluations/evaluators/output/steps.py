@@ -9,10 +9,10 @@ from evaluations.evaluators.output.outline import Block, undressed
 from evaluations.evaluators.output.source import Source
 from evaluations.evaluators.output.structured import Record, as_text
 from evaluations.evaluators.output.tables import Table, delimited, from_markdown
-from evaluations.evaluators.skill.words import VERBS, _words
+from evaluations.evaluators.skill.words import VERBS, word_set
 from evaluations.readers.text import slug
 
-PLAN_VERBS = VERBS | _words("""
+PLAN_VERBS = VERBS | word_set("""
     backfill book brainstorm buy contact cut decommission email hire integrate interview invite meet monitor
     negotiate onboard pack prototype provision recruit register release scale schedule set setup sign train upgrade
     wire

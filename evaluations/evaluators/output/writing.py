@@ -10,7 +10,7 @@ from evaluations.evaluators.output.outline import Block, undressed
 from evaluations.evaluators.output.prose import without_code
 from evaluations.evaluators.output.steps import PLAN_VERBS
 from evaluations.evaluators.skill.sentences import count_words
-from evaluations.evaluators.skill.words import _words
+from evaluations.evaluators.skill.words import word_set
 
 LONG_SENTENCE, LONG_PARAGRAPH, NEEDS_HEADINGS = 40, 250, 300  # In words.
 _LINK = re.compile(r"\]\([^()\s]{0,500}\)|https?://\S+|\[\^?\d[\d, -]{0,40}\]")
@@ -19,7 +19,7 @@ _ACRONYM = re.compile(r"(?<![\w./-])([A-Z]{3,6})s?(?![\w/-]|\.\w)")
 _EXPLAINED = re.compile(
     r"\(([A-Z]{3,6})s?[),;]|\b([A-Z]{3,6})s?\** ?(?:\(|:|—|stands for|means|, or )|, or ([A-Z]{3,6})\b"
 )
-_KNOWN = _words("""
+_KNOWN = word_set("""
     API AWS BBC CEO CFO CLI CPU CSS CSV CTO DNA DNS EUR FAQ GBP GDP GMT GPS GPU HTML HTTP HTTPS IBM JSON LLM MIT
     NASA NATO PDF RAM SDK SMS SQL SSD TBD TODO URL USA USB USD UTC XML YAML III VII VIII BCE README
 """)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from evaluations.errors import Refusal
+from evaluations.evaluators.output.secrets import scan
 from evaluations.evaluators.result import dimensions
 from evaluations.evaluators.result.audit import ITEMS, LEVELS, NO, audit
 from evaluations.evaluators.result.criteria import UNMAPPED, align, statements
@@ -20,6 +21,7 @@ from evaluations.evaluators.result.reading import read_package
 from evaluations.evaluators.result.running import interpreter
 from evaluations.evidence import Check, Evidence, Examined
 from evaluations.files import File, Folder
+from evaluations.readers.text import decode
 from evaluations.report import Bug, Recommendation
 from evaluations.rubrics.result import GATE, RESULT
 
@@ -50,7 +52,18 @@ def assemble(folder: Folder, rerun: Rerun | None) -> Examined:
         recommendations=tuple(_recommendations(facts, checks)),
         documents=_documents(package),
     )
-    return Examined(evidence, {p: File(f.name, f.size) if _is_private(p) else f for p, f in package.files.items()})
+    return Examined(evidence, {path: _to_keep(package, path) for path in package.files})
+
+
+def _to_keep(package: Package, path: str) -> File:
+    """Code and prose are kept with their secrets masked. Data is kept as it is."""
+    file = package.files[path]
+    if _is_private(path):
+        return File(file.name, file.size)
+    if path in package.texts and path not in package.data and not file.is_bulky:
+        found = scan(decode(file.read()), file.name)
+        return File.of(file.name, found.text.encode()) if found.secrets else file
+    return file
 
 
 def _is_private(path: str) -> bool:
@@ -154,6 +167,8 @@ def _documents(package: Package) -> dict[str, str]:
     documents, room = {}, _ALL_DOCUMENTS
     for path in dict.fromkeys(order):
         if room and path in texts and not _is_private(path):
-            documents[path] = texts[path][: min(room, _LONGEST_DOCUMENT)]
+            documents[path] = scan(texts[path][: 2 * _LONGEST_DOCUMENT], base(path)).text[
+                : min(room, _LONGEST_DOCUMENT)
+            ]
             room -= len(documents[path])
     return documents

@@ -1,11 +1,11 @@
 """The words that the rules know."""
 
 
-def _words(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-VERBS = _words("""
+VERBS = word_set("""
     abort accept acknowledge act add address adjust advance agree alert allow alter amend analyse analyze announce
     answer append apply approve archive ask assert assess assign assume attach attempt audit avoid back base begin
     block break build bump bypass cache calculate call cancel capture carry catch categorize change check choose cite
@@ -35,10 +35,10 @@ VERBS = _words("""
 """)
 
 # They can take a whole clause, as in "check the file is there".
-CLAUSE_VERBS = _words("assert assume check confirm double-check ensure prove validate verify")
+CLAUSE_VERBS = word_set("assert assume check confirm double-check ensure prove validate verify")
 
 # As often nouns as verbs, so "retry logic" needs a second look.
-NOUN_VERBS = _words("""
+NOUN_VERBS = word_set("""
     audit back base block build cache call change comment commit design diff document dump end fix format group hold
     import label list lock log loop map merge mock name notice order output pass pipe plan process push query record
     reference report request research restore retry review rollback run score search seed silence sleep snapshot stage
@@ -46,16 +46,16 @@ NOUN_VERBS = _words("""
 """)
 
 # Without words that other languages in Latin letters use as much, such as "a", "in", "no" and "to".
-ONLY_ENGLISH = _words("""
+ONLY_ENGLISH = word_set("""
     about above after again against all already always and another any anything are because been before being below
     between both but by can cannot could does each either every everything first from has have how if instead into it
     its just may more most must never new next none not nothing now off once one only or other our out own same should
     some such than that the their them then there these they this those three through twice two under unless until up
     what when where whether which while who why with within without would you your
 """)
-FUNCTION_WORDS = ONLY_ENGLISH | _words("a an as at be do for in is no of on over per so to was we were will")
+FUNCTION_WORDS = ONLY_ENGLISH | word_set("a an as at be do for in is no of on over per so to was we were will")
 
-COMMON_NOUNS = _words("""
+COMMON_NOUNS = word_set("""
     agent artifact backoff branch case checkpoint code command content context data deterministic error evidence
     example failure field file folder gate high idempotent input issue item key level line logic low message minimal
     number path pattern phase policy problem progress project quality real result risk rule safe scope screen security
@@ -63,7 +63,7 @@ COMMON_NOUNS = _words("""
 """)
 
 # Small words of the commonest languages in Latin letters, which give away a sentence full of English terms.
-FOREIGN = _words("""
+FOREIGN = word_set("""
     aan al antes auf aus avant avec bei bir bu che cada como con dan dann dans das de del dem den der des di die du
     ein eine einen el en es et het ile ist jika la las le les los mit nach nicht nie niet nunca oder os para pas por
     pour que se si sie sur um un una und une untuk uma van ve veya von vor wenn y yang zu

@@ -14,6 +14,7 @@ from evaluations.judges.model.sample import Sample
 from evaluations.report import Bug, Recommendation, Report, Score
 from evaluations.rubrics import RUBRICS
 from evaluations.rubrics.reflect import COVERAGE_CAP
+from evaluations.rubrics.result import ENTITY_CHECK, GATE
 
 
 def judge(evidence: Evidence, config: Config, *, samples: int = 1, cache: Path | None = None) -> Report:
@@ -69,15 +70,15 @@ def _with_entities(evidence: Evidence, drawn: list[Sample]) -> Evidence:
     finding = f"The model says that these do not exist: {'; '.join(invented)}."
     if not invented:
         finding = f"The model doubted none of {len(entities)} names and citations. It looked none up."
-    row = {"check": "Named entities", "outcome": "FAIL" if invented else "PASS", "finding": finding}
-    details = {**evidence.details, "gate": [*evidence.details.get("gate", ()), row]}
+    row = {"check": ENTITY_CHECK, "outcome": "FAIL" if invented else "PASS", "finding": finding}
+    details = {**evidence.details, "gate": [row if r["check"] == ENTITY_CHECK else r for r in evidence.details["gate"]]}
     if not invented:
         return replace(evidence, details=details)
     return replace(
         evidence,
         details={**details, "source_reliability": "UNRELIABLE"},
         bugs=(*evidence.bugs, Bug(finding, "Look each one up.", key="invented_entity")),
-        recommendations=(Recommendation(f"Verify or remove: {'; '.join(invented)}."), *evidence.recommendations),
+        recommendations=(Recommendation(f"{GATE}: Verify or remove {'; '.join(invented)}."), *evidence.recommendations),
     )
 
 

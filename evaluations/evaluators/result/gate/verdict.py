@@ -7,6 +7,7 @@ from evaluations.evaluators.result.gate import citations, consistency, fabricati
 from evaluations.evaluators.result.gate.reproduction import Reproduction, reproduce
 from evaluations.evaluators.result.options import Rerun
 from evaluations.evaluators.result.package import Package
+from evaluations.rubrics.result import ENTITY_CHECK
 
 TRACEABILITY, METHODS, FABRICATION = "Data traceability", "Method consistency", "Fabrication"
 INPUTS, REFERENCES, REPRODUCTION = "Code-data alignment", "Reference validity", "Reproduction"
@@ -54,7 +55,7 @@ def run_gate(package: Package, rerun: Rerun | None) -> Gate:
         FABRICATION: fabrication.check(package, research),
         INPUTS: inputs.check(package),
         REFERENCES: citations.check(package, research),
-        "Identifier authenticity": [Finding(NOT_RUN, "Rules cannot tell whether a name is real; a model judge can.")],
+        ENTITY_CHECK: [Finding(NOT_RUN, "Rules cannot tell whether a name is real; a model judge can.")],
         REPRODUCTION: again.findings
         if again
         else [Finding(NOT_RUN, "Nothing was run. --run-code compares the numbers.")],
