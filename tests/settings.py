@@ -5,7 +5,8 @@ import os
 import shutil
 import tempfile
 
-for name in [name for name in os.environ if name.startswith("EVALSITE_") and name != "EVALSITE_CHROMIUM"]:
+KEPT = ("EVALSITE_CHROMIUM", "EVALSITE_TEST_POSTGRES")
+for name in [name for name in os.environ if name.startswith("EVALSITE_") and name not in KEPT]:
     del os.environ[name]
 os.environ["EVALSITE_HOME"] = tempfile.mkdtemp(prefix="evalsite-tests-")
 os.environ["EVALSITE_SIMILARITY"] = "tfidf"

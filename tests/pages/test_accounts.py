@@ -1,9 +1,6 @@
-import re
-
 import pytest
 from django.contrib.auth.models import User
 from django.test import Client
-from django.urls import URLResolver, get_resolver
 
 from evalsite.accounts.signing_in import first_account_path
 

@@ -48,7 +48,9 @@ def ids(project, ingest, cli, tmp_path):
     cli("evaluate", "output", samples.write(tmp_path, {f"{WORD}.csv": "A,B\n1,2\n"}) / f"{WORD}.csv", "--save")
     changes.change(Topic.objects.filter(kind="bug")[0], WORD, owner=WORD)
     firsts = [model.objects.earliest("pk").pk for model in (Run, Snapshot, Upload, Original, Person)]
-    return sorted({*firsts, *Topic.objects.values_list("pk", flat=True), *Artifact.objects.values_list("pk", flat=True)})
+    return sorted(
+        {*firsts, *Topic.objects.values_list("pk", flat=True), *Artifact.objects.values_list("pk", flat=True)}
+    )
 
 
 def body(response):

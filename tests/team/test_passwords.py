@@ -31,7 +31,9 @@ def follow_reset(link):
 
 
 def test_five_failures_pause_that_name_from_that_address_for_a_while(editor):
-    assert [sign_in("wrong", name) for name in ("editor", " editor", "ｅditor", "editor", "editor")] == [200] * 4 + [429]
+    assert [sign_in("wrong", name) for name in ("editor", " editor", "ｅditor", "editor", "editor")] == [200] * 4 + [
+        429
+    ]
     assert (sign_in(OLD), sign_in(OLD, REMOTE_ADDR="127.0.0.2")) == (429, 302)
     AccessAttempt.objects.update(attempt_time=F("attempt_time") - timedelta(minutes=16))
     assert sign_in(OLD) == 302

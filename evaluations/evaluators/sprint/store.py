@@ -57,7 +57,9 @@ def _postgres(store: str, query: str, timeout: float) -> Rows:
     try:
         import psycopg
     except ImportError as error:
-        raise Unproven("Querying PostgreSQL needs the extra: pip install 'evalsite[postgres]'.") from error
+        raise Unproven(
+            "Querying PostgreSQL needs the extra. In Evalsite's folder: pip install '.[postgres]'"
+        ) from error
     try:
         with closing(psycopg.connect(store, connect_timeout=max(2, round(timeout)))) as connection:
             connection.read_only = True
