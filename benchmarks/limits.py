@@ -96,7 +96,7 @@ def _command(path: Path) -> str:
 def _upload(path: Path) -> str:
     from django.core.files import File
 
-    from evaluations import tasks
+    from evalsite import tasks
     from evaluations.ingest import staging
     from evaluations.models import Job, Project, Upload
 

@@ -63,7 +63,8 @@ def _text(event: Event, since: datetime) -> str:
     watch = verdicts.watch(topic, topic.fixed_at)
     if not (watch.before and watch.after) or watch.after[-1].run.occurred_at < since:
         return ""
-    moved = "The mean of {} went from {:.4g} to {:.4g}.".format(topic.measure, *watch.means)
+    before, after = watch.means
+    moved = f"The mean of {topic.measure} went from {before:.4g} to {after:.4g}."
     return f"Verdict on the fix {title}: {Topic.VERDICTS[topic.verdict].lower()}. {moved}"
 
 

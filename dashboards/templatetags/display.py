@@ -133,6 +133,11 @@ def cell(item: Any, shots: dict[str, Any]) -> SafeString:
 
 
 @register.filter
+def named(cells: list[Any], columns: list[str]) -> list[tuple[str, Any]]:
+    return list(zip(columns, cells, strict=True))
+
+
+@register.filter
 def markdown(text: str) -> SafeString:
     html = nh3.clean(_MARKDOWN.render(text[:_LONGEST_RENDERED]), url_relative="deny")
     # A document's headings sit under the page's own.

@@ -62,10 +62,10 @@ class Critic(Rubric):
     details = {
         "type": "Output type",
         "decision_note": "On the decision",
-        "strengths": "Strengths",
-        "weaknesses": "Weaknesses",
         "improved": "Improved",
         "still_open": "Still open",
+        "weaknesses": "Weaknesses",
+        "strengths": "Strengths",
         "next_step": "Next step",
     }
 
