@@ -5,6 +5,7 @@ import json
 import secrets
 import smtplib
 from collections.abc import Sequence
+from urllib.parse import urlsplit, urlunsplit
 
 from django.conf import settings
 from django.core.mail import EmailMessage
@@ -61,7 +62,9 @@ def _post(channel: Channel, message_id: str, body: str) -> None:
     from standardwebhooks import Webhook
 
     origins.check(channel.target)
-    now = timezone.now()
+    # Built from the origin that was checked, so that no other parser can find another host in it.
+    parts, now = urlsplit(channel.target), timezone.now()
+    url = origins.origin_of(channel.target) + urlunsplit(("", "", f"/{parts.path.lstrip('/')}", parts.query, ""))
     headers = {
         "Content-Type": "application/json",
         "User-Agent": "Evalsite",
@@ -72,9 +75,7 @@ def _post(channel: Channel, message_id: str, body: str) -> None:
     try:
         with urllib3.PoolManager(retries=False, timeout=urllib3.Timeout(total=_SECONDS)) as pool:
             # A redirect could lead to an origin that nobody listed, and the answer's body could be endless.
-            response = pool.request(
-                "POST", channel.target, body, headers=headers, redirect=False, preload_content=False
-            )
+            response = pool.request("POST", url, body, headers=headers, redirect=False, preload_content=False)
             response.close()
     except urllib3.exceptions.HTTPError as error:  # Its text may hold the address, which is a secret.
         raise jobs.TryLater(f"It could not be reached ({type(error).__name__}).") from error

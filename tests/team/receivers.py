@@ -12,6 +12,7 @@ from aiosmtpd.controller import Controller
 class _Hook(BaseHTTPRequestHandler):
     def do_POST(self):
         self.server.received.append((dict(self.headers), self.rfile.read(int(self.headers["content-length"]))))
+        self.server.path = self.path
         self.send_response(self.server.statuses.pop(0) if self.server.statuses else 200)
         self.send_header("Location", "/elsewhere")
         self.end_headers()

@@ -94,6 +94,7 @@ def test_a_message_is_signed_and_its_text_stays_text(hook, ingest):
     assign(ingest, "Ping <!channel> & <http://a.example|b>")
     [message], [(headers, body)] = told(hook), hook.received
     assert Webhook(hook.channel.secret).verify(body, headers) == message
+    assert hook.path == "/T0/private"
     link = f"<http://evals.example{Topic.objects.get().get_absolute_url()}|Open>"
     assert (re.findall("<.*?>", message["text"]), "&lt;!channel&gt; &amp;" in message["text"]) == ([link], True)
 
