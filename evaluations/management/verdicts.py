@@ -23,6 +23,7 @@ _FACTS = {
     "improved": "Improved",
     "still_open": "Still open",
     "notes": "Notes",
+    "decision_note": "On the decision",
     "next_step": "Next step",
 }
 
@@ -48,6 +49,7 @@ def _print_scores(command: base.Command, run: Run) -> None:
     spread = run["details"].get("spread", ())
     command.print_table(("Spread", "Lowest", "Highest"), ((r["criterion"], r["lowest"], r["highest"]) for r in spread))
     command.print_table(("Bug", "Reproduction"), ((bug["description"], bug["reproduction"]) for bug in run["bugs"]))
+    command.print_table(("Weakness",), ((text,) for text in run["details"].get("weaknesses", ())))
     command.print_table(("Recommendation", "File"), ((item["title"], item["file"]) for item in run["recommendations"]))
 
 

@@ -15,6 +15,7 @@ from evaluations.rubrics.critic import EXPOSED_SECRET, TYPES
 
 MOST_SHOWN = 5
 MOST_TRACKED = 200
+_GRAVE = 4
 _SECRETS = "secrets"
 _HARD_CODED = re.compile(r"(hard)[ -]?(cod)", re.I)
 
@@ -52,6 +53,7 @@ def assemble(source: Source, type: str, review: Review, secrets: Sequence[Secret
         },
         details={
             "type": type.capitalize(),
+            **_decision_note(faulty),
             "strengths": [probe.strength for probe in (*probes[1:], probes[0]) if probe.strength and not probe.faults],
             "weaknesses": [sentence for probe in faulty for sentence in _weaknesses(probe)],
             "issues": dict(issue for probe in faulty for issue in _issues(probe)),
@@ -59,6 +61,12 @@ def assemble(source: Source, type: str, review: Review, secrets: Sequence[Secret
         recommendations=tuple(item for probe in faulty for item in _recommendations(source.name, probe)),
         documents={source.name: source.whole},
     )
+
+
+def _decision_note(faulty: Sequence[Probe]) -> dict[str, str]:
+    """A mean can hide a grave fault, and INCOMPLETE says nothing of one."""
+    grave = [_sentence(p, _in_order(p)[0]) for p in faulty if p.ceiling <= _GRAVE or p.met < _GRAVE / 10]
+    return {"decision_note": f"Mend first: {' '.join(grave[:3])}"} if grave else {}
 
 
 def _secrets(secrets: Sequence[Secret]) -> Probe:
@@ -131,5 +139,7 @@ def _check(name: str, probe: Probe) -> Check:
     if not faults:
         return Check(probe.key, probe.strength, 1, probe.weight)
     finding = f"{probe.label}: {len(faults):,} ({_lines(faults)})."
+    if probe.ceiling <= _GRAVE and faults[0].detail:
+        finding += f" {_sentence(probe, faults[0])}"
     places = tuple(Place(name, fault.line, _sentence(probe, fault)) for fault in faults[:MOST_PLACES])
     return Check(probe.key, finding, round(probe.met, 3), probe.weight, _advice(faults[0]), places)

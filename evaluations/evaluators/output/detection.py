@@ -44,6 +44,21 @@ def detect(source: Source) -> str:
     return _kind_of_prose(source)
 
 
+def code_within(source: Source, wanted: bool) -> Source | None:
+    """The program in a chat's answer: fenced, with a few words round it, or with any number if code is `wanted`."""
+    if source.suffix not in (*_PROSE, "txt", "") or len(source.text) > 20 * _SAMPLE:
+        return None
+    if source.suffix not in _PROSE and _PYTHON_LINE.search(source.text[:_SAMPLE]) and parse_python(source.text):
+        return None
+    programs = [part for part in source.fenced() if part.suffix in _PROGRAMS or is_python(part)]
+    best = max(programs, key=lambda part: len(part.text), default=None)
+    if best is None or wanted:
+        return best
+    words = sum(len(line.split()) for line, code in zip(source.lines, best.lines, strict=False) if not code)
+    is_aside = words <= 60 and len(best.text.strip()) > 0.4 * len(source.text)
+    return best if is_aside and detect(source) == "report" else None
+
+
 def is_program(name: str, text: str) -> bool:
     """Whether it is in a language whose strings always have quotes."""
     suffix = PurePosixPath(name.lower()).suffix[1:]

@@ -3,7 +3,7 @@
 from evaluations.errors import Refusal, quote
 from evaluations.evaluators.output import code, data, plan, report, secrets
 from evaluations.evaluators.output.assembly import assemble
-from evaluations.evaluators.output.detection import detect
+from evaluations.evaluators.output.detection import code_within, detect
 from evaluations.evaluators.output.source import Source, read_text
 from evaluations.evidence import Examined
 from evaluations.files import File
@@ -17,6 +17,8 @@ def examine(file: File, type: str) -> Examined:
         raise Refusal(f"{quote(type)} is not a type of output. Choose from {', '.join(TYPES)}.")
     scan = secrets.scan(read_text(file), file.name)
     source = Source(scan.name, scan.text)
+    if type in ("", "code") and (program := code_within(source, wanted=bool(type))):
+        source, type = program, "code"
     type = type or detect(source)
     evidence = assemble(source, type, _REVIEWS[type](source), scan.secrets)
     return Examined(evidence, {source.name: File.of(source.name, scan.text.encode(), file.modified)})

@@ -27,6 +27,12 @@ _DONE = re.compile(
     re.I,
 )
 _ASIDE = re.compile(r"`[^`]{0,200}`|\([^()]{0,200}\)|\"[^\"]{0,200}\"|“[^“”]{0,200}”")
+# Two verbs that name one thing, as in "build the drag and drop uploader".
+_PAIR = re.compile(
+    r"(?<=\w )(?:drag|copy|cut|search|find|import|read|backup|sign[ -]in|upload|undo|start|request) (?:and|&) "
+    r"(?:drop|paste|replace|export|write|restore|sign[ -](?:out|up)|download|redo|stop|response)\b"
+    r"(?! (?:the|an?|all|it|them)\b)"
+)
 _SENTENCE_END = re.compile(r"[.!?] (?!Then|Also|Next)| [—–|] ")
 _JOIN = re.compile(r"(?:[,;.]| and\b| then\b| &| \+)(?: (?:and|then|also|next|finally)\b,?)* ")
 _DETERMINER = re.compile(r"(?:the|an?|all|it|them|its|their|our|each|every|to|up|out|new)\b")
@@ -78,6 +84,7 @@ def _order(graph: Graph, links: int) -> Iterator[Probe]:
 def _actions(title: str) -> list[str]:
     """The verbs that open its clauses. Checking the step's own result is not a second job."""
     text = _SENTENCE_END.split(_ASIDE.sub("it", title[:600]))[0].lower()
+    text = _PAIR.sub("one", text)
     if done := _DONE.search(text, 1):
         text = text[: done.start()]
     verbs: list[str] = []

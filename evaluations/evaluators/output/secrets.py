@@ -2,7 +2,8 @@
 
 import re
 from bisect import bisect_right
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field
 
 from evaluations.errors import Refusal
 from evaluations.evaluators.output.credentials import named_columns, named_values
@@ -25,6 +26,7 @@ class Scan:
     name: str
     text: str
     secrets: list[Secret]
+    values: frozenset[str] = field(default=frozenset(), repr=False)
 
 
 def scan(text: str, name: str) -> Scan:
@@ -44,7 +46,12 @@ def scan(text: str, name: str) -> Scan:
         for span in _merged([*(block for block, _ in keys), *spans])
     ]
     hidden = _merged([*pieces, *spans, *_occurrences(text, values)])
-    return Scan(_masked(name, _merged(_occurrences(name, values))), _masked(text, hidden), secrets)
+    return Scan(_masked(name, _merged(_occurrences(name, values))), _masked(text, hidden), secrets, frozenset(values))
+
+
+def without(text: str, values: Collection[str]) -> str:
+    """Masks secrets that were found in another text. A short one would mostly be met by chance."""
+    return _masked(text, _merged(_occurrences(text, {value for value in values if len(value) >= _DISTINCTIVE})))
 
 
 def _occurrences(text: str, values: set[str]) -> list[Span]:

@@ -5,6 +5,8 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
 
+from markdown_it import MarkdownIt
+
 from evaluations.errors import Refusal
 from evaluations.evaluators.output import outline, structured
 from evaluations.files import File
@@ -29,10 +31,11 @@ def read_text(file: File) -> str:
 
 
 class Source:
-    def __init__(self, name: str, text: str) -> None:
+    def __init__(self, name: str, text: str, part: tuple[str, str] | None = None) -> None:
+        """`part` is the text to grade and its language, where that is not the whole."""
         self.name = name
         self.whole = text
-        self.text, language = _unfenced(text)
+        self.text, language = part or _unfenced(text)
         self.suffix = _SUFFIX_OF.get(language, language) or PurePosixPath(name.lower()).suffix[1:]
 
     @cached_property
@@ -47,6 +50,16 @@ class Source:
     def tree(self) -> Any:
         """Its JSON or YAML, or None."""
         return structured.parse(self.text, self.suffix)
+
+    def fenced(self) -> list["Source"]:
+        """For each language, its fenced blocks alone, on the lines that they have here."""
+        kept: dict[str, dict[int, str]] = {}
+        for token in MarkdownIt("commonmark").parse(self.text) if "```" in self.text or "~~~" in self.text else ():
+            if token.type == "fence" and token.map:
+                lines = kept.setdefault(token.info.strip().lower().partition(" ")[0], {})
+                lines.update(enumerate(token.content.split("\n")[:-1], token.map[0] + 1))
+        texts = {key: "\n".join(own.get(n, "") for n in range(len(self.lines))) for key, own in list(kept.items())[:10]}
+        return [Source(self.name, self.whole, (text + "\n", language)) for language, text in texts.items()]
 
     def line(self, number: int) -> str:
         return " ".join(self.lines[number - 1][:400].split()) if 0 < number <= len(self.lines) else ""

@@ -1,12 +1,11 @@
 """Runs the four phases, and puts what they found into `Evidence`."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
 from evaluations.errors import Refusal
 from evaluations.evaluators.output.secrets import scan
-from evaluations.evaluators.result import dimensions
+from evaluations.evaluators.result import dimensions, masking
 from evaluations.evaluators.result.audit import ITEMS, LEVELS, NO, audit
 from evaluations.evaluators.result.criteria import UNMAPPED, align, statements
 from evaluations.evaluators.result.dimensions import Facts
@@ -20,14 +19,10 @@ from evaluations.evaluators.result.package import Package, base
 from evaluations.evaluators.result.reading import read_package
 from evaluations.evaluators.result.running import interpreter
 from evaluations.evidence import Check, Evidence, Examined
-from evaluations.files import File, Folder
-from evaluations.readers.text import decode
+from evaluations.files import Folder
 from evaluations.report import Bug, Recommendation
 from evaluations.rubrics.result import GATE, RESULT
 
-_PRIVATE = re.compile(
-    r"\.env(?:\..*)?|\.renviron|\.netrc|\.pgpass|id_(?:rsa|ed25519)|.*\.(?:pem|key)|(?:credentials|secrets?)\..*"
-)
 _LONGEST_DOCUMENT, _ALL_DOCUMENTS = 40_000, 200_000
 
 
@@ -36,6 +31,7 @@ def assemble(folder: Folder, rerun: Rerun | None) -> Examined:
         interpreter(rerun)
     package = read_package(folder)
     _require_results(package)
+    kept = masking.keep(package)
     gate, domain = run_gate(package, rerun), domain_of(package)
     facts = Facts(package, gate, audit(package, gate, domain), align(package), domain)
     unscored = dimensions.unscored(facts)
@@ -52,22 +48,7 @@ def assemble(folder: Folder, rerun: Rerun | None) -> Examined:
         recommendations=tuple(_recommendations(facts, checks)),
         documents=_documents(package),
     )
-    return Examined(evidence, {path: _to_keep(package, path) for path in package.files})
-
-
-def _to_keep(package: Package, path: str) -> File:
-    """Code and prose are kept with their secrets masked. Data is kept as it is."""
-    file = package.files[path]
-    if _is_private(path):
-        return File(file.name, file.size)
-    if path in package.texts and path not in package.data and not file.is_bulky:
-        found = scan(decode(file.read()), file.name)
-        return File.of(file.name, found.text.encode()) if found.secrets else file
-    return file
-
-
-def _is_private(path: str) -> bool:
-    return bool(_PRIVATE.fullmatch(base(path)))
+    return Examined(masking.masked(evidence, package.secrets), kept)
 
 
 def _require_results(package: Package) -> None:
@@ -166,7 +147,7 @@ def _documents(package: Package) -> dict[str, str]:
     order = [*(p.path for p in package.pages), *package.results, *(s.path for s in package.scripts), *package.data]
     documents, room = {}, _ALL_DOCUMENTS
     for path in dict.fromkeys(order):
-        if room and path in texts and not _is_private(path):
+        if room and path in texts and not masking.is_private(path):
             documents[path] = scan(texts[path][: 2 * _LONGEST_DOCUMENT], base(path)).text[
                 : min(room, _LONGEST_DOCUMENT)
             ]

@@ -33,6 +33,7 @@ class Package:
     sentences: list[Sentence] = field(default_factory=list)
     unread: dict[str, str] = field(default_factory=dict)  # Why, by path.
     unread_code: list[str] = field(default_factory=list)
+    secrets: set[str] = field(default_factory=set, repr=False)  # Their values, to be masked in whatever is said.
 
     @cached_property
     def is_english(self) -> bool:

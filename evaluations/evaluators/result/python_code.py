@@ -164,7 +164,7 @@ def _subscript(script: Script, flow: Flow, node: ast.Subscript) -> None:
     if isinstance(node.ctx, ast.Store):
         script.derived.update(names)
         script.renames |= not names and _is_data(flow, node.value)
-    elif _is_data(flow, node.value):
+    elif _is_data(flow, node.value) or _is_row(flow, node.value):
         script.columns = dict.fromkeys(names, node.lineno) | script.columns
 
 
@@ -182,4 +182,25 @@ def _is_data(flow: Flow, node: ast.AST, seen: frozenset[str] = frozenset()) -> b
             return keeps and _is_data(flow, getattr(func, "value", func), seen)
         case ast.Subscript(value=value, slice=ast.Compare() | ast.List() | ast.BinOp()):
             return _is_data(flow, value, seen)
+    return False
+
+
+def _is_row(flow: Flow, node: ast.AST, depth: int = 0) -> bool:
+    """Whether it is the variable of a loop over the records of a `csv.DictReader`."""
+    for up in flow.above(node) if isinstance(node, ast.Name) else ():
+        for loop in [up] if isinstance(up, ast.For) else getattr(up, "generators", ()):
+            if getattr(loop.target, "id", None) == getattr(node, "id", ""):
+                return _are_rows(flow, loop.iter, depth + 1)
+    return False
+
+
+def _are_rows(flow: Flow, node: ast.AST, depth: int) -> bool:
+    match node if depth < 6 else None:
+        case ast.Name(id=name) if len(flow.values.get(name, ())) == 1:
+            return _are_rows(flow, flow.values[name][0], depth + 1)
+        case ast.ListComp(elt=element):
+            return _is_row(flow, element, depth)
+        case ast.Call(args=[first]) as call:
+            name = flow.called(call)
+            return name == "dictreader" or (name == "list" and _are_rows(flow, first, depth + 1))
     return False

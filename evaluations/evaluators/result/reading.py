@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 
 from evaluations.errors import Refusal
+from evaluations.evaluators.output.secrets import scan
 from evaluations.evaluators.result import claims, sources
 from evaluations.evaluators.result.package import Package, base, suffix
 from evaluations.evaluators.result.prose import Fence, Page, Sentence, read_page
@@ -91,7 +93,7 @@ def _code(package: Package, path: str) -> None:
         book = sources.read_notebook(text)
         if book.code.strip():
             package.scripts.append(sources.read_script(path, book.code, book.language, embedded=True))
-        package.pages.append(page := read_page(path, book.prose))
+        package.pages.append(page := _masked_page(path, book.prose))
         page.fences.append(Fence("output", book.output[:100_000], 0, "Output"))
         text = "\n\n".join((book.prose, book.code, book.output))
     package.texts[path] = text
@@ -106,10 +108,17 @@ def _text(package: Package, path: str) -> None:
     package.texts[path] = text = _read(package.files[path])
     if is_result and (is_plain or package.is_written(path)):
         package.results.append(path)
-    is_output = is_plain and is_result
-    package.pages.append(
-        Page(path, fences=[Fence("output", text, 1, "Output")]) if is_output else read_page(path, text)
-    )
+    if is_plain and is_result:
+        package.pages.append(Page(path, fences=[Fence("output", scan(text, base(path)).text, 1, "Output")]))
+    else:
+        package.pages.append(_masked_page(path, text))
+
+
+def _masked_page(path: str, text: str) -> Page:
+    """Masked first, since findings quote sentences in part. Its code stays as it is, to be run."""
+    found = scan(text, base(path))
+    page = read_page(path, found.text)
+    return replace(page, fences=read_page(path, text).fences) if found.secrets else page
 
 
 def _page(package: Package, page: Page) -> None:

@@ -1,13 +1,13 @@
 """Tries to break the contract's forms and pages."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
 from playwright.async_api import Error
 
-from evaluations.evaluators.sprint import acting, forms
+from evaluations.evaluators.sprint import acting, forms, words
 from evaluations.evaluators.sprint.expecting import complains, route
 from evaluations.evaluators.sprint.forms import Form, Values
 from evaluations.evaluators.sprint.journey import Journey
@@ -56,12 +56,8 @@ class Adversary:
     async def run(self) -> None:
         self.ledger.phase = "Adversarial"
         self.tab.accepts = True
-        for index, form in enumerate(self.journey.forms):
-            if form.move.is_guarded:
-                self.ledger.step(
-                    f"Bad input for {form.name}", "skipped", "It takes credentials, and could lock the account."
-                )
-            elif index >= _MOST_FORMS:
+        for index, form in enumerate(form for form in self.journey.forms if not form.move.is_guarded):
+            if index >= _MOST_FORMS:
                 self.ledger.step(f"Bad input for {form.name}", "skipped", f"Only {_MOST_FORMS} forms are tried.")
             else:
                 await self._attack(form)
@@ -69,6 +65,22 @@ class Adversary:
             if not self.attempts:
                 await self._try("refresh", f"Refresh {route(routes[-1])}", partial(self._refresh, None))
             await self._try("history", "Go back and forward", self._history)
+        # Last, since these may sign the browser out, or in as someone else.
+        for form in [form for form in self.journey.forms if form.move.is_guarded][:_MOST_FORMS]:
+            await self._attack_guarded(form)
+
+    async def _attack_guarded(self, form: Form) -> None:
+        """No account is locked by a new one being made, nor by a sign-in that names none."""
+        move = form.move
+        typed = [entry for entry in move.entries if entry.is_typed]
+        is_blank = typed and not any(entry.control.value for entry in typed)
+        if is_blank and words.SIGNING_UP.search(move.verb):
+            await self._attack(form)
+        elif is_blank and words.SIGNING_IN.search(f"{move.verb} {route(move.before.url)}"):
+            await self._try("empty", f"Send {form.name} with empty fields", partial(self._send, form, _with(typed, "")))
+        else:
+            why = "It takes credentials, and could lock the account."
+            self.ledger.step(f"Bad input for {form.name}", "skipped", why)
 
     async def _attack(self, form: Form) -> None:
         if not await self._try(
@@ -77,6 +89,8 @@ class Adversary:
             return
         typed = [entry for entry in form.move.entries if entry.is_typed]
         wordy = list(filter(forms.is_wordy, typed))
+        # A spoiled address would have the whole form turned down, and the other fields go untried.
+        wordy = [entry for entry in wordy if _kind(entry) != "email"] or wordy
         cases = [("empty", "empty fields", typed, "")]
         if len(typed) > 1:
             cases += [("empty one", f"“{entry.step.target}” empty", [entry], "") for entry in typed[:5]]
@@ -91,11 +105,21 @@ class Adversary:
         if wordy and "duplicate" in self.claimed:
             await self._try("duplicate", f"Send {form.name} twice with the same values", partial(self._twice, form))
         if wordy:
-            await self._try("markup", f"Send {form.name} with markup", partial(self._markup, form, wordy))
+            await self._try_markup(form, wordy)
         if form.overwrites and typed:
             with suppress(Failed, Error):
                 await form.send(self.tab, lambda entry: entry.value)
             self.tab.watch.charge(hostile=True)
+
+    async def _try_markup(self, form: Form, entries: list[Entry]) -> None:
+        name = f"Send {form.name} with markup"
+        tried = await self._try("markup", name, partial(self._markup, form, entries, []))
+        # One strict field must not shield the rest.
+        if tried and len(entries) > 1 and self.attempts[-1].refused and self.attempts[-1].passed:
+            for entry in entries[:5]:
+                await self._try(
+                    "markup", f"{name} in “{entry.step.target}”", partial(self._markup, form, [entry], entries)
+                )
 
     async def _try(self, kind: str, name: str, path: Callable[[Attempt], Awaitable[None]]) -> bool:
         """Whether the path could be taken."""
@@ -156,10 +180,10 @@ class Adversary:
         await self._send(form, values, attempt)
         await self._send(form, values, attempt)
 
-    async def _markup(self, form: Form, entries: list[Entry], attempt: Attempt) -> None:
+    async def _markup(self, form: Form, entries: list[Entry], kept: list[Entry], attempt: Attempt) -> None:
         # An unknown element does nothing where it lands, and no sanitiser lets one through.
         tab, mark = self.tab, forms.token()
-        await self._send(form, _with(entries, f'"> <x-probe id={mark}> {mark} </x-probe>'), attempt)
+        await self._send(form, _with(entries, f'"> <x-probe id={mark}> {mark} </x-probe>', kept), attempt)
         pages = (
             []
             if form.move.is_search
@@ -212,9 +236,10 @@ class Adversary:
             raise Failed(f"The page answers {self.tab.status} afterwards.")
 
 
-def _with(entries: list[Entry], value: str) -> Values:
+def _with(entries: list[Entry], value: str, kept: Sequence[Entry] = ()) -> Values:
+    """Fields that are `kept` get the contract's own values, which the app is known to take."""
     mark = forms.token()
-    return lambda entry: value if entry in entries else forms.harmless(entry, mark)
+    return lambda entry: value if entry in entries else entry.value if entry in kept else forms.harmless(entry, mark)
 
 
 def _kind(entry: Entry) -> str:

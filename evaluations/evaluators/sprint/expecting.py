@@ -28,6 +28,8 @@ async def unmet(tab: Tab, step: Step, before: View, typed: Collection[str] = ())
             return await _unseen(tab, step, typed)
         case "url" | "url_part":
             return "" if _is_at(tab, step) else f"The address is {route(tab.page.url)}."
+        case "url_without":
+            return f"The address is {route(tab.page.url)}." if unquote(step.target) in unquote(tab.page.url) else ""
         case "title":
             title = await tab.run("() => document.title")
             return "" if count(title, step.target) else f"The page's title is “{title}”."

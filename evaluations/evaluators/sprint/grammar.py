@@ -16,6 +16,12 @@ _BOLD = re.compile(r"\*\*([^*]+)\*\*")
 _ARROW = r"→|⇒|➜|➔|⟶|-{1,2}>|=>"
 _JOINT = re.compile(rf"( ?(?:{_ARROW}) ?(?:then |and )?|[,;.]? (?:and then|and|then|\+|&|but) |[,;.] )", re.I)
 _AFTER_RELOAD = re.compile(r" after (?:a )?(?:page )?(?:reload|refresh)(?:ing)?$", re.I)
+_UNFILLED = re.compile(
+    r" (?:with (?:an? |the |all )?(?:empty|blank) (?:form|fields|inputs)|without (?:filling|typing)(?: in)? anything)$",
+    re.I,
+)
+_LEFT_EMPTY = re.compile(r"(submit(?: the form)?) with (?:an? |the )?(?:empty|blank) (.+)", re.I)
+_TWICE = re.compile(r"(click .+) (?:twice|([2-9]) times)", re.I)
 _HELD = re.compile("\ue001(\\d+)\ue002")
 _REMARK = re.compile(r" \([^\W\d][^()\ue001]*\)(?=$| ?[→,;]| -| and | then )")
 
@@ -38,7 +44,7 @@ def parse(criterion: str) -> list[Step] | None:
         return _HELD.sub(lambda m: (q := held[int(m[1])])[0 if whole else q.lastindex or 0], text)
 
     text = _BOLD.sub(r"\1", " ".join(_QUOTED.sub(hold, criterion).split()))
-    steps = _steps(_REMARK.sub("", text).rstrip(". "))
+    steps = _steps(_REMARK.sub("", text).rstrip(". ✅✓✔\ufe0f"))
     return steps and [
         replace(s, text=release(s.text, True), target=release(s.target), value=release(s.value), scope=release(s.scope))
         for s in steps
@@ -53,9 +59,8 @@ def _steps(text: str) -> list[Step] | None:
             return None
         after_arrow = bool(re.search(_ARROW, joint))
         last = steps[-1] if steps and not after_arrow else None
-        if later := _AFTER_RELOAD.search(clause):
-            steps.append(Step("reload", "reload"))
-            clause = clause[: later.start()]
+        implied, clause = _implied(clause)
+        steps += implied
         if step := phrases.read(clause) or (last and _same_verb(last, clause)):
             steps.append(step)
         elif after_arrow and "\ue001" in clause and (step := phrases.read(f"see {clause}")):
@@ -65,6 +70,18 @@ def _steps(text: str) -> list[Step] | None:
         else:
             return None
     return steps
+
+
+def _implied(clause: str) -> tuple[list[Step], str]:
+    """The steps that a clause says come before it, and the rest of it."""
+    clause = _UNFILLED.sub("", clause)
+    if later := _AFTER_RELOAD.search(clause):
+        return [Step("reload", "reload")], clause[: later.start()]
+    if (empty := _LEFT_EMPTY.fullmatch(clause)) and (step := phrases.read(f"leave {empty[2]} empty")):
+        return [step], empty[1]
+    if (again := _TWICE.fullmatch(clause)) and (step := phrases.read(again[1])):
+        return [step] * (int(again[2] or 2) - 1), again[1]
+    return [], clause
 
 
 def _same_verb(last: Step, clause: str) -> Step | None:

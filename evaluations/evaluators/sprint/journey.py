@@ -29,6 +29,7 @@ class Journey:
         self._lead: list[Step] = []
         self._entries: list[Entry] = []
         self._typed: list[str] = []  # Since the contract last loaded a page.
+        self._written: list[str] = []  # What its writes had typed.
         self._shown = ""
         self._shot: tuple[View | None, str] = (None, "")
 
@@ -74,6 +75,8 @@ class Journey:
         move = Move(step, before, (watch.requests, watch.writes, watch.refusals), self.number, self._start)
         move.confirms = last if last and last.deletes and not last.is_write else None
         move.control = await acting.act(tab, step)
+        about = "\n".join([step.target, move.subject, move.control.name])
+        move.on_record = any(count(about, value) for value in self._written)
         if step.kind in ENTRIES:
             self._entries = [
                 *(e for e in self._entries if (e.step.target, e.step.scope) != (step.target, step.scope)),
@@ -140,6 +143,7 @@ class Journey:
         if self.hostile or move.failed:
             return
         if move.is_write:
+            self._written += [value for value in move.typed if len(value) > 2]
             await self.writes.check(move)
             watch.charge()
         elif move.did_nothing and not (tab.dialogs or move.is_refused):

@@ -49,6 +49,7 @@ class Move:
     confirms: "Move | None" = None  # The delete that asked whether to go ahead.
     baselines: dict[str, View] = field(default_factory=dict)  # Pages as they were before it.
     routes: int = 0  # How many pages were known by then.
+    on_record: bool = False  # It acts on something that the contract wrote earlier.
 
     @property
     def verb(self) -> str:
@@ -86,6 +87,30 @@ class Move:
     def stays(self) -> bool:
         """Whether the contract expects what was typed to show as it is, like a chat message and unlike a receipt."""
         return any(count(value, step.target) for value in self.typed for step in self.met)
+
+    @property
+    def only_sends(self) -> bool:
+        """Whether it is a write that no page need show, such as a message or a password."""
+        promised = any(words.KEEPING.search(step.target) for step in self.met)
+        return bool(self.writes) and (self.is_guarded or (bool(words.SENDING.search(self.verb)) and not promised))
+
+    @property
+    def marks(self) -> bool:
+        """Whether it changes a record's state, as ticking off a task does. Picking rows to act on does not."""
+        picks = any(words.SELECTING.search(text) for text in (self.control.name, *(step.target for step in self.met)))
+        offers = any(step.role == "button" or step.value.lower().endswith("abled") for step in self.met)
+        if not (self.on_record and self.met and self._stays_put) or picks:
+            return False
+        if self.step.kind in ("check", "uncheck") or self.control.ticks:
+            return not (offers or self.control.button)
+        return bool(words.MARKING.search(self.verb))
+
+    @property
+    def _stays_put(self) -> bool:
+        """It neither left the page nor opened a form or a question."""
+        before, after = self.before, self.after
+        opened = after.size > before.size + 2 or after.text.count("?") > before.text.count("?")
+        return after.url == before.url and after != before and not opened
 
     @property
     def submits(self) -> bool:
@@ -135,7 +160,10 @@ class Move:
             for s in self.met
         )
         if self.deletes:
-            return claims or any(step.negated for step in self.met)
+            fewer = self.subject and count(self.after.text, self.subject) < count(self.before.text, self.subject)
+            return claims or any(step.negated for step in self.met) or bool(fewer and self.on_record)
+        if self.marks:
+            return True
         if self.entries and self.submits and (named or not self.verb):
             return claims or any(map(self._echoes, self.met)) or (named and bool(self.typed))
         return claims and (named or bool(self.entries))
@@ -143,6 +171,6 @@ class Move:
     @property
     def did_nothing(self) -> bool:
         """Whether a click left no trace, although it was to save, or to show something."""
-        textual = all(step.kind in ("see", "url", "url_part", "title") for step in self.met)
+        textual = all(step.kind in ("see", "url", "url_part", "url_without", "title") for step in self.met)
         mattered = bool(self.met or words.SAVING.search(self.verb) or self.deletes) and textual
         return mattered and self.step.kind in ("click", "submit") and not self.requests and self.before == self.after

@@ -20,6 +20,7 @@ _SEE = (
 _NOT = r"(?:not|don['’]t|do not|does not|doesn['’]t|cannot|can['’]t|no longer|never|shouldn['’]t)"
 _BE = r"(?:is|are|to be|should be|becomes|stays|remains)(?: still| now)?"
 _SHOWN = r"(?:visible|shown|displayed|present|listed|there)"
+_APPEARS = r"(?:still |to )?(?:appears?|persists?|remains)"
 _WHERE = r"(?P<where> (?:in|on|from|at|under) .+)?"
 _HAS = r"(?:has|to have|should have)(?: the)? value|contains|to contain|shows|equals"
 _ROLES = {
@@ -53,7 +54,7 @@ _WORDINGS = (
     ("press", rf"(?:press|hit) (?:the )?(?P<value>{_KEY})(?: key)?(?: (?:in|on) (?P<target>.+))?"),
     ("press", rf"(?:press|hit) (?:the )?(?P<value>{_Q})(?: key)?"),
     ("autofill", r"(?:fill|complete)(?: in| out)?(?: the)? form(?: with valid \w+)?"),
-    ("submit", r"submit(?: (?:the )?(?:empty )?form| it)?"),
+    ("submit", r"submit(?: (?:the |an )?(?:empty )?form| it)?"),
     ("fill", r"(?:clear|empty) (?P<target>" + _Q + r"(?: \w+)?|the .+)|clear (?P<other>.+)"),
     ("fill", r"leave (?P<target>.+) (?:empty|blank)"),
     ("fill", r"(?:fill(?: in| out)?|set|change) (?P<target>.+?)(?: with | to | as | ?= ?|: )(?P<value>.+)"),
@@ -61,8 +62,10 @@ _WORDINGS = (
     ("fill", r"(?:type|enter|input|write|fill) (?P<value>.+?) (?:in|into|as) (?P<target>.+)"),
     ("select", r"(?:select|choose|pick) (?P<value>.+?) (?:from|in|for|as) (?P<target>.+)"),
     ("select", rf"(?:select|choose|pick) (?P<value>{_Q}|[\w-]+)"),
-    ("url", rf"{_CHECK}(?:the )?(?:url|path|address)(?: {_BE}| equals| changes to| ?=+|:)? {_URL}"),
+    ("url", rf"{_CHECK}(?:the )?(?:url|path|address)(?: {_BE}| equals| matches| changes to| ?=+|:)? {_URL}"),
     ("url", rf"{_CHECK}(?:(?:is|are|be|to be|get) )?(?:redirect(?:ed|s)? to|(?:lands?|stays?|still|be) on) {_URL}"),
+    ("url", rf"{_CHECK}(?:navigates|goes|(?:(?:is|are|be) )?taken|takes (?:you|me|the user)) to {_URL}"),
+    ("url_without", rf"{_CHECK}(?:the )?url {_NOT} (?:to )?(?:contains?|includes?) (?P<target>\S+)"),
     ("url_part", rf"{_CHECK}(?:the )?url (?:to |should )?(?:contains?|includes?|ends? with|has) (?P<target>\S+)"),
     ("title", rf"{_CHECK}(?:the )?(?:page|document|tab) title (?:{_BE} |contains |to contain )?(?P<target>{_Q})"),
     ("title", rf"{_CHECK}the title (?:contains|to contain) (?P<target>{_Q})"),
@@ -77,7 +80,8 @@ _WORDINGS = (
     ("unseen", rf"(?:see|expect) (?:no|not) (?P<target>{_Q}.*)|no (?P<other>{_Q}.*)"),
     ("unseen", rf"{_CHECK}(?P<target>.+?) (?:disappears?|(?:{_BE} )(?:gone|removed|hidden|absent)){_WHERE}"),
     ("unseen", rf"{_CHECK}(?P<target>.+?) (?:{_BE} )?{_NOT} (?:to )?(?:be )?(?:appears?|{_SHOWN}){_WHERE}"),
-    ("see", rf"{_CHECK}(?P<target>.*{_Q}.*?) (?:(?:still |to )?appears?|(?:{_BE} |still )?{_SHOWN}){_WHERE}"),
+    ("unseen", rf"{_CHECK}(?P<target>.*{_Q}) {_BE} {_NOT}(?P<where> (?:in|on) the .+)"),
+    ("see", rf"{_CHECK}(?P<target>.*{_Q}.*?) (?:{_APPEARS}|(?:{_BE} |still )?{_SHOWN}){_WHERE}"),
     ("see", rf"{_SEE}:? (?P<target>.+)"),
     ("uncheck", r"(?:uncheck|untick|turn off) (?P<target>.+)"),
     ("check", r"(?:check|tick|turn on) (?P<target>.+)"),
@@ -100,7 +104,7 @@ def read(clause: str) -> Step | None:
 
 
 def _complete(step: Step) -> Step | None:
-    if step.kind in ("goto", "url", "url_part", "title"):
+    if step.kind in ("goto", "url", "url_part", "url_without", "title"):
         return step
     value, scope = _scoped(step.value) if "\ue001" in step.value else (step.value, "")
     if quoted := re.fullmatch(rf"(?:the )?(?:text |value |option )?({_Q})(?: option)?", value):
@@ -133,6 +137,8 @@ def _aimed(step: Step) -> Step | None:
     role = _ROLES.get(named[-1], "")
     if role:
         words = named[:-1]
+    elif named[0] in _ROLES and named[1:2] == ["of"]:  # "A list of notes" describes, and names nothing.
+        return None
     elif named[0] in _ROLES and len(named) > 1:
         role, words = _ROLES[named[0]], named[1:]
     elif step.kind != "see" or named[0][0].isupper():

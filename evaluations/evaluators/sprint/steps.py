@@ -26,7 +26,7 @@ Expectations, of which there must be at least one:
   expect the title to contain "text"
 """
 ENTRIES = ("fill", "select", "check", "uncheck")
-_EXPECTATIONS = ("see", "value", "state", "url", "url_part", "title", "complaint", "quiet")
+_EXPECTATIONS = ("see", "value", "state", "url", "url_part", "url_without", "title", "complaint", "quiet")
 
 
 class Failed(Exception):

@@ -7,6 +7,11 @@ def _any(words: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{words})\b", re.I)
 
 
+def _first(words: str) -> re.Pattern[str]:
+    """For words that are verbs at the start of a label and nouns elsewhere: "Contact us", but "Add contact"."""
+    return re.compile(rf"^\W*(?:{words})\b", re.I)
+
+
 SAVING = _any("save|add|create|update|submit|post|publish|rename|assign|store|register|book|insert")
 MAKING = _any("save|add|create|update")
 AGREEING = _any("yes|ok|confirm|continue|sure")
@@ -16,7 +21,11 @@ NOT_STORING = _any(
     "search|filter|find|sort|look ?up|calculate|compute|convert|validate|show|view|load|more|refresh|export|download"
     "|copy|cancel|close|log ?(?:in|out|on|off)|sign ?(?:in|out)"
 )
-SENDING = _any("send|subscribe|contact|invite|request|reset")
+SENDING = _first("(?:re)?send|subscribe|contact|invite|request|reset")
+MARKING = _first("mark|complete|approve|resolve|like|(?:up|down)?vote|favou?rite|star|pin")
+SELECTING = _any("select(?:ed|ion)?|chosen|bulk")
+SIGNING_UP = _any("register|sign[ _-]?up|join|(?:create|add) (?:an? |my |new )?(?:account|user|member)")
+KEEPING = _any("saved|stored")
 SEARCHING = _any("search|filter|find|query|sort")
 SIGNING_IN = _any("log[ _-]?(?:in|on)|sign[ _-]?in")
 SIGNING_OUT = _any("log[ _-]?(?:out|off)|sign[ _-]?out")

@@ -6,7 +6,7 @@ from functools import partial
 
 from playwright.async_api import Error
 
-from evaluations.evaluators.sprint import forms, persistence, store, words
+from evaluations.evaluators.sprint import forms, persistence, store
 from evaluations.evaluators.sprint.expecting import complains
 from evaluations.evaluators.sprint.forms import Form
 from evaluations.evaluators.sprint.moves import Move
@@ -74,8 +74,7 @@ class Writes:
                 result = result if again.found in ELSEWHERE else again
             if result.found in (Found.LIKELY, Found.OLD) and not move.is_guarded:
                 result = await self._write_again(move) or result
-            sends = move.writes and (words.SENDING.search(move.verb) or move.is_guarded)
-            if sends and (result.found is Found.UNSEEN or (result.found is Found.MISSING and not move.stays)):
+            if move.only_sends and (result.found is Found.UNSEEN or (result.found is Found.MISSING and not move.stays)):
                 self.ledger.phase = "Persistence"
                 note = f"“{move.verb}” sends something that no page shows, so its delivery was not checked."
                 self.ledger.step(f"Load afresh after: {move.step.text}", "skipped", note)

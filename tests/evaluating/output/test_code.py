@@ -71,3 +71,24 @@ def test_a_long_list_is_summarised_but_every_issue_is_tracked():
     details = evidence("".join(f"import m{number}\n" for number in range(30)), "a.py").details
     assert details["weaknesses"][5:] == ["Unclear names and clutter: 25 more, at line 6, line 7, line 8 and later."]
     assert len(details["issues"]) == 30
+
+
+INJECTABLE = "def find(db, name):\n    return db.execute(f'SELECT * FROM users WHERE name = {name}').fetchall()\n"
+
+
+@pytest.mark.parametrize(("text", "fault"), [(INJECTABLE, "SQL injection"), ("def f(x)\n    pass\n", "Syntax error")])
+def test_a_grave_fault_is_named_in_the_score_and_beside_the_decision(text, fault):
+    found = evidence(text, "a.py")
+    assert fault in found.details["decision_note"]
+    assert any(fault in check.finding for checks in found.checks.values() for check in checks)
+
+
+@pytest.mark.parametrize(("more", "type"), [("", ""), ("It looks a user up by name. " * 40, "code")])
+def test_code_in_a_chat_answer_is_graded_on_its_own_lines(more, type):
+    found = evidence(f"Here is the function:\n\n```python\n{INJECTABLE}```\n{more}", "answer.md", type)
+    assert (found.variant, len(found.details["weaknesses"])) == ("code", 1)
+    assert "at line 5: Possible SQL injection" in found.details["weaknesses"][0]
+
+
+def test_a_report_that_quotes_code_is_still_a_report():
+    assert evidence(f"{'It looks a user up by name. ' * 40}\n```python\n{INJECTABLE}```\n", "a.md").variant == "report"

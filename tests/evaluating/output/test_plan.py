@@ -78,3 +78,15 @@ def test_wording_is_unscored_in_another_language():
 def test_a_long_chain_needs_no_recursion():
     steps = [{"id": n, "task": "Run it", "depends_on": [n % 3000 + 1]} for n in range(1, 3001)]
     assert "→ … → step 3000 → step 1" in weaknesses(json.dumps(steps))[0]
+
+
+@pytest.mark.parametrize(
+    ("step", "broad"),
+    [
+        ("Build the drag and drop uploader", False),
+        ("Add search and replace support", False),
+        ("Run the import and export the totals", True),
+    ],
+)
+def test_two_verbs_may_name_one_thing(step, broad):
+    assert (scores(f"1. {step}\n2. Deploy the site", type="plan")["atomicity"] < 10) == broad

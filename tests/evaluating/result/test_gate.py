@@ -186,3 +186,22 @@ def test_a_review_needs_identifiers(ending, rated):
     report = graded({"review.md": text})
     assert reliability(report) == rated
     assert {"PCSK9", "Okafor et al., 2019"} <= set(report.details["entities"])
+
+
+@pytest.mark.parametrize(
+    ("text", "missing"),
+    [
+        ("We took the correlation between `X` and `income`.", "income"),
+        ("We regressed sleep_hours on Y.", "sleep_hours"),
+        ("We took the correlation between `log_X` and `Y`.", ""),
+        ("We correlated X with `pearsonr`, and compared Y against expectation.", ""),
+        ("We could not relate `X` and `income`.", ""),
+    ],
+)
+def test_a_column_is_named_by_being_paired_with_another(text, missing):
+    said = faults(graded(saying(text)))
+    assert f"“{missing}”" in said if missing else "column" not in said
+
+
+def test_columns_taken_from_the_csv_module_are_checked():
+    assert "uses the column “Z”" in faults(graded(changed("analysis.py", 'row["Y"]', 'row["Z"]', PLAIN)))

@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from evaluations.errors import Refusal
+from evaluations.evaluators.output.secrets import scan, without
 from evaluations.evaluators.result.claims import Claim
 from evaluations.evaluators.result.findings import FAIL, PASS, UNVERIFIED, Finding, listed
 from evaluations.evaluators.result.gate.matching import Produced
@@ -88,7 +89,7 @@ def _collect(package: Package, scratch: Scratch, produced: Produced) -> None:
 
 
 def _stopped(package: Package, script: Script, outcome: Outcome, rerun: Rerun, absent: list[str]) -> Finding:
-    errors = outcome.errors[-4000:]
+    errors = scan(without(outcome.errors, package.secrets)[-4000:], "errors.log").text
     last = re.sub(r"0x[0-9a-f]+", "…", next((line for line in reversed(errors.split("\n")) if line.strip()), ""))[:200]
     if outcome.status is None:
         text = f"It did not finish in {rerun.seconds:g} seconds."

@@ -25,6 +25,14 @@ _AFTER = re.compile(
 _BEFORE = re.compile(
     rf"(?<!\w)({_ITEM}(?:{_AND}{_ITEM}){{0,5}}) (columns?|fields?|(?:work)?sheets?)\b(?! ?[:`\"])", re.I
 )
+_CODED = r"`[^\W\d]\w{0,59}`|\b[a-z][a-z\d]{0,30}(?:_[a-z\d]{1,30}){1,5}\b"
+_VARIABLE = rf"(?:{_CODED}|\b\w{{1,60}}\b)"
+_RELATED = re.compile(
+    rf"\b(?:correlat|associat|relat|regress|compar|predict)\w*(?: \w+){{0,3}}? ({_VARIABLE})"
+    rf" (?:and|with|on|against|from|vs\.?|versus) ({_VARIABLE})(?![.(]\w)",
+    re.I,
+)
+_TRANSFORMS = frozenset(("log", "ln", "log2", "log10", "sqrt", "sq", "z", "mean", "avg", "rank", "diff", "scaled"))
 _ORIGIN = re.compile(r"\b(?:original(?:ly)?|upstream|downloaded|converted|derived|extracted|renamed|exported) ", re.I)
 
 
@@ -125,11 +133,24 @@ def _named(package: Package) -> Iterator[tuple[str, str, Sentence]]:
                         run, known, is_sure, ends, plain_noun=noun.lower()[0] in "csw" and match.re is _AFTER
                     )
                     yield from ((kind, name, sentence) for name in names)
+        yield from (("column", name, sentence) for name in _related(package, sentence, known))
     for page in package.pages:
         for grid in page.grids:
             lists_columns = plain(grid.rows[0][1][0]) in ("field", "variable") and "type" in plain(str(grid.rows[0][1]))
             if lists_columns:
                 yield from (("column", c[0].strip("`"), Sentence("", page.path, n)) for n, c in grid.rows[1:] if c[0])
+
+
+def _related(package: Package, sentence: Sentence, known: set[str]) -> Iterator[str]:
+    """As in "the correlation between `dose` and `weight`": a name in code style that is paired with a column."""
+    others = {*package.calls, *(name.lower() for script in package.scripts for name in script.imports)}
+    for match in _RELATED.finditer(sentence.text):
+        names = [name.strip("`") for name in match.groups()]
+        if any(squeezed(name) in known for name in names) and affirmed(sentence, match):
+            for name, written in zip(names, match.groups(), strict=True):
+                untransformed = "".join(word for word in plain(name).split() if word not in _TRANSFORMS)
+                if re.fullmatch(_CODED, written) and name.lower() not in others and untransformed not in known:
+                    yield name
 
 
 def _readings(text: str) -> list[str]:
