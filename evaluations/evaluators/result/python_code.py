@@ -3,6 +3,7 @@
 import ast
 import re
 import warnings
+from functools import cache
 
 from evaluations.evaluators.result.flow import READERS, Flow, bound, is_arithmetic
 from evaluations.evaluators.result.script import FILE_NAME, Script
@@ -50,6 +51,8 @@ def _note(script: Script, flow: Flow, node: ast.AST) -> None:
         case ast.Name(id=name) | ast.Attribute(attr=name):
             script.names.add(name)
             script.renames |= name == "columns" and isinstance(node.ctx, ast.Store)
+            if isinstance(node, ast.Attribute):
+                _dotted_column(script, flow, node)
             if _is_handed_over(flow, node):
                 script.calls.append(flow.aliases.get(name, name).lower())
                 script.repeated.add(script.calls[-1])
@@ -166,6 +169,24 @@ def _subscript(script: Script, flow: Flow, node: ast.Subscript) -> None:
         script.renames |= not names and _is_data(flow, node.value)
     elif _is_data(flow, node.value) or _is_row(flow, node.value):
         script.columns = dict.fromkeys(names, node.lineno) | script.columns
+
+
+def _dotted_column(script: Script, flow: Flow, node: ast.Attribute) -> None:
+    """As in `df.weight`."""
+    is_called = getattr(flow.parent[node], "func", None) is node
+    if is_called or "pandas" not in script.libraries or "polars" in script.libraries or not _is_data(flow, node.value):
+        return
+    if isinstance(node.ctx, ast.Store):
+        script.derived.add(node.attr)
+    elif node.attr not in _frame_attributes():
+        script.columns.setdefault(node.attr, node.lineno)
+
+
+@cache
+def _frame_attributes() -> set[str]:
+    import pandas as pd
+
+    return {*dir(pd.DataFrame), *dir(pd.api.typing.DataFrameGroupBy), "ix"}
 
 
 def _is_data(flow: Flow, node: ast.AST, seen: frozenset[str] = frozenset()) -> bool:

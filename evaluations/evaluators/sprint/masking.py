@@ -3,10 +3,13 @@
 import re
 from collections.abc import Mapping
 from html.entities import codepoint2name
+from typing import Any
 
 from evaluations.evaluators.sprint.steps import Unproven
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}|\$([A-Za-z_]\w*)")
+_CREDENTIAL = re.compile("token|auth|jwt|session|key|secret", re.I)
+_TOKEN = re.compile(r"[\w.+/=%-]{12,2000}")
 _SHORT = 4  # A shorter value is masked only as a whole word, or no text would be left.
 
 
@@ -20,6 +23,16 @@ def substitute(text: str, variables: Mapping[str, str]) -> str:
         return match[0]
 
     return _VARIABLE.sub(value, text)
+
+
+def tokens_in(state: dict[str, Any]) -> list[str]:
+    """The values of a storage state that look like credentials. The browser refuses a state of the wrong shape."""
+    try:
+        stored = [item for origin in state.get("origins", ()) for item in origin.get("localStorage", ())]
+        items = [*state.get("cookies", ()), *(item for item in stored if _CREDENTIAL.search(item["name"]))]
+        return [token for item in items for token in _TOKEN.findall(item["value"]) if re.search(r"\d", token)][:50]
+    except (AttributeError, KeyError, TypeError):
+        return []
 
 
 class Mask:

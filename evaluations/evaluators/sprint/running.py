@@ -18,7 +18,7 @@ from evaluations.evaluators.sprint import chromium, findings, server, trial
 from evaluations.evaluators.sprint.contract import Contract
 from evaluations.evaluators.sprint.fence import Fence, origin_of
 from evaluations.evaluators.sprint.ledger import Ledger
-from evaluations.evaluators.sprint.masking import Mask
+from evaluations.evaluators.sprint.masking import Mask, tokens_in
 from evaluations.evaluators.sprint.options import Options
 from evaluations.evaluators.sprint.watch import Scene
 from evaluations.evidence import Examined
@@ -28,8 +28,9 @@ def examine(contract: Contract, options: Options, on_step: Callable[[str], None]
     fence = Fence(options.allowed_origins)
     url = _address(options.url or contract.server, fence)
     _check(contract, options)
+    secrets = {**_state_secrets(options), **_store_secret(options.store), **options.variables}
     news: queue.SimpleQueue[str | None] = queue.SimpleQueue()
-    ledger = Ledger(contract.story, Mask({**_store_secret(options.store), **options.variables}), news.put)
+    ledger = Ledger(contract.story, Mask(secrets), news.put)
     scene, stop = Scene(contract, options, url, fence, ledger), threading.Event()
     with _exiting_on_terminate(), server.serving(url, contract.start_command, options) as blocked:
         if blocked:
@@ -62,6 +63,11 @@ def _check(contract: Contract, options: Options) -> None:
         raise Refusal("The timeout must be above 0 seconds.")
     if options.store and not (contract.store_queries or options.store_queries):
         raise Refusal("A store was given with no query. Add “Store query: SELECT …” to the contract.")
+
+
+def _state_secrets(options: Options) -> dict[str, str]:
+    """A page may repeat its session's token in an address or in the console."""
+    tokens = []
     for path in options.storage_states.values():
         try:
             state = json.loads(path.read_bytes())
@@ -70,6 +76,8 @@ def _check(contract: Contract, options: Options) -> None:
             raise Refusal(f"The storage state {path} cannot be read: {cause}.") from error
         if not (isinstance(state, dict) and state.keys() & {"cookies", "origins"}):
             raise Refusal(f"{path} is no storage state. Save one with `playwright codegen --save-storage FILE`.")
+        tokens += tokens_in(state)
+    return {f"SESSION_{number}": token for number, token in enumerate(dict.fromkeys(tokens), 1)}
 
 
 def _store_secret(store: str) -> dict[str, str]:

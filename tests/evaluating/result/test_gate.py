@@ -51,7 +51,10 @@ SPEARMAN = changed("analysis.py", "pearsonr", "spearmanr") | {"results.json": re
         "Both columns are numeric. The X and Y columns were read as they are.",
         "There is no `age` column, so it cannot be controlled.",
         "Earlier studies found the same (Okafor et al., 2019; doi:10.1000/j.abc.2019.01).",
-        "Okafor et al. (2019) reported r = 0.55 in another sample.",
+        "Okafor et al. (2019) reported r = 0.55 in another sample (PMID: 31234567).",
+        "Sizes follow the conventions of Cohen (1988).",
+        "See below.\n## References\n- Cohen, J. (1988). Statistical power analysis (2nd ed.). Erlbaum.",
+        "Variables: X, Y",
     ],
 )
 def test_wording_does_not_make_a_sound_analysis_unreliable(text):
@@ -150,6 +153,8 @@ def test_a_contradiction_is_unreliable(files, key):
         (SOUND | {"dataset.csv": File("dataset.csv", 900)}, "Only the name and size"),
         (SOUND | {"analysis.py": File("analysis.py", 900)}, "Only the name and size"),
         (saying("Studies show that X drives Y."), "cites no source"),
+        (saying("Okafor et al. (2019) found the same."), "no identifier"),
+        (saying("See below.\n## References\n- Okafor, N. (2019). On X and Y. J Things."), "no identifier"),
         (saying("## References\n1. A paper on correlation and its uses."), "no author and no year"),
     ],
 )
@@ -192,6 +197,7 @@ def test_a_review_needs_identifiers(ending, rated):
     ("text", "missing"),
     [
         ("We took the correlation between `X` and `income`.", "income"),
+        ("Variables: X, income", "income"),
         ("We regressed sleep_hours on Y.", "sleep_hours"),
         ("We took the correlation between `log_X` and `Y`.", ""),
         ("We correlated X with `pearsonr`, and compared Y against expectation.", ""),
@@ -205,3 +211,8 @@ def test_a_column_is_named_by_being_paired_with_another(text, missing):
 
 def test_columns_taken_from_the_csv_module_are_checked():
     assert "uses the column “Z”" in faults(graded(changed("analysis.py", 'row["Y"]', 'row["Z"]', PLAIN)))
+
+
+@pytest.mark.parametrize(("name", "missing"), [("Z", True), ("Y", False), ("shape", False)])
+def test_so_are_columns_taken_as_attributes(name, missing):
+    assert ("uses the column" in faults(graded(SOUND | {"analysis.py": f"{CODE}print(data.{name})"}))) == missing

@@ -1,6 +1,7 @@
 """Defects that a label, a strict field or a password could hide."""
 
 import html
+import json
 
 import pytest
 
@@ -62,3 +63,11 @@ def test_a_sign_in_is_tried_empty_and_never_with_a_wrong_password():
 
     verdict = trial(app, 'Fill User with ada and Password with pw and click "Sign in" → see "Hello ada"', timeout=2)
     assert (verdict.failed, sent) == (["resilience"], [("ada", "pw"), ("", "pw")])
+
+
+def test_a_session_token_that_the_page_repeats_is_masked(tmp_path):
+    state, token = tmp_path / "state.json", "Zk93hQ71xPa0b"
+    state.write_text(json.dumps({"cookies": [{"name": "sid", "value": token, "domain": "127.0.0.1", "path": "/"}]}))
+    app = pages({"/": "Hello<script>console.error(document.cookie)</script>"})
+    verdict = trial(app, 'see "Hello"', storage_states={"": state})
+    assert token not in verdict.json and "sid=${SESSION_1}" in verdict.said

@@ -37,6 +37,9 @@ _VAGUE = re.compile(
     r"(?:studies|research|literature|experts)\b|\bit is (?:well|widely)[- ](?:known|established|documented)\b",
     re.I,
 )
+# A source that is cited for its findings, as opposed to credited for a method.
+_EVIDENCE = re.compile(r"\b(?:reported|found|showed|shown|observed|demonstrated|consistent with|in line with)\b", re.I)
+_BOOK = re.compile(r"\b(?:Press|Publish\w+|edition|\d\w\w edn?|Wiley|Springer|Routledge|Erlbaum|Sage|CRC|O'Reilly)\b")
 _LITERATURE = re.compile(r"\b(?:literature|review\w*|studies|papers|publications|pubmed|trials|evidence)\b", re.I)
 
 
@@ -95,7 +98,7 @@ def _faults(sentence: Sentence, entries: list[Sentence], research: bool, cites: 
         yield UNVERIFIED, f"“{vague[0]}” cites no source."
     if re.search(r"\bet al\b", text) and not re.search(_YEAR, text) and not entries:
         yield UNVERIFIED, "A citation has an author but no year."
-    for match in AUTHOR_YEAR.finditer(text) if research and not _is_located(text) else ():
+    for match in AUTHOR_YEAR.finditer(text) if (research or _EVIDENCE.search(text)) and not _is_located(text) else ():
         author = re.split(r"[ ,]", match[0])[0]
         if not any(author in entry.text for entry in entries):
             yield UNVERIFIED, f"{match[0]} has no identifier and no entry in the references."
@@ -111,5 +114,6 @@ def _lacks(text: str, research: bool) -> list[str]:
         r"|(?i:\bauthors?: \w)|\b(?:Organi[sz]ation|Consortium|Group|Team|Institute|Agency|ISO|ASTM)\b",
         bare,
     )
-    needs = {"author": author, "year": re.search(rf"\b{_YEAR}", bare), "identifier": _is_located(text) or not research}
+    located = _is_located(text) or (not research and _BOOK.search(text))
+    needs = {"author": author, "year": re.search(rf"\b{_YEAR}", bare), "identifier": located}
     return [part for part, found in needs.items() if not found]

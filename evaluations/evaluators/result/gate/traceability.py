@@ -127,7 +127,8 @@ def _named(package: Package) -> Iterator[tuple[str, str, Sentence]]:
             for match, noun, run, is_list in runs + [(m, m[2], m[1], False) for m in _BEFORE.finditer(text)]:
                 if affirmed(Sentence(text[: match.end()], "", 0, sentence.section), match):
                     kind = "sheet" if "sheet" in noun.lower() else "column"
-                    is_sure = is_list and (noun.lower().startswith("col") or kind == "sheet")
+                    has_known = any(squeezed(item) in known for item in re.findall(_ITEM, run))
+                    is_sure = is_list and (noun.lower().startswith("col") or kind == "sheet" or has_known)
                     ends = match.re is _BEFORE or not re.match(r" [a-z]", text[match.end() :])
                     names = _items(
                         run, known, is_sure, ends, plain_noun=noun.lower()[0] in "csw" and match.re is _AFTER
