@@ -3,6 +3,7 @@
 import ast
 import re
 import warnings
+from functools import cache
 
 from evaluations.evaluators.result.flow import READERS, Flow, bound, is_arithmetic
 from evaluations.evaluators.result.script import FILE_NAME, Script
@@ -50,6 +51,8 @@ def _note(script: Script, flow: Flow, node: ast.AST) -> None:
         case ast.Name(id=name) | ast.Attribute(attr=name):
             script.names.add(name)
             script.renames |= name == "columns" and isinstance(node.ctx, ast.Store)
+            if isinstance(node, ast.Attribute):
+                _dotted_column(script, flow, node)
             if _is_handed_over(flow, node):
                 script.calls.append(flow.aliases.get(name, name).lower())
                 script.repeated.add(script.calls[-1])
@@ -164,8 +167,26 @@ def _subscript(script: Script, flow: Flow, node: ast.Subscript) -> None:
     if isinstance(node.ctx, ast.Store):
         script.derived.update(names)
         script.renames |= not names and _is_data(flow, node.value)
-    elif _is_data(flow, node.value):
+    elif _is_data(flow, node.value) or _is_row(flow, node.value):
         script.columns = dict.fromkeys(names, node.lineno) | script.columns
+
+
+def _dotted_column(script: Script, flow: Flow, node: ast.Attribute) -> None:
+    """As in `df.weight`."""
+    is_called = getattr(flow.parent[node], "func", None) is node
+    if is_called or "pandas" not in script.libraries or "polars" in script.libraries or not _is_data(flow, node.value):
+        return
+    if isinstance(node.ctx, ast.Store):
+        script.derived.add(node.attr)
+    elif node.attr not in _frame_attributes():
+        script.columns.setdefault(node.attr, node.lineno)
+
+
+@cache
+def _frame_attributes() -> set[str]:
+    import pandas as pd
+
+    return {*dir(pd.DataFrame), *dir(pd.api.typing.DataFrameGroupBy), "ix"}
 
 
 def _is_data(flow: Flow, node: ast.AST, seen: frozenset[str] = frozenset()) -> bool:
@@ -182,4 +203,25 @@ def _is_data(flow: Flow, node: ast.AST, seen: frozenset[str] = frozenset()) -> b
             return keeps and _is_data(flow, getattr(func, "value", func), seen)
         case ast.Subscript(value=value, slice=ast.Compare() | ast.List() | ast.BinOp()):
             return _is_data(flow, value, seen)
+    return False
+
+
+def _is_row(flow: Flow, node: ast.AST, depth: int = 0) -> bool:
+    """Whether it is the variable of a loop over the records of a `csv.DictReader`."""
+    for up in flow.above(node) if isinstance(node, ast.Name) else ():
+        for loop in [up] if isinstance(up, ast.For) else getattr(up, "generators", ()):
+            if getattr(loop.target, "id", None) == getattr(node, "id", ""):
+                return _are_rows(flow, loop.iter, depth + 1)
+    return False
+
+
+def _are_rows(flow: Flow, node: ast.AST, depth: int) -> bool:
+    match node if depth < 6 else None:
+        case ast.Name(id=name) if len(flow.values.get(name, ())) == 1:
+            return _are_rows(flow, flow.values[name][0], depth + 1)
+        case ast.ListComp(elt=element):
+            return _is_row(flow, element, depth)
+        case ast.Call(args=[first]) as call:
+            name = flow.called(call)
+            return name == "dictreader" or (name == "list" and _are_rows(flow, first, depth + 1))
     return False
