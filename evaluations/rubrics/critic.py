@@ -6,7 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from evaluations.report import Report
-from evaluations.rubrics.base import CONDITIONAL_ALIASES, Band, Criterion, Grade, Rubric, Verdict, labels
+from evaluations.rubrics.base import CONDITIONAL_ALIASES, INCOMPLETE, Band, Criterion, Grade, Rubric, Verdict, labels
 from evaluations.rubrics.claims import asserts
 
 RE_EVALUATION = "re-evaluation"
@@ -87,7 +87,10 @@ class Critic(Rubric):
             "REJECT": "Apply the suggestions, then evaluate it again.",
         }
         unfinished = f"Have a model or a person score {labels(self.unscored(report))} before you proceed."
-        return replace(report, details={**report.details, "next_step": advice.get(grade.band, unfinished)})
+        step = advice.get(grade.band, unfinished)
+        if report.details.get("decision_note") and grade.band in ("ACCEPT", INCOMPLETE):  # It names a grave fault.
+            step = f"Make the suggested fixes first. Then {step[0].lower()}{step[1:]}"
+        return replace(report, details={**report.details, "next_step": step})
 
 
 def _cites_secret(report: Report) -> bool:

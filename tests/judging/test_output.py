@@ -117,3 +117,8 @@ def test_deleting_and_rereading(cli, client, critic):
 def test_an_empty_form_says_what_to_give(client):
     response = client.post(START, {})
     assert (response.status_code, "Choose a file, or paste" in response.text) == (400, True)
+
+
+def test_a_grave_fault_leads_the_next_step(critic):
+    [run] = critic("a.py", "def broken(:\n").json["runs"]
+    assert run["details"]["next_step"].startswith("Make the suggested fixes first. Then have a model")

@@ -90,3 +90,8 @@ def test_a_secret_in_the_code_is_neither_stored_nor_sent(cli, db, model, plots, 
     cli("evaluate", "result", plots, "--judge", "model", "--save")
     stored = "".join(path.read_text() for path in settings.MEDIA_ROOT.rglob("*") if path.is_file())
     assert [("KEY = " in each, secret in each) for each in (stored, model.requests[0].message)] == [(True, False)] * 2
+
+
+def test_a_correlation_answers_a_question_in_everyday_words(cli, plots):
+    alignment = cli("evaluate", "result", plots, "--json").json["runs"][0]["details"]["alignment"]
+    assert {"result": "pearson_r = 0.8", "criterion": "the strength of the association (inferred)"} in alignment

@@ -25,7 +25,7 @@ _TOPICS = (
     ("statistical significance", r"significan|\btest|whether|hypothes|\?", r"p-value|statistic|chi-square|Bayes"),
     (
         "the strength of the association",
-        r"correlat|associat|relat|link|depend|predict|vary",
+        r"correlat|associat|relat|link|depend|predict|vary|\b(?:go(?:es)? with|higher|lower|more|less)\b",
         r"correlation|R²|slope|ratio|Cram",
     ),
     (

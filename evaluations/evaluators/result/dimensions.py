@@ -179,7 +179,8 @@ def checks_of(facts: Facts) -> dict[str, tuple[Check, ...]]:
     for own in facts.domain.expects if facts.package.is_english else ():
         found = facts.saying(own.words, affirmed=True)
         checks[own.dimension].append(_has("domain", own.title, found, 0.75, f"Report {own.title}."))
-    return {key: tuple(own) for key, own in checks.items()}
+    # What falls short leads the score's evidence.
+    return {key: tuple(sorted(own, key=lambda check: check.met)) for key, own in checks.items()}
 
 
 def unscored(facts: Facts) -> dict[str, str]:
