@@ -6,6 +6,8 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.cache import patch_cache_control, patch_vary_headers
 from django_htmx.http import HttpResponseClientRefresh
 
+from dashboards.api.errors import PREFIX
+
 # Plotly styles its drawing inline, and saves a picture through a blob.
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
@@ -27,6 +29,10 @@ def content_security_policy(get_response: Handler) -> Handler:
 
 
 class SignInRequired(LoginRequiredMiddleware):
+    def process_view(self, request: HttpRequest, *view: Any) -> Any:  # type: ignore[override]
+        # The API asks for a token instead.
+        return None if request.path_info.startswith(PREFIX) else super().process_view(request, *view)
+
     def handle_no_permission(self, request: HttpRequest, view_func: Any) -> Any:
         # Otherwise htmx would put the sign-in page inside the current one.
         if "HX-Request" in request.headers:

@@ -173,3 +173,6 @@ try:
     ALLOWED_ORIGINS = [origins.origin_of(url) for url in _listed("EVALSITE_ALLOWED_ORIGINS")]
 except Refusal as error:
     raise ImproperlyConfigured(f"EVALSITE_ALLOWED_ORIGINS: {error}") from error
+
+# Outermost, so that the other middleware's refusals under /api/ have the API's shape too.
+MIDDLEWARE.insert(0, "dashboards.api.errors.one_shape")

@@ -1,8 +1,10 @@
 from django.contrib.auth.decorators import login_not_required
 from django.db import DatabaseError
 from django.http import HttpRequest, JsonResponse
-from django.urls import include, path
+from django.urls import include, path, re_path
 
+from dashboards.api.errors import unknown_route
+from dashboards.api.root import api
 from evaluations.models import Project
 
 
@@ -17,6 +19,9 @@ def healthz(request: HttpRequest) -> JsonResponse:
 
 urlpatterns = [
     path("healthz", healthz, name="healthz"),
+    path("api/v1/", unknown_route),  # Or django-ninja's own view of it would ask for a CSRF token.
+    path("api/v1/", api.urls),
+    re_path("^api/", unknown_route),
     path("", include("evalsite.accounts.urls")),
     path("", include("dashboards.urls")),
 ]

@@ -48,5 +48,16 @@ NESTING = Limit("EVALSITE_MAX_NESTING", 100, "{} levels of nesting")
 YAML_VALUES = Limit("EVALSITE_MAX_YAML_VALUES", 10_000, "{} YAML values, with aliases expanded")
 ARCHIVE_DEPTH = Limit("EVALSITE_MAX_ARCHIVE_DEPTH", 2, "{} levels of archives inside archives")
 DATABASE_SECONDS = Limit("EVALSITE_MAX_DATABASE_SECONDS", 10, "{} seconds for reading one state.db")
+API_REQUESTS = Limit("EVALSITE_MAX_API_REQUESTS", 1200, "{} requests a minute with one token")
 
-ALL = (UPLOAD_BYTES, UNPACKED_BYTES, FILES, REPORT_BYTES, NESTING, YAML_VALUES, ARCHIVE_DEPTH, DATABASE_SECONDS)
+ALL = (
+    UPLOAD_BYTES,
+    UNPACKED_BYTES,
+    FILES,
+    REPORT_BYTES,
+    NESTING,
+    YAML_VALUES,
+    ARCHIVE_DEPTH,
+    DATABASE_SECONDS,
+    API_REQUESTS,
+)

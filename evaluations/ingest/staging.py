@@ -14,7 +14,7 @@ from typing import IO, Any, cast
 from django.core.files import File as DjangoFile
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from django.db import transaction
+from django.db import IntegrityError, transaction
 
 from evaluations import jobs, limits
 from evaluations.errors import Refusal
@@ -86,6 +86,18 @@ def accept(
     except BaseException:
         discard(upload)
         raise
+
+
+def accept_once(upload: Upload, parts: "list[DjangoFile[Any]]", entries: list[Entry] | None) -> Upload:
+    """The upload that its sender first made with this key, which may be this one."""
+    same = upload.project.uploads.filter(user=upload.user_id, key=upload.key).exclude(key="").select_related("job")
+    if upload.key and (first := same.first()):
+        return first
+    try:
+        accept(upload, parts, entries)
+    except IntegrityError:
+        return same.get()  # A retry overtook it.
+    return upload
 
 
 def run(job: Job, claim: jobs.Claim) -> None:

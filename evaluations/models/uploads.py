@@ -15,6 +15,7 @@ class Upload(models.Model):
     labels = models.JSONField(default=dict)
     subject = models.TextField(blank=True)
     at = models.DateTimeField(null=True)
+    key = models.CharField(max_length=64, blank=True, default="")  # The hash of its sender's Idempotency-Key.
     staged_as = models.CharField(max_length=32, blank=True)
     files_total = models.PositiveIntegerField(default=0)
     files_done = models.PositiveIntegerField(default=0)
@@ -22,6 +23,13 @@ class Upload(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     finished_at = models.DateTimeField(null=True)
     undone_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project", "user", "key"], condition=~models.Q(key=""), name="one_upload_per_key"
+            )
+        ]
 
     def __str__(self) -> str:
         return self.title

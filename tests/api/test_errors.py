@@ -1,0 +1,95 @@
+import errno
+import sqlite3
+
+import pytest
+from django.db import OperationalError
+from django.test import Client
+
+from dashboards.api import rates
+from evalsite.storage import DurableStorage
+from evaluations import access
+from evaluations.models import Token, Upload
+from tests.api.conftest import Api, error
+from tests.api.test_uploads import part
+
+
+def failing(fault):
+    def fail(*args, **kwargs):
+        raise fault
+
+    return fail
+
+
+def test_a_token_sees_its_project_and_role(viewer, outsider):
+    assert [(p["slug"], p["role"]) for p in viewer.get("/projects").json()["items"]] == [("default", "viewer")]
+
+
+def test_a_cookie_a_wrong_token_and_a_revoked_one_do_not_authorise(client, viewer):
+    Token.objects.all().delete()
+    for response in (client.get("/api/v1/projects"), Api("wrong").get("/projects"), viewer.get("/projects")):
+        assert error(response) == (401, "unauthorized") and response["WWW-Authenticate"] == "Bearer"
+
+
+@pytest.mark.parametrize("path", ["/api/", "/api/v1/", "/api/v2/projects", "/api/v1/uploads/x", "/api/v1/projects/"])
+def test_an_unknown_route(db, path):
+    client = Client(enforce_csrf_checks=True)
+    assert error(client.get(path)) == error(client.post(path)) == (404, "not_found")
+
+
+def test_a_wrong_method_and_a_wrong_host(viewer):
+    response = viewer.delete("/projects")
+    assert error(response) == (405, "method_not_allowed") and response["Allow"] == "GET"
+    assert error(viewer.client.get("/api/v1/projects", headers={"Host": "elsewhere"})) == (400, "bad_request")
+
+
+def test_a_bad_value_names_its_field(viewer):
+    response = viewer.get("/projects", limit=10**30)
+    assert error(response) == (422, "invalid") and response.json()["error"]["fields"][0]["field"] == "limit"
+
+
+def test_malformed_and_oversized_forms(editor, settings):
+    broken = editor.client.generic("POST", editor.url("uploads"), "x", content_type="multipart/form-data")
+    assert error(broken) == (400, "bad_request")
+    settings.DATA_UPLOAD_MAX_NUMBER_FILES, settings.DATA_UPLOAD_MAX_MEMORY_SIZE = 1, 100
+    assert error(editor.post("uploads", form={"file": [part(), part()]})) == (413, "too_large")
+    assert error(editor.post("uploads", form={"subject": "s" * 200})) == (413, "too_large")
+
+
+def test_a_full_disk(editor, monkeypatch):
+    monkeypatch.setattr(DurableStorage, "_save", failing(OSError(errno.ENOSPC, "No space left on device")))
+    assert error(editor.post("uploads", form={"file": part()})) == (507, "disk_full")
+    assert not Upload.objects.exists()
+
+
+def test_a_full_database_and_one_that_does_not_answer(editor, monkeypatch):
+    fault = OperationalError("gone")
+    monkeypatch.setattr(access, "authenticate", failing(fault))
+    assert error(editor.get("/projects")) == (503, "unavailable")
+    small = sqlite3.connect(":memory:")
+    with pytest.raises(sqlite3.OperationalError) as full:
+        small.executescript("PRAGMA max_page_count=1; CREATE TABLE t (x)")
+    small.close()
+    fault.__cause__ = full.value
+    assert error(editor.get("/projects")) == (507, "disk_full")
+
+
+def test_a_fault_of_evalsites_own_keeps_its_cause_to_the_log(editor, monkeypatch):
+    monkeypatch.setattr(access, "authenticate", failing(KeyError("private")))
+    editor.client.raise_request_exception = False
+    response = editor.get("/projects")
+    assert error(response) == (500, "server_error") and b"private" not in response.content
+
+
+def test_each_token_has_its_own_rate_and_waiting_as_told_works(viewer, editor, monkeypatch, django_assert_num_queries):
+    clock = [1000.0]
+    monkeypatch.setattr(rates, "monotonic", lambda: clock[0])
+    monkeypatch.setenv("EVALSITE_MAX_API_REQUESTS", "2")
+    viewer.get("/projects")
+    clock[0] += 20.5
+    with django_assert_num_queries(2):  # The token and its owner's role. Nothing is written.
+        assert viewer.get("/projects").status_code == 200
+    refused = viewer.get("/projects")
+    assert error(refused) == (429, "rate_limited") and refused["Retry-After"] == "40"
+    assert editor.get("/projects").status_code == 200
+    clock[0] += 40
+    assert [viewer.get("/projects").status_code for _ in range(2)] == [200, 429]
