@@ -12,11 +12,15 @@ from django.core.management import call_command
 
 from evalsite import home
 
-_LIBRARIES = {"plotly.min.js": ("plotly", "package_data"), "htmx-2.min.js": ("django_htmx", "static/django_htmx")}
+_LIBRARIES = {
+    "plotly.min.js": ("plotly", "package_data"),
+    "htmx-2.min.js": ("django_htmx", "static/django_htmx"),
+    **dict.fromkeys(("swagger-ui-bundle.js", "swagger-ui.css", "swagger-ui.css.map"), ("ninja", "static/ninja")),
+}
 
 
 class LibraryFinder(BaseFinder):
-    """The two scripts that come in Python packages, without the megabytes beside them."""
+    """The scripts and styles that come in Python packages, without the megabytes beside them."""
 
     def find(self, path: str, find_all: bool = False, **kwargs: Any) -> Any:
         found = [storage.path(name) for name, storage in self.list(None) if name == path]

@@ -29,7 +29,7 @@ def content_security_policy(get_response: Handler) -> Handler:
 
 
 class SignInRequired(LoginRequiredMiddleware):
-    def process_view(self, request: HttpRequest, *view: Any) -> Any:  # type: ignore[override]
+    def process_view(self, request: HttpRequest, *view: Any) -> Any:
         # The API asks for a token instead.
         return None if request.path_info.startswith(PREFIX) else super().process_view(request, *view)
 

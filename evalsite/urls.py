@@ -3,6 +3,7 @@ from django.db import DatabaseError
 from django.http import HttpRequest, JsonResponse
 from django.urls import include, path, re_path
 
+from dashboards.api import reference
 from dashboards.api.errors import unknown_route
 from dashboards.api.root import api
 from evaluations.models import Project
@@ -20,6 +21,8 @@ def healthz(request: HttpRequest) -> JsonResponse:
 urlpatterns = [
     path("healthz", healthz, name="healthz"),
     path("api/v1/", unknown_route),  # Or django-ninja's own view of it would ask for a CSRF token.
+    path("api/v1/openapi.json", reference.document, name="openapi"),
+    path("api/v1/docs", reference.page, name="api-docs"),
     path("api/v1/", api.urls),
     re_path("^api/", unknown_route),
     path("", include("evalsite.accounts.urls")),

@@ -14,6 +14,7 @@ from django.http.multipartparser import MultiPartParserError
 from django.views.decorators.csrf import csrf_exempt
 from ninja.errors import HttpError, ValidationError
 
+from dashboards.work.changes import Conflict
 from evaluations import limits
 from evaluations.errors import LimitExceeded, Refusal
 
@@ -76,6 +77,8 @@ def _of_request(error: Exception) -> ApiError | None:
             return ApiError(404)
         case exceptions.PermissionDenied():
             return ApiError(403, str(error))
+        case Conflict():
+            return ApiError(409, str(error))
         case Refusal():
             return ApiError(413 if isinstance(error, LimitExceeded) else 422, str(error))
         case ValidationError():
@@ -100,8 +103,8 @@ def _of_size(error: Exception) -> ApiError | None:
             most = limits.human_size(settings.DATA_UPLOAD_MAX_MEMORY_SIZE)
             return ApiError(413, f"Over the limit of {most} for a body, not counting files. Send it as a file.")
         case exceptions.TooManyFilesSent():
-            most = settings.DATA_UPLOAD_MAX_NUMBER_FILES
-            return ApiError(413, f"Over the limit of {most} file parts. Send an archive, or a manifest and a bundle.")
+            parts = settings.DATA_UPLOAD_MAX_NUMBER_FILES
+            return ApiError(413, f"Over the limit of {parts} file parts. Send an archive, or a manifest and a bundle.")
         case exceptions.TooManyFieldsSent():
             return ApiError(413, f"Over the limit of {settings.DATA_UPLOAD_MAX_NUMBER_FIELDS:,} fields in a request.")
     return None

@@ -1,19 +1,31 @@
 """What requests may hold. Nothing that a database would choke on gets past here."""
 
 import json
-from datetime import datetime
+from collections.abc import Iterable
+from datetime import date, datetime
 from typing import Annotated, Any, NoReturn
 
+from django.forms import BaseForm
 from django.http import HttpRequest
 from django.utils.datastructures import MultiValueDict
 from ninja.parser import Parser
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema
+from pydantic_core import core_schema
 
+from dashboards.api.errors import invalid
 from evaluations.labels import parse_labels
 from evaluations.readers.dates import parse_date
 from evaluations.readers.text import storable
 
 Id = Annotated[int, Field(ge=0, le=2**62)]
+Words = Annotated[str, Field(max_length=1000)]
+Day = Annotated[date, Field(ge=date(1901, 1, 1), le=date(2999, 12, 31))]
+
+
+def one_of(values: Iterable[Any]) -> GetPydanticSchema:
+    """Like `Literal`, for values that are listed elsewhere."""
+    choices = [str(value) if isinstance(value, str) else value for value in values]
+    return GetPydanticSchema(lambda *_: core_schema.literal_schema(choices))
 
 
 class CleanParser(Parser):
@@ -23,7 +35,9 @@ class CleanParser(Parser):
         return _cleaned(json.loads(request.body, parse_constant=_no_constant))
 
     def parse_querydict(self, data: "MultiValueDict[str, Any]", list_fields: list[str], request: HttpRequest) -> Any:
-        return _cleaned(super().parse_querydict(data, list_fields, request))
+        """An empty value, as from a script's unset variable, is the same as none."""
+        values = super().parse_querydict(data, list_fields, request)
+        return _cleaned({name: value for name, value in values.items() if value not in ("", [""])})
 
 
 def _no_constant(name: str) -> NoReturn:
@@ -62,3 +76,11 @@ class Stamp(BaseModel):
 
 def time_of(text: str | None) -> datetime | None:
     return parse_date(text) if text and text.strip() else None
+
+
+def checked(form: BaseForm, names: dict[str, str] | None = None) -> dict[str, Any]:
+    """A page's own form judges the values. `names` are the API's for its fields, where they differ."""
+    if not form.is_valid():
+        named = {"__all__": "body", **(names or {})}
+        raise invalid([(named.get(name, name), str(errors[0])) for name, errors in form.errors.items()])
+    return form.cleaned_data

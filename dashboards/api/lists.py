@@ -16,11 +16,13 @@ class Listed(BaseModel, Generic[Item]):
     count: int = Field(description="How many match, on all pages together.")
 
     @classmethod
-    def model_parametrized_name(cls, params: tuple[type[Any], ...]) -> str:
+    def model_parametrized_name(cls, params: tuple[Any, ...]) -> str:
         return f"{params[0].__name__}List"
 
 
-def listed(rows: QuerySet[Any, Any] | Sequence[Any], page: Page, shape: Callable[[Any], Any]) -> dict[str, Any]:
+def listed(
+    rows: QuerySet[Any, Any] | Sequence[Any], page: Page, shape: Callable[[Any], Any] = lambda row: row
+) -> dict[str, Any]:
     """`rows` must have a total order, or pages could overlap."""
     count = rows.count() if isinstance(rows, QuerySet) else len(rows)
     return {"items": [shape(row) for row in rows[page.offset : page.offset + page.limit]], "count": count}

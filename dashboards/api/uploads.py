@@ -2,14 +2,17 @@ from typing import Annotated, Any, Literal
 
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
-from ninja import File, Form, Header, Router, Status, UploadedFile
+from ninja import File, Form, Header, Query, Router, Status, UploadedFile
 from pydantic import BaseModel, Field
 
+from dashboards import listing
 from dashboards.api.auth import caller_of, project_for
-from dashboards.api.inputs import Stamp
-from evaluations import access
+from dashboards.api.errors import ApiError
+from dashboards.api.inputs import Page, Stamp
+from dashboards.api.lists import Listed, listed
+from dashboards.api.outputs import Out, Time
+from evaluations import access, edits
 from evaluations.errors import Refusal
-from evaluations.export import timestamp
 from evaluations.ingest import staging
 from evaluations.models import Job, Role, Upload
 
@@ -23,18 +26,46 @@ class Problem(BaseModel):
     message: str
 
 
-class Receipt(BaseModel):
+class Summary(Out):
     id: int
     status: Literal["queued", "running", "done", "failed"]
     title: str
     url: str = Field(description="The path of its receipt page.")
-    created_at: str
+    created_at: Time
     undone: bool
     created: int = Field(description="Runs, as are `updated` and `unchanged`.")
     updated: int
     unchanged: int
+
+
+class Receipt(Summary):
     runs: list[int] = Field(description="The ids of all of those runs that still exist.")
     problems: list[Problem] = Field(description=f"The first {MOST_PROBLEMS:,}, after a failed job's own error.")
+
+
+class PastUpload(Summary):
+    problem_count: int
+
+
+class Line(Out):
+    kind: str
+    outcome: str
+    path: str
+    message: str
+    run_id: int | None
+    artifact_id: int | None
+
+
+def _summary(upload: Upload, counts: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "id": upload.pk,
+        "status": str(upload.status),
+        "title": upload.title,
+        "url": upload.get_absolute_url(),
+        "created_at": upload.created_at,
+        "undone": upload.undone_at is not None,
+        **{outcome.value: counts[outcome] for outcome in listing.STORED},
+    }
 
 
 def receipt(upload: Upload) -> dict[str, Any]:
@@ -43,21 +74,10 @@ def receipt(upload: Upload) -> dict[str, Any]:
     problems = list(upload.lines.filter(outcome="problem").order_by("pk").values("path", "message")[:MOST_PROBLEMS])
     if upload.job and upload.status == Job.Status.FAILED:
         problems.insert(0, {"path": upload.title, "message": upload.job.error})
-    return {
-        "id": upload.pk,
-        "status": str(upload.status),
-        "title": upload.title,
-        "url": upload.get_absolute_url(),
-        "created_at": timestamp(upload.created_at),
-        "undone": upload.undone_at is not None,
-        **{outcome: counts[outcome] for outcome in ("created", "updated", "unchanged")},
+    return _summary(upload, counts) | {
         "runs": list(upload.lines.exclude(run=None).order_by("run").values_list("run", flat=True).distinct()),
         "problems": problems,
     }
-
-
-def new_upload(request: HttpRequest, slug: str, stamp: Stamp) -> Upload:
-    return Upload(project=project_for(request, slug, Role.EDITOR), user=caller_of(request).user, **stamp.fields())
 
 
 @router.post("/projects/{slug}/uploads", response={202: Receipt})
@@ -73,7 +93,7 @@ def create_upload(
 
     The answer comes once the files are safely stored. The same `Idempotency-Key` again gives the same upload.
     """
-    upload = new_upload(request, slug, stamp)
+    upload = Upload(project=project_for(request, slug, Role.EDITOR), user=caller_of(request).user, **stamp.fields())
     upload.key = access.digest_of(key) if key else ""
     entries = list(staging.parse_manifest(manifest)) if manifest else None
     if not (file or entries):
@@ -81,7 +101,37 @@ def create_upload(
     return Status(202, receipt(staging.accept_once(upload, list(file), entries)))
 
 
+@router.get("/projects/{slug}/uploads", response=Listed[PastUpload])
+def list_uploads(request: HttpRequest, slug: str, page: Query[Page]) -> Any:
+    """Newest first."""
+    project = project_for(request, slug)
+    ids = listed(project.uploads.order_by("-pk").values_list("pk", flat=True), page)
+    uploads = listing.counted_uploads(project, ids["items"])
+    return ids | {"items": [_summary(u, vars(u)) | {"problem_count": vars(u)["problems"]} for u in uploads]}
+
+
+def _upload(request: HttpRequest, pk: int, least: Role = Role.VIEWER) -> Upload:
+    project = project_for(request, caller_of(request).project.slug, least)
+    return get_object_or_404(project.uploads.select_related("job"), pk=pk)
+
+
 @router.get("/uploads/{int:id}", response=Receipt)
 def get_upload(request: HttpRequest, id: int) -> Any:
     """Ask until `status` is `done` or `failed`."""
-    return receipt(get_object_or_404(caller_of(request).project.uploads.select_related("job"), pk=id))
+    return receipt(_upload(request, id))
+
+
+@router.get("/uploads/{int:id}/lines", response=Listed[Line])
+def list_upload_lines(request: HttpRequest, id: int, page: Query[Page]) -> Any:
+    """What became of each report, artifact and file."""
+    return listed(_upload(request, id).lines.order_by("pk"), page)
+
+
+@router.post("/uploads/{int:id}/undo", response=Receipt)
+def undo_upload(request: HttpRequest, id: int) -> Any:
+    """Removes what it added, and puts back what it replaced."""
+    upload = _upload(request, id, Role.EDITOR)
+    if upload.why_not_undo:
+        raise ApiError(409, upload.why_not_undo)
+    edits.undo(upload)
+    return receipt(upload)

@@ -5,7 +5,8 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from dashboards.filters import Series, all_series, pick_series
+from dashboards import results
+from dashboards.filters import Series
 from evaluations.management import base
 from evaluations.models import Run
 from evaluations.rubrics import RUBRICS
@@ -20,10 +21,5 @@ class SeriesCommand(base.StoringCommand):
         base.add_json(parser)
 
     def series(self, options: dict[str, Any]) -> tuple[Series, QuerySet[Run]]:
-        """With no fitting runs, a series that is empty."""
-        project, subject = self.project(options["project"]), options["subject"]
-        narrowed = {} if subject is None else {"subject": subject}
-        fitting = [series for series in all_series(project) if series.runs.filter(**narrowed).exists()]
-        empty = Series(project, RUBRICS[options["rubric"] or next(iter(RUBRICS))], options["judge"] or "reported")
-        series = pick_series(fitting, options["rubric"], options["judge"]) or empty
-        return series, series.runs.filter(**narrowed)
+        project = self.project(options["project"])
+        return results.series_for(project, options["rubric"], options["judge"], options["subject"])

@@ -34,8 +34,15 @@ def _act(request: HttpRequest, project: Project) -> None:
         project.channels.filter(pk__in=ids(request.POST.getlist("remove"))).delete()
         for channel in project.channels.filter(pk__in=ids(request.POST.getlist("test"))):
             delivering.queue(channel)
-        for delivery in project.deliveries.filter(
-            pk__in=ids(request.POST.getlist("retry")), job__status=Job.Status.FAILED
-        ):
+        retry(project, ids(request.POST.getlist("retry")))
+
+
+def retry(project: Project, deliveries: list[int]) -> int:
+    """Send again those of them that failed, and say how many that was."""
+    with transaction.atomic():
+        project.lock()
+        failed = list(project.deliveries.filter(pk__in=deliveries, job__status=Job.Status.FAILED))
+        for delivery in failed:
             delivery.job = jobs.create(project, "deliver")
             delivery.save()
+    return len(failed)

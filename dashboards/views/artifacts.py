@@ -3,10 +3,11 @@
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import BooleanField, ExpressionWrapper, F, OuterRef, Prefetch, Q, QuerySet, Subquery
+from django.db.models import Prefetch
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 
+from dashboards import grading, listing
 from dashboards.filters import Series, all_series, pick_series
 from dashboards.frames import run_frame
 from dashboards.views import documents
@@ -16,23 +17,12 @@ from evaluations import edits, judging
 from evaluations.errors import Refusal
 from evaluations.evaluators import EXAMINED_KINDS
 from evaluations.models import Artifact, Project, Run, Snapshot
-from evaluations.report import REPORTED
 from evaluations.skills import split_frontmatter
-
-
-def _listed(request: HttpRequest, project: Project, kind: str) -> QuerySet[Artifact]:
-    artifacts = project.artifacts.filter(kind=kind).select_related("snapshot").defer("snapshot__manifest")
-    for word in request.GET.get("q", "").replace("\0", "").split()[:10]:
-        about = Q(key__icontains=word) if kind == "skill" else Q(snapshot__details__query__icontains=word)
-        artifacts = artifacts.filter(Q(name__icontains=word) | about)
-    return artifacts
 
 
 @project_view
 def sessions(request: HttpRequest, project: Project) -> HttpResponseBase:
-    found = _listed(request, project, "session").order_by("-snapshot__occurred_at", "-pk")
-    if request.GET.get("graded") == "no":
-        found = found.exclude(runs__judge=REPORTED)
+    found = listing.sessions(project, request.GET.get("q", ""), unreported=request.GET.get("graded") == "no")
     runs = Run.objects.only("artifact", "overall", "band", "judge").order_by("pk")
     return page(
         request, project, "sessions/list.html", {"rows": paged(request, found.prefetch_related(Prefetch("runs", runs)))}
@@ -73,16 +63,7 @@ def skills(request: HttpRequest, project: Project) -> HttpResponseBase:
     context = _skill_series(request, project)
     series: Series | None = context["series"]
     runs = series.runs if series else Run.objects.none()
-    # A run on the current version counts before any other, whatever their dates.
-    is_current = ExpressionWrapper(Q(snapshot=F("artifact__snapshot")), BooleanField())
-    own = runs.filter(artifact=OuterRef("pk"), artifact__is_gone=False)
-    latest = own.order_by(is_current.desc(nulls_last=True), "-occurred_at", "-pk")
-    ranked = _listed(request, project, "skill").annotate(
-        latest=Subquery(latest.values("pk")[:1]),
-        overall=Subquery(latest.values("overall")[:1]),
-        partial=Subquery(latest.values("partial")[:1]),
-    )
-    rows = paged(request, ranked.order_by(F("partial").asc(nulls_last=True), F("overall").desc(nulls_last=True), "key"))
+    rows = paged(request, listing.skills(project, request.GET.get("q", ""), runs))
     shown = project.runs.in_bulk([skill.latest for skill in rows if skill.latest])
     context |= {
         "rows": rows,
@@ -127,7 +108,7 @@ def _findings(snapshot: Snapshot, text: str) -> dict[str, Any]:
     except Refusal as refusal:
         return {"source": {"error": str(refusal)}}
     lines = judging_views.annotated(text, snapshot.details["file"], evidence, snapshot.findings)
-    return {"criteria": judging_views.criteria_of(evidence), "lines": lines}
+    return {"criteria": grading.criteria_of(evidence), "lines": lines}
 
 
 @editor_view

@@ -1,14 +1,13 @@
 from typing import Any
 
-from django.db.models import Count, QuerySet
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import reverse
 
 from dashboards import comparison
 from dashboards.filters import RunFilter, all_series, choices, pick_series
-from dashboards.models import Occurrence
 from dashboards.views.common import ids, page, project_view
+from dashboards.work.ranking import bug_shares
 from evaluations.errors import Refusal
 from evaluations.models import Project, Run
 
@@ -65,16 +64,5 @@ def groups(request: HttpRequest, project: Project) -> HttpResponseBase:
         context["shared"] = one.filter(pk__in=other.values("pk")).count()
         if all(sizes):
             scores, metrics = comparison.group_rows(one, other, series.rubric)
-            context |= {"tables": {"Scores": scores, "Metrics": metrics}, "bugs": _bug_shares(one, other, sizes)}
+            context |= {"tables": {"Scores": scores, "Metrics": metrics}, "bugs": bug_shares(one, other, sizes)}
     return page(request, project, "compare/groups.html", context)
-
-
-def _bug_shares(one: QuerySet[Run], other: QuerySet[Run], sizes: list[int]) -> list[dict[str, Any]]:
-    bugs: dict[int, dict[str, Any]] = {}
-    for side, runs in enumerate((one, other)):
-        hits = Occurrence.objects.filter(run__in=runs.values("pk"), wording__topic__kind="bug")
-        for pk, title, count in hits.values_list("wording__topic", "wording__topic__title").annotate(
-            Count("run", distinct=True)
-        ):
-            bugs.setdefault(pk, {"id": pk, "title": title, "shares": [0, 0]})["shares"][side] = count / sizes[side]
-    return sorted(bugs.values(), key=lambda bug: -abs(bug["shares"][1] - bug["shares"][0]))[:20]

@@ -48,7 +48,10 @@ def content(original: Original) -> dict[str, str]:
 
 @project_view
 def original(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
-    file = get_object_or_404(project.originals, pk=pk)
+    return served(get_object_or_404(project.originals, pk=pk))
+
+
+def served(file: Original) -> FileResponse:
     if not originals.exists(file):
         raise Http404
     stream = default_storage.open(file.storage_name)

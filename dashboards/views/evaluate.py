@@ -1,17 +1,16 @@
 """Starting the critic, the result evaluator and sprint QA, and what they have examined."""
 
-from django.db.models import OuterRef, Subquery
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 
+from dashboards import listing
 from dashboards.forms.evaluate import FORMS
 from dashboards.views.artifacts import detail_of
 from dashboards.views.common import page, paged, project_view
 from dashboards.views.judging import model_state
 from evaluations import origins
 from evaluations.errors import Refusal
-from evaluations.evaluators import EXAMINED_KINDS
-from evaluations.models import Project, Run
+from evaluations.models import Project
 from evaluations.models.projects import DEFAULT_SLUG
 
 
@@ -28,9 +27,7 @@ def start(request: HttpRequest, project: Project) -> HttpResponseBase:
             return redirect(upload.result_url())
         except Refusal as refusal:
             form.add_error(None, str(refusal))
-    latest = Run.objects.filter(artifact=OuterRef("pk")).order_by("-occurred_at", "-pk").values("pk")[:1]
-    examined = project.artifacts.filter(kind__in=EXAMINED_KINDS).annotate(latest=Subquery(latest))
-    rows = paged(request, examined.order_by("-snapshot_id"))
+    rows = paged(request, listing.examined(project))
     runs = project.runs.in_bulk([artifact.latest for artifact in rows if artifact.latest])
     context = {
         "protocol": protocol,

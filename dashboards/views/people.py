@@ -1,14 +1,13 @@
 from django.contrib import messages
-from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 
+from dashboards import listing
 from dashboards.forms import RuleForm
-from dashboards.models import PathRule, Person, Topic
+from dashboards.models import PathRule, Person
 from dashboards.views.common import author, ids, page, project_view
-from dashboards.views.work import with_owners
 from dashboards.work import invitations, owners
-from dashboards.work.ranking import NEEDS_WORK, topics_of
+from dashboards.work.ranking import NEEDS_WORK, topics_of, with_owners
 from evaluations.models import Project
 
 
@@ -22,11 +21,7 @@ def people(request: HttpRequest, project: Project) -> HttpResponseBase:
         # Only someone who owns nothing can be removed, which is how a mistyped name is tidied away.
         project.people.filter(pk__in=ids(request.POST.getlist("remove")), topics=None).delete()
     else:
-        to_do = (Q(topics__status__in=Topic.TO_DO) | Q(topics__regressed=True)) & Q(topics__merged_into=None)
-        listed = project.people.select_related("user").annotate(
-            to_do=Count("topics", filter=to_do), owned=Count("topics")
-        )
-        context = {"people": listed.order_by("name"), "rules": owners.rules_of(project), "form": form}
+        context = {"people": listing.people(project), "rules": owners.rules_of(project), "form": form}
         return page(request, project, "work/people.html", context)
     return redirect("people", project.slug)
 

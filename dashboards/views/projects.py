@@ -7,6 +7,7 @@ from django.urls import reverse
 from dashboards.forms import ProjectForm, RepositoryForm
 from dashboards.models import Repository
 from dashboards.views.common import LAST_PROJECT, admin_view, confirm, page, project_view, require
+from dashboards.work import github
 from evaluations import access, edits
 from evaluations.models import Project, Role
 from evaluations.models.projects import DEFAULT_SLUG
@@ -40,9 +41,7 @@ def settings(request: HttpRequest, project: Project) -> HttpResponseBase:
         project.name = form.cleaned_data["name"]
         project.save()
     elif link.is_valid():
-        stored.delete()
-        if link.cleaned_data["url"]:
-            Repository.objects.create(project=project, **link.cleaned_data)
+        github.set_repository(project, link.cleaned_data["url"])
     else:
         return page(request, project, "projects/settings.html", {"form": form, "link": link})
     messages.success(request, "Saved.")

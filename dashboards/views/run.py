@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
 
+from dashboards import listing
 from dashboards.comparison import previous_of
 from dashboards.forms import RunForm
 from dashboards.templatetags.display import words
@@ -25,10 +26,7 @@ _NOTHING: tuple[Any, ...] = (None, "", [])
 @project_view
 def detail(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
     run = get_object_or_404(project.runs.select_related("revision", "snapshot", "artifact", "previous"), pk=pk)
-    owners = Q(revision=run.revision_id)
-    if run.snapshot and run.rules.grades in ("session", "output"):
-        owners |= Q(snapshot=run.snapshot)
-    files = list(Original.objects.filter(owners).select_related("project").order_by("-role", "path"))
+    files = list(listing.originals_of(run))
     revisions = run.revisions.select_related("upload").prefetch_related("originals").order_by("-upload_id", "-pk")
     said = run.occurrences.select_related("wording__topic__owner", "wording__topic__project").order_by("pk")
     shots = {file.path: file for file in files if file.role == Original.Role.SCREENSHOT}

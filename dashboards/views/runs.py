@@ -1,8 +1,7 @@
 """The list of runs, and what can be done to many at once."""
 
 from django.contrib import messages
-from django.db.models import F, QuerySet
-from django.db.models.functions import Lower
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
@@ -10,6 +9,7 @@ from django.urls import reverse
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
+from dashboards import listing
 from dashboards.filters import RunFilter, all_series, choices
 from dashboards.views.common import go_back, ids, is_fragment, member_view, page, paged, project_view, require
 from evaluations import edits, export
@@ -18,20 +18,17 @@ from evaluations.labels import parse_labels
 from evaluations.models import Project, Role, Run
 from evaluations.rubrics import AUDIT_CODES, INCOMPLETE
 
-_SORTS: dict[str, F | Lower] = {
-    "name": Lower("name"),
-    "time": F("occurred_at"),
-    "overall": F("overall"),
-    "rubric": F("rubric"),
-}
-
 
 @project_view
 def run_list(request: HttpRequest, project: Project) -> HttpResponseBase:
     filters = RunFilter(request.GET)
     sort = request.GET.get("sort", "")
-    sort = sort if sort.removeprefix("-") in _SORTS else "-time"
-    runs = _sorted(filters.apply(project.runs.all()), sort).defer("numbers", "weights").prefetch_related("labels")
+    sort = sort if sort.removeprefix("-") in listing.SORTS else "-time"
+    runs = (
+        listing.sorted_runs(filters.apply(project.runs.all()), sort)
+        .defer("numbers", "weights")
+        .prefetch_related("labels")
+    )
     context = {"project": project, "filters": filters, "sort": sort, "rows": paged(request, runs)}
     if is_fragment(request):
         return render(request, "runs/_results.html", context)
@@ -47,13 +44,6 @@ def run_list(request: HttpRequest, project: Project) -> HttpResponseBase:
     }
     ungraded = project.artifacts.filter(kind="session", runs=None).count()
     return page(request, project, "runs/list.html", context | {"choices": options, "ungraded_sessions": ungraded})
-
-
-def _sorted(runs: QuerySet[Run], sort: str) -> QuerySet[Run]:
-    column = _SORTS[sort.removeprefix("-")]
-    if sort.startswith("-"):
-        return runs.order_by(column.desc(nulls_last=True), "-pk")
-    return runs.order_by(column.asc(nulls_last=True), "pk")
 
 
 @require_POST
@@ -88,9 +78,13 @@ def bulk(request: HttpRequest, project: Project) -> HttpResponseBase:
 
 @project_view
 def download(request: HttpRequest, project: Project, kind: str) -> HttpResponseBase:
-    formats = {"csv": (export.as_csv, "text/csv; charset=utf-8"), "json": (export.as_json, "application/json")}
-    if kind not in formats:
+    if kind not in ("csv", "json"):
         raise Http404
+    return exported(project, RunFilter(request.GET).apply(project.runs.all()), kind)
+
+
+def exported(project: Project, runs: QuerySet[Run], kind: str) -> StreamingHttpResponse:
+    formats = {"csv": (export.as_csv, "text/csv; charset=utf-8"), "json": (export.as_json, "application/json")}
     write, content_type = formats[kind]
     headers = {"Content-Disposition": content_disposition_header(True, f"{project.slug}-runs.{kind}")}
-    return StreamingHttpResponse(write(RunFilter(request.GET).apply(project.runs.all())), content_type, headers=headers)
+    return StreamingHttpResponse(write(runs), content_type, headers=headers)

@@ -13,6 +13,7 @@ from dashboards.frames import run_frame
 from dashboards.models import ShiftReview
 from dashboards.shifts import explain, notable_shifts, reviewed_shifts, reviews_of
 from dashboards.views.common import author, errors_of, go_back, ids, page, paged, project_view
+from dashboards.work import attention
 from evaluations.models import Project
 
 _MOST_EXPLAINED = 12
@@ -80,9 +81,7 @@ def review(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
     project.shift_reviews.filter(pk__in=ids(request.POST.getlist("review"))).delete()
     measure = request.POST.get("measure", "")
     if state in ShiftReview.State.values and not measures.is_metric(measure, run.rules):
-        key = {"rubric": run.rubric, "judge": run.judge, "subject": run.subject, "at": run.occurred_at}
-        rose = request.POST.get("rose") == "True"
-        project.shift_reviews.create(**key, measure=measure, rose=rose, state=state, author=author(request))
+        attention.review_shift(run, measure, request.POST.get("rose") == "True", str(state), author(request))
     return go_back(request, reverse("shifts", args=[project.slug]))
 
 

@@ -5,7 +5,6 @@ from typing import cast
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
-from django.utils import timezone
 
 from dashboards.forms.team import InvitationForm, TokenForm
 from dashboards.views.common import admin_view, full_url, ids, member_view, page, role_of
@@ -27,7 +26,7 @@ def members(request: HttpRequest, project: Project) -> HttpResponseBase:
     context = {
         "members": project.members.select_related("user").order_by("user__username"),
         "administrators": User.objects.filter(is_superuser=True, is_active=True).order_by("username"),
-        "invitations": project.invitations.filter(expires_at__gt=timezone.now()).select_related("person", "sender"),
+        "invitations": invitations.pending(project),
         "roles": list(Role),
         "form": form,
         "secret": secret,

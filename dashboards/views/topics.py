@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import Count, Min, Q
+from django.db.models import Min
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
@@ -12,10 +12,9 @@ from django.views.decorators.http import require_POST
 
 from dashboards.forms import TopicForm
 from dashboards.frames import metric_names
-from dashboards.models import Decision, Event, Occurrence, Topic
+from dashboards.models import Occurrence, Topic
 from dashboards.views.common import author, full_url, go_back, ids, is_fragment, page, paged, project_view, role_of
-from dashboards.work import changes, github, owners, suggestions, verdicts
-from dashboards.work.ranking import ranked
+from dashboards.work import changes, github, history, owners, suggestions, verdicts
 from evaluations.errors import Refusal
 from evaluations.models import Project, Role
 from evaluations.rubrics import RUBRICS
@@ -51,15 +50,13 @@ def detail(request: HttpRequest, project: Project, pk: int, kind: str) -> HttpRe
 
 
 def _history(request: HttpRequest, topic: Topic) -> dict[str, Any]:
-    mentions = (
-        Occurrence.objects.filter(wording__topic=topic).select_related("run").order_by("-run__occurred_at", "-pk")
-    )
+    mentions = history.mentions(topic)
     once_each = mentions.filter(pk__in=mentions.order_by().values("run").annotate(first=Min("pk")).values("first"))
     return {
-        "spread": ranked(topic.project.topics.filter(pk=topic.pk), topic.project.runs.filter(excluded=False))[0][1],
+        "spread": history.spread(topic),
         "rows": paged(request, once_each, 10),
         "latest": mentions.first(),
-        "events": Event.objects.filter(topic__in=topic.family()).select_related("topic").order_by("pk"),
+        "events": history.events(topic),
         "people": topic.project.people.all(),
     }
 
@@ -67,19 +64,14 @@ def _history(request: HttpRequest, topic: Topic) -> dict[str, Any]:
 def _grouping(topic: Topic) -> dict[str, Any]:
     similar = suggestions.suggestions(topic.project, topic.kind).get(topic.pk, [])
     others = topic.project.topics.in_bulk([one.topic for one in similar])
-    wordings = list(
-        topic.wordings.annotate(times=Count("occurrences")).filter(times__gt=0).order_by("-times", "pk")[:500]
-    )
+    wordings = list(history.wordings(topic)[:500])
     alike: dict[str, list[Any]] = {}
     for wording in wordings:
         alike.setdefault(wording.mask, []).append(wording)
-    decisions = (
-        Decision.objects.filter(Q(topic__in=topic.family()) | Q(others=topic)).distinct().select_related("topic")
-    )
     return {
         "similar": [(others[one.topic], one) for one in similar if one.topic in others],
         "wordings": [(group, sum(w.times for w in group)) for group in alike.values()] if len(wordings) > 1 else [],
-        "decisions": decisions.prefetch_related("others").order_by("-pk")[:20],
+        "decisions": history.decisions(topic)[:20],
     }
 
 

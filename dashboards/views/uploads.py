@@ -3,21 +3,20 @@ from typing import Any
 from django.contrib import messages
 from django.core.files import File
 from django.core.files.base import ContentFile
-from django.db.models import Count, Q
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
+from dashboards import listing
 from dashboards.forms import UploadForm
 from dashboards.views.common import confirm, editor_view, errors_of, is_fragment, page, paged, project_view, upload_form
 from evaluations import edits
 from evaluations.errors import Refusal
 from evaluations.ingest import staging
-from evaluations.models import Project, ReceiptLine, Upload
+from evaluations.models import Project, Upload
 from evaluations.report import REPORTED
 from evaluations.rubrics import RUBRICS
-
-_STORED = (ReceiptLine.Outcome.CREATED, ReceiptLine.Outcome.UPDATED, ReceiptLine.Outcome.UNCHANGED)
 
 
 @editor_view
@@ -33,10 +32,8 @@ def upload(request: HttpRequest, project: Project) -> HttpResponseBase:
             if scripted:
                 return JsonResponse({"error": str(refusal)}, status=400)
             context = {"upload_form": form, "upload_error": str(refusal)}
-    counts = {o: Count("lines", filter=Q(lines__kind="run", lines__outcome=o)) for o in _STORED}
     rows = paged(request, project.uploads.order_by("-pk").values_list("pk", flat=True))
-    uploads = project.uploads.filter(pk__in=list(rows)).select_related("job", "user").order_by("-pk")
-    uploads = uploads.annotate(**counts, problems=Count("lines", filter=Q(lines__outcome="problem")))
+    uploads = listing.counted_uploads(project, list(rows))
     status = 400 if context else 200
     return page(request, project, "uploads/new.html", context | {"rows": rows, "uploads": uploads}, status)
 
@@ -71,7 +68,7 @@ def receipt(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase
             return HttpResponseClientRefresh()
         return render(request, "uploads/_progress.html", {"upload": found, "counts": found.counts()})
     lines = found.lines.select_related("run", "artifact__project").order_by("pk")
-    stored = lines.filter(outcome__in=_STORED)
+    stored = lines.filter(outcome__in=listing.STORED)
     series = stored.exclude(run=None).values_list("run__rubric", "run__judge")
     first = series.filter(run__judge=REPORTED).first() or series.first()
     # Problems lead, and page with the rest so that none is out of reach.
@@ -91,8 +88,8 @@ def receipt(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase
 @editor_view
 def undo(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
     found = get_object_or_404(project.uploads.select_related("job"), pk=pk)
-    if found.is_active or found.undone_at:
-        messages.error(request, "This upload is still being read." if found.is_active else "It is already undone.")
+    if found.why_not_undo:
+        messages.error(request, found.why_not_undo)
     elif request.method == "POST":
         edits.undo(found)
         messages.success(request, "The upload is undone.")

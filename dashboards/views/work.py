@@ -3,9 +3,8 @@
 from collections import defaultdict
 from typing import Any
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
-from django.utils import timezone
 from django.utils.http import content_disposition_header
 
 from dashboards.filters import RunFilter, Series, all_series, pick_series
@@ -13,8 +12,8 @@ from dashboards.frames import run_frame
 from dashboards.models import Occurrence, Topic
 from dashboards.plan import write_plan
 from dashboards.views.common import ids, page, paged, project_view
-from dashboards.work import owners, suggestions
-from dashboards.work.ranking import NEEDS_WORK, Spread, ranked, spreads, topics_of
+from dashboards.work import suggestions
+from dashboards.work.ranking import Spread, ranked, searched, topics_of, with_owners
 from evaluations.models import Project, Run
 
 _CHARTED_BUGS = 8
@@ -22,15 +21,10 @@ _CARDS = 30
 
 
 def _filtered(request: HttpRequest, topics: QuerySet[Topic]) -> QuerySet[Topic]:
-    status, owner = request.GET.get("status", ""), request.GET.get("owner", "")
-    for word in request.GET.get("q", "").replace("\0", "").split()[:10]:
-        topics = topics.filter(Q(title__icontains=word) | Q(file__icontains=word))
-    if status:
-        named = {"to_do": NEEDS_WORK, "regressed": Q(regressed=True)}
-        topics = topics.filter(named.get(status, Q(status=status, regressed=False)))
+    owner = request.GET.get("owner", "")
     if owner:
         topics = topics.filter(owner=None) if owner == "none" else topics.filter(owner__in=ids([owner]))
-    return topics
+    return searched(topics, request.GET.get("q", ""), request.GET.get("status", ""))
 
 
 def _controls(request: HttpRequest, project: Project, kind: str) -> dict[str, Any]:
@@ -84,25 +78,6 @@ def _bug_chart(series: Series, found: list[tuple[Topic, Spread]]) -> Any:
     latest = series.runs.filter(pk__in=series.runs.order_by("-occurred_at", "-pk").values("pk")[:200])
     hits, frame = _runs_by_topic({topic.pk for topic in top}, latest), run_frame(latest, series.rubric)
     return bugs_by_run(frame, [(topic.title, hits[topic.pk]) for topic in top])
-
-
-def with_owners(project: Project, topics: QuerySet[Topic]) -> list[dict[str, Any]]:
-    """Most pressing first: by priority, then due date, then the runs that raise it."""
-    found, rules, today = (
-        spreads(topics, project.runs.filter(excluded=False)),
-        owners.rules_of(project),
-        timezone.localdate(),
-    )
-    rows: list[dict[str, Any]] = [
-        {
-            "topic": topic,
-            "runs": found.get(topic.pk, Spread()).runs,
-            "suggested": None if topic.owner else owners.suggest(topic.file, rules),
-            "overdue": topic.due and topic.due < today and topic.status in Topic.TO_DO,
-        }
-        for topic in topics.order_by(F("fixed_at").desc(nulls_last=True), "pk")
-    ]
-    return sorted(rows, key=lambda row: (row["topic"].priority, row["topic"].due or today.max, -row["runs"]))
 
 
 @project_view

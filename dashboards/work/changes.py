@@ -91,5 +91,5 @@ def _shown(topic: Topic, field: str) -> str:
     return str(value or "").replace("_", " ") if field in ("status", "classification") else str(value or "")
 
 
-def comment(topic: Topic, author: str, text: str) -> None:
-    Event.objects.create(topic=topic, author=author, text=text, version=topic.version)
+def comment(topic: Topic, author: str, text: str) -> Event:
+    return Event.objects.create(topic=topic, author=author, text=text, version=topic.version)

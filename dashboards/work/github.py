@@ -4,6 +4,7 @@ import re
 from urllib.parse import urlencode
 
 from dashboards.models import Occurrence, Repository, Topic
+from evaluations.models import Project
 
 _LONGEST_URL = 7000  # GitHub refuses addresses of about 8 KB.
 
@@ -14,6 +15,13 @@ def repository_url(text: str) -> str | None:
         r"(?:(https?://[\w.:-]+)/|git@([\w.-]+):|github\.com/)?([\w-][\w.-]*/[\w.-]+?)(?:\.git)?(?:[/?#].*)?", text
     )
     return f"{match[1] or 'https://' + (match[2] or 'github.com')}/{match[3]}" if match else None
+
+
+def set_repository(project: Project, url: str) -> None:
+    if url:
+        Repository.objects.update_or_create(project=project, defaults={"url": url})
+    else:
+        Repository.objects.filter(project=project).delete()
 
 
 def new_issue_url(topic: Topic, page_url: str) -> str | None:

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
@@ -17,12 +18,16 @@ LIFETIME = timedelta(days=7)
 
 def create(project: Project, sender: User, role: Role, person: Person | None = None) -> str:
     """The link's path, which cannot be shown again."""
+    return issue(project, sender, role, person)[1]
+
+
+def issue(project: Project, sender: User, role: Role, person: Person | None) -> tuple[Invitation, str]:
     token = secrets.token_urlsafe(32)
     expires_at = timezone.now() + LIFETIME
-    project.invitations.create(
+    invitation = project.invitations.create(
         role=role, person=person, sender=sender, digest=access.digest_of(token), expires_at=expires_at
     )
-    return reverse("join", args=[token])
+    return invitation, reverse("join", args=[token])
 
 
 def find(token: str) -> Invitation | None:
@@ -55,3 +60,7 @@ def claim(person: Person, user_id: int | None) -> bool:
         people.filter(user=user_id).update(user=None)
         people.filter(pk=person.pk).update(user=user_id)
     return True
+
+
+def pending(project: Project) -> QuerySet[Invitation]:
+    return project.invitations.filter(expires_at__gt=timezone.now()).select_related("person", "sender").order_by("pk")

@@ -28,16 +28,19 @@ def person_for(project: Project, user_id: int | None, username: str) -> Person |
     return people.filter(user=user_id).first() or people.filter(user=None, name__iexact=username).first()
 
 
-def add_rule(project: Project, pattern: str, name: str) -> None:
+def add_rule(project: Project, pattern: str, name: str) -> PathRule | None:
     """It replaces any rule with the same pattern."""
     with transaction.atomic():
-        if person := person_named(project, name):
-            PathRule.objects.filter(person__project=project, pattern=pattern).delete()
-            person.rules.create(pattern=pattern)
+        project.lock()
+        person = person_named(project, name)
+        if person is None:
+            return None
+        PathRule.objects.filter(person__project=project, pattern=pattern).delete()
+        return person.rules.create(pattern=pattern)
 
 
 def rules_of(project: Project) -> list[PathRule]:
-    return list(PathRule.objects.filter(person__project=project).select_related("person").order_by("pattern"))
+    return list(PathRule.objects.filter(person__project=project).select_related("person").order_by("pattern", "pk"))
 
 
 def suggest(file: str, rules: Sequence[PathRule]) -> Person | None:

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
-from django.db.models import Count, Max, Min, Q, QuerySet
+from django.db.models import Count, F, Max, Min, Q, QuerySet
+from django.utils import timezone
 
 from dashboards.models import Occurrence, Topic
+from dashboards.work import owners
 from evaluations.models import Project, Run
 
 NEEDS_WORK = Q(status__in=Topic.TO_DO) | Q(regressed=True)
@@ -56,3 +59,42 @@ def ranked(topics: QuerySet[Topic], runs: QuerySet[Run]) -> list[tuple[Topic, Sp
     found = spreads(topics, runs)
     pairs = [(topic, found.get(topic.pk, Spread())) for topic in topics]
     return sorted(pairs, key=lambda pair: (-pair[1].share, -pair[1].runs, pair[0].pk))
+
+
+def searched(topics: QuerySet[Topic], words: str, status: str) -> QuerySet[Topic]:
+    """`status` may also be `regressed`, or `to_do` for all that needs work."""
+    for word in words.replace("\0", "").split()[:10]:
+        topics = topics.filter(Q(title__icontains=word) | Q(file__icontains=word))
+    named = {"": Q(), "to_do": NEEDS_WORK, "regressed": Q(regressed=True)}
+    return topics.filter(named.get(status, Q(status=status.replace("\0", ""), regressed=False)))
+
+
+def with_owners(project: Project, topics: QuerySet[Topic]) -> list[dict[str, Any]]:
+    """Most pressing first: by priority, then due date, then the runs that raise it."""
+    found, rules, today = (
+        spreads(topics, project.runs.filter(excluded=False)),
+        owners.rules_of(project),
+        timezone.localdate(),
+    )
+    rows: list[dict[str, Any]] = [
+        {
+            "topic": topic,
+            "spread": found.get(topic.pk, Spread()),
+            "runs": found.get(topic.pk, Spread()).runs,
+            "suggested": None if topic.owner else owners.suggest(topic.file, rules),
+            "overdue": topic.due and topic.due < today and topic.status in Topic.TO_DO,
+        }
+        for topic in topics.order_by(F("fixed_at").desc(nulls_last=True), "pk")
+    ]
+    return sorted(rows, key=lambda row: (row["topic"].priority, row["topic"].due or today.max, -row["runs"]))
+
+
+def bug_shares(one: QuerySet[Run], other: QuerySet[Run], sizes: list[int]) -> list[dict[str, Any]]:
+    bugs: dict[int, dict[str, Any]] = {}
+    for side, runs in enumerate((one, other)):
+        hits = Occurrence.objects.filter(run__in=runs.values("pk"), wording__topic__kind="bug")
+        for pk, title, count in hits.values_list("wording__topic", "wording__topic__title").annotate(
+            Count("run", distinct=True)
+        ):
+            bugs.setdefault(pk, {"id": pk, "title": title, "shares": [0, 0]})["shares"][side] = count / sizes[side]
+    return sorted(bugs.values(), key=lambda bug: (-abs(bug["shares"][1] - bug["shares"][0]), bug["id"]))[:20]

@@ -53,6 +53,12 @@ class Upload(models.Model):
     def is_active(self) -> bool:
         return self.job is not None and self.job.status in (Job.Status.QUEUED, Job.Status.RUNNING)
 
+    @property
+    def why_not_undo(self) -> str:
+        if self.is_active:
+            return "This upload is still being read."
+        return "It is already undone." if self.undone_at else ""
+
     def counts(self) -> dict[str, dict[str, int]]:
         """How many runs, sessions, skills and files had each outcome."""
         result = {kind: dict.fromkeys(ReceiptLine.Outcome.values, 0) for kind in ReceiptLine.KINDS}

@@ -1,10 +1,15 @@
 import pytest
 from django.contrib.auth.models import User
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from evalsite import tasks
 from evaluations import access, jobs
 from evaluations.models import Job, Project, Role
+from tests import samples
+
+INVALID, FORBIDDEN = (422, "invalid"), (403, "forbidden")
+NOT_FOUND, CONFLICT = (404, "not_found"), (409, "conflict")
 
 
 class Api:
@@ -23,7 +28,7 @@ class Api:
     def send(self, method, path, body=None, form=None, **options):
         if form is not None:
             return self.client.post(self.url(path), form, **options)
-        return getattr(self.client, method)(self.url(path), body or {}, content_type="application/json", **options)
+        return getattr(self.client, method)(self.url(path), {} if body is None else body, content_type="application/json", **options)
 
     def post(self, path, body=None, **options):
         return self.send("post", path, body, **options)
@@ -42,6 +47,16 @@ def holder(project, role, name=None):
     user = User.objects.create_user(name or role.name.lower())
     access.admit(project, user, role)
     return Api(access.create_token(project, user, role), project.slug)
+
+
+def items(response, *keys):
+    """A list's rows, as one value or a tuple each."""
+    assert response.status_code == 200, response.content
+    return [row[keys[0]] if len(keys) == 1 else tuple(row[key] for key in keys) for row in response.json()["items"]]
+
+
+def part(name="reflection.json", content=None):
+    return SimpleUploadedFile(name, (samples.reflection() if content is None else content).encode())
 
 
 def work():

@@ -9,8 +9,7 @@ from dashboards.api import rates
 from evalsite.storage import DurableStorage
 from evaluations import access
 from evaluations.models import Token, Upload
-from tests.api.conftest import Api, error
-from tests.api.test_uploads import part
+from tests.api.conftest import Api, error, part
 
 
 def failing(fault):

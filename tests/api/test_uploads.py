@@ -10,11 +10,7 @@ from django.db import connection
 from evaluations.ingest import staging
 from evaluations.models import Job, Run, Upload
 from tests import samples
-from tests.api.conftest import Api, error, work
-
-
-def part(name="reflection.json", content=None):
-    return SimpleUploadedFile(name, (samples.reflection() if content is None else content).encode())
+from tests.api.conftest import CONFLICT, Api, error, items, part, work
 
 
 def finished(api, **form):

@@ -2,11 +2,11 @@ from argparse import ArgumentParser
 from collections import defaultdict
 from typing import Any
 
+from dashboards import results
 from dashboards.models import Occurrence, Topic
 from dashboards.templatetags.display import day
 from dashboards.work import suggestions
-from dashboards.work.ranking import Spread, ranked, topics_of
-from evaluations.export import timestamp
+from dashboards.work.ranking import ranked, topics_of
 from evaluations.management import base
 
 
@@ -33,7 +33,7 @@ class Command(base.StoringCommand):
                 seen[topic].append({"run": run, **said})
             nearest = {topic: [one.topic for one in found] for topic, found in similar.items()}
             self.print_json(
-                [_json(b, s) | {"occurrences": seen[b.pk], "similar": nearest.get(b.pk, [])} for b, s in bugs]
+                [results.topic(b, s) | {"occurrences": seen[b.pk], "similar": nearest.get(b.pk, [])} for b, s in bugs]
             )
             return
         likely = {topic: ", ".join(str(one.topic) for one in found if one.likely) for topic, found in similar.items()}
@@ -45,16 +45,3 @@ class Command(base.StoringCommand):
             ),
         )
         self.say(f"Bugs: {len(bugs):,}. Similarity: {suggestions.method().name}.")
-
-
-def _json(bug: Topic, spread: Spread) -> dict[str, Any]:
-    return {
-        "id": bug.pk,
-        "title": bug.title,
-        "status": bug.state,
-        "owner": bug.owner.name if bug.owner else None,
-        "classification": bug.classification,
-        "share": round(spread.share, 4),
-        "first_seen": spread.first_seen and timestamp(spread.first_seen),
-        "last_seen": spread.last_seen and timestamp(spread.last_seen),
-    }

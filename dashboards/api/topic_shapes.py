@@ -1,0 +1,100 @@
+"""What a bug and a recommendation look like, coming and going."""
+
+from datetime import date
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+from dashboards.analysis import measures
+from dashboards.api.inputs import Body, Day, Id, Words, one_of
+from dashboards.api.outputs import Name, Out, Time
+from dashboards.models import Topic
+
+_STATUSES = Topic.STATUSES
+Priority = Annotated[int, one_of(Topic.Priority.values), Field(description="1 is urgent and 4 is low.")]
+
+
+class TopicFilters(BaseModel):
+    q: Words = ""
+    status: Annotated[str, one_of(["to_do", "regressed", *_STATUSES["bug"], *_STATUSES["recommendation"]])] | None = (
+        None
+    )
+    owner: Id | Literal["none", "me"] | None = Field(None, description="A person's id, `none` or `me`.")
+    triaged: bool | None = Field(None, description="Whether someone has ruled on its likely repeats.")
+
+
+class Tracked(Out):
+    id: int
+    title: str
+    status: str
+    owner: str | None
+    version: int = Field(description="Send it with a change, to be told if someone else got there first.")
+    fixed_at: Time | None
+    commit: str
+    runs: int
+    share: float = Field(description="Of the runs of its series.")
+    first_seen: Time | None
+    last_seen: Time | None
+    similar: list[int] = Field(description="The three likeliest repeats, best first.")
+    triaged: bool
+    merged_into: int | None
+    url: str
+
+
+class Bug(Tracked):
+    classification: str
+
+
+class Recommendation(Tracked):
+    file: str
+    priority: Priority
+    due: date | None
+    pull_request: str
+    measure: str
+    better: str
+    verdict: str = Field(description=f"Empty until it ships, then one of {', '.join(Topic.VERDICTS)}.")
+    suggested: Name | None = Field(description="The owner that the path rules suggest.")
+
+
+class RecommendationDetail(Recommendation):
+    issue_url: str | None = Field(description="Opens a GitHub issue for it.")
+
+
+class Measured(Out):
+    run: int
+    value: float
+
+
+class Verdict(Out):
+    verdict: str = Field(description="Empty until someone says which way is better.")
+    measure: str
+    better: str
+    before: list[Measured]
+    after: list[Measured]
+    is_final: bool
+    alongside: list[int] = Field(description="Other recommendations that shipped within these runs.")
+
+
+class Change(Body):
+    """Only what is sent changes. Null clears a field."""
+
+    version: int | None = Field(None, ge=0, lt=2**31, description="409 if one of these fields was changed after it.")
+    title: Words | None = None
+    owner: Words | None = Field(None, description="A name. It needs no account.")
+    fixed_at: Words | None = Field(None, description="Default: when it is resolved or shipped.")
+    commit: Words | None = None
+
+
+class BugChange(Change):
+    status: Annotated[str, one_of(_STATUSES["bug"])] | None = None
+    classification: Annotated[str, one_of(Topic.CLASSIFICATIONS)] | None = None
+
+
+class RecommendationChange(Change):
+    status: Annotated[str, one_of(_STATUSES["recommendation"])] | None = None
+    priority: Priority | None = None
+    due: Day | None = None
+    file: Words | None = None
+    pull_request: Words | None = None
+    measure: Words | None = Field(None, description="`overall`, a criterion or a metric.")
+    better: Annotated[str, one_of([measures.HIGHER, measures.LOWER])] | None = None

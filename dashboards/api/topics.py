@@ -1,0 +1,144 @@
+"""Bugs and recommendations: their lists, and changing one."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from ninja import Query, Router
+
+from dashboards import results
+from dashboards.api.auth import author, caller_of, project_for
+from dashboards.api.choosing import RubricKey
+from dashboards.api.errors import ApiError
+from dashboards.api.inputs import Page, Words, checked, time_of
+from dashboards.api.lists import Listed, listed
+from dashboards.api.topic_shapes import (
+    Bug,
+    BugChange,
+    Change,
+    Recommendation,
+    RecommendationChange,
+    RecommendationDetail,
+    TopicFilters,
+    Verdict,
+)
+from dashboards.forms import TopicForm
+from dashboards.models import Topic
+from dashboards.views.common import full_url
+from dashboards.work import changes, github, history, owners, suggestions, verdicts
+from dashboards.work.ranking import Spread, ranked, searched, topics_of, with_owners
+from evaluations.models import Project, Role
+
+router = Router(tags=["Bugs and recommendations"])
+BUG, ADVICE = Topic.Kind.BUG, Topic.Kind.RECOMMENDATION
+
+
+def _matching(request: HttpRequest, project: Project, kind: str, filters: TopicFilters) -> QuerySet[Topic]:
+    topics = searched(topics_of(project, kind), filters.q, filters.status or "")
+    if filters.owner == "me":
+        topics = topics.filter(owner=owners.person_for(project, caller_of(request).user.pk, author(request)) or 0)
+    elif filters.owner is not None:
+        topics = topics.filter(owner=None if filters.owner == "none" else filters.owner)
+    return topics if filters.triaged is None else topics.filter(triaged=filters.triaged)
+
+
+def _shaper(project: Project, kind: str) -> Callable[[tuple[Topic, Spread]], dict[str, Any]]:
+    """Loads once what every row needs."""
+    similar, rules = suggestions.suggestions(project, kind), owners.rules_of(project)
+
+    def shape(row: tuple[Topic, Spread]) -> dict[str, Any]:
+        topic, spread = row
+        return {
+            **vars(topic),
+            **results.topic(topic, spread),
+            "runs": spread.runs,
+            "similar": [one.topic for one in similar.get(topic.pk, ())],
+            "suggested": None if topic.owner else owners.suggest(topic.file, rules),
+            "merged_into": topic.merged_into_id,
+            "url": topic.get_absolute_url(),
+        }
+
+    return shape
+
+
+def _topic(request: HttpRequest, slug: str, kind: str, pk: int, least: Role = Role.VIEWER) -> Topic:
+    return get_object_or_404(project_for(request, slug, least).topics.select_related("owner"), kind=kind, pk=pk)
+
+
+def _detail(request: HttpRequest, topic: Topic) -> dict[str, Any]:
+    found = _shaper(topic.project, topic.kind)((topic, history.spread(topic)))
+    if topic.kind == ADVICE:
+        found["issue_url"] = github.new_issue_url(topic, full_url(request, topic.get_absolute_url()))
+    return found
+
+
+def _change(request: HttpRequest, topic: Topic, body: Change) -> dict[str, Any]:
+    sent = body.model_dump(exclude_unset=True, exclude={"version"})
+    if "fixed_at" in sent:
+        sent["fixed_at"] = time_of(sent["fixed_at"])
+    form = TopicForm(topic, {"better": topic.better} | sent)
+    form.fields = {name: field for name, field in form.fields.items() if name in form.data}
+    for field in form.fields.values():
+        field.show_hidden_initial = False  # No page was shown, so a change is one from what is stored.
+    cleaned = checked(form)
+    values = form.changes() | {name: cleaned[name] for name in sent}
+    return _detail(request, changes.change(topic, author(request), body.version, **values))
+
+
+@router.get("/projects/{slug}/bugs", response=Listed[Bug])
+def list_bugs(
+    request: HttpRequest,
+    slug: str,
+    filters: Query[TopicFilters],
+    page: Query[Page],
+    rubric: RubricKey | None = None,
+    judge: Words | None = None,
+) -> Any:
+    """By the share of runs that each hits. A rubric or a judge keeps only the bugs in its runs."""
+    project = project_for(request, slug)
+    series = {key: value for key, value in {"rubric": rubric, "judge": judge}.items() if value}
+    found = ranked(_matching(request, project, BUG, filters), project.runs.filter(excluded=False, **series))
+    return listed([row for row in found if row[1].runs or not series], page, _shaper(project, BUG))
+
+
+@router.get("/projects/{slug}/bugs/{int:id}", response=Bug)
+def get_bug(request: HttpRequest, slug: str, id: int) -> Any:
+    return _detail(request, _topic(request, slug, BUG, id))
+
+
+@router.patch("/projects/{slug}/bugs/{int:id}", response=Bug)
+def change_bug(request: HttpRequest, slug: str, id: int, body: BugChange) -> Any:
+    return _change(request, _topic(request, slug, BUG, id, Role.EDITOR), body)
+
+
+@router.get("/projects/{slug}/recommendations", response=Listed[Recommendation])
+def list_recommendations(request: HttpRequest, slug: str, filters: Query[TopicFilters], page: Query[Page]) -> Any:
+    """By priority, then due date, then the runs that raise it."""
+    project = project_for(request, slug)
+    rows = with_owners(project, _matching(request, project, ADVICE, filters))
+    return listed([(row["topic"], row["spread"]) for row in rows], page, _shaper(project, ADVICE))
+
+
+@router.get("/projects/{slug}/recommendations/{int:id}", response=RecommendationDetail)
+def get_recommendation(request: HttpRequest, slug: str, id: int) -> Any:
+    return _detail(request, _topic(request, slug, ADVICE, id))
+
+
+@router.patch("/projects/{slug}/recommendations/{int:id}", response=RecommendationDetail)
+def change_recommendation(request: HttpRequest, slug: str, id: int, body: RecommendationChange) -> Any:
+    return _change(request, _topic(request, slug, ADVICE, id, Role.EDITOR), body)
+
+
+@router.get("/projects/{slug}/recommendations/{int:id}/verdict", response=Verdict)
+def get_verdict(request: HttpRequest, slug: str, id: int) -> Any:
+    """Whether the fix moved its measure, with the runs compared."""
+    topic = _topic(request, slug, ADVICE, id)
+    if topic.status != "shipped" or not topic.fixed_at:
+        raise ApiError(409, "There is no verdict until the recommendation has shipped.")
+    watch = verdicts.watch(topic, topic.fixed_at)
+    before, after = ([{"run": p.run.pk, "value": p.value} for p in side] for side in (watch.before, watch.after))
+    alongside = [other.pk for other in verdicts.shipped_alongside(topic, watch)]
+    found = {"verdict": watch.verdict, "before": before, "after": after, "is_final": watch.is_final}
+    return found | {"measure": topic.measure, "better": topic.better, "alongside": alongside}

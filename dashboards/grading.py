@@ -1,0 +1,88 @@
+"""Judging by hand, and checking the judges: against their own arithmetic, and against each other."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from django.db.models import F, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+
+from evaluations import judging
+from evaluations.errors import Refusal
+from evaluations.evidence import Evidence
+from evaluations.judges import conclude, rules
+from evaluations.models import Label, Project, Run, Snapshot
+from evaluations.report import Score
+from evaluations.rubrics import RUBRICS, Rubric
+
+if TYPE_CHECKING:
+    from dashboards.analysis.agreement import Pair
+
+
+def versions_of(project: Project) -> QuerySet[Snapshot]:
+    return Snapshot.objects.select_related("artifact__project").filter(artifact__project=project)
+
+
+def evidence_to_judge(snapshot: Snapshot) -> Evidence:
+    evidence = judging.evidence_on(snapshot)
+    if snapshot.artifact.kind == "story" and not any(evidence.checks.values()):
+        raise Refusal("The app did not answer in this trial, so there is nothing to judge. Evaluate it again.")
+    return evidence
+
+
+def save_by_hand(
+    snapshot: Snapshot, evidence: Evidence, scores: dict[str, Score], grader: str, user_id: int | None
+) -> Run:
+    # The rules' reading of the session is theirs. The counts and the faults that they found are facts.
+    facts = {key: value for key, value in evidence.details.items() if key not in ("interpretation", "findings")}
+    report = conclude(replace(evidence, details=facts), "manual", scores, grader=grader)
+    return judging.save_manual(snapshot, report, user_id)
+
+
+def criteria_of(evidence: Evidence) -> list[dict[str, Any]]:
+    """Each criterion with the rules' score, their checks, and what would raise it, most valuable first."""
+    report, rows = rules.judge(evidence), []
+    for criterion in RUBRICS[evidence.rubric].criteria_of(evidence.variant):
+        checks = () if criterion.key in evidence.unscored else evidence.checks.get(criterion.key, ())
+        short = sorted((c for c in checks if c.met < 1 and c.advice), key=lambda c: (c.met - 1) * c.weight)
+        advice = list(dict.fromkeys(check.advice for check in short))
+        rows.append({"criterion": criterion, "score": report.scores[criterion.key], "checks": checks, "advice": advice})
+    return rows
+
+
+def agreement(project: Project) -> "list[tuple[Rubric, Pair]]":
+    from dashboards.analysis.agreement import pairs
+
+    found = []
+    runs = project.runs.filter(excluded=False, snapshot__isnull=False).order_by("occurred_at", "pk")
+    for rubric in RUBRICS.values():
+        # A session is one thing however it grew. Each version of anything else is another text.
+        graded = "artifact" if rubric.grades == "session" else "snapshot"
+        rows = runs.filter(rubric=rubric.key).values(
+            graded, "judge", "id", "name", "overall", "band", "partial", "scores"
+        )
+        flat = (
+            {**r, **r["scores"], "graded": r[graded], "overall": None if r["partial"] else r["overall"]} for r in rows
+        )
+        found += [(rubric, pair) for pair in pairs(flat, rubric)]
+    return found
+
+
+def _with_grader(runs: QuerySet[Run]) -> Any:
+    """The grader label says which model wrote a reported run."""
+    label = Subquery(Label.objects.filter(run=OuterRef("pk"), key="grader").values("value"))
+    return runs.annotate(grader=Coalesce(label, F("judge")))
+
+
+def graders(runs: QuerySet[Run]) -> list[dict[str, Any]]:
+    from dashboards.analysis.audit import by_grader
+
+    rows = _with_grader(runs).values_list("grader", "audit", "rubric", "snapshot")
+    return by_grader(
+        (name, findings, snapshot is not None and RUBRICS[rubric].grades == "session")
+        for name, findings, rubric, snapshot in rows
+    )
+
+
+def flagged(runs: QuerySet[Run], grader: str | None) -> QuerySet[Run]:
+    found: QuerySet[Run] = _with_grader(runs.exclude(audit_codes="")).order_by("-occurred_at", "-pk")
+    return found.filter(**{"grader": grader} if grader else {})

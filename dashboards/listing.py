@@ -1,0 +1,79 @@
+"""What the lists of runs, artifacts, uploads and people hold, and in what order. Pages and the API share it."""
+
+from django.db.models import BooleanField, Count, ExpressionWrapper, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Lower
+
+from dashboards.models import Person, Topic
+from evaluations.evaluators import EXAMINED_KINDS
+from evaluations.models import Artifact, Original, Project, ReceiptLine, Run, Upload
+from evaluations.report import REPORTED
+
+STORED = (ReceiptLine.Outcome.CREATED, ReceiptLine.Outcome.UPDATED, ReceiptLine.Outcome.UNCHANGED)
+SORTS: dict[str, F | Lower] = {
+    "name": Lower("name"),
+    "time": F("occurred_at"),
+    "overall": F("overall"),
+    "rubric": F("rubric"),
+}
+
+
+def sorted_runs(runs: QuerySet[Run], sort: str) -> QuerySet[Run]:
+    column = SORTS[sort.removeprefix("-")]
+    if sort.startswith("-"):
+        return runs.order_by(column.desc(nulls_last=True), "-pk")
+    return runs.order_by(column.asc(nulls_last=True), "pk")
+
+
+def originals_of(run: Run) -> QuerySet[Original]:
+    owners = Q(revision=run.revision_id)
+    if run.snapshot_id and run.rules.grades in ("session", "output"):
+        owners |= Q(snapshot=run.snapshot_id)
+    return Original.objects.filter(owners).select_related("project").order_by("-role", "path", "pk")
+
+
+def _searched(project: Project, kind: str, words: str) -> QuerySet[Artifact]:
+    artifacts = project.artifacts.filter(kind=kind).select_related("snapshot").defer("snapshot__manifest")
+    for word in words.replace("\0", "").split()[:10]:
+        about = Q(key__icontains=word) if kind == "skill" else Q(snapshot__details__query__icontains=word)
+        artifacts = artifacts.filter(Q(name__icontains=word) | about)
+    return artifacts
+
+
+def sessions(project: Project, words: str, *, unreported: bool) -> QuerySet[Artifact]:
+    found = _searched(project, "session", words).order_by("-snapshot__occurred_at", "-pk")
+    return found.exclude(runs__judge=REPORTED) if unreported else found
+
+
+def skills(project: Project, words: str, runs: QuerySet[Run]) -> QuerySet[Artifact]:
+    """Best first, each with the id of the run that counts as `latest`."""
+    # A run on the current version counts before any other, whatever their dates.
+    is_current = ExpressionWrapper(Q(snapshot=F("artifact__snapshot")), BooleanField())
+    own = runs.filter(artifact=OuterRef("pk"), artifact__is_gone=False)
+    latest = own.order_by(is_current.desc(nulls_last=True), "-occurred_at", "-pk")
+    ranked = _searched(project, "skill", words).annotate(
+        latest=Subquery(latest.values("pk")[:1]),
+        overall=Subquery(latest.values("overall")[:1]),
+        partial=Subquery(latest.values("partial")[:1]),
+    )
+    return ranked.order_by(F("partial").asc(nulls_last=True), F("overall").desc(nulls_last=True), "key")
+
+
+def with_latest(artifacts: QuerySet[Artifact]) -> QuerySet[Artifact]:
+    latest = Run.objects.filter(artifact=OuterRef("pk")).order_by("-occurred_at", "-pk").values("pk")[:1]
+    return artifacts.annotate(latest=Subquery(latest))
+
+
+def examined(project: Project) -> QuerySet[Artifact]:
+    return with_latest(project.artifacts.filter(kind__in=EXAMINED_KINDS)).order_by("-snapshot_id", "-pk")
+
+
+def counted_uploads(project: Project, ids: list[int]) -> QuerySet[Upload]:
+    counts = {outcome.value: Count("lines", filter=Q(lines__kind="run", lines__outcome=outcome)) for outcome in STORED}
+    uploads = project.uploads.filter(pk__in=ids).select_related("job", "user").order_by("-pk")
+    return uploads.annotate(**counts, problems=Count("lines", filter=Q(lines__outcome="problem")))
+
+
+def people(project: Project) -> QuerySet[Person]:
+    to_do = (Q(topics__status__in=Topic.TO_DO) | Q(topics__regressed=True)) & Q(topics__merged_into=None)
+    found = project.people.select_related("user")
+    return found.annotate(to_do=Count("topics", filter=to_do), owned=Count("topics")).order_by("name")
