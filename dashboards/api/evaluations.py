@@ -19,7 +19,7 @@ from dashboards.api.shapes import RunDetail, run_detail
 from dashboards.api.uploads import Receipt, receipt
 from dashboards.forms.evaluate import FORMS
 from dashboards.forms.manual import ManualForm
-from evaluations import judging
+from evaluations import judging, limits
 from evaluations.evidence import Evidence
 from evaluations.models import Project, Role, Snapshot
 from evaluations.rubrics import RUBRICS
@@ -80,6 +80,8 @@ class ByModel(Body):
 
 def _start(request: HttpRequest, project: Project, protocol: str, data: dict[str, Any], **files: Any) -> Any:
     sent = MultiValueDict({name: parts for name, parts in files.items() if any(parts)})
+    for one in sent.getlist("file"):
+        limits.REPORT_BYTES.check(one.size)  # Before the form reads it into memory.
     # A model is always offered, so that the refusal says what to set where there is none.
     form = FORMS[protocol](data | {"labels": "\n".join(data["label"])}, sent, "model")
     checked(form, {"labels": "label"})

@@ -28,7 +28,9 @@ class Api:
     def send(self, method, path, body=None, form=None, **options):
         if form is not None:
             return self.client.post(self.url(path), form, **options)
-        return getattr(self.client, method)(self.url(path), {} if body is None else body, content_type="application/json", **options)
+        return getattr(self.client, method)(
+            self.url(path), {} if body is None else body, content_type="application/json", **options
+        )
 
     def post(self, path, body=None, **options):
         return self.send("post", path, body, **options)

@@ -92,3 +92,21 @@ def test_each_token_has_its_own_rate_and_waiting_as_told_works(viewer, editor, m
     assert editor.get("/projects").status_code == 200
     clock[0] += 40
     assert [viewer.get("/projects").status_code for _ in range(2)] == [200, 429]
+
+
+@pytest.mark.parametrize("body", [b"{", b"\xff\xfe{", b"[" * 100_000, b'{"day": NaN}', b"9" * 5000], ids=range(5))
+def test_a_body_that_is_not_json(editor, body):
+    assert error(editor.post("notes", body)) == (400, "bad_request")
+
+
+def test_a_body_that_is_too_large_or_of_another_shape(editor, settings):
+    assert error(editor.post("notes", [])) == error(editor.post("notes", b"")) == (422, "invalid")
+    settings.DATA_UPLOAD_MAX_MEMORY_SIZE = 10
+    assert error(editor.post("notes", {"text": "x" * 20})) == (413, "too_large")
+
+
+def test_what_a_database_cannot_store_is_replaced(editor):
+    note = editor.post("notes", b'{"day": "2026-01-01", "text": "a\\u0000b\\ud800"}')
+    assert note.json()["text"] == "a\ufffdb\ufffd"
+    assert editor.get("runs", q="\0", subject="\0").json() == {"items": [], "count": 0}
+    assert error(editor.get("/projects/%00/runs")) == error(editor.get(f"runs/{10**30}")) == (404, "not_found")

@@ -4,7 +4,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.core.files.storage import default_storage
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 
 from evaluations.ingest import staging
@@ -93,3 +92,14 @@ def test_a_viewer_reads_but_cannot_send_and_an_outsider_does_neither(editor, vie
     assert error(viewer.post("uploads", form={"file": part()})) == (403, "forbidden")
     assert error(outsider.post("uploads", form={"file": part()})) == (404, "not_found")
     assert outsider.get(f"/uploads/{pk}").content == outsider.get("/uploads/999").content
+
+
+def test_uploads_are_listed_and_undone_once(editor):
+    first = finished(editor, file=[part(), part("notes.json", "{")])["id"]
+    second = editor.post("uploads", form={"file": part()}).json()["id"]
+    listed = items(editor.get("uploads"), "id", "status", "created", "problem_count")
+    assert listed == [(second, "queued", 0, 0), (first, "done", 1, 1)]
+    assert sorted(items(editor.get(f"/uploads/{first}/lines"), "outcome")) == ["created", "problem"]
+    assert error(editor.post(f"/uploads/{second}/undo")) == CONFLICT
+    assert editor.post(f"/uploads/{first}/undo").json()["undone"] and not Run.objects.exists()
+    assert error(editor.post(f"/uploads/{first}/undo")) == CONFLICT
