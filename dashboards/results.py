@@ -6,7 +6,6 @@ from django.db.models import QuerySet
 
 from dashboards import comparison
 from dashboards.filters import Series, all_series, pick_series
-from dashboards.frames import run_frame
 from dashboards.models import Topic
 from dashboards.work.ranking import Spread
 from evaluations.export import run_json, timestamp
@@ -29,23 +28,31 @@ def series_for(
 
 
 def trend(series: Series, runs: QuerySet[Run]) -> dict[str, Any]:
+    import pandas as pd
+
     from dashboards.analysis import shifts
 
-    frame = run_frame(runs, series.rubric)
-    columns = (frame[key].tolist() for key in ("id", "name", "overall", "band", "partial"))
-    times = map(timestamp, frame["occurred_at"].dt.to_pydatetime())
+    # Not `run_frame`, which spends most of its time on the criteria's scores.
+    columns = ["id", "name", "occurred_at", "overall", "band", "partial", "subject"]
+    rows = list(runs.order_by("occurred_at", "pk").values_list(*columns))
+    frame = pd.DataFrame(rows, columns=columns, dtype=object).astype({"overall": float, "partial": bool})
     return {
         **series.key,
-        "points": [_point(*row) for row in zip(times, *columns, strict=True)],
+        "points": [
+            {
+                "run": pk,
+                "name": name,
+                "occurred_at": timestamp(at),
+                "overall": overall,
+                "band": band,
+                "partial": partial,
+            }
+            for pk, name, at, overall, band, partial, _ in rows
+        ],
         "band_changes": [vars(change) for change in shifts.band_changes(frame, series.rubric)],
         "shifts": [shift(found) for found in shifts.find_shifts(frame, series.rubric)],
         "enough_runs": bool(shifts.testable(frame, series.rubric)),
     }
-
-
-def _point(at: str, run: int, name: str, overall: float, band: str, partial: bool) -> dict[str, Any]:
-    known = overall if overall == overall else None
-    return {"run": run, "name": name, "occurred_at": at, "overall": known, "band": band, "partial": partial}
 
 
 def shift(found: "Shift") -> dict[str, Any]:

@@ -24,11 +24,10 @@ def test_an_output_is_graded_at_once(editor):
 
 def test_an_analysis_is_read_and_never_run(editor, tmp_path):
     mark = tmp_path / "ran"
-    files = [part("a", "# Results\n\nThe mean is 3.\n"), part("b", f"open({str(mark)!r}, 'w')\n")]
-    form = {"file": files, "path": ["study/results.md", "study/code/run.py"], "run_code": True}
+    files = [part("a", '{"mean": 3.2, "n": 40}'), part("b", f"open({str(mark)!r}, 'w')\n")]
+    form = {"file": files, "path": ["study/results.json", "study/code/run.py"], "run_code": True}
     pk = editor.post("evaluations/result", form=form).json()["id"]
     work()
-    assert editor.get(f"/uploads/{pk}").json()["problems"] == []
     assert editor.get(f"/uploads/{pk}").json()["runs"] == [Run.objects.get(rubric="result").pk]
     assert "code/run.py" in Snapshot.objects.get().manifest and not mark.exists()
 

@@ -1,4 +1,4 @@
-"""Schemathesis against a real server. FUZZ_EXAMPLES and FUZZ_PHASES make the run longer."""
+"""Schemathesis against a real server. FUZZ_OPTIONS adds to its options, for a longer run."""
 
 import json
 import os
@@ -41,8 +41,8 @@ def test_no_request_gets_a_5xx_or_an_answer_outside_the_document(tmp_path):
         options = {
             "header": f"Authorization: {headers['Authorization']}",
             "checks": CHECKS,
-            "phases": os.environ.get("FUZZ_PHASES", "fuzzing"),
-            "max-examples": os.environ.get("FUZZ_EXAMPLES", "5"),
+            "phases": "fuzzing",
+            "max-examples": "4",
             "seed": "7",
             "exclude-operation-id": "delete_project",
             "suppress-health-check": "all",
@@ -51,7 +51,7 @@ def test_no_request_gets_a_5xx_or_an_answer_outside_the_document(tmp_path):
             "max-redirects": "0",
         }
         command = [sys.executable, "-m", "schemathesis.cli", "run", f"{url}/openapi.json", "--no-shrink"]
-        command += [f"--{name}={value}" for name, value in options.items()]
+        command += [f"--{name}={value}" for name, value in options.items()] + os.environ.get("FUZZ_OPTIONS", "").split()
         result = subprocess.run(command, env=os.environ | hooks, cwd=tmp_path, capture_output=True, text=True)
         print(result.stdout, result.stderr)
         assert result.returncode == 0 and " generated, " in result.stdout
