@@ -49,7 +49,7 @@ class SprintStart(Start):
     variable: list[Words] = Field([], max_length=100, description="NAME=VALUE, for ${NAME} in steps.")
 
 
-class Check(Out):
+class RuleCheck(Out):
     key: str
     finding: str
     met: float
@@ -60,7 +60,7 @@ class Criterion(Out):
     title: str
     score: float | None = Field(description="By the rules.")
     evidence: str
-    checks: list[Check]
+    checks: list[RuleCheck]
     advice: list[str]
 
 

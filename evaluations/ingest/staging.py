@@ -89,7 +89,7 @@ def accept(
 
 
 def accept_once(upload: Upload, parts: "list[DjangoFile[Any]]", entries: list[Entry] | None) -> Upload:
-    """The upload that its sender first made with this key, which may be this one."""
+    """Gives the upload that its sender first made with this key, which may be this one."""
     same = upload.project.uploads.filter(user=upload.user_id, key=upload.key).exclude(key="").select_related("job")
     if upload.key and (first := same.first()):
         return first
