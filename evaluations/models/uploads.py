@@ -15,6 +15,7 @@ class Upload(models.Model):
     labels = models.JSONField(default=dict)
     subject = models.TextField(blank=True)
     at = models.DateTimeField(null=True)
+    key = models.CharField(max_length=64, blank=True, default="")  # The hash of its sender's Idempotency-Key.
     staged_as = models.CharField(max_length=32, blank=True)
     files_total = models.PositiveIntegerField(default=0)
     files_done = models.PositiveIntegerField(default=0)
@@ -22,6 +23,13 @@ class Upload(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     finished_at = models.DateTimeField(null=True)
     undone_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project", "user", "key"], condition=~models.Q(key=""), name="one_upload_per_key"
+            )
+        ]
 
     def __str__(self) -> str:
         return self.title
@@ -44,6 +52,12 @@ class Upload(models.Model):
     @property
     def is_active(self) -> bool:
         return self.job is not None and self.job.status in (Job.Status.QUEUED, Job.Status.RUNNING)
+
+    @property
+    def why_not_undo(self) -> str:
+        if self.is_active:
+            return "This upload is still being read."
+        return "It is already undone." if self.undone_at else ""
 
     def counts(self) -> dict[str, dict[str, int]]:
         """How many runs, sessions, skills and files had each outcome."""
