@@ -7,15 +7,20 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from datetime import UTC, datetime
+from itertools import islice
 from typing import Any
 
 from django.db.models import QuerySet
 
-from evaluations.ingest.found import FoundRun
+from evaluations.ingest.carried import unpacked
+from evaluations.ingest.exports import FORMAT, FORMAT_FIELD, seal
+from evaluations.ingest.found import FoundRun, ImportedRun
+from evaluations.ingest.keys import keys_of
 from evaluations.models import Label, Run
 from evaluations.report import Report
 from evaluations.rubrics import RUBRICS
 
+_CHUNK = 400
 _COLUMNS = ("id", "rubric", "judge", "name", "subject", "occurred_at", "overall", "default_overall", "band", "severity")
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -55,7 +60,7 @@ def _content(report: Report, measured: dict[str, Any]) -> dict[str, Any]:
 
 
 def found_json(found: FoundRun, measured: dict[str, Any]) -> dict[str, Any]:
-    report = found.report
+    report, measured = unpacked(found.report, measured)
     grade = RUBRICS[report.rubric].grade(report, measured)
     return {
         "rubric": report.rubric,
@@ -65,7 +70,7 @@ def found_json(found: FoundRun, measured: dict[str, Any]) -> dict[str, Any]:
         "path": found.path,
         "occurred_at": timestamp(found.moment.at),
         "time_source": found.moment.source,
-        "labels": {},
+        "labels": found.labels if isinstance(found, ImportedRun) else {},
         "overall": grade.overall,
         "default_overall": grade.default_overall,
         "band": grade.band,
@@ -94,18 +99,53 @@ def run_json(run: Run) -> dict[str, Any]:
         "severity": run.severity or None,
         "weights": run.weights,
         "audit": [{"code": finding["code"], "message": finding["message"]} for finding in run.audit],
-        **_content(run.report, run.measured),
+        **_content(*unpacked(run.report, run.measured)),
     }
 
 
-def _rows(runs: QuerySet[Run]) -> Iterator[dict[str, Any]]:
+def _stated(report: Report, measured: dict[str, Any]) -> dict[str, Any]:
+    """What it takes, beside the public fields, to grade and audit the run again."""
+    return {
+        "name": report.name,
+        "variant": report.variant,
+        "version": report.version,
+        "date": report.date and report.date.isoformat(),
+        "unread_date": report.unread_date,
+        "overall": None if report.overall is None else str(report.overall),
+        "weights": {key: score.weight for key, score in report.scores.items() if score.weight is not None},
+        "passed": {key: score.passed for key, score in report.scores.items() if score.passed is not None},
+        "measured": sorted(measured),
+    }
+
+
+def _exported(run: Run, keys: dict[int, str]) -> dict[str, Any]:
+    assert run.revision is not None
+    row = {FORMAT_FIELD: FORMAT, **run_json(run), "stated": _stated(*unpacked(run.report, run.measured))}
+    row["identity"] = {
+        "key": keys.get(run.pk, run.revision.digest),  # It may have been deleted since it was loaded.
+        "digest": run.revision.digest,
+        "narrative": run.revision.narrative_digest or None,
+        "previous": keys.get(run.previous_id or 0),
+        "seal": seal(row),
+    }
+    return row
+
+
+def _loaded(runs: QuerySet[Run]) -> Iterator[Run]:
     loaded = runs.select_related("revision", "snapshot").defer("snapshot__manifest").prefetch_related("labels")
-    return map(run_json, loaded.order_by("occurred_at", "pk").iterator(500))
+    return loaded.order_by("occurred_at", "pk").iterator(_CHUNK)
+
+
+def _exported_rows(runs: Iterator[Run]) -> Iterator[dict[str, Any]]:
+    while chunk := list(islice(runs, _CHUNK)):
+        keys = keys_of({pk for run in chunk for pk in (run.pk, run.previous_id) if pk})
+        yield from (_exported(run, keys) for run in chunk)
 
 
 def as_json(runs: QuerySet[Run]) -> Iterator[str]:
+    """One run to a line, each with what `ingest` needs to store it again."""
     yield "["
-    for index, row in enumerate(_rows(runs)):
+    for index, row in enumerate(_exported_rows(_loaded(runs))):
         yield (",\n" if index else "\n") + json.dumps(row)
     yield "\n]\n"
 
@@ -121,7 +161,7 @@ def as_csv(runs: QuerySet[Run]) -> Iterator[str]:
     names = sorted(metrics)
     stated = ("reported_overall", "reported_band", "audit", "excluded")
     yield _line([*_COLUMNS, *stated, *scores, *(f"label:{k}" for k in labels), *(f"metric:{k}" for k in names)])
-    for row in _rows(runs):
+    for row in map(run_json, _loaded(runs)):
         audit = " ".join(finding["code"] for finding in row["audit"])
         cells = [*(row[column] for column in _COLUMNS), *row["reported"].values(), audit, row["excluded"]]
         yield _line(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
+from evaluations.ingest.carried import IMPORTED_MARK, unpacked
 from evaluations.models import Revision, Run, TimeSource
 from evaluations.rubrics import RUBRICS
 
@@ -13,20 +14,22 @@ _TRUST = {source: rank for rank, source in enumerate(TimeSource.values)}
 def derive(run: Run, revisions: Sequence[Revision]) -> None:
     """`revisions` are oldest first. People's edits are left alone, and nothing is saved."""
     latest = revisions[-1]
-    report = latest.report
-    rubric = RUBRICS[report.rubric]
+    rubric = RUBRICS[latest.report.rubric]
     placed = next((revision for revision in reversed(revisions) if revision.snapshot), latest)
     if rubric.grades == "session" or placed.snapshot:
         run.snapshot = placed.snapshot
         run.artifact = run.snapshot.artifact if run.snapshot else None
+    report, measured = unpacked(latest.report, run.measured)
     run.rubric, run.judge, run.name = report.rubric, report.judge, placed.name
     linked = run.artifact.key if run.artifact and rubric.grades == "skill" else ""
-    run.subject = given_subject(revisions) or linked or (run.previous and run.previous.subject) or latest.subject
+    imported = next((r.subject for r in reversed(revisions) if r.place.endswith(IMPORTED_MARK)), "")
+    settled = given_subject(revisions) or imported or linked
+    run.subject = settled or (run.previous and run.previous.subject) or latest.subject
     run.domain = str(report.details.get("domain", "")).casefold()
     if run.time_source != TimeSource.EDITED:
         timed = _best_timed(revisions)
         run.occurred_at, run.time_source = timed.occurred_at, timed.time_source
-    grade = rubric.grade(report, run.measured)
+    grade = rubric.grade(report, measured)
     run.overall, run.default_overall, run.partial = grade.overall, grade.default_overall, grade.partial
     run.band, run.severity, run.reason = grade.band, grade.severity or "", grade.reason
     run.previous_overall = report.previous_overall
@@ -34,7 +37,7 @@ def derive(run: Run, revisions: Sequence[Revision]) -> None:
     run.weights = grade.weights
     run.audit = [asdict(finding) for finding in grade.audit]
     run.audit_codes = " ".join(finding.code for finding in grade.audit)
-    run.numbers = {k: v for k, v in (report.metrics | run.measured).items() if type(v) in (int, float)}
+    run.numbers = {k: v for k, v in (report.metrics | measured).items() if type(v) in (int, float)}
 
 
 def refresh(run: Run) -> None:

@@ -1,7 +1,7 @@
 """Searches folders for sessions, skills and reports. Stores nothing."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -12,6 +12,7 @@ from evaluations.files import VENDORED_FOLDERS, DiskFolder, File, Folder, join, 
 from evaluations.ingest import repo_root
 from evaluations.ingest.archives import Unpacker, looks_like_archive
 from evaluations.ingest.artifacts import session_item, skill_item
+from evaluations.ingest.exports import is_export, read_export
 from evaluations.ingest.found import Item, problem_from
 from evaluations.ingest.reports import read_file, read_files, session_runs
 from evaluations.readers.text import storable
@@ -73,6 +74,18 @@ class Search:
         """Search one folder, naming its files from there as an upload would."""
         return self._whole(_top(DiskFolder(path), path.name))
 
+    def part(self, top: DiskFolder, names: Sequence[str], files: Collection[str] | None = None) -> Iterator[Item]:
+        """What a search of `top` would find in the folder that `names` lead to, or in just these files of it."""
+        place = _top(top, storable(str(top.path)))
+        for name in names:
+            if name not in place.folder.folders:
+                return
+            place = (replace(place, from_root="") if place.folder.is_repo_root else place).inside(name)
+        if files is None:
+            yield from self._folder(place)
+        else:
+            yield from self._loose(place, [file for name, file in place.folder.files.items() if name in files])
+
     def upload(self, root: Folder) -> Iterator[Item]:
         """Search an upload, whose top level holds what was dropped or picked."""
         if skill_file(root) or is_session(root):
@@ -81,8 +94,10 @@ class Search:
         if not (root.files or root.folders or root.problems):
             yield Item("", problems=[Problem("", NOTHING)])
         yield from _notices(root, "")
-        files = list(root.files.values())
-        yield from self._named(files, root, "")
+        exports = {name: file for name, file in root.files.items() if is_export(file, named=True)}
+        yield from self._named([file for name, file in root.files.items() if name not in exports], root, "")
+        for file in exports.values():
+            yield from self._export(file, "")
         for name, folder in sorted(root.folders.items()):
             yield from self._whole(_top(folder, name))
 
@@ -95,6 +110,8 @@ class Search:
                 is_archive = looks_like_archive(file)
             if is_archive:
                 yield from self._archive(file, join(shown, file.name), named=True)
+            elif is_export(file, named=True):
+                yield from self._export(file, shown)
             elif file.name.lower() == "skill.md":
                 self._tick(1)
                 place = _top(DiskFolder(parent), shown)
@@ -121,6 +138,10 @@ class Search:
         if not found:
             yield Item(place.path, problems=[Problem(place.path, NOTHING)])
 
+    def _export(self, file: File, folder_path: str) -> Iterator[Item]:
+        yield from read_export(file, join(folder_path, file.name))
+        self._tick(1)
+
     def _archive(self, file: File, path: str, *, named: bool = False) -> Iterator[Item]:
         self._tick(1)
         with Unpacker() as unpacker:
@@ -143,7 +164,7 @@ class Search:
         elif session:
             yield from _guarded(place.path, self._session(place))
         elif own:
-            yield from self._loose(place)
+            yield from self._loose(place, folder.files.values())
         elif place.in_skill and not place.vendored:
             yield from _examples(folder.files.values(), place)
         if not own or session:
@@ -156,9 +177,14 @@ class Search:
                 yield from self._folder(inner)
         folder.release()
 
-    def _loose(self, place: _Place) -> Iterator[Item]:
-        files = place.folder.files.values()
-        archives = [] if place.in_session else sorted((f for f in files if f.is_archive), key=lambda f: f.name)
+    def _loose(self, place: _Place, listed: Iterable[File]) -> Iterator[Item]:
+        files = []
+        for file in sorted(listed, key=lambda file: file.name):
+            if is_export(file):
+                yield from self._export(file, place.path)
+            else:
+                files.append(file)
+        archives = [] if place.in_session else [file for file in files if file.is_archive]
         for item in read_files((f for f in files if place.in_session or not f.is_archive), place.folder, place.path):
             self._tick(1)
             if item.runs or item.problems or item.skipped:

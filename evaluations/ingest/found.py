@@ -70,6 +70,16 @@ class FoundRun:
     screenshots: dict[str, File] = field(default_factory=dict)
 
 
+@dataclass(kw_only=True)
+class ImportedRun(FoundRun):
+    """A row of an export. It has what people gave it, and no file is kept for it."""
+
+    key: str
+    narrative_digest: str
+    labels: dict[str, str]
+    excluded: bool
+
+
 @dataclass
 class Item:
     """What is stored whole or not at all: a session with its reflection, a skill, or a report."""
@@ -88,5 +98,6 @@ class Item:
             Problem(run.path, f"{run.report.unread_date} The run was read, and timed without that date.")
             for run in self.runs
             if run.report.unread_date and not timed and run.moment.source != "database"
+            if not isinstance(run, ImportedRun)
         ]
         return self.problems + undated

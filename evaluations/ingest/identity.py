@@ -3,8 +3,10 @@
 from django.db.models import Q
 
 from evaluations.evaluators import EXAMINED_KINDS
+from evaluations.ingest import keys
+from evaluations.ingest.carried import unpacked
 from evaluations.ingest.derive import GUESSED_TIMES
-from evaluations.ingest.found import FoundArtifact, FoundRun
+from evaluations.ingest.found import FoundArtifact, FoundRun, ImportedRun
 from evaluations.models import Artifact, Original, Project, Revision, Run, Snapshot, TimeSource
 
 
@@ -56,7 +58,8 @@ def twin_of(project: Project, new: Revision) -> Revision | None:
     # The project is checked here: in SQL it would tempt the planner away from these indexes.
     stored = Revision.objects.filter(same).select_related("run").order_by("-pk")
     twins = [twin for twin in stored if twin.run.project_id == project.pk]
-    twins.sort(key=lambda twin: twin.digest != new.digest)  # The report itself before its narrative.
+    # The report itself before its narrative. An export can bring several runs of one report, each with its time.
+    twins.sort(key=lambda twin: (twin.digest != new.digest, twin.occurred_at != new.occurred_at))
     if new.snapshot:
         own = [twin for twin in twins if twin.run.artifact_id == new.snapshot.artifact_id]
         twins = own or [twin for twin in twins if twin.run.artifact_id is None]
@@ -84,6 +87,18 @@ def is_settled(run: Run, new: Revision) -> bool:
         now_dated = new.time_source == TimeSource.COMMIT and run.time_source in GUESSED_TIMES
         return run.revision.digest == new.digest and not now_dated
     return run.snapshot_id > new.snapshot_id
+
+
+def imported_run(project: Project, found: ImportedRun) -> Run | None:
+    _, measured = unpacked(found.report, {})
+    return keys.run_with(project, found.key) or keys.same_report(project, found.digest, has_files=bool(measured))
+
+
+def holds(run: Run, found: ImportedRun) -> bool:
+    """Whether an export's row is this run as it is, or as it once was."""
+    _, measured = unpacked(found.report, {})
+    same = run.revisions.filter(digest=found.digest)
+    return any(run.snapshot_id or not measured or unpacked(revision.report, {})[1] == measured for revision in same)
 
 
 def adds_to(twin: Revision, new: Revision, files: list[Original]) -> bool:

@@ -2,17 +2,22 @@
 
 from collections.abc import Iterable
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 
+from evaluations.ingest.carried import DETAIL, IMPORTED_MARK
 from evaluations.ingest.derive import GUESSED_TIMES, given_subject, refresh
+from evaluations.ingest.keys import run_with
 from evaluations.ingest.matching import Graded, SkillIndex, run_before
 from evaluations.judges import rules
 from evaluations.models import Project, Run
 from evaluations.rubrics import RUBRICS
 
+_IMPORTED = Q(revision__place__endswith=IMPORTED_MARK)
+
 
 def link(project: Project) -> None:
     _link_skills(project)
+    _link_imported(project)
     _link_re_evaluations(project)
 
 
@@ -20,7 +25,7 @@ def _link_skills(project: Project) -> None:
     rubrics = [key for key, rubric in RUBRICS.items() if rubric.grades == "skill"]
     loose = project.runs.filter(rubric__in=rubrics, snapshot=None)
     # A rules report that matched no version when it was stored is of a text that is not here.
-    loose = loose.exclude(judge=rules.NAME).select_related("revision")
+    loose = loose.exclude(judge=rules.NAME).exclude(_IMPORTED).select_related("revision")
     skills = {skill.key: skill for skill in project.artifacts.filter(kind="skill")}
     index = SkillIndex((skill.key, skill.name) for skill in skills.values())
     for run in loose if skills else ():
@@ -33,9 +38,21 @@ def _link_skills(project: Project) -> None:
             refresh(run)
 
 
+def _link_imported(project: Project) -> None:
+    """An export says which run each follows, so nothing is guessed."""
+    loose = project.runs.filter(_IMPORTED, previous=None, previous_overall__isnull=False)
+    for pk in list(loose.values_list("pk", flat=True)):
+        run = Run.objects.select_related("revision").get(pk=pk)
+        key = run.report.details[DETAIL]["previous"]
+        previous = run_with(project, key) if key else None
+        if previous and previous.rubric == run.rubric and previous not in (run, *_followers(run)):
+            Run.objects.filter(pk=pk).update(previous=previous)
+
+
 def _link_re_evaluations(project: Project) -> None:
     # One whose quoted score is not its predecessor's may have been waiting for a missing step.
     loose = project.runs.filter(previous_overall__isnull=False).exclude(previous__overall=F("previous_overall"))
+    loose = loose.exclude(_IMPORTED)
     for rubric, judge in set(loose.values_list("rubric", "judge")):
         graded = _graded(project.runs.filter(rubric=rubric, judge=judge))
         in_order = loose.filter(rubric=rubric, judge=judge).order_by("occurred_at", "pk")

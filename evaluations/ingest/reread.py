@@ -12,6 +12,7 @@ from evaluations import evaluators, originals, signals
 from evaluations.errors import Problem, Refusal
 from evaluations.files import Folder
 from evaluations.ingest.artifacts import session_item, skill_item
+from evaluations.ingest.carried import IMPORTED_MARK
 from evaluations.ingest.derive import refresh
 from evaluations.ingest.found import FoundRun, Moment, problem_from
 from evaluations.ingest.judged import JUDGED, judged_run, labels_of
@@ -19,6 +20,7 @@ from evaluations.ingest.pipeline import settle
 from evaluations.ingest.reports import read_file
 from evaluations.judges import rules
 from evaluations.models import Original, Project, Revision, Run, Snapshot, TimeSource
+from evaluations.report import Report
 from evaluations.sessions import read_session
 
 
@@ -98,17 +100,23 @@ def _find(revision: Revision) -> FoundRun:
     return same[0]
 
 
-def _reread_run(project: Project, revision: Revision) -> bool:
+def _read_again(revision: Revision) -> tuple[Report, dict[str, object]]:
     found = _judge_again(revision) if revision.place.endswith(f":{JUDGED}") else _find(revision)
     report = found.report
-    changes: dict[str, object] = {"content": report.to_json(), "digest": found.digest}
+    changes: dict[str, object] = {"digest": found.digest}
     if report.name and revision.snapshot_id is None:
         changes |= {"name": found.name, "subject": found.subject}
     if report.date and revision.time_source not in (TimeSource.GIVEN, TimeSource.DATABASE):
         changes |= {"occurred_at": report.date, "time_source": TimeSource.REPORT}
+    return report, changes
+
+
+def _reread_run(project: Project, revision: Revision) -> bool:
+    # A run from an export has no original, so only its arithmetic is done again.
+    report, changes = (revision.report, {}) if revision.place.endswith(IMPORTED_MARK) else _read_again(revision)
     with transaction.atomic():
         project.lock()
-        if not Revision.objects.filter(pk=revision.pk).update(**changes):
+        if not Revision.objects.filter(pk=revision.pk).update(content=report.to_json(), **changes):
             return False
         run = Run.objects.get(pk=revision.run_id)
         before = model_to_dict(run)

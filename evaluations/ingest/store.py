@@ -7,8 +7,9 @@ from evaluations import originals
 from evaluations.errors import Problem, Refusal
 from evaluations.files import File
 from evaluations.ingest import identity
+from evaluations.ingest.carried import IMPORTED_MARK
 from evaluations.ingest.derive import derive, refresh
-from evaluations.ingest.found import FoundArtifact, FoundRun, Item, Moment
+from evaluations.ingest.found import FoundArtifact, FoundRun, ImportedRun, Item, Moment
 from evaluations.ingest.judged import JUDGED, labels_of
 from evaluations.models import Artifact, Label, Original, ReceiptLine, Revision, Run, Snapshot, TimeSource, Upload
 from evaluations.report import REPORTED
@@ -46,6 +47,8 @@ def prepare(upload: Upload, item: Item) -> Prepared:
 
 
 def _files_of(run: FoundRun) -> Iterator[tuple[str, str, File]]:
+    if isinstance(run, ImportedRun):
+        return
     yield Role.REPORT, run.file.name, run.file
     if run.narrative:
         yield Role.NARRATIVE, run.narrative.file.name, run.narrative.file
@@ -74,7 +77,7 @@ class Store:
                 raise Refusal("It was deleted while it was being judged.")
         for found, files in zip(item.runs, prepared.run_files, strict=True):
             run, outcome = self._run(found, files, snapshot)
-            if outcome != Outcome.UNCHANGED:
+            if outcome != Outcome.UNCHANGED and not isinstance(found, ImportedRun):
                 for key, value in (labels_of(found.report) | item.labels).items():
                     run.labels.update_or_create(key=key, defaults={"value": value})
             lines.append(ReceiptLine(kind="run", outcome=outcome, path=found.path, run=run))
@@ -86,6 +89,8 @@ class Store:
 
     def _labels(self, revision: Revision) -> dict[str, str]:
         """An upload's `grader` wrote its reports, and had no part in what Evalsite judged."""
+        if revision.place.endswith(IMPORTED_MARK):  # These say how a run was made, and that was elsewhere.
+            return {k: v for k, v in self.upload.labels.items() if k not in ("commit", "grader")}
         return {k: v for k, v in self.upload.labels.items() if k != "grader" or revision.report.judge == REPORTED}
 
     def _artifact(self, found: FoundArtifact, runs: list[FoundRun], files: list[Original]) -> tuple[Snapshot, str]:
@@ -115,18 +120,21 @@ class Store:
         return snapshot, Outcome.UPDATED if known else Outcome.CREATED
 
     def _run(self, found: FoundRun, files: list[Original], snapshot: Snapshot | None) -> tuple[Run, str]:
+        source = found.key if isinstance(found, ImportedRun) else files[0].sha256
         revision = Revision(
             upload=self.upload,
             snapshot=snapshot,
             digest=found.digest,
             narrative_digest=found.narrative.digest if found.narrative else "",
-            place=f"{files[0].sha256}:{found.position}",
+            place=f"{source}:{found.position}",
             name=found.name,
             subject=found.subject,
             content=found.report.to_json(),
             **self._moment(found.moment),
         )
         revision.report = found.report
+        if isinstance(found, ImportedRun):
+            return self._imported(found, revision)
         if found.position == JUDGED and snapshot:
             return self._judged(revision, files, snapshot)
         twin = identity.twin_of(self.project, revision)
@@ -152,6 +160,20 @@ class Store:
         self._revise(run, revision, files, None)
         return run, Outcome.UPDATED
 
+    def _imported(self, found: ImportedRun, revision: Revision) -> tuple[Run, str]:
+        revision.narrative_digest = found.narrative_digest
+        run = identity.imported_run(self.project, found)
+        if run and identity.holds(run, found):
+            return run, Outcome.UNCHANGED
+        outcome = Outcome.UPDATED if run else Outcome.CREATED
+        if run:
+            self._revise(run, revision, [], None)
+        else:
+            run = self._create(revision, [], excluded=found.excluded)
+        labels = [Label(run=run, key=key, value=value) for key, value in found.labels.items()]
+        Label.objects.bulk_create(labels, ignore_conflicts=True)  # Those that were given here stand.
+        return run, outcome
+
     def _merge(self, alone: Run, run: Run) -> None:
         """A reflection came alone, after its session had brought an earlier one. People's edits go with it."""
         alone.revisions.update(run=run)
@@ -163,8 +185,8 @@ class Store:
         self.merged[alone.pk] = run
         alone.delete()
 
-    def _create(self, revision: Revision, files: list[Original]) -> Run:
-        run = Run(project=self.project)
+    def _create(self, revision: Revision, files: list[Original], *, excluded: bool = False) -> Run:
+        run = Run(project=self.project, excluded=excluded)
         derive(run, [revision])
         run.save()
         revision.run = run

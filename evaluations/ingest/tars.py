@@ -12,6 +12,7 @@ from typing import IO, Any, cast
 
 from evaluations import limits
 from evaluations.files import File
+from evaluations.ingest import exports
 from evaluations.ingest.entries import Member, Tally, link_target
 from evaluations.ingest.streams import Spool
 
@@ -75,7 +76,8 @@ def _decompressed(stream: IO[bytes]) -> IO[bytes]:
 
 def _is_needed(info: tarfile.TarInfo) -> bool:
     file = File(info.name.replace("\\", "/").rpartition("/")[2], info.size)
-    return not file.is_bulky or file.is_archive or file.is_image or file.is_database
+    may_be_export = file.name.lower().endswith(exports.SUFFIXES)
+    return not file.is_bulky or may_be_export or file.is_archive or file.is_image or file.is_database
 
 
 class _Guarded:

@@ -1,17 +1,28 @@
+import signal
 import sys
+import threading
 from argparse import ArgumentParser
+from collections import Counter, deque
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from rich.text import Text
+
 from evaluations.errors import Problem
+from evaluations.export import one_line
+from evaluations.files import why_no_folder
 from evaluations.ingest.discover import Search, count_files
 from evaluations.ingest.found import Item
 from evaluations.ingest.pipeline import ingest
+from evaluations.ingest.watch import Watch
+from evaluations.labels import parse_labels
 from evaluations.management import base, storing
 from evaluations.models import Upload
 
 _OUTCOMES = ("created", "updated", "unchanged")
+_SETTLE = 10
 
 
 class Command(base.StoringCommand):
@@ -19,12 +30,26 @@ class Command(base.StoringCommand):
     example = "evalsite ingest ./sessions --project research --label commit=1624959"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("paths", metavar="PATH", nargs="+", type=Path, help="a report, a directory or an archive")
+        parser.add_argument(
+            "paths", metavar="PATH", nargs="+", type=Path, help="a report, export, directory or archive"
+        )
         storing.add_arguments(parser)
         parser.add_argument("--history", action="store_true", help="also score every commit that changed a skill")
+        parser.add_argument("--watch", action="store_true", help="keep storing what finishes in these directories")
+        parser.add_argument(
+            "--settle",
+            metavar="SECONDS",
+            type=float,
+            help=f"for --watch: how long something must stay unchanged to count as finished (default: {_SETTLE})",
+        )
         base.add_json(parser)
 
     def handle(self, *args: Any, paths: list[Path], **options: Any) -> None:
+        if options["watch"]:
+            self._watch(paths, options)
+            return
+        if options["settle"] is not None:
+            raise base.BadInput("--settle needs --watch.")
         if options["history"] and options["at"]:
             raise base.BadInput("--history dates each run by its commit, so it cannot take --at.")
         upload = storing.new_upload(paths, options)
@@ -33,6 +58,31 @@ class Command(base.StoringCommand):
             find = _with_history(paths) if options["history"] else lambda search: search.paths(paths)
             ingest(upload, find, on_progress=lambda files: progress.update(task, completed=files))
         self._report(upload, options["json"])
+
+    def _watch(self, paths: list[Path], options: dict[str, Any]) -> None:
+        settle = _SETTLE if options["settle"] is None else options["settle"]
+        _check_watch(paths, settle, options)
+        project, totals = storing.project_named(options["project"]), Counter(dict.fromkeys(_OUTCOMES, 0))
+        problems: deque[Problem] = deque(maxlen=1000)
+
+        def stored(upload: Upload) -> None:
+            counts = upload.counts()["run"]
+            totals.update({outcome: counts[outcome] for outcome in _OUTCOMES})
+            changed = upload.lines.filter(outcome__in=_OUTCOMES[:2]).order_by("pk")
+            for outcome, kind, path in changed.values_list("outcome", "kind", "path").iterator():
+                output.print(Text(one_line(f"{outcome.title()} {kind}: {path}")), soft_wrap=True)
+
+        def complain(problem: Problem) -> None:
+            problems.append(problem)
+            self.print_notices([problem])
+
+        output = self.errors if options["json"] else self.console
+        watch = Watch(paths, settle, lambda: storing.new_upload(paths, options), stored, complain)
+        with _stopping(watch.stop):
+            output.print(Text(f"Watching, for the project {project.slug}. Ctrl-C stops."))
+            watch.run()
+        if options["json"]:
+            self.print_json({**totals, "problems": base.as_dicts(problems)})
 
     def _report(self, upload: Upload, as_json: bool) -> None:
         counts = {kind: {o: row[o] for o in _OUTCOMES} for kind, row in upload.counts().items() if kind != "file"}
@@ -50,6 +100,36 @@ class Command(base.StoringCommand):
             self.print_notices(problems, skipped)
         if problems:
             sys.exit(2)
+
+
+def _check_watch(paths: list[Path], settle: float, options: dict[str, Any]) -> None:
+    if options["history"] or options["at"]:
+        raise base.BadInput("--watch takes neither --history nor --at.")
+    if not 0 <= settle < 1e7:
+        raise base.BadInput("--settle must be a number of seconds, from 0 up.")
+    parse_labels(options["label"])
+    for path in paths:
+        if cause := why_no_folder(path):
+            raise base.BadInput(f"{path}: {cause} --watch needs a directory.")
+
+
+@contextmanager
+def _stopping(stop: threading.Event) -> Iterator[None]:
+    """The first signal lets the item in hand be stored. A second acts as it would have."""
+
+    def restore() -> None:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+    def ask(*_: object) -> None:
+        restore()
+        threading.Thread(target=stop.set).start()  # This thread may have been stopped holding the event's lock.
+
+    before = {number: signal.signal(number, ask) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        restore()
 
 
 def _with_history(paths: list[Path]) -> Callable[[Search], Iterator[Item]]:

@@ -1,0 +1,145 @@
+"""Stores sessions, skills and reports as they finish."""
+
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+
+from django.db import DatabaseError, close_old_connections
+
+from evaluations.errors import Problem
+from evaluations.files import DiskFolder, clean_name, why_no_folder
+from evaluations.ingest.changes import Changes, Unit
+from evaluations.ingest.discover import Search
+from evaluations.ingest.found import Item, problem_from
+from evaluations.ingest.pipeline import ingest
+from evaluations.models import Project, Upload
+
+_REST = 20  # Times as long as the last look took, which keeps an idle watch near a twentieth of a core.
+_RETRY_SECONDS = 10
+_HELD = "The session is not stored until this can be read."
+
+
+class Watch:
+    """`stored` is told of each upload that added something, and `complain` of each problem, once."""
+
+    def __init__(
+        self,
+        folders: Sequence[Path],
+        quiet: float,
+        new_upload: Callable[[], Upload],
+        stored: Callable[[Upload], None],
+        complain: Callable[[Problem], None],
+    ) -> None:
+        self._watched = [Changes(folder.resolve(), quiet) for folder in folders]
+        self._pause = min(max(quiet / 2, 0.05), 1)
+        self._new_upload, self._stored, self._complain = new_upload, stored, complain
+        self._missing: set[Path] = set()
+        self.stop = threading.Event()
+
+    def run(self) -> None:
+        while not self.stop.is_set():
+            self.stop.wait(self.look(time.monotonic()))
+
+    def look(self, now: float) -> float:
+        """Store what is ready, and say how long to rest."""
+        started = time.process_time()
+        found = [(changes, changes.ready(now)) for changes in self._watched]
+        rest = max(self._pause, (time.process_time() - started) * _REST)
+        for changes, units in found:
+            self._check_presence(changes.top)
+            try:
+                self._store(changes, units)
+            except (OSError, DatabaseError, Project.DoesNotExist) as error:
+                self._complain(Problem(str(changes.top), f"Storing failed, and will be tried again: {error}."))
+                close_old_connections()
+                rest = _RETRY_SECONDS
+        return rest
+
+    def _check_presence(self, top: Path) -> None:
+        if not (cause := why_no_folder(top)):
+            self._missing.discard(top)
+        elif top not in self._missing:
+            self._missing.add(top)
+            self._complain(Problem(str(top), f"{cause} It is watched again when it is back."))
+
+    def _store(self, changes: Changes, units: list[Unit]) -> None:
+        read: list[Unit] = []
+        items = self._worth_storing(self._items(changes, units, read)) if units else iter(())
+        if first := next(items, None):
+            upload = self._new_upload()
+            try:
+                ingest(upload, lambda _: chain([first], items))
+            finally:
+                if is_empty := not (upload.revisions.exists() or upload.snapshots.exists()):
+                    self._report_problems(upload)
+                    upload.delete()
+            if not is_empty:
+                self._report_problems(upload)
+                self._stored(upload)
+        for unit in read:
+            changes.take(unit)
+
+    def _report_problems(self, upload: Upload) -> None:
+        for path, message in upload.lines.filter(outcome="problem").order_by("pk").values_list("path", "message"):
+            self._complain(Problem(path, message))
+
+    def _worth_storing(self, items: Iterator[Item]) -> Iterator[Item]:
+        for item in items:
+            if item.artifact or item.runs:
+                yield item
+            else:
+                for problem in item.problems:
+                    self._complain(problem)
+            if self.stop.is_set():
+                return
+
+    def _items(self, changes: Changes, units: list[Unit], read: list[Unit]) -> Iterator[Item]:
+        top, known = DiskFolder(changes.top), _by_folder(changes.files_taken())
+        groups = [[unit] for unit in units if unit.kind != "file"] + list(_by_folder(units).values())
+        for group in groups:
+            if self.stop.is_set() or not (still := [unit for unit in group if changes.is_still(unit)]):
+                continue
+            try:
+                if still[0].kind == "file":
+                    yield from _files(top, still, known[still[0].names[:-1]])
+                else:
+                    yield from _whole(top, still[0], changes)
+            except Exception as error:
+                self._complain(problem_from(str(changes.top.joinpath(*still[0].names)), error))
+            read += filter(changes.is_still, still)
+
+
+def _by_folder(units: list[Unit]) -> dict[tuple[str, ...], list[Unit]]:
+    folders = defaultdict(list)
+    for unit in units:
+        if unit.kind == "file":
+            folders[unit.names[:-1]].append(unit)
+    return folders
+
+
+def _whole(top: DiskFolder, unit: Unit, changes: Changes) -> Iterator[Item]:
+    items = list(Search().part(top, [clean_name(name) for name in unit.names]))
+    if not changes.is_still(unit):
+        return
+    vital = ("/state.db", "/reflection.json")
+    faults = [problem for item in items for problem in item.problems if problem.path.lower().endswith(vital)]
+    if unit.kind == "session" and faults:  # Its writer may only have paused.
+        yield Item("", problems=[Problem(fault.path, f"{fault.message} {_HELD}") for fault in faults])
+    else:
+        yield from items
+
+
+def _files(top: DiskFolder, units: list[Unit], known: list[Unit]) -> Iterator[Item]:
+    """A narrative and its JSON are one run, so those already known are read along with the new ones."""
+    new, old = ({clean_name(unit.names[-1]) for unit in group} for group in (units, known))
+    partners = {name for name in old if name.lower().endswith((".md", ".txt"))}
+    if any(name.lower().endswith((".md", ".txt")) for name in new):
+        partners |= {name for name in old if name.lower().endswith(".json")}
+    folder = [clean_name(name) for name in units[0].names[:-1]]
+    for item in Search().part(top, folder, new | partners):
+        is_old = item.path.rpartition("/")[2] in partners
+        if not is_old or any(run.narrative and run.narrative.file.name in new for run in item.runs):
+            yield item
