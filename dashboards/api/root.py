@@ -2,13 +2,14 @@
 
 from ninja import NinjaAPI
 
-from dashboards.api import errors, projects, uploads
+from dashboards.api import errors, gate, projects, uploads
 from dashboards.api.auth import Bearer
 from dashboards.api.inputs import CleanParser
 
 ROUTERS = [
     projects.router,
     uploads.router,
+    gate.router,
 ]
 
 api = NinjaAPI(title="Evalsite", version="1", urls_namespace="api", auth=Bearer(), parser=CleanParser(), docs_url=None)

@@ -26,15 +26,16 @@ class Unit:
 
 
 class Changes:
-    def __init__(self, top: Path, quiet: float) -> None:
-        self.top, self._quiet = top, quiet
+    def __init__(self, top: Path, quiet: float, own: Path) -> None:
+        """`own` is Evalsite's home, whose copies of reports are no news."""
+        self.top, self._quiet, self._own = top, quiet, str(own)
         self._seen: dict[Unit, int] = {}  # Each unit's outline at the last look.
         self._taken: dict[Unit, int] = {}  # And when it was dealt with.
         self._waiting: dict[Unit, tuple[int, float]] = {}  # All that is in it, and since when.
 
     def ready(self, now: float) -> list[Unit]:
         """What has not been dealt with as it now is, and has been so for the quiet time."""
-        self._seen = dict(_units(str(self.top), ()))
+        self._seen = dict(_units(str(self.top), (), self._own))
         self._taken = {unit: outline for unit, outline in self._taken.items() if self._seen.get(unit) == outline}
         before, self._waiting = self._waiting, {}
         for unit in self._seen.keys() - self._taken.keys():
@@ -76,7 +77,7 @@ def _everything(path: str, depth: int = 0) -> int:
     return sum(_everything(e.path, depth + 1) if e.is_dir(follow_symlinks=False) else _stamp(e) for e in entries)
 
 
-def _units(path: str, names: tuple[str, ...]) -> Iterator[tuple[Unit, int]]:
+def _units(path: str, names: tuple[str, ...], own: str) -> Iterator[tuple[Unit, int]]:
     """Each with its outline. A session's is of its top level alone, so that looking at thousands costs little."""
     entries = _entries(path)
     files = {entry.name.lower(): entry for entry in entries if not entry.is_dir(follow_symlinks=False)}
@@ -91,8 +92,8 @@ def _units(path: str, names: tuple[str, ...]) -> Iterator[tuple[Unit, int]]:
                 continue
             if not entry.is_dir(follow_symlinks=False):
                 yield Unit((*names, entry.name), "file"), _stamp(entry)
-            elif len(names) < limits.NESTING.value:
-                yield from _units(entry.path, (*names, entry.name))
+            elif len(names) < limits.NESTING.value and entry.path != own:
+                yield from _units(entry.path, (*names, entry.name), own)
 
 
 def _has_content(entry: os.DirEntry[str]) -> bool:

@@ -19,6 +19,7 @@ SUFFIXES = (".json", ".jsonl")
 _OPENING = re.compile(r"\s*+(?:```\w*+\s*+)?(\[)?(\s*+)(?=\{)")
 _BETWEEN = re.compile(r"[\s,]*+")
 _MARK = re.compile(rf'"{FORMAT_FIELD}"\s*+:')
+_MOST_BAD_ROWS = 10_000
 _HEAD = 256 * 1024
 _SEALED = (
     *("rubric", "judge", "name", "subject", "occurred_at", "scores", "justifications", "reported", "previous_overall"),
@@ -47,6 +48,7 @@ def read_export(file: File, path: str) -> Iterator[Item]:
     """An item for each row."""
     from evaluations.ingest.export_rows import found_run
 
+    bad = 0
     try:
         with file.open() as stream:
             for number, row in enumerate(_Rows(stream), 1):
@@ -58,6 +60,9 @@ def read_export(file: File, path: str) -> Iterator[Item]:
                     name = f" ({quote(storable(str(row['name'])))})" if isinstance(row, dict) and "name" in row else ""
                     message = storable(f"Row {number}{name}: {problem_from(path, error).message}")
                     yield Item(path, problems=[Problem(path, message)])
+                    bad += 1
+                if bad >= _MOST_BAD_ROWS:
+                    raise Refusal(f"{bad:,} of its rows are bad, so it was not read past row {number:,}.")
     except Refusal as refusal:
         yield Item(path, problems=[Problem(path, str(refusal))])
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
+from django.conf import settings
 from django.db import DatabaseError, close_old_connections
 
 from evaluations.errors import Problem
@@ -33,7 +34,7 @@ class Watch:
         stored: Callable[[Upload], None],
         complain: Callable[[Problem], None],
     ) -> None:
-        self._watched = [Changes(folder.resolve(), quiet) for folder in folders]
+        self._watched = [Changes(folder.resolve(), quiet, settings.HOME.resolve()) for folder in folders]
         self._pause = min(max(quiet / 2, 0.05), 1)
         self._new_upload, self._stored, self._complain = new_upload, stored, complain
         self._missing: set[Path] = set()

@@ -1,0 +1,1 @@
+"""Whether a build may go on: which runs count, what they must meet, and how the answer is written."""

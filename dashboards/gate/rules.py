@@ -1,0 +1,72 @@
+"""What a gate asks for."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+from evaluations.errors import Refusal, quote
+from evaluations.readers.text import slug
+from evaluations.rubrics import AUDIT_CODES, RUBRICS
+
+CHECKS = ("verdict", "shift", "regression", "audit")
+USUAL_CHECKS = ("verdict", "shift", "regression")
+
+
+@dataclass(frozen=True)
+class Rules:
+    min_score: float | None
+    min_bands: dict[str, str]  # By rubric.
+    fail_on: tuple[str, ...]
+    audit_codes: tuple[str, ...]  # Empty for any.
+    allow_empty: bool = False
+    allow_incomplete: bool = False
+
+    @classmethod
+    def asked(
+        cls,
+        *,
+        rubric: str | None = None,
+        min_score: float | None = None,
+        min_band: Iterable[str] = (),
+        fail_on: Iterable[str] = (),
+        audit_code: Iterable[str] = (),
+        allow_empty: bool = False,
+        allow_incomplete: bool = False,
+    ) -> Self:
+        """From what a person typed. Each list's entries may hold several, between commas."""
+        if min_score is not None and not 0 <= min_score <= 10:
+            raise Refusal("The lowest score must be a number from 0 to 10.")
+        bands = _bands(_split(min_band), rubric)
+        codes = _among(audit_code, tuple(AUDIT_CODES), "an audit code")
+        checks = _among([*fail_on, *(["audit"] if codes else [])], CHECKS, "something to fail on")
+        if min_score is None and not bands and not checks:
+            checks = USUAL_CHECKS
+        return cls(min_score, bands, checks, codes, allow_empty, allow_incomplete)
+
+
+def _split(texts: Iterable[str]) -> list[str]:
+    return [part.strip() for text in texts for part in text.split(",")]
+
+
+def _among(texts: Iterable[str], known: tuple[str, ...], what: str) -> tuple[str, ...]:
+    words = _split(texts)
+    for word in words:
+        if slug(word) not in known:
+            raise Refusal(f"{quote(word)} is not {what}. Choose from {', '.join(known)}.")
+    return tuple(name for name in known if name in map(slug, words))
+
+
+def _bands(words: list[str], only: str | None) -> dict[str, str]:
+    bands = [(key, band) for key, rubric in RUBRICS.items() if only in (None, key) for band in rubric.bands]
+    least: dict[str, str] = {}
+    for word in words:
+        fitting = {key: band.name for key, band in bands if slug(word) in map(slug, (band.name, *band.aliases))}
+        # "Failed" is a band of one rubric, and only another way to say FAIL in a second.
+        named = {key: name for key, name in fitting.items() if slug(name) == slug(word)}
+        if not fitting:
+            known = ", ".join(dict.fromkeys(band.name for _, band in bands))
+            raise Refusal(
+                f"{quote(word)} is not a band{f' of the {only} rubric' if only else ''}. Choose from {known}."
+            )
+        least |= named or fitting
+    return least

@@ -1,0 +1,79 @@
+"""Loads what the decision needs, and gives the one answer that the command and the API share."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from django.conf import settings
+from django.db.models import F
+from django.urls import reverse
+
+from dashboards.filters import Series
+from dashboards.frames import run_frame
+from dashboards.gate.choosing import Choice, Scope, gated, scope_of
+from dashboards.gate.decision import Drop, Facts, GatedRun, decide
+from dashboards.gate.rules import Rules
+from dashboards.models import Occurrence
+from dashboards.shifts import standing_shifts
+from evaluations.errors import Refusal, quote
+from evaluations.labels import parse_labels
+from evaluations.models import Project, Run
+from evaluations.rubrics import RUBRICS
+
+CHOOSING = ("rubric", "judge", "subject", "label", "upload", "all_uploads", "every_run")
+DEMANDING = ("min_score", "min_band", "fail_on", "audit_code", "allow_empty", "allow_incomplete")
+
+
+def understood(asked: dict[str, Any]) -> tuple[Choice, Rules]:
+    """`asked` has the names in CHOOSING and DEMANDING."""
+    if asked["rubric"] not in (None, *RUBRICS):
+        raise Refusal(f"{quote(asked['rubric'])} is not a rubric. Choose from {', '.join(RUBRICS)}.")
+    labels = parse_labels(asked["label"])
+    if len(labels) < len(asked["label"]) or not all(labels.values()):
+        raise Refusal("Each label to choose runs by needs a key of its own and a value, as in commit=1624959.")
+    if asked["upload"] is not None and (asked["all_uploads"] or not 0 <= asked["upload"] < 2**62):
+        raise Refusal("Choose either one upload by its id, or all uploads.")
+    choice = Choice(labels=labels, **{name: asked[name] for name in CHOOSING if name != "label"})
+    return choice, Rules.asked(**{name: asked[name] for name in ("rubric", *DEMANDING)})
+
+
+def run_gate(project: Project, choice: Choice, rules: Rules) -> dict[str, Any]:
+    scope = scope_of(project, choice)
+    runs = gated(scope, choice)
+    facts = Facts(
+        runs=[_plain(project, run) for run in runs],
+        drops=list(_drops(project, runs)) if "shift" in rules.fail_on else (),
+        regressions=_regressions(scope) if "regression" in rules.fail_on else (),
+        unfinished=scope.unfinished,
+    )
+    checks = decide(rules, facts)
+    return {
+        "passed": all(check.outcome != "failed" for check in checks),
+        "project": project.slug,
+        "upload": scope.uploads[0].pk if scope.uploads and not choice.labels else choice.upload,
+        "runs": [asdict(run) for run in facts.runs],
+        "checks": [asdict(check) for check in checks],
+    }
+
+
+def _plain(project: Project, run: Run) -> GatedRun:
+    audit = {finding["code"]: finding["message"] for finding in run.audit}
+    url = settings.PUBLIC_URL + reverse("run", args=[project.slug, run.pk]) if settings.PUBLIC_URL else None
+    return GatedRun(run.pk, run.name, run.subject, run.rubric, run.judge, run.overall, run.band, audit, url)
+
+
+def _drops(project: Project, runs: list[Run]) -> Iterator[Drop]:
+    ids = {run.pk for run in runs}
+    for rubric, judge in sorted({(run.rubric, run.judge) for run in runs}):
+        series = Series(project, RUBRICS[rubric], judge)
+        frame = run_frame(series.runs, series.rubric)
+        for shift in (found.shift for found in standing_shifts(series, frame) if not found.shift.rose):
+            if at_new_level := [int(pk) for pk in frame.loc[shift.after, "id"] if pk in ids]:
+                yield Drop(at_new_level[-1], float(shift.size.before), float(shift.size.after), shift.size.runs_after)
+
+
+def _regressions(scope: Scope) -> list[tuple[int, str]]:
+    """In any run of the scope, since a bug that is back need not show in the very last."""
+    since_fix = {"wording__topic__regressed": True, "run__occurred_at__gt": F("wording__topic__fixed_at")}
+    found = Occurrence.objects.filter(run__in=scope.runs, **since_fix).order_by("wording__topic_id")
+    return list(found.values_list("wording__topic", "wording__topic__title").distinct())

@@ -1,0 +1,79 @@
+import json
+import sys
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from dashboards.gate import writing
+from dashboards.gate.rules import CHECKS, USUAL_CHECKS
+from dashboards.gate.running import CHOOSING, DEMANDING, run_gate, understood
+from evalsite import home
+from evaluations.management import base
+from evaluations.models.projects import DEFAULT_SLUG
+from evaluations.readers.text import storable
+from evaluations.remote import options as server
+from evaluations.rubrics import RUBRICS
+
+
+class Command(base.StoringCommand):
+    help = (
+        "Exit 1 if the latest run of any subject in the latest upload falls short, here or on a server. "
+        f"With no demand given, it fails on {', '.join(USUAL_CHECKS)}."
+    )
+    example = "evalsite gate --rubric reflect --min-score 7 --fail-on shift,regression --junit gate.xml"
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        many: dict[str, Any] = {"action": "append", "default": []}
+        add = parser.add_argument_group("which runs").add_argument
+        add("--project", help=f"default: the token's, or here {DEFAULT_SLUG}")
+        add("--rubric", choices=list(RUBRICS))
+        add("--judge", help="default: reported, and any other judge where nothing was reported")
+        add("--subject", help="only this skill's path, story or file")
+        add("--label", metavar="K=V", help="on the run, or on an upload that held it, such as commit=1624959", **many)
+        add("--upload", metavar="ID", type=int, help="this upload, instead of the latest")
+        add("--all-uploads", action="store_true", help="the whole project, instead of the latest upload")
+        add("--every-run", action="store_true", help="not only the latest of each subject")
+        add = parser.add_argument_group("what fails").add_argument
+        add("--min-score", metavar="SCORE", type=float, help="an overall below this")
+        add("--min-band", metavar="BAND", help="a band below this; give one for each rubric", **many)
+        add("--fail-on", metavar="CHECK,...", help=f"any of {', '.join(CHECKS)}", **many)
+        add("--audit-code", metavar="CODE,...", help="these audit findings alone", **many)
+        add("--allow-empty", action="store_true", help="pass where no run matches")
+        add("--allow-incomplete", action="store_true", help="do not fail a run for being INCOMPLETE")
+        parser.add_argument("--junit", metavar="FILE", type=Path, help="also write the checks as JUnit XML")
+        base.add_json(parser)
+        server.add_arguments(parser)
+
+    def get_ready(self) -> None:
+        """Put off until it is known that no server is asked."""
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        asked = {name: _storable(options[name]) for name in (*CHOOSING, *DEMANDING)}
+        choice, rules = understood(asked)
+        if server.url_of(options) is not None or options["token"]:
+            client = server.client_for(self, options)
+            query = {name: value for name, value in asked.items() if value is not None}
+            result = client.get(f"{client.project(options['project'])['route']}/gate", "checks", query)
+        else:
+            home.create()
+            super().get_ready()
+            result = run_gate(self.project(storable(options["project"] or DEFAULT_SLUG)), choice, rules)
+        if options["junit"]:
+            _write(options["junit"], writing.junit(result))
+        # In a build's log, "##[" would start a command even inside a JSON string.
+        as_json = json.dumps(result, indent=2).replace("##", "#\\u0023")
+        self.stdout.write(as_json if options["json"] else writing.markdown(result))
+        if not result["passed"]:
+            sys.exit(1)
+
+
+def _storable(value: Any) -> Any:
+    return [*map(storable, value)] if isinstance(value, list) else storable(value) if isinstance(value, str) else value
+
+
+def _write(path: Path, content: bytes) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    except OSError as error:
+        raise base.BadInput(f"{path} cannot be written: {error.strerror}.") from error

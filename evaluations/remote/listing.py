@@ -1,0 +1,152 @@
+"""Lays out paths as an upload in which the server finds what `ingest` would find on disk."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import count, groupby
+from pathlib import Path
+
+from evaluations import limits
+from evaluations.errors import Problem, Refusal
+from evaluations.files import (
+    BULKY_SUFFIXES,
+    IMAGE_SUFFIXES,
+    VENDORED_FOLDERS,
+    DiskFolder,
+    File,
+    Folder,
+    clean_name,
+    free_name,
+    join,
+    why_no_folder,
+)
+from evaluations.ingest import repo_root
+from evaluations.ingest.discover import NOTHING
+from evaluations.ingest.exports import is_export
+from evaluations.ingest.reports import read_file
+from evaluations.readers.text import storable
+from evaluations.skills import skill_file
+
+_REPO_MARK = File(".git", 0)  # It tells the server where a skill's path starts.
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    path: str
+    file: File
+    sent: bool
+
+
+def is_needed(file: File, *, asset: bool, name_only: bool) -> bool:
+    """The rule of static/upload.js. An `asset` is in a session or a skill."""
+    name, small = file.name.lower(), file.size <= limits.REPORT_BYTES.value
+    if name == "skill.md":
+        return small
+    if name_only:
+        return False
+    if file.is_database:
+        return True
+    if file.is_archive:
+        return not asset
+    if name.endswith(IMAGE_SUFFIXES):
+        return small and not asset
+    return not name.endswith(BULKY_SUFFIXES) if small else not asset and is_export(file)
+
+
+@dataclass
+class Listing:
+    entries: list[Entry] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    skipped: list[Problem] = field(default_factory=list)
+    _tops: set[str] = field(default_factory=set)
+
+    @classmethod
+    def of(cls, paths: Iterable[Path]) -> "Listing":
+        listing = cls()
+        for (is_file, parent), group in groupby(paths, lambda path: (os.path.isfile(path), path.parent)):  # noqa: PTH113
+            if is_file:
+                listing._add_files(parent, [File.at(path) for path in group])
+            else:
+                for path in group:
+                    listing._add_folder(path)
+        limits.UPLOAD_BYTES.check(listing.size)
+        return listing
+
+    @property
+    def size(self) -> int:
+        return sum(entry.file.size for entry in self.entries if entry.sent)
+
+    def _add_files(self, parent: Path, files: list[File]) -> None:
+        if any(file.name.lower() == "skill.md" for file in files):
+            self._add_folder(parent, skill_only=True)
+        files = [f for f in files if f.name.lower() != "skill.md" and self._opens(f, str(parent / f.name))]
+        # A report may take its name and date from its folder. Anything else stays on top, to be named if it is none.
+        reports = {f.name for f in files if not is_export(f, named=True) and read_file(f, Folder(), "").runs}
+        folder = self._place(clean_name(parent.resolve().name)) if reports else ""
+        for file in files:
+            sent = is_needed(file, asset=False, name_only=False) or is_export(file, named=True)
+            if file.name in reports or (reports and file.is_image):
+                self._add(join(folder, file.name), file, sent)
+            else:
+                self._tops.add(name := free_name(file.name, self._tops.__contains__))
+                self._add(name, file, sent)
+
+    def _add_folder(self, path: Path, *, skill_only: bool = False) -> None:
+        shown = storable(str(path))
+        if cause := why_no_folder(path):
+            self.problems.append(Problem(shown, cause))
+            return
+        top = DiskFolder(path)
+        root, prefix = repo_root.find(top)
+        assert isinstance(root, DiskFolder)
+        start = top.path.parents[prefix.count("/")] if prefix else top.path
+        place = self._place(clean_name(start.name))
+        mark = join(place, clean_name("/".join(root.path.relative_to(top.path).parts)), _REPO_MARK.name)
+        before = len(self.entries)
+        for name, file, sent in self._walk(top, "", shown, skill_only):
+            if join(place, prefix, name) != mark:
+                self._add(join(place, prefix, name), file, sent and self._opens(file, join(shown, name)))
+        if len(self.entries) > before:
+            self._add(mark, _REPO_MARK, False)
+        else:
+            self.problems.append(Problem(shown, NOTHING))
+
+    def _walk(
+        self, folder: Folder, path: str, shown: str, skill_only: bool, *, asset: bool = False, name_only: bool = False
+    ) -> Iterator[tuple[str, File, bool]]:
+        names = {name.lower() for name in folder.files}
+        is_session = "state.db" in names or names >= {"report.md", "journal.md"}
+        asset |= is_session or "skill.md" in names
+        name_only |= folder.name.lower() in VENDORED_FOLDERS
+        self.problems += [Problem(join(shown, path, p.path), p.message) for p in folder.problems]
+        self.skipped += [Problem(join(shown, path, p.path), p.message) for p in folder.skipped]
+        if folder.is_repo_root:
+            yield join(path, _REPO_MARK.name), _REPO_MARK, False
+        for name, file in sorted(folder.files.items()):
+            if not (skill_only and not path and name.lower() == "eval-report.md"):
+                yield join(path, name), file, is_needed(file, asset=asset, name_only=name_only)
+        for name, inner in sorted(folder.folders.items()):
+            is_sources = name.lower() == "sources" and (is_session or "state.json" in names)
+            if not (skill_only and skill_file(inner)):
+                unsent = name_only or is_sources
+                yield from self._walk(inner, join(path, name), shown, skill_only, asset=asset, name_only=unsent)
+        folder.release()
+
+    def _place(self, name: str) -> str:
+        """A folder keeps its name, which may be a session's, so a second of that name goes inside another."""
+        name = name or "files"
+        top = next(t for n in count(1) if (t := name if n == 1 else f"({n})") not in self._tops)
+        self._tops.add(top)
+        return name if top == name else join(top, name)
+
+    def _opens(self, file: File, shown: str) -> bool:
+        try:
+            with file.open():
+                return True
+        except Refusal as refusal:
+            self.problems.append(Problem(storable(shown), str(refusal)))
+            return False
+
+    def _add(self, path: str, file: File, sent: bool) -> None:
+        self.entries.append(Entry(path, file, sent))
+        limits.FILES.check(len(self.entries))

@@ -1,0 +1,37 @@
+"""The options that name a server."""
+
+import os
+from argparse import ArgumentParser
+from typing import TYPE_CHECKING, Any
+
+from rich.text import Text
+
+from evaluations.export import one_line
+from evaluations.management import base
+
+if TYPE_CHECKING:
+    from evaluations.remote.client import Client
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("the server").add_argument
+    add("--url", help="its address (default: EVALSITE_URL)")
+    add("--token", help="default: EVALSITE_TOKEN, which other users of the machine cannot see")
+    add("--retries", metavar="N", type=int, default=5, help="for each request (default: %(default)s)")
+
+
+def url_of(options: dict[str, Any]) -> str | None:
+    """An empty --url is a variable that was never set, and must not pass for no --url."""
+    given: str | None = options["url"]
+    return given if given is not None else os.environ.get("EVALSITE_URL", "").strip() or None
+
+
+def client_for(command: base.Command, options: dict[str, Any]) -> "Client":
+    from evaluations.remote.client import Client
+
+    if not (url := url_of(options)):
+        raise base.BadInput("Give the server's address with --url or in EVALSITE_URL.")
+    if options["retries"] < 0:
+        raise base.BadInput("--retries must be 0 or more.")
+    token = options["token"] or os.environ.get("EVALSITE_TOKEN", "")
+    return Client(url, token, options["retries"], lambda text: command.errors.print(Text(one_line(text), "yellow")))
