@@ -22,6 +22,7 @@ class GatedRun:
     band: str
     audit: dict[str, str] = field(default_factory=dict)  # Messages, by code.
     url: str | None = None
+    reason: str = ""  # The rubric's, for a band that the overall does not explain.
 
 
 @dataclass(frozen=True)
@@ -74,14 +75,14 @@ def _outcome(passed: bool) -> Outcome:
 def _of_run(rules: Rules, run: GatedRun) -> Iterator[Check]:
     if run.band == INCOMPLETE:
         outcome: Outcome = "skipped" if rules.allow_incomplete else "failed"
-        yield Check("complete", outcome, "It is INCOMPLETE: some criteria have no score.", run.id)
+        yield Check("complete", outcome, f"It is INCOMPLETE. {run.reason}".strip(), run.id)
     if rules.min_score is not None:
         yield _score(run, rules.min_score)
     if rules.min_bands and run.band != INCOMPLETE:
         yield _band(run, rules.min_bands.get(run.rubric))
     if "verdict" in rules.fail_on and run.band != INCOMPLETE:
         passed = tone(run.band) in ("great", "good", "fair")
-        yield Check("verdict", _outcome(passed), f"Its band is {run.band}.", run.id)
+        yield Check("verdict", _outcome(passed), f"Its band is {run.band}. {run.reason}".strip(), run.id)
     if "audit" in rules.fail_on:
         found = [code for code in run.audit if code in rules.audit_codes or not rules.audit_codes]
         message = f"The audit found {', '.join(found) or 'nothing that was asked about'}."
@@ -101,7 +102,8 @@ def _band(run: GatedRun, least: str | None) -> Check:
         return Check("band", "skipped", f"No lowest band was given for the {run.rubric} rubric.", run.id)
     best_first = [band.name for band in RUBRICS[run.rubric].bands]
     passed = run.band in best_first[: best_first.index(least) + 1]
-    return Check("band", _outcome(passed), f"{run.band} is {'at least' if passed else 'below'} {least}.", run.id)
+    message = f"{run.band} is {'at least' if passed else 'below'} {least}. {run.reason}"
+    return Check("band", _outcome(passed), message.strip(), run.id)
 
 
 def _drop(drop: Drop) -> Check:

@@ -59,7 +59,7 @@ def run_gate(project: Project, choice: Choice, rules: Rules) -> dict[str, Any]:
 def _plain(project: Project, run: Run) -> GatedRun:
     audit = {finding["code"]: finding["message"] for finding in run.audit}
     url = settings.PUBLIC_URL + reverse("run", args=[project.slug, run.pk]) if settings.PUBLIC_URL else None
-    return GatedRun(run.pk, run.name, run.subject, run.rubric, run.judge, run.overall, run.band, audit, url)
+    return GatedRun(run.pk, run.name, run.subject, run.rubric, run.judge, run.overall, run.band, audit, url, run.reason)
 
 
 def _drops(project: Project, runs: list[Run]) -> Iterator[Drop]:

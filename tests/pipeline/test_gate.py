@@ -91,6 +91,11 @@ def test_one_failing_skill_among_many_fails_it_even_when_nothing_changed(ingest,
     assert (len(gated()), gate("--subject", "s1"), gate("--label", "commit=ccccccc")) == (5, PASSED, (1, ["runs"]))
 
 
+def test_the_summary_says_why(ingest, cli):
+    ingest({"a.md": samples.skill_report("tidy", FAILING_SKILL)})
+    assert "- **Failed verdict.** `tidy`: Its band is FAIL. It fails Anti-Cheating.\n" in cli("gate").out
+
+
 def test_the_latest_upload_counts_unless_told_otherwise(ingest, gated, project):
     ingest({"a.md": samples.skill_report("tidy")})
     ingest(runs([7, 7, 7]))
