@@ -27,7 +27,7 @@ from evaluations.rubrics import INCOMPLETE, RUBRICS
 def found_run(data: Any, file: File, path: str) -> ImportedRun:
     if not isinstance(data, dict) or FORMAT_FIELD not in data:
         raise Refusal(f"It is not an exported run, which is an object with the field {FORMAT_FIELD}.")
-    if data[FORMAT_FIELD] != FORMAT:
+    if data[FORMAT_FIELD] not in (FORMAT, str(FORMAT)):
         raise Refusal(f"It is in export format {quote(data[FORMAT_FIELD])}, and this reads {FORMAT}. Upgrade Evalsite.")
     data = _storable(data, limits.NESTING.value + 2)  # A report's own fields lie two levels down.
     row = _validated(data)

@@ -91,7 +91,7 @@ def is_settled(run: Run, new: Revision) -> bool:
 
 def imported_run(project: Project, found: ImportedRun) -> Run | None:
     _, measured = unpacked(found.report, {})
-    return keys.run_with(project, found.key) or keys.same_report(project, found.digest, has_files=bool(measured))
+    return keys.run_with(project, found.key, found.digest, has_files=bool(measured))
 
 
 def holds(run: Run, found: ImportedRun) -> bool:

@@ -7,7 +7,7 @@ versions that were given the same report.
 from collections.abc import Collection
 from typing import Any
 
-from django.db.models import Count, OuterRef, Subquery
+from django.db.models import Count, OuterRef, Q, Subquery
 
 from evaluations.ingest.carried import IMPORTED_MARK
 from evaluations.models import Project, Revision, Run, Snapshot
@@ -36,23 +36,18 @@ def keys_of(runs: Collection[int]) -> dict[int, str]:
     return keys
 
 
-def run_with(project: Project, key: str) -> Run | None:
-    if imported := _runs(project, place=key + IMPORTED_MARK):
-        return Run.objects.get(pk=min(imported))
-    alike = _runs(project, digest=key.partition("-")[0], native=True)
-    found = [pk for pk, own in keys_of(alike).items() if own == key] if alike else []
-    return Run.objects.get(pk=min(found)) if found else None
-
-
-def same_report(project: Project, digest: str, *, has_files: bool) -> Run | None:
-    """A run that was uploaded here with this report, unless each of the two grades files of its own."""
-    alike = _runs(project, digest=digest, native=True)
-    runs = Run.objects.filter(pk__in=alike).exclude(revisions__place__endswith=IMPORTED_MARK).order_by("pk")
-    return (runs.filter(revision__snapshot=None) if has_files else runs).first() if alike else None
-
-
-def _runs(project: Project, *, native: bool = False, **lookup: str) -> set[int]:
-    revisions = Revision.objects.filter(**lookup)
-    revisions = revisions.exclude(place__endswith=IMPORTED_MARK) if native else revisions
+def run_with(project: Project, key: str, digest: str = "", *, has_files: bool = False) -> Run | None:
+    """Failing the key, a run that was uploaded here with this `digest`, unless each grades files of its own."""
+    place = key + IMPORTED_MARK
+    uploaded = Q(digest__in=[key.partition("-")[0], digest]) & ~Q(place__endswith=IMPORTED_MARK)
+    rows = Revision.objects.filter(Q(place=place) | uploaded).values_list("run__project", "run", "place", "digest")
     # The project is checked here: in SQL it would tempt the planner away from these indexes.
-    return {run for run, owner in revisions.values_list("run", "run__project") if owner == project.pk}
+    near = [row[1:] for row in rows if row[0] == project.pk]
+    if not near:
+        return None
+    found = [run for run, own, _ in near if own == place]
+    if found := found or [run for run, own in keys_of({run for run, _, _ in near}).items() if own == key]:
+        return Run.objects.get(pk=min(found))
+    same = Run.objects.filter(pk__in=[run for run, _, own in near if own == digest]).order_by("pk")
+    same = same.exclude(revisions__place__endswith=IMPORTED_MARK)
+    return (same.filter(revision__snapshot=None) if has_files else same).first()

@@ -65,6 +65,14 @@ def test_the_files_may_follow_their_export(rows, load, ingest, export, tmp_path)
     assert counts(load(rows)) == (0, 0, len(rows))
 
 
+def test_a_reflection_that_is_already_there_gains_its_sessions_metrics(ingest, load, export, tmp_path):
+    session = samples.session(tmp_path / "kelp")
+    ingest(session)
+    ingest(session / "reflection.json", "--project", "copy")
+    assert counts(load(export())) == (0, 1, 0)
+    assert [run["metrics"]["sources_total"] for run in export("copy")] == [3]
+
+
 def test_a_revised_run_updates_its_copy(ingest, load, export, tmp_path):
     ingest(samples.session(tmp_path / "kelp"))
     load(export())
