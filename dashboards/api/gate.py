@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from dashboards.api.auth import project_for
 from dashboards.api.inputs import Id
-from dashboards.gate.decision import Check, GatedRun
+from dashboards.gate.decision import GateCheck, GatedRun
 from dashboards.gate.rules import CHECKS
 from dashboards.gate.running import run_gate, understood
 
@@ -34,7 +34,7 @@ class Gate(BaseModel):
     project: str
     upload: int | None
     runs: list[GatedRun]
-    checks: list[Check]
+    checks: list[GateCheck]
 
 
 @router.get("/projects/{slug}/gate", response=Gate)

@@ -39,7 +39,7 @@ class Scope:
 
 def scope_of(project: Project, choice: Choice) -> Scope:
     asked = {"rubric": choice.rubric, "judge": choice.judge, "subject": choice.subject}
-    filters = {key: value for key, value in asked.items() if value is not None}
+    filters = {key: value for key, value in asked.items() if value}  # As in the API, an empty one is none.
     runs = project.runs.filter(excluded=False, **filters).exclude(artifact__is_gone=True)
     uploads = project.uploads.filter(undone_at=None).select_related("job").order_by("-pk")
     if choice.upload is not None:

@@ -42,7 +42,7 @@ class Facts:
 
 
 @dataclass(frozen=True)
-class Check:
+class GateCheck:
     name: str
     outcome: Outcome
     message: str  # Evalsite's own words.
@@ -50,21 +50,23 @@ class Check:
     quote: str = ""  # Words that may be a report's.
 
 
-def decide(rules: Rules, facts: Facts) -> list[Check]:
+def decide(rules: Rules, facts: Facts) -> list[GateCheck]:
     """The gate passes if none of these failed."""
-    checks = [Check("upload", "failed", f"Upload {pk} has not been read to its end.") for pk in facts.unfinished]
+    checks = [GateCheck("upload", "failed", f"Upload {pk} has not been read to its end.") for pk in facts.unfinished]
     if not facts.runs:
-        return [*checks, Check("runs", "skipped" if rules.allow_empty else "failed", "No run matches.")]
+        return [*checks, GateCheck("runs", "skipped" if rules.allow_empty else "failed", "No run matches.")]
     rubrics = sorted({run.rubric for run in facts.runs})
     if rules.min_bands and rules.min_bands.keys().isdisjoint(rubrics):
         asked = " or ".join(sorted(set(rules.min_bands.values())))
         raise Refusal(f"The chosen runs follow {' and '.join(rubrics)}, where {asked} is no band. Choose a rubric.")
     checks += [check for run in facts.runs for check in _of_run(rules, run)]
     if "shift" in rules.fail_on:
-        checks += map(_drop, facts.drops) if facts.drops else [Check("shift", "passed", "No new downward shift.")]
+        checks += map(_drop, facts.drops) if facts.drops else [GateCheck("shift", "passed", "No new downward shift.")]
     if "regression" in rules.fail_on:
-        back = [Check("regression", "failed", f"Resolved bug {pk} is back.", quote=t) for pk, t in facts.regressions]
-        checks += back or [Check("regression", "passed", "No resolved bug is back.")]
+        back = [
+            GateCheck("regression", "failed", f"Resolved bug {pk} is back.", quote=t) for pk, t in facts.regressions
+        ]
+        checks += back or [GateCheck("regression", "passed", "No resolved bug is back.")]
     return checks
 
 
@@ -72,40 +74,40 @@ def _outcome(passed: bool) -> Outcome:
     return "passed" if passed else "failed"
 
 
-def _of_run(rules: Rules, run: GatedRun) -> Iterator[Check]:
+def _of_run(rules: Rules, run: GatedRun) -> Iterator[GateCheck]:
     if run.band == INCOMPLETE:
         outcome: Outcome = "skipped" if rules.allow_incomplete else "failed"
-        yield Check("complete", outcome, f"It is INCOMPLETE. {run.reason}".strip(), run.id)
+        yield GateCheck("complete", outcome, f"It is INCOMPLETE. {run.reason}".strip(), run.id)
     if rules.min_score is not None:
         yield _score(run, rules.min_score)
     if rules.min_bands and run.band != INCOMPLETE:
         yield _band(run, rules.min_bands.get(run.rubric))
     if "verdict" in rules.fail_on and run.band != INCOMPLETE:
         passed = tone(run.band) in ("great", "good", "fair")
-        yield Check("verdict", _outcome(passed), f"Its band is {run.band}. {run.reason}".strip(), run.id)
+        yield GateCheck("verdict", _outcome(passed), f"Its band is {run.band}. {run.reason}".strip(), run.id)
     if "audit" in rules.fail_on:
         found = [code for code in run.audit if code in rules.audit_codes or not rules.audit_codes]
         message = f"The audit found {', '.join(found) or 'nothing that was asked about'}."
-        yield Check("audit", _outcome(not found), message, run.id, " ".join(run.audit[code] for code in found))
+        yield GateCheck("audit", _outcome(not found), message, run.id, " ".join(run.audit[code] for code in found))
 
 
-def _score(run: GatedRun, least: float) -> Check:
+def _score(run: GatedRun, least: float) -> GateCheck:
     if run.overall is None:
-        return Check("score", "skipped" if run.band == INCOMPLETE else "failed", "It has no score.", run.id)
+        return GateCheck("score", "skipped" if run.band == INCOMPLETE else "failed", "It has no score.", run.id)
     passed = run.overall >= least
     message = f"{run.overall:.1f} is {'at least' if passed else 'below'} {least:g}."
-    return Check("score", _outcome(passed), message, run.id)
+    return GateCheck("score", _outcome(passed), message, run.id)
 
 
-def _band(run: GatedRun, least: str | None) -> Check:
+def _band(run: GatedRun, least: str | None) -> GateCheck:
     if least is None:
-        return Check("band", "skipped", f"No lowest band was given for the {run.rubric} rubric.", run.id)
+        return GateCheck("band", "skipped", f"No lowest band was given for the {run.rubric} rubric.", run.id)
     best_first = [band.name for band in RUBRICS[run.rubric].bands]
     passed = run.band in best_first[: best_first.index(least) + 1]
     message = f"{run.band} is {'at least' if passed else 'below'} {least}. {run.reason}"
-    return Check("band", _outcome(passed), message.strip(), run.id)
+    return GateCheck("band", _outcome(passed), message.strip(), run.id)
 
 
-def _drop(drop: Drop) -> Check:
+def _drop(drop: Drop) -> GateCheck:
     message = f"The score fell from {drop.before:.1f} to {drop.after:.1f}, and has stayed for {drop.runs_after} runs."
-    return Check("shift", "failed", message, drop.run)
+    return GateCheck("shift", "failed", message, drop.run)

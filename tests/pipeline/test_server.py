@@ -183,7 +183,7 @@ def test_a_viewer_gets_the_answer_that_the_servers_own_command_gives(server, slu
     asked = [
         [],
         ["--min-score", "7", "--fail-on", "audit,shift", "--every-run", "--label", "model=a b", "--json"],
-        ["--subject", "", "--judge", "reported", "--min-band", "poor", "--allow-incomplete"],
+        ["--subject", "", "--rubric", "reflect", "--judge", "reported", "--min-band", "poor", "--allow-incomplete"],
     ]
     remote = [cli("gate", "--token", server.tokens["p0", "viewer"], *options) for options in asked]
     assert [each.out.strip() for each in remote] == on_server(server, *(["gate", "--project=p0", *o] for o in asked))
