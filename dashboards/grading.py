@@ -16,6 +16,9 @@ from evaluations.rubrics import RUBRICS, Rubric
 
 if TYPE_CHECKING:
     from dashboards.analysis.agreement import Pair
+from evaluations.ingest.carried import DETAIL
+
+_CARRIED = f"revision__content__details__{DETAIL}__measured"  # What the files of an imported run showed.
 
 
 def versions_of(project: Project) -> QuerySet[Snapshot]:
@@ -76,10 +79,10 @@ def _with_grader(runs: QuerySet[Run]) -> Any:
 def graders(runs: QuerySet[Run]) -> list[dict[str, Any]]:
     from dashboards.analysis.audit import by_grader
 
-    rows = _with_grader(runs).values_list("grader", "audit", "rubric", "snapshot")
+    rows = _with_grader(runs).values_list("grader", "audit", "rubric", "snapshot", _CARRIED)
     return by_grader(
-        (name, findings, snapshot is not None and RUBRICS[rubric].grades == "session")
-        for name, findings, rubric, snapshot in rows
+        (name, findings, bool(snapshot or carried) and RUBRICS[rubric].grades == "session")
+        for name, findings, rubric, snapshot, carried in rows
     )
 
 
