@@ -28,6 +28,8 @@ def originals_of(run: Run) -> QuerySet[Original]:
     owners = Q(revision=run.revision_id)
     if run.snapshot_id and run.rules.grades in ("session", "output"):
         owners |= Q(snapshot=run.snapshot_id)
+    elif run.snapshot_id and run.rules.grades == "story":
+        owners |= Q(snapshot=run.snapshot_id, path="contract.md")
     return Original.objects.filter(owners).select_related("project").order_by("-role", "path", "pk")
 
 

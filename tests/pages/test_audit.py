@@ -14,3 +14,10 @@ def test_rates_and_sizes_by_grader(client, ingest, tmp_path):
     assert hasty["gaps"] == [{"what": "overall", "times": 2, "mean": 1.0, "largest": 1.5}]
     assert (slow["rates"]["Metrics"], slow["gaps"][0]["largest"]) == (Rate(1, 1), -2)
     assert sorted(names(client.get("/p/default/audit/?grader=hasty"))) == ["r1", "r2"]
+
+
+def test_an_imported_runs_metrics_count_as_checked(cli, client, ingest, tmp_path):
+    ingest(samples.session(tmp_path / "kelp", graded=samples.reflection(metrics={"sources_total": 1})))
+    ingest({"runs.json": cli("export").out, "alone.json": samples.reflection((5,) * 6)}, "--project", "copy")
+    [grader] = client.get("/p/copy/audit/").context["graders"]
+    assert grader["rates"]["Metrics"] == Rate(1, 1)
