@@ -4,7 +4,7 @@ PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11 p
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run install test check bench
+.PHONY: run install test test-both check bench
 
 run: install
 	@$(BIN)/evalsite serve --demo $(ARGS)
@@ -15,6 +15,10 @@ test: .venv/installed-dev .venv/minilm/installed
 	$(BIN)/python -m tests.chromium
 	$(BIN)/python -m pytest $(ARGS)
 
+# On SQLite, and again on a PostgreSQL and a Redis that it starts and stops.
+test-both: .venv/installed-dev
+	$(BIN)/python -m tests.with_services sh -c '$(MAKE) test && EVALSITE_TEST_ON=postgres $(MAKE) test'
+
 check: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -22,7 +26,7 @@ check: .venv/installed-dev
 	home=$$(mktemp -d); EVALSITE_HOME=$$home $(BIN)/python manage.py makemigrations --check --dry-run; \
 		status=$$?; rm -r $$home; exit $$status
 
-bench: install
+bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(ARGS)
 
 .venv/installed: requirements.txt pyproject.toml

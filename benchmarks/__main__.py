@@ -1,7 +1,7 @@
 import argparse
 import importlib
 
-NAMES = ("limits", "statistics")
+NAMES = ("limits", "statistics", "faults")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("name", nargs="?", choices=NAMES, help="default: all")

@@ -1,5 +1,6 @@
 """Settings that are addresses, read and checked."""
 
+import ipaddress
 import os
 from typing import Any
 from urllib.parse import urlsplit
@@ -25,6 +26,15 @@ def public_url() -> str:
 
 def hosts_of(url: str) -> list[str]:
     return [origin_of(url).partition("://")[2].rpartition(":")[0]] if url else []
+
+
+def trusted_proxy() -> str:
+    """The address whose X-Forwarded headers are believed, or * for any."""
+    given = os.environ.get("EVALSITE_TRUSTED_PROXY", "").strip()
+    try:
+        return given if given in ("", "*") else str(ipaddress.ip_address(given))
+    except ValueError:
+        raise ImproperlyConfigured(f"EVALSITE_TRUSTED_PROXY must be one IP address or *, not {given!r}.") from None
 
 
 def mail_server() -> dict[str, Any]:

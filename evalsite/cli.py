@@ -23,14 +23,15 @@ COMMANDS = {
     "gate": "Fail a build on a low score, a shift, a regressed bug or an audit finding",
     "push": "Upload to a server, and wait for the receipt",
     "token": "Create, list or revoke API tokens",
-    "worker": "Run one more worker, with Redis as the broker",
+    "worker": "Run jobs, with no web server",
     "backup": "Copy everything, while the server runs",
     "restore": "Bring a backup back",
     "createsuperuser": "Add a site administrator",
     "changepassword": "Set an account's password",
 }
 _DJANGOS_OWN = ("createsuperuser", "changepassword")  # These do not migrate a new home themselves.
-_STORE_NOTHING = ("inspect", "metrics", "evaluate")
+_STORE_NOTHING = ("inspect", "metrics", "evaluate", "push", "gate")
+_OPEN_NO_DATA = ("check", "collectstatic", "diffsettings", "findstatic", "makemigrations", "sendtestemail")
 
 
 def main() -> None:
@@ -74,10 +75,8 @@ def _run(arguments: list[str]) -> None:
     if arguments[0] not in get_commands():
         close = difflib.get_close_matches(arguments[0], COMMANDS, 1)
         _fail(f"There is no command {arguments[0]!r}. " + (f"Did you mean {close[0]}?" if close else "See --help."))
-    if arguments[0] in _DJANGOS_OWN and "--help" not in arguments:
-        from evaluations.management.base import StoringCommand
-
-        StoringCommand().get_ready()
+    if arguments[0] in _DJANGOS_OWN or arguments[0] not in (*COMMANDS, *_OPEN_NO_DATA):
+        _guard(arguments)
     try:
         execute_from_command_line(["evalsite", *arguments])
         sys.stdout.flush()
@@ -85,6 +84,26 @@ def _run(arguments: list[str]) -> None:
         sys.exit(130)
     except BrokenPipeError:  # The reader, such as `head`, has had enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _guard(arguments: list[str]) -> None:
+    """Django's own commands get the care that Evalsite's take: none touches a newer version's data."""
+    from django.db import DatabaseError
+
+    from evaluations import schema
+    from evaluations.errors import Refusal
+
+    if "--help" in arguments:
+        return
+    try:
+        if arguments[0] in _DJANGOS_OWN:
+            schema.get_ready()
+        else:
+            schema.check_services()
+            with schema.locked():
+                schema.safeguard()
+    except (Refusal, DatabaseError) as error:
+        _fail(str(error))
 
 
 def _fail(message: str) -> NoReturn:

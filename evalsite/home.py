@@ -29,5 +29,14 @@ def create() -> None:
     path().mkdir(mode=0o700, parents=True, exist_ok=True)
     with lock():
         if not secret():
-            (path() / "secret").touch(mode=0o600)
-            (path() / "secret").write_text(secrets.token_urlsafe(50))
+            set_secret(secrets.token_urlsafe(50))
+
+
+def set_secret(value: str) -> None:
+    draft = path() / "secret.part"
+    draft.touch(mode=0o600)
+    with draft.open("w") as stream:
+        stream.write(value)
+        stream.flush()
+        os.fsync(stream.fileno())
+    draft.replace(path() / "secret")

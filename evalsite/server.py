@@ -1,13 +1,69 @@
-"""The web server, a Celery worker and the job sweeper, in one process."""
+"""The web server."""
 
-import threading
+import json
+import logging
+from contextlib import suppress
 from typing import Any
 
+from django.conf import settings
 from waitress.channel import HTTPChannel
+from waitress.parser import HTTPRequestParser
 from waitress.server import create_server
 from waitress.task import ErrorTask
+from waitress.utilities import Error
 
-from evaluations import jobs, limits
+from evalsite import outages
+from evaluations import limits
+
+logger = logging.getLogger(__name__)
+
+
+class _DiskFull(Error):
+    code, reason = 507, "Insufficient Storage"
+
+    def to_response(self, ident: str | None = None) -> Any:
+        return f"{self.code} {self.reason}", [("Content-Type", "application/json")], self.body.encode()
+
+
+class _Spool:
+    """Where a request's body waits. If the disk fills, the rest is read and dropped, so that the client hears why."""
+
+    def __init__(self, buffer: Any) -> None:
+        self._buffer, self.failed = buffer, False
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._buffer, name)
+
+    def __len__(self) -> int:
+        return len(self._buffer)
+
+    def append(self, data: bytes) -> None:
+        try:
+            if not self.failed:
+                self._buffer.append(data)
+        except OSError as error:
+            logger.error("A request could not be kept in the temporary folder: %s", error)
+            self.failed = True
+            self.close()
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._buffer.close()
+
+
+class _Parser(HTTPRequestParser):
+    body_rcv: Any
+
+    def parse_header(self, header_plus: bytes) -> None:
+        super().parse_header(header_plus)
+        if self.body_rcv is not None:
+            self.body_rcv.buf = _Spool(self.body_rcv.buf)
+
+    def received(self, data: bytes) -> int:
+        consumed = super().received(data)
+        if self.completed and self.body_rcv is not None and getattr(self.body_rcv.buf, "failed", False):
+            self.error = _DiskFull(json.dumps({"error": outages.DISK_FULL}))
+        return consumed
 
 
 class _NamedLimit(ErrorTask):
@@ -24,6 +80,10 @@ def listen(host: str, port: int) -> Any:
     from evalsite.wsgi import application
 
     HTTPChannel.error_task_class = _NamedLimit
+    HTTPChannel.parser_class = _Parser
+    proxy: dict[str, Any] = {}
+    if settings.TRUSTED_PROXY:
+        proxy = {"trusted_proxy": settings.TRUSTED_PROXY, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
     return create_server(
         application,
         host=host,
@@ -32,17 +92,5 @@ def listen(host: str, port: int) -> Any:
         ident="Evalsite",
         asyncore_use_poll=True,
         max_request_body_size=limits.UPLOAD_BYTES.value + limits.MIB,  # The margin is for the form around it.
+        **proxy,
     )
-
-
-def start_workers(count: int = 2) -> None:
-    """Their threads die with the process. The job rows outlive it, so nothing is lost."""
-    from evalsite.celery import app
-
-    def work(number: int) -> None:
-        options = {"without_heartbeat": True, "without_mingle": True, "without_gossip": True}
-        app.WorkController(hostname=f"serve-{number}@localhost", pool_cls="solo", concurrency=1, **options).start()
-
-    for number in range(count):
-        threading.Thread(target=work, args=[number], name=f"worker-{number}", daemon=True).start()
-    threading.Thread(target=jobs.sweep_forever, name="sweeper", daemon=True).start()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from django.core.exceptions import ImproperlyConfigured
 
-from evalsite import addresses, home
+from evalsite import addresses, home, services
 from evaluations import limits, origins
 from evaluations.errors import Refusal
 from evaluations.readers import bounds
@@ -15,6 +15,13 @@ from evaluations.readers import bounds
 
 def _listed(name: str) -> list[str]:
     return [part.strip() for part in os.environ.get(name, "").split(",") if part.strip()]
+
+
+def _whole(name: str, default: int, most: int) -> int:
+    value = os.environ.get(name, "").strip() or str(default)
+    if not (value.isdecimal() and len(value) < 12 and 1 <= int(value) <= most):
+        raise ImproperlyConfigured(f"{name} must be a whole number from 1 to {most:,}, not {value!r}.")
+    return int(value)
 
 
 HOME = home.path()
@@ -27,6 +34,15 @@ SECRET_KEY = os.environ.get("EVALSITE_SECRET_KEY") or home.secret()
 PUBLIC_URL = addresses.public_url()
 NAMED_HOSTS = [*_listed("EVALSITE_ALLOWED_HOSTS"), *addresses.hosts_of(PUBLIC_URL)]
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *NAMED_HOSTS]
+
+IS_HTTPS = PUBLIC_URL.lower().startswith("https:")
+TRUSTED_PROXY = addresses.trusted_proxy() or ("127.0.0.1" if IS_HTTPS else None)
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL.lower()] if PUBLIC_URL else []
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = IS_HTTPS
+SECURE_SSL_HOST = PUBLIC_URL.partition("://")[2] if IS_HTTPS else None
+SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
+SECURE_HSTS_SECONDS = _whole("EVALSITE_HSTS_SECONDS", 365 * 86400, 10**9) if IS_HTTPS else 0
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = IS_HTTPS
 
 INSTALLED_APPS = [
     "evalsite",
@@ -45,6 +61,8 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "evalsite.middleware.content_security_policy",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "evalsite.outages.middleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -76,22 +94,18 @@ TEMPLATES = [
     }
 ]
 
-DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": HOME / "evalsite.sqlite3",
-        "CONN_MAX_AGE": None,
-        "OPTIONS": {
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
-            "transaction_mode": "IMMEDIATE",  # Writers queue, instead of failing when they upgrade a lock.
-            "timeout": 60,
-        },
-    }
-}
+# Another program's DATABASE_URL may be in the environment, so a fault stops only the commands that store.
+SERVICE_FAULT = ""
+try:
+    DATABASES = {"default": services.database(HOME)}
+    CELERY_BROKER_URL = services.broker()
+except ImproperlyConfigured as error:
+    SERVICE_FAULT = str(error)
+    DATABASES, CELERY_BROKER_URL = {"default": {}}, services.IN_MEMORY
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 STORAGES = {
-    "default": {"BACKEND": "evalsite.storage.DurableStorage"},
+    "default": services.storage(),
     "staticfiles": {"BACKEND": "whitenoise.storage.CompressedManifestStaticFilesStorage"},
 }
 MEDIA_ROOT = HOME / "files"
@@ -137,14 +151,22 @@ USE_TZ = True
 USE_I18N = False
 TIME_ZONE = os.environ.get("EVALSITE_TIME_ZONE") or "UTC"
 
-CELERY_BROKER_URL = "memory://localhost/"
-CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.05}
+HAS_BROKER = CELERY_BROKER_URL != services.IN_MEMORY
+CELERY_BROKER_TRANSPORT_OPTIONS = (
+    {"socket_connect_timeout": 5, "socket_timeout": 10, "socket_keepalive": True, "max_retries": 0}
+    if HAS_BROKER
+    else {"polling_interval": 0.05}
+)
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = True  # Jobs are not affected; this quiets a warning.
+CELERY_TASK_DEFAULT_QUEUE = "evalsite"
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 JOB_APP = "evalsite.celery.app"
-JOB_LEASE_SECONDS = 30
-JOB_MAX_TRIES = 5
+JOB_LEASE_SECONDS = _whole("EVALSITE_JOB_LEASE_SECONDS", 30, 3600)
+JOB_MAX_TRIES = _whole("EVALSITE_JOB_MAX_TRIES", 5, 100)
 
 RULES_ON_INGEST = os.environ.get("EVALSITE_RULES_ON_INGEST", "").strip().lower() not in ("0", "no", "off", "false")
 SIMILARITY = os.environ.get("EVALSITE_SIMILARITY", "").strip().lower()

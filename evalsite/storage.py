@@ -6,6 +6,8 @@ from typing import Any
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage
 
+DRAFTS = "drafts"  # One folder, so that what a kill leaves is easy to find.
+
 
 class DurableStorage(FileSystemStorage):
     """A saved file is whole and on disk, or absent, whenever the process or the power stops."""
@@ -14,9 +16,10 @@ class DurableStorage(FileSystemStorage):
         return name  # Names are content hashes or random, so the same name is the same file.
 
     def _save(self, name: str, content: "File[Any]") -> str:
-        target = Path(self.path(name))
-        target.parent.mkdir(parents=True, exist_ok=True)
-        handle, draft = tempfile.mkstemp(dir=target.parent, suffix=".part")
+        target, drafts = Path(self.path(name)), Path(self.path(DRAFTS))
+        for folder in (target.parent, drafts):
+            folder.mkdir(parents=True, exist_ok=True)
+        handle, draft = tempfile.mkstemp(dir=drafts, suffix=".part")
         try:
             with os.fdopen(handle, "wb") as stream:
                 stream.writelines(content.chunks())
@@ -25,11 +28,11 @@ class DurableStorage(FileSystemStorage):
             Path(draft).replace(target)
         finally:
             Path(draft).unlink(missing_ok=True)
-        _sync_directory(target.parent)
+        sync_directory(target.parent)
         return name
 
 
-def _sync_directory(path: Path) -> None:
+def sync_directory(path: Path) -> None:
     if os.name == "posix":
         handle = os.open(path, os.O_RDONLY)
         try:

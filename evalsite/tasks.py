@@ -1,10 +1,13 @@
+import logging
+
 from celery import shared_task
-from django.db import close_old_connections
+from django.db import InterfaceError, OperationalError, close_old_connections
 
 from dashboards.alerts import delivering, noticing
 from evaluations import examining, jobs, judging
 from evaluations.ingest import staging
 
+logger = logging.getLogger(__name__)
 HANDLERS = {
     "upload": staging.run,
     "judge": judging.run_model,
@@ -17,5 +20,8 @@ HANDLERS = {
 @shared_task(name="evaluations.run_job")
 def run_job(job_id: int) -> None:
     close_old_connections()
-    jobs.perform(job_id, HANDLERS)
-    staging.clear_ended()
+    try:
+        jobs.perform(job_id, HANDLERS)
+        staging.clear_ended()
+    except (OperationalError, InterfaceError) as error:
+        logger.warning("Job %s is left to the sweeper, since the database failed: %s", job_id, error)

@@ -1,23 +1,30 @@
 """Jobs that survive a crash: a worker claims a row for a time, and a sweeper re-sends what lapses."""
 
 import logging
+import secrets
+import socket
 import threading
-import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime, timedelta
+from functools import partial
 
 from django.conf import settings
-from django.db import OperationalError, connection, transaction
+from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
-from django.utils.module_loading import import_string
 
+from evaluations import broker
 from evaluations.errors import Refusal
 from evaluations.models import Job, Project
+from evaluations.turns import Turns
 
 logger = logging.getLogger(__name__)
 Status = Job.Status
+Handlers = Mapping[str, Callable[[Job, "Claim"], None]]
+PROCESS = f"{socket.gethostname()}-{secrets.token_hex(6)}"
+_turns = Turns()
+_stopping = threading.Event()
 
 
 class ClaimLost(Exception):
@@ -34,11 +41,15 @@ class Claim:
 
     def confirm(self, finished: bool = False) -> None:
         """Call in each transaction that writes results, so that they and the job's state commit together."""
-        if not self._row.update(lease_ends_at=_lease_end(), status=Status.DONE if finished else Status.RUNNING):
+        status = Status.DONE if finished else Status.RUNNING
+        # A job that is getting on starts its count again, so a long one outlasts any number of restarts.
+        if not self._row.update(lease_ends_at=_lease_end(), status=status, spared=F("tries") - 1):
             raise ClaimLost
 
     def give_up(self, error: str, *, retry: bool = False, leases: int = 1) -> None:
         status = Status.QUEUED if retry else Status.FAILED
+        if not connection.in_atomic_block:
+            connection.close_if_unusable_or_obsolete()
         self._row.update(status=status, error=error, lease_ends_at=_lease_end(leases))
 
     @contextmanager
@@ -49,8 +60,9 @@ class Claim:
             while not stop.wait(settings.JOB_LEASE_SECONDS / 3):
                 try:
                     self._row.update(lease_ends_at=_lease_end())
-                except OperationalError:
-                    logger.warning("A lease could not be renewed", exc_info=True)
+                except (OperationalError, InterfaceError) as error:
+                    logger.warning("A lease could not be renewed: %s", error)
+                    connection.close()
             connection.close()
 
         threading.Thread(target=renew, daemon=True).start()
@@ -76,53 +88,77 @@ def create(project: Project, kind: str, **arguments: object) -> Job:
 
 
 def _send(job_id: int) -> None:
-    import_string(settings.JOB_APP).send_task("evaluations.run_job", [job_id])
+    broker.send(job_id)
 
 
-def perform(job_id: int, handlers: Mapping[str, Callable[[Job, Claim], None]]) -> None:
+def perform(job_id: int, handlers: Handlers) -> None:
     """Do the job if it is free. A message that comes twice does no harm."""
-    free = Job.objects.filter(Q(status=Status.QUEUED) | _lapsed(), pk=job_id, tries__lt=settings.JOB_MAX_TRIES)
-    with transaction.atomic():
-        if not free.update(status=Status.RUNNING, tries=F("tries") + 1, lease_ends_at=_lease_end(), error=""):
-            return
-        job = Job.objects.get(pk=job_id)
-    claim = Claim(job)
-    try:
+    seen = _free(job_id).first()
+    if seen is None:
+        return
+    # After a crash, each job that was running goes on alone, so that only the cause is blamed for the next.
+    crashed = seen.tries > seen.spared and not seen.error
+    with _turns.take(alone=crashed or _is_last(seen.tries - seen.spared + 1)):
+        with transaction.atomic():
+            held = {"status": Status.RUNNING, "process": PROCESS, "lease_ends_at": _lease_end()}
+            if _stopping.is_set() or not _free(job_id).filter(tries=seen.tries).update(
+                tries=F("tries") + 1, error="", **held
+            ):
+                return
+            job = Job.objects.get(pk=job_id)
+        claim = Claim(job)
         with claim.renewed():
-            handlers[job.kind](job, claim)
+            _attempt(job, claim, handlers)
+
+
+def _free(job_id: int) -> QuerySet[Job]:
+    untried = Q(tries__lt=F("spared") + settings.JOB_MAX_TRIES)
+    return Job.objects.filter(Q(status=Status.QUEUED) | _lapsed(), untried, pk=job_id)
+
+
+def _is_last(counted: int) -> bool:
+    return counted >= settings.JOB_MAX_TRIES
+
+
+def _attempt(job: Job, claim: Claim, handlers: Handlers) -> None:
+    counted = job.tries - job.spared
+    later = partial(claim.give_up, retry=not _is_last(counted), leases=4 ** min(counted - 1, 4))
+    try:
+        handlers[job.kind](job, claim)
     except ClaimLost:
         logger.info("%s was taken over", job)
     except TryLater as fault:
-        claim.give_up(str(fault), retry=job.tries < settings.JOB_MAX_TRIES, leases=4 ** (job.tries - 1))
+        later(str(fault) or "It will be tried again.")
     except Refusal as refusal:
         claim.give_up(str(refusal))
-    except (OSError, OperationalError) as error:
+    except (OSError, OperationalError, InterfaceError) as error:
         logger.warning("%s failed on try %s: %s", job, job.tries, error)
-        cause = getattr(error, "strerror", None) or error
-        claim.give_up(f"The server could not store it: {cause}.", retry=job.tries < settings.JOB_MAX_TRIES)
+        later(f"The server could not store it: {getattr(error, 'strerror', None) or error}.")
     except Exception as error:
         logger.exception("%s failed", job)
         claim.give_up(f"Evalsite failed: {type(error).__name__}: {error}")
 
 
 def sweep(*, starting: bool = False) -> None:
-    """Send again what no worker holds. At the start, that is everything queued: the broker has forgotten it."""
+    """Send again what no worker holds. At the start, that is everything queued: the broker may have forgotten it."""
     waiting = Q(status=Status.QUEUED) & (Q() if starting else Q(lease_ends_at__lt=timezone.now()))
     due: QuerySet[Job] = Job.objects.filter(waiting | _lapsed())
-    for job_id, tries in due.order_by("pk").values_list("pk", "tries"):
-        if tries >= settings.JOB_MAX_TRIES:
-            due.filter(pk=job_id).update(status=Status.FAILED, error=f"It stopped its worker {tries} times.")
+    for job_id, tries, spared, error in due.order_by("pk").values_list("pk", "tries", "spared", "error"):
+        row = due.filter(pk=job_id, tries=tries)
+        if _is_last(tries - spared):
+            row.update(status=Status.FAILED, error=error or f"It stopped its worker {tries - spared} times.")
             _send(job_id)  # A worker clears up after it.
-        elif due.filter(pk=job_id).update(status=Status.QUEUED, lease_ends_at=_lease_end()):
+        elif row.update(status=Status.QUEUED, lease_ends_at=_lease_end()):
             _send(job_id)
 
 
-def sweep_forever() -> None:
-    starting = True
-    while True:
-        try:
-            sweep(starting=starting)
-            starting = False
-        except Exception:
-            logger.exception("The sweep for lapsed jobs failed")
-        time.sleep(settings.JOB_LEASE_SECONDS / 10)
+def lapse(process: str) -> None:
+    """End the leases of a process that is known to be dead."""
+    Job.objects.filter(status=Status.RUNNING, process=process).update(lease_ends_at=_lease_end(-1))
+
+
+def hand_back() -> None:
+    """This process was told to stop, which is no fault of its jobs."""
+    _stopping.set()
+    own = Job.objects.filter(status=Status.RUNNING, process=PROCESS)
+    own.update(status=Status.QUEUED, spared=F("spared") + 1, lease_ends_at=timezone.now())

@@ -19,7 +19,9 @@ def keep(project: Project, file: File) -> str:
     original = Original(project=project, sha256=file.sha256())
     if not exists(original):
         with file.open() as stream:
-            default_storage.save(original.storage_name, DjangoFile(stream, "original"))
+            saved_as = default_storage.save(original.storage_name, DjangoFile(stream, "original"))
+        if saved_as != original.storage_name:  # Another worker was first, and this storage renames.
+            default_storage.delete(saved_as)
     return original.sha256
 
 
@@ -56,5 +58,13 @@ def _unused(project: Project, hashes: list[str]) -> Iterator[str]:
 def stored_hashes(project: Project) -> Iterator[str]:
     """All of a project's content, even what an interrupted ingest left with no row."""
     top = f"originals/{project.pk}"
-    for folder in default_storage.listdir(top)[0] if default_storage.exists(top) else ():
-        yield from default_storage.listdir(f"{top}/{folder}")[1]
+    for folder in listing(top)[0]:
+        yield from listing(f"{top}/{folder}")[1]
+
+
+def listing(folder: str) -> tuple[list[str], list[str]]:
+    """Its folders and files. An object store has no folders, so `exists` cannot be asked first."""
+    try:
+        return default_storage.listdir(folder)
+    except FileNotFoundError:
+        return [], []

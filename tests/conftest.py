@@ -18,6 +18,20 @@ hypothesis_settings.load_profile("seeded")
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
 
 
+def _uses_the_database(item):
+    if "operating" in item.path.relative_to(ROOT).parts:  # These try each database themselves.
+        return item.path.name == "test_parity.py"
+    in_process = item.get_closest_marker("django_db") or {"db", "transactional_db"} & set(item.fixturenames)
+    return bool(in_process or hasattr(item.module, "processes") or "server" in item.fixturenames)
+
+
+def pytest_collection_modifyitems(config, items):
+    """The pass on PostgreSQL leaves out what cannot tell one database from the other."""
+    if os.environ.get("EVALSITE_TEST_ON") == "postgres":
+        config.hook.pytest_deselected(items=[item for item in items if not _uses_the_database(item)])
+        items[:] = filter(_uses_the_database, items)
+
+
 @dataclass
 class Outcome:
     status: int

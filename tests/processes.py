@@ -1,5 +1,6 @@
 """Evalsite as a user runs it: a process with a home of its own."""
 
+import hashlib
 import os
 import re
 import subprocess
@@ -7,14 +8,37 @@ import sys
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from urllib.parse import urlsplit
 
 ROOT = Path(__file__).resolve().parent.parent
 COMMAND = (sys.executable, str(ROOT / "manage.py"))
 
 
+@cache
+def postgres_for(home):
+    """The address of a database that is this home's alone."""
+    import psycopg
+
+    server = os.environ["EVALSITE_TEST_POSTGRES"]
+    name = f"evalsite_{hashlib.sha256(f'{os.getpid()}{home}'.encode()).hexdigest()[:16]}"
+    with psycopg.connect(server, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    return urlsplit(server)._replace(path=f"/{name}").geturl()
+
+
+@cache
+def redis_for(home):
+    server = os.environ.get("EVALSITE_TEST_REDIS")
+    return urlsplit(server)._replace(path=f"/{redis_for.cache_info().currsize % 16}").geturl() if server else ""
+
+
 def environment(home, **more):
-    inherited = {key: value for key, value in os.environ.items() if not key.startswith(("EVALSITE_", "DJANGO_"))}
+    ours = ("EVALSITE_", "DJANGO_", "CELERY_", "DATABASE_URL")
+    inherited = {key: value for key, value in os.environ.items() if not key.startswith(ours)}
+    if os.environ.get("EVALSITE_TEST_ON") == "postgres":
+        inherited |= {"DATABASE_URL": postgres_for(home), "CELERY_BROKER_URL": redis_for(home)}
     return {**inherited, "EVALSITE_HOME": str(home), **more}
 
 

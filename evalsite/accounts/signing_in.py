@@ -14,6 +14,7 @@ from django.urls import reverse
 from django.utils.crypto import constant_time_compare, salted_hmac
 
 from evalsite.accounts.forms import AccountForm
+from evaluations import schema
 
 BACKEND = "django.contrib.auth.backends.ModelBackend"
 
@@ -59,6 +60,7 @@ def first_account(request: HttpRequest, token: str) -> HttpResponse:
     user = form.save(commit=False)
     user.is_superuser = True
     with transaction.atomic():
+        schema.lock_until_commit("first-account")
         if _is_set_up():
             return redirect("sign-in")
         user.save()

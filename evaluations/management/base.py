@@ -9,16 +9,15 @@ from functools import cached_property
 from typing import IO, Any, cast
 
 from django.conf import settings
-from django.core.management import BaseCommand, CommandError, CommandParser, call_command
+from django.core.management import BaseCommand, CommandError, CommandParser
 from django.db import DatabaseError, connection
-from django.db.migrations.executor import MigrationExecutor
-from filelock import FileLock
 from rich import box
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 from rich.text import Text
 
+from evaluations import schema
 from evaluations.errors import Problem, Refusal
 from evaluations.export import one_line, printable
 from evaluations.models import Project
@@ -74,6 +73,8 @@ class Command(BaseCommand):
         except BrokenPipeError:
             raise
         except (OSError, DatabaseError) as error:
+            if isinstance(error, DatabaseError) and connection.vendor == "postgresql":
+                raise BadInput(f"PostgreSQL failed: {' '.join(str(error).split())}. See its log.") from error
             raise BadInput(f"{error}. Check the free space and permissions of {settings.HOME}.") from error
 
     def get_ready(self) -> None:
@@ -119,10 +120,7 @@ class StoringCommand(Command):
     """A command that needs the database, which it creates and migrates first."""
 
     def get_ready(self) -> None:
-        with FileLock(settings.HOME / "migrate.lock"):
-            executor = MigrationExecutor(connection)
-            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-                call_command("migrate", interactive=False, verbosity=0)
+        schema.get_ready()
 
     def project(self, name: str) -> Project:
         slug = Project.slug_for(name)

@@ -1,7 +1,12 @@
+from typing import Any
+
 from django.db import models
 from django.urls import reverse
 
+from evaluations.errors import Refusal
 from evaluations.models.time_source import TimeSource
+
+_LONGEST_KEY = 2000  # In bytes. PostgreSQL cannot index much more.
 
 
 class Artifact(models.Model):
@@ -19,6 +24,11 @@ class Artifact(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if len(self.key.encode()) > _LONGEST_KEY:
+            raise Refusal(f"Its path or subject is over {_LONGEST_KEY:,} bytes long. Shorten it.")
+        super().save(*args, **kwargs)
 
     def get_absolute_url(self) -> str:
         return reverse(self.kind, args=[self.project.slug, self.pk])

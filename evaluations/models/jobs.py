@@ -16,6 +16,8 @@ class Job(models.Model):
     arguments = models.JSONField(default=dict)
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
     tries = models.PositiveIntegerField(default=0)  # Also tells one claim from the next.
+    spared = models.PositiveIntegerField(default=0)  # Tries that do not count towards giving up.
+    process = models.CharField(max_length=300, blank=True)  # The last to claim it.
     lease_ends_at = models.DateTimeField(default=timezone.now)
     error = models.TextField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)

@@ -75,7 +75,7 @@ class Run(models.Model):
 
     @property
     def label_map(self) -> dict[str, str]:
-        return {label.key: label.value for label in self.labels.all()}
+        return dict(sorted((label.key, label.value) for label in self.labels.all()))  # Whatever the collation.
 
     @property
     def scored(self) -> str:

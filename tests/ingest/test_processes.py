@@ -1,9 +1,7 @@
 """Real processes, each with a home of its own."""
 
 import json
-import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 from tests import processes, samples
 from tests.ingest.helpers import column, counts
@@ -39,8 +37,8 @@ def test_inspect_makes_no_home(tmp_path):
 
 
 def job_states(home):
-    with closing(sqlite3.connect(home / "evalsite.sqlite3")) as database:
-        return database.execute("SELECT status, tries FROM evaluations_job ORDER BY id").fetchall()
+    jobs = json.loads(processes.run(home, "dumpdata", "evaluations.job").stdout)
+    return [(job["fields"]["status"], job["fields"]["tries"]) for job in jobs]
 
 
 def test_a_server_finishes_the_jobs_that_another_process_left(tmp_path):

@@ -1,19 +1,19 @@
 import ipaddress
-import signal
-import sys
 from argparse import ArgumentParser
 from typing import Any
 
 from django.conf import settings
+from django.db import connection
 
 from dashboards import demo
 from dashboards.work import suggestions
-from evalsite import server
+from evalsite import server, workers
 from evalsite.accounts.signing_in import first_account_path
-from evaluations.management.base import BadInput, StoringCommand
+from evalsite.management.lasting import LastingCommand, add_workers
+from evaluations.management.base import BadInput
 
 
-class Command(StoringCommand):
+class Command(LastingCommand):
     help = "Run the web app and its worker in one process."
     example = "evalsite serve --port 8100 --demo"
 
@@ -21,6 +21,7 @@ class Command(StoringCommand):
         parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
         parser.add_argument("--port", type=int, default=8000, help="0 picks a free one (default: %(default)s)")
         parser.add_argument("--demo", action="store_true", help="add a synthetic demo project, once")
+        add_workers(parser, least=0, default=2)
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
         host = "127.0.0.1" if host == "localhost" else host
@@ -37,16 +38,17 @@ class Command(StoringCommand):
                 demo.load()
         if trouble := suggestions.fetch_model():
             self.stderr.write(trouble)
-        server.start_workers()
-        self._announce(host, getattr(web, "effective_port", port))
-        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-        web.run()
+        with workers.running(options["workers"]):
+            self._announce(host, getattr(web, "effective_port", port))
+            web.run()
 
     def _announce(self, host: str, port: int) -> None:
         shown = "localhost" if host in ("0.0.0.0", "::", "*") else f"[{host}]" if ":" in host else host
-        lines = [f"Evalsite is at http://{shown}:{port}/ and keeps its data in {settings.HOME}"]
+        local = f"http://{shown}:{port}"
+        kept = f"PostgreSQL and {settings.HOME}" if connection.vendor == "postgresql" else settings.HOME
+        lines = [f"Evalsite is at {local}/ and keeps its data in {kept}"]
         if path := first_account_path():
-            lines += ["Create the first account with this one-time link:", f"  http://{shown}:{port}{path}\n"]
+            lines += ["Create the first account with this one-time link:", f"  {settings.PUBLIC_URL or local}{path}\n"]
         self.stdout.write("\n\n".join(lines))
         self.stdout.flush()
 
