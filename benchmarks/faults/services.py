@@ -89,7 +89,15 @@ def postgres(*settings: str) -> Iterator[Service]:
         if b"--icu-locale" in subprocess.check_output([create[0], "--help"]):  # It sorts as most real servers do.
             create += ["--locale-provider=icu", "--icu-locale=en-US"]
         subprocess.run(create, check=True, stdout=subprocess.DEVNULL, **options)
-        command = [f"{programs}/postgres", "-Ddata", "-h127.0.0.1", f"-p{port}", "-k", "", *(f"--{s}" for s in settings)]
+        command = [
+            f"{programs}/postgres",
+            "-Ddata",
+            "-h127.0.0.1",
+            f"-p{port}",
+            "-k",
+            "",
+            *(f"--{s}" for s in settings),
+        ]
         ask = [f"{programs}/pg_isready", "-q", "-h127.0.0.1", f"-p{port}"]
         url = f"postgresql://evalsite:{password}@127.0.0.1:{port}/postgres"
         with Service(url, command, folder / "log", lambda: not subprocess.call(ask), **options).running() as service:
