@@ -1,7 +1,6 @@
 """A full disk or an absent database is said plainly, wherever in a request it is met."""
 
 import errno
-import logging
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -11,7 +10,8 @@ from django.db import InterfaceError, OperationalError
 from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
-logger = logging.getLogger(__name__)
+from dashboards.api import errors
+
 DISK_FULL = "The server's disk is full, so this was not stored. Try again once its administrator has made room."
 NO_DATABASE = "The server's database is busy or does not answer. Try again in a moment."
 Handler = Callable[[HttpRequest], HttpResponse]
@@ -49,8 +49,10 @@ def middleware(get_response: Handler) -> Handler:
         if not (outage := request.META.get("evalsite.outage")):
             return response
         status, message = outage
+        if request.path_info.startswith(errors.PREFIX):
+            return errors.ApiError(status, retry_after=10).response()
         options: dict[str, Any] = {"status": status, "headers": {"Retry-After": "10"}}
-        if request.path.startswith("/api/") or request.headers.get("Accept") == "application/json":
+        if request.headers.get("Accept") == "application/json":
             return JsonResponse({"error": message}, **options)
         return HttpResponse(message, content_type="text/plain; charset=utf-8", **options)
 

@@ -12,6 +12,7 @@ from waitress.server import create_server
 from waitress.task import ErrorTask
 from waitress.utilities import Error
 
+from dashboards.api import errors
 from evalsite import outages
 from evaluations import limits
 
@@ -62,7 +63,9 @@ class _Parser(HTTPRequestParser):
     def received(self, data: bytes) -> int:
         consumed = super().received(data)
         if self.completed and self.body_rcv is not None and getattr(self.body_rcv.buf, "failed", False):
-            self.error = _DiskFull(json.dumps({"error": outages.DISK_FULL}))
+            said = {"code": "disk_full", "message": outages.DISK_FULL}
+            is_api = self.path.startswith(errors.PREFIX)
+            self.error = _DiskFull(json.dumps({"error": said if is_api else outages.DISK_FULL}))
         return consumed
 
 

@@ -87,8 +87,6 @@ def storage() -> dict[str, Any]:
     except ValueError:
         options = None
     if not isinstance(options, dict):
-        raise ImproperlyConfigured(
-            'EVALSITE_STORAGE_OPTIONS must be a JSON object, such as {"location": "/srv/files"}.'
-        )
+        raise ImproperlyConfigured('EVALSITE_STORAGE_OPTIONS must be a JSON object, such as {"location": "/data"}.')
     backend = os.environ.get("EVALSITE_STORAGE", "").strip() or "evalsite.storage.DurableStorage"
     return {"BACKEND": backend, "OPTIONS": options}

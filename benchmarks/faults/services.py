@@ -50,11 +50,11 @@ def missing() -> str:
 
 class Service:
     def __init__(self, url: str, command: list[str], log: Path, is_ready: Callable[[], bool], **options: Any) -> None:
-        self.url, self._command, self._log, self._is_ready, self._options = url, command, log, is_ready, options
+        self.url, self._command, self._log, self._is_ready, self.options = url, command, log, is_ready, options
 
     def start(self) -> None:
         with self._log.open("a") as log:
-            self.process = subprocess.Popen(self._command, stdout=log, stderr=log, **self._options)
+            self.process = subprocess.Popen(self._command, stdout=log, stderr=log, **self.options)
         wait_for(lambda: self.process.poll() is not None or self._is_ready(), self._command[0])
         if self.process.poll() is not None:
             raise RuntimeError(f"{self._command[0]} did not start:\n{self._log.read_text()}")
@@ -65,12 +65,12 @@ class Service:
         self.process.wait(60)
 
     @contextmanager
-    def running(self) -> Iterator["Service"]:
+    def running(self, stop_with: signal.Signals = signal.SIGINT) -> Iterator["Service"]:
         try:
             self.start()
             yield self
         finally:
-            self.stop()
+            self.stop(stop_with)
 
 
 @contextmanager
@@ -89,15 +89,8 @@ def postgres(*settings: str) -> Iterator[Service]:
         if b"--icu-locale" in subprocess.check_output([create[0], "--help"]):  # It sorts as most real servers do.
             create += ["--locale-provider=icu", "--icu-locale=en-US"]
         subprocess.run(create, check=True, stdout=subprocess.DEVNULL, **options)
-        command = [
-            f"{programs}/postgres",
-            "-Ddata",
-            "-h127.0.0.1",
-            f"-p{port}",
-            "-k",
-            "",
-            *(f"--{s}" for s in settings),
-        ]
+        command = [f"{programs}/postgres", "-Ddata", "-h127.0.0.1", f"-p{port}", "-k", ""]
+        command += [f"--{setting}" for setting in settings]
         ask = [f"{programs}/pg_isready", "-q", "-h127.0.0.1", f"-p{port}"]
         url = f"postgresql://evalsite:{password}@127.0.0.1:{port}/postgres"
         with Service(url, command, folder / "log", lambda: not subprocess.call(ask), **options).running() as service:
