@@ -6,7 +6,7 @@ import re
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -23,7 +23,8 @@ def postgres_for(home):
 
     server = os.environ["EVALSITE_TEST_POSTGRES"]
     name = f"evalsite_{hashlib.sha256(f'{os.getpid()}{home}'.encode()).hexdigest()[:16]}"
-    with psycopg.connect(server, autocommit=True) as connection:
+    with psycopg.connect(server, autocommit=True) as connection, suppress(psycopg.errors.DuplicateDatabase):
+        connection.execute("SELECT pg_advisory_lock(0)")  # Several threads may ask at once.
         connection.execute(f"CREATE DATABASE {name}")
     return urlsplit(server)._replace(path=f"/{name}").geturl()
 

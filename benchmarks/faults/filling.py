@@ -55,9 +55,8 @@ def _deployed_on(disk: Path, part: str, stack: ExitStack) -> Instance:
         return stack.enter_context(deployed(SHARED, postgres, DATABASE_URL=new_database(postgres, "TABLESPACE small")))
     storage = disk if part == "storage" else stack.enter_context(tempfile.TemporaryDirectory(prefix="evalsite-"))
     settings = {"EVALSITE_STORAGE_OPTIONS": json.dumps({"location": str(storage)})}
-    settings |= {"SQLite": {"EVALSITE_HOME": str(disk / "home")}, "temporary folder": {"TMPDIR": str(disk)}}.get(
-        part, {}
-    )
+    if part != "storage":
+        settings |= {"EVALSITE_HOME": str(disk / "home")} if part == "SQLite" else {"TMPDIR": str(disk)}
     return stack.enter_context(deployed(DEFAULT, None, **settings))
 
 

@@ -30,6 +30,16 @@ _DIMENSIONS = (
     "Process Efficiency",
     "Infrastructure",
 )
+_TABLES = """
+    CREATE TABLE sessions (id, query, created_at);
+    CREATE TABLE searches (provider, query, result_count, ingested_count);
+    CREATE TABLE sources (id, status, content_file, is_read);
+    CREATE TABLE findings (id, text, sources, question);
+    CREATE TABLE gaps (id, status);
+    INSERT INTO searches VALUES ('openalex', 'growth', 40, 1);
+    INSERT INTO sources VALUES ('src-1', 'pending', NULL, 0);
+    INSERT INTO findings VALUES ('f-1', 'It grows.', '["src-1"]', 'Why?');
+"""
 _WEIGHTS = (0.2, 0.2, 0.25, 0.2, 0.1, 0.05)
 
 
@@ -41,7 +51,7 @@ def _session(number: int, remark: str) -> dict[str, str | bytes]:
     ]
     bugs = [{"description": f"The {chance.choice(('search', 'download', 'citation'))} step fails"}]
     with closing(sqlite3.connect(":memory:")) as state:
-        state.execute("CREATE TABLE sessions (id, query, created_at)")
+        state.executescript(_TABLES)
         at = datetime(2026, 1, 1, tzinfo=UTC) + timedelta(minutes=number)
         state.execute("INSERT INTO sessions VALUES (?, 'Why?', ?)", (f"s-{number}", at.isoformat()))
         state.commit()
@@ -115,7 +125,7 @@ class Load:
     def audit(self, failing: Iterable[int] = ()) -> dict[str, object]:
         """Every accepted upload is done, each of its sessions has one run by each judge, and no file is damaged."""
         ended = self.settle()
-        wrong = {pk: each["problems"] for pk, each in ended.items() if each["status"] != "done" or each["problems"]}
+        wrong = {pk: each["problems"][:1] for pk, each in ended.items() if each["status"] != "done" or each["problems"]}
         expect(set(wrong) == set(failing), f"These uploads did not end well: {wrong}")
         sessions = {number for pk, numbers in self.accepted.items() if pk not in wrong for number in numbers}
         runs = self.instance.export()

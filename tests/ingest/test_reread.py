@@ -26,10 +26,10 @@ def test_nothing_changes_when_nothing_changed(ingest, cli, exported, tmp_path, h
         "run.log": samples.sprint_verdict() * 2,
     }
     ingest(samples.write(tmp_path, files))
-    before = exported(), list(Snapshot.objects.values())
+    before = exported(), list(Snapshot.objects.order_by("pk").values())
     heard.clear()
     assert cli("reread", "--json").json == {"updated": 0, "unchanged": 7, "problems": []}
-    assert (exported(), list(Snapshot.objects.values())) == before
+    assert (exported(), list(Snapshot.objects.order_by("pk").values())) == before
     assert heard == ["changed"]
     assert counts(ingest(tmp_path)) == (0, 0, 7)
 
