@@ -33,6 +33,11 @@ def check_broker() -> None:
 def running(count: int) -> Iterator[None]:
     """On the way out, by Ctrl-C or SIGTERM, unfinished jobs are handed back at once."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    if count:
+        # Here and once: workers that race to register the task can start without it, and drop its messages.
+        app.loader.init_worker()
+        app.finalize()
+        sys.setswitchinterval(0.001)  # A job gives up the GIL at every query, and busy pages would starve it.
     for number in range(count):
         broker.heard.set()
         _spawn(f"worker-{number}", _work, number)

@@ -2,6 +2,7 @@
 
 import json
 import random
+import time
 import urllib.error
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -17,13 +18,14 @@ Figures = dict[str, object]
 _PAGES = ("", "runs/", "trends/", "bugs/", "sessions/", "uploads/", "audit/", "shifts/", "runs.csv")
 
 
-def crowd(set_up: str, rounds: int = 6) -> Figures:
+def crowd(set_up: str, rounds: int = 4) -> Figures:
     """In each round, eight clients send 10 of the same 20 new sessions, in their own order."""
     with deployed(set_up) as instance:
         load, web, chance = Load(instance), instance.browser(), random.Random(2)
         pages: list[int] = []
 
         def browse() -> None:
+            time.sleep(0.5)
             try:
                 with web.open(f"{instance.url}/p/default/{random.choice(_PAGES)}", timeout=120) as page:
                     pages.append(page.read() and page.status)

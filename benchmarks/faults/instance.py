@@ -127,3 +127,5 @@ def deployed(set_up: str, postgres: Service | None = None, **settings: str) -> I
             each.options["env"] = instance.environment
             stack.enter_context(each.running(stop_with=signal.SIGKILL))
         yield instance
+        for log in instance.folder.glob("process-*.log"):
+            expect("unregistered task" not in log.read_text(), "A worker dropped a message.")

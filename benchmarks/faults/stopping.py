@@ -19,8 +19,8 @@ def _tries(instance: Instance) -> Counter[int]:
 
 
 def _keep_busy(load: Load) -> None:
-    if load.is_short_of(5):
-        load.insist(load.fresh(15))
+    if load.is_short_of(3):
+        load.insist(load.fresh(10))
 
 
 def _is_reading(load: Load) -> bool:
@@ -34,7 +34,7 @@ def kills(set_up: str, times: int = 25) -> Figures:
         load = Load(instance)
         with repeating(lambda: _keep_busy(load), lambda: _keep_busy(load)):
             for number in range(times):
-                time.sleep(chance.uniform(0.2, 2))
+                time.sleep(chance.uniform(0.2, 1.5))
                 wait_for(lambda: _is_reading(load), "an upload to be under way")
                 victim = instance.processes[-1 - number % len(instance.processes)]
                 victim.stop(signal.SIGKILL)

@@ -1,6 +1,5 @@
 import gzip
 import json
-import os
 import sqlite3
 import stat
 import tarfile
@@ -153,9 +152,10 @@ def test_a_folder_gets_a_dated_file_and_another_file_is_never_overwritten(filled
     original = filled()
     (folder := tmp_path / "backups").mkdir()
     original.out("backup", folder)
-    assert [tarfile.is_tarfile(folder / name) for name in os.listdir(folder)] == [True]
+    assert [tarfile.is_tarfile(file) for file in folder.iterdir()] == [True]
     assert "Restored" in place(name="copy").out("restore", folder)
-    assert "not a backup" in original.refusal("backup", database := original.home / "evalsite.sqlite3")
+    database = original.home / "evalsite.sqlite3"
+    assert "not a backup" in original.refusal("backup", database)
     with closing(sqlite3.connect(database)) as intact:
         assert intact.execute("PRAGMA integrity_check").fetchone() == ("ok",)
 
