@@ -23,7 +23,7 @@ check: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	home=$$(mktemp -d); EVALSITE_HOME=$$home $(BIN)/python manage.py makemigrations --check --dry-run; \
+	home=$$(mktemp -d); EVALSITE_HOME=$$home DATABASE_URL= $(BIN)/python manage.py makemigrations --check --dry-run; \
 		status=$$?; rm -r $$home; exit $$status
 
 bench: .venv/installed-dev

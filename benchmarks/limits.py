@@ -96,7 +96,7 @@ def _command(path: Path) -> str:
 def _upload(path: Path) -> str:
     from django.core.files import File
 
-    from evaluations import tasks
+    from evalsite import tasks
     from evaluations.ingest import staging
     from evaluations.models import Job, Project, Upload
 
@@ -114,8 +114,8 @@ def _measure(route: Callable[[Path], str], path: Path, setting: str) -> tuple[fl
 
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(EVALSITE_HOME=home, DJANGO_SETTINGS_MODULE="evalsite.settings")
+        os.environ.update(DATABASE_URL="", CELERY_BROKER_URL="", EVALSITE_STORAGE="", EVALSITE_STORAGE_OPTIONS="")
         django.setup()
-        import evalsite.celery  # noqa: F401  (an upload's message goes to the in-process broker)
         from evaluations.models import Artifact, Run
 
         call_command("migrate", verbosity=0)

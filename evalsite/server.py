@@ -54,6 +54,7 @@ class _Spool:
 
 class _Parser(HTTPRequestParser):
     body_rcv: Any
+    path: str
 
     def parse_header(self, header_plus: bytes) -> None:
         super().parse_header(header_plus)

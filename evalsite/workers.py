@@ -68,10 +68,11 @@ def _work(number: int) -> None:
 def _sweep() -> None:
     starting = True
     while True:
-        with _surviving("The sweep for lapsed jobs"):
+        with _surviving("The search for dead processes"):
             for process in presence.dead():
                 jobs.lapse(process)
                 presence.forget(process)
+        with _surviving("The sweep for lapsed jobs"):
             jobs.sweep(starting=starting)
             starting = False
         time.sleep(min(settings.JOB_LEASE_SECONDS / 10, 3))

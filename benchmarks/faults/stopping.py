@@ -74,7 +74,7 @@ def restarts(times: int = 3) -> Figures:
 
 def crashing_job(set_up: str, cap: int = 5, others: int = 6) -> Figures:
     settings = {"EVALSITE_STORAGE": "benchmarks.faults.storage.Crashing", "EVALSITE_JOB_MAX_TRIES": str(cap)}
-    with deployed(set_up, **settings) as instance:
+    with deployed(set_up, None, **settings) as instance:
         load, crashes = Load(instance), 0
         fatal = load.send(load.fresh(1), remark=FATAL).json()["id"]
         for _ in range(others):

@@ -31,6 +31,7 @@ def person_for(project: Project, user_id: int | None, username: str) -> Person |
 def add_rule(project: Project, pattern: str, name: str) -> None:
     """It replaces any rule with the same pattern."""
     with transaction.atomic():
+        project.lock()
         if person := person_named(project, name):
             PathRule.objects.filter(person__project=project, pattern=pattern).delete()
             person.rules.create(pattern=pattern)
