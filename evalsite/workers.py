@@ -34,6 +34,8 @@ def running(count: int) -> Iterator[None]:
     """On the way out, by Ctrl-C or SIGTERM, unfinished jobs are handed back at once."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     if count:
+        jobs.just_started.set()
+        _spawn("settling", _settle)
         # Here and once: workers that race to register the task can start without it, and drop its messages.
         app.loader.init_worker()
         app.finalize()
@@ -54,6 +56,11 @@ def running(count: int) -> Iterator[None]:
 
 def _spawn(name: str, target: Callable[..., None], *arguments: Any) -> None:
     threading.Thread(target=target, args=arguments, name=name, daemon=True).start()
+
+
+def _settle() -> None:
+    time.sleep(settings.JOB_LEASE_SECONDS)
+    jobs.just_started.clear()
 
 
 def _work(number: int) -> None:

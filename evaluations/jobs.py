@@ -25,6 +25,7 @@ Handlers = Mapping[str, Callable[[Job, "Claim"], None]]
 PROCESS = f"{socket.gethostname()}-{secrets.token_hex(6)}"
 _turns = Turns()
 _stopping = threading.Event()
+just_started = threading.Event()  # Set until this process has lasted one lease.
 
 
 class ClaimLost(Exception):
@@ -97,8 +98,10 @@ def perform(job_id: int, handlers: Handlers) -> None:
     if seen is None:
         return
     # After a crash, each job that was running goes on alone, so that only the cause is blamed for the next.
-    crashed = seen.tries > seen.spared and not seen.error
-    with _turns.take(alone=crashed or _is_last(seen.tries - seen.spared + 1)):
+    crashes = 0 if seen.error else seen.tries - seen.spared
+    if crashes > 1 and just_started.is_set():
+        return  # Something else may be killing this process, and must not use up the tries. It is sent again.
+    with _turns.take(alone=crashes > 0 or _is_last(seen.tries - seen.spared + 1)):
         with transaction.atomic():
             held = {"status": Status.RUNNING, "process": PROCESS, "lease_ends_at": _lease_end()}
             if _stopping.is_set() or not _free(job_id).filter(tries=seen.tries).update(

@@ -27,20 +27,21 @@ def _is_reading(load: Load) -> bool:
     return any(receipt["status"] == "running" for receipt in load.unfinished())
 
 
-def kills(set_up: str, times: int = 25) -> Figures:
-    """Each kill comes while uploads are being read, and takes the processes in turn."""
+def kills(set_up: str, times: int = 21) -> Figures:
+    """Each kill comes at a random time while uploads are unfinished, and takes the processes in turn."""
     chance = random.Random(1)
     with deployed(set_up) as instance:
         load = Load(instance)
         with repeating(lambda: _keep_busy(load), lambda: _keep_busy(load)):
             for number in range(times):
-                time.sleep(chance.uniform(0.2, 1.5))
-                wait_for(lambda: _is_reading(load), "an upload to be under way")
+                time.sleep(chance.uniform(0.2, 3))
+                wait_for(load.unfinished, "an upload to be under way")
                 victim = instance.processes[-1 - number % len(instance.processes)]
                 victim.stop(signal.SIGKILL)
                 victim.start()
         figures = load.audit()
         interrupted = sum((tries - 1) * jobs for tries, jobs in _tries(instance).items())
+        expect(interrupted or times < 10, "No kill met a running job, so this shows nothing.")
         return {"kills": times, "tries interrupted": interrupted, **figures}
 
 

@@ -85,6 +85,19 @@ def test_a_job_that_gets_on_outlasts_any_number_of_stops(project, settings):
     assert Job.objects.values_list("status", "tries").get() == ("done", 9)
 
 
+def test_a_storm_of_kills_does_not_use_up_a_jobs_tries(project):
+    job = Job.objects.create(project=project, kind="any", tries=2)
+    handlers = {"any": lambda job, claim: claim.confirm(finished=True)}
+    jobs.just_started.set()
+    try:
+        jobs.perform(job.pk, handlers)
+    finally:
+        jobs.just_started.clear()
+    assert Job.objects.values_list("status", "tries").get() == ("queued", 2)
+    jobs.perform(job.pk, handlers)
+    assert Job.objects.get().status == "done"
+
+
 @pytest.mark.parametrize(
     ("error", "status", "said"),
     [(OSError(errno.ENOSPC, "No space"), 507, "disk is full"), (OperationalError("gone"), 503, "does not answer")],
