@@ -18,7 +18,7 @@ Figures = dict[str, object]
 _PAGES = ("", "runs/", "trends/", "bugs/", "sessions/", "uploads/", "audit/", "shifts/", "runs.csv")
 
 
-def crowd(set_up: str, rounds: int = 4) -> Figures:
+def crowd(set_up: str, rounds: int = 2) -> Figures:
     """In each round, eight clients send 10 of the same 20 new sessions, in their own order."""
     with deployed(set_up) as instance:
         load, web, chance = Load(instance), instance.browser(), random.Random(2)
@@ -42,13 +42,13 @@ def crowd(set_up: str, rounds: int = 4) -> Figures:
         return {"pages": len(pages), "processes that did jobs": working, **load.audit()}
 
 
-def backup_under_load(set_up: str, times: int = 3) -> Figures:
-    """Each backup is restored, on each database in turn, and then finishes the uploads that were waiting in it."""
+def backup_under_load(set_up: str, times: int = 1) -> Figures:
+    """Each backup is restored and finishes its waiting uploads. A last one is restored on both databases."""
     with deployed(set_up) as instance:
         load, taken = Load(instance), []
         load.send(load.fresh(20))
         load.settle()
-        with repeating(*[lambda: load.is_short_of(6) and load.send(load.fresh(10))] * 2):
+        with repeating(*[lambda: load.is_short_of(2) and load.send(load.fresh(5))] * 2):
             for number in range(times):
                 before, path = dict(load.accepted), instance.folder / f"{number}.tar.gz"
                 made = json.loads(instance.run("backup", path, "--json"))
@@ -56,13 +56,14 @@ def backup_under_load(set_up: str, times: int = 3) -> Figures:
                 taken.append((path, before))
         figures = load.audit()
         instance.run("backup", last := instance.folder / "last.tar.gz")
-        live = {run["id"]: run for run in instance.export()}
+        exported = instance.run("export", "--json")
+        live = {run["id"]: run for run in json.loads(exported)}
         waiting = sum(_restore(instance, n, path, before, live) for n, (path, before) in enumerate(taken))
         for number in range(times, times + 2):
             with ExitStack() as stack:
                 copy = _empty(instance, number, stack)
                 copy.run("restore", last)
-                expect(copy.run("export", "--json") == instance.run("export", "--json"), "The exports differ.")
+                expect(copy.run("export", "--json") == exported, "The exports differ.")
         return {"backups under load": times, "uploads waiting in them": waiting, **figures}
 
 

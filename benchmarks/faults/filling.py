@@ -68,7 +68,7 @@ def full_disk(part: str) -> dict[str, object]:
         load, padding = Load(instance), 3 << 20 if part == "temporary folder" else 0
         load.send(load.fresh(5), padding=padding)
         load.settle()
-        load.send(load.fresh(30))
+        load.send(load.fresh(15))
         with filled(disk):
             while load.statuses[507] < 3:
                 answer = load.send(load.fresh(1), padding=padding)

@@ -59,13 +59,13 @@ class Service:
         if self.process.poll() is not None:
             raise RuntimeError(f"{self._command[0]} did not start:\n{self._log.read_text()}")
 
-    def stop(self, how: signal.Signals = signal.SIGINT) -> None:
+    def stop(self, how: signal.Signals) -> None:
         self.process.send_signal(how)
         self.process.send_signal(signal.SIGCONT)
         self.process.wait(60)
 
     @contextmanager
-    def running(self, stop_with: signal.Signals = signal.SIGINT) -> Iterator["Service"]:
+    def running(self, stop_with: signal.Signals = signal.SIGTERM) -> Iterator["Service"]:
         try:
             self.start()
             yield self
@@ -93,7 +93,8 @@ def postgres(*settings: str) -> Iterator[Service]:
         command += [f"--{setting}" for setting in settings]
         ask = [f"{programs}/pg_isready", "-q", "-h127.0.0.1", f"-p{port}"]
         url = f"postgresql://evalsite:{password}@127.0.0.1:{port}/postgres"
-        with Service(url, command, folder / "log", lambda: not subprocess.call(ask), **options).running() as service:
+        service = Service(url, command, folder / "log", lambda: not subprocess.call(ask), **options)
+        with service.running(stop_with=signal.SIGINT):  # SIGTERM would wait for its clients.
             yield service
 
 

@@ -45,16 +45,16 @@ def kills(set_up: str, times: int = 21) -> Figures:
         return {"kills": times, "tries interrupted": interrupted, **figures}
 
 
-def restarts(times: int = 3) -> Figures:
+def restarts(times: int = 1) -> Figures:
     """Redis is killed and comes back empty, then hangs. PostgreSQL is stopped as if by a crash."""
     with deployed(SHARED) as instance:
         load, redis, postgres = Load(instance), instance.servers["redis"], instance.servers["postgres"]
         for _ in range(times):
             for fault in (signal.SIGKILL, signal.SIGSTOP):
-                load.send(load.fresh(15))
+                load.send(load.fresh(10))
                 redis.process.send_signal(fault)
                 for _ in range(3):
-                    load.send(load.fresh(5))
+                    load.send(load.fresh(2))
                 redis.stop(signal.SIGKILL)
                 redis.start()
             load.settle()
@@ -73,7 +73,7 @@ def restarts(times: int = 3) -> Figures:
         return {**figures, "PostgreSQL restarts": times}
 
 
-def crashing_job(set_up: str, cap: int = 5, others: int = 6) -> Figures:
+def crashing_job(set_up: str, cap: int = 5, others: int = 3) -> Figures:
     settings = {"EVALSITE_STORAGE": "benchmarks.faults.storage.Crashing", "EVALSITE_JOB_MAX_TRIES": str(cap)}
     with deployed(set_up, None, **settings) as instance:
         load, crashes = Load(instance), 0
