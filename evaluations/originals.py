@@ -1,5 +1,7 @@
 """The content of kept files, in Django's storage."""
 
+import shutil
+import tempfile
 from collections.abc import Iterable, Iterator
 from typing import IO, cast
 
@@ -12,14 +14,18 @@ from evaluations.models import Original, Project
 from evaluations.readers.text import decode
 
 _CHUNK = 500
+_IN_MEMORY = 8 << 20
 
 
 def keep(project: Project, file: File) -> str:
     """Store the content, and give back its hash."""
     original = Original(project=project, sha256=file.sha256())
     if not exists(original):
-        with file.open() as stream:
-            saved_as = default_storage.save(original.storage_name, DjangoFile(stream, "original"))
+        # A storage may measure it or read it twice, which an archive's member does not allow.
+        with file.open() as stream, tempfile.SpooledTemporaryFile(_IN_MEMORY) as whole:
+            shutil.copyfileobj(stream, whole)
+            whole.seek(0)
+            saved_as = default_storage.save(original.storage_name, DjangoFile(whole, "original"))
         if saved_as != original.storage_name:  # Another worker was first, and this storage renames.
             default_storage.delete(saved_as)
     return original.sha256
