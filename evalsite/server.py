@@ -3,13 +3,13 @@
 import json
 import logging
 from contextlib import suppress
+from http import HTTPStatus
 from typing import Any
 
 from django.conf import settings
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.server import create_server
-from waitress.task import ErrorTask
 from waitress.utilities import Error
 
 from dashboards.api import errors
@@ -19,8 +19,13 @@ from evaluations import limits
 logger = logging.getLogger(__name__)
 
 
-class _DiskFull(Error):
-    code, reason = 507, "Insufficient Storage"
+class _Refused(Error):
+    """An answer from before Django sees the request, in the API's shape or the upload page's."""
+
+    def __init__(self, path: str, status: HTTPStatus, code: str, message: str) -> None:
+        said = {"code": code, "message": message} if path.startswith(errors.PREFIX) else message
+        super().__init__(json.dumps({"error": said}))
+        self.code, self.reason = status.value, status.phrase
 
     def to_response(self, ident: str | None = None) -> Any:
         return f"{self.code} {self.reason}", [("Content-Type", "application/json")], self.body.encode()
@@ -64,26 +69,16 @@ class _Parser(HTTPRequestParser):
     def received(self, data: bytes) -> int:
         consumed = super().received(data)
         if self.completed and self.body_rcv is not None and getattr(self.body_rcv.buf, "failed", False):
-            said = {"code": "disk_full", "message": outages.DISK_FULL}
-            is_api = self.path.startswith(errors.PREFIX)
-            self.error = _DiskFull(json.dumps({"error": said if is_api else outages.DISK_FULL}))
+            self.error = _Refused(self.path, HTTPStatus.INSUFFICIENT_STORAGE, "disk_full", outages.DISK_FULL)
+        elif self.error is not None and self.error.code == 413:  # Refused by its header alone.
+            cause = limits.UPLOAD_BYTES.exceeded().cause
+            self.error = _Refused(self.path, HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "too_large", cause)
         return consumed
-
-
-class _NamedLimit(ErrorTask):
-    """waitress refuses a large body from its header alone; this makes it say which setting applies."""
-
-    def execute(self) -> None:
-        request: Any = self.request
-        if request.error.code == 413:
-            request.error.body = limits.UPLOAD_BYTES.exceeded().cause
-        super().execute()
 
 
 def listen(host: str, port: int) -> Any:
     from evalsite.wsgi import application
 
-    HTTPChannel.error_task_class = _NamedLimit
     HTTPChannel.parser_class = _Parser
     proxy: dict[str, Any] = {}
     if settings.TRUSTED_PROXY:

@@ -23,6 +23,7 @@ def test_a_first_start_is_ready_private_and_not_in_debug(tmp_path):
         assert ask(server, "/healthz", Host="elsewhere.example")[0] == 400
         status, body = ask(server, "/p/default/uploads/", "POST", Content_Length=str(3 * 1024**3))
         assert (status, "EVALSITE_MAX_UPLOAD_BYTES" in body) == (413, True)
+        assert '"code": "too_large"' in ask(server, "/api/v1/projects", "POST", Content_Length=str(3 * 1024**3))[1]
     assert stat.S_IMODE((tmp_path / "home" / "secret").stat().st_mode) == 0o600
     assert server.process.returncode == 0
 

@@ -14,14 +14,14 @@ from typing import IO, Any, cast
 from django.core.files import File as DjangoFile
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, OperationalError, connection, transaction
 
 from evaluations import jobs, limits
 from evaluations.errors import Refusal
 from evaluations.files import File, Folder
 from evaluations.ingest.archives import Unpacker, looks_like_archive
 from evaluations.ingest.pipeline import ingest, settle
-from evaluations.ingest.streams import slice_of
+from evaluations.ingest.streams import joined, slice_of
 from evaluations.models import Job, Upload
 from evaluations.readers.text import storable
 
@@ -49,16 +49,6 @@ def parse_manifest(lines: Iterable[bytes]) -> Iterator[Entry]:
         yield entry
 
 
-class _Joined(DjangoFile):  # type: ignore[type-arg]
-    def __init__(self, parts: "list[DjangoFile[Any]]") -> None:
-        super().__init__(None, "bundle")
-        self._parts = parts
-
-    def chunks(self, chunk_size: int | None = None) -> Iterator[bytes]:
-        for part in self._parts:
-            yield from part.chunks(limits.MIB)
-
-
 def accept(
     upload: Upload,
     parts: "list[DjangoFile[Any]]",
@@ -77,14 +67,18 @@ def accept(
     upload.title = (upload.title or ", ".join(tops[:3]) + (f" and {len(tops) - 3:,} more" if tops[3:] else ""))[:200]
     upload.staged_as = secrets.token_hex(16)
     manifest = "".join(json.dumps([e.path, e.size, e.modified, e.sent]) + "\n" for e in entries)
+    bundle = DjangoFile(joined([(cast(IO[bytes], part), 0, part.size) for part in parts]), "bundle")
+    bundle.size = size
     try:
-        default_storage.save(_name(upload, "bundle"), _Joined(parts))
+        default_storage.save(_name(upload, "bundle"), bundle)
         default_storage.save(_name(upload, "manifest"), ContentFile(manifest.encode()))
         with transaction.atomic():
             upload.job = jobs.create(upload.project, job, **arguments)
             upload.save()
-    except BaseException:
-        discard(upload)
+    except BaseException as error:
+        # A server may have committed before its connection broke. If it did not, the files are tidied away later.
+        if not (isinstance(error, OperationalError) and connection.vendor != "sqlite"):
+            discard(upload)
         raise
 
 

@@ -4,13 +4,21 @@ import io
 import os
 import shutil
 import tempfile
-from collections.abc import Callable
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from itertools import accumulate
 from typing import IO, Any
 
+Piece = tuple[IO[bytes], int, int]  # A source, a start in it, and a size.
 
-class _Slice(io.RawIOBase):
-    def __init__(self, source: IO[bytes], start: int, size: int) -> None:
-        self._source, self._start, self._size, self._position = source, start, size, 0
+
+class _Pieces(io.RawIOBase):
+    """Parts of other streams, read as one."""
+
+    def __init__(self, pieces: Sequence[Piece]) -> None:
+        self._pieces, self._position = pieces, 0
+        self._ends = list(accumulate(size for _, _, size in pieces))
+        self._size = self._ends[-1] if pieces else 0
 
     def readable(self) -> bool:
         return True
@@ -26,15 +34,23 @@ class _Slice(io.RawIOBase):
         return position
 
     def readinto(self, buffer: Any) -> int:
-        self._source.seek(self._start + self._position)
-        data = self._source.read(max(min(len(buffer), self._size - self._position), 0))
+        if self._position >= self._size:
+            return 0
+        index = bisect_right(self._ends, self._position)
+        (source, start, size), left = self._pieces[index], self._ends[index] - self._position
+        source.seek(start + size - left)
+        data = source.read(min(len(buffer), left))
         buffer[: len(data)] = data
         self._position += len(data)
         return len(data)
 
 
 def slice_of(source: IO[bytes], start: int, size: int) -> Callable[[], IO[bytes]]:
-    return lambda: io.BufferedReader(_Slice(source, start, size))
+    return lambda: joined([(source, start, size)])
+
+
+def joined(pieces: Sequence[Piece]) -> IO[bytes]:
+    return io.BufferedReader(_Pieces(pieces))
 
 
 class Spool:

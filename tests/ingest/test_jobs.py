@@ -3,6 +3,7 @@ from datetime import timedelta
 
 import pytest
 from django.core.files.base import ContentFile
+from django.core.files.storage import InMemoryStorage
 from django.utils import timezone
 
 from evaluations import jobs
@@ -155,3 +156,20 @@ def test_a_job_that_keeps_killing_its_worker_is_given_up(stage, work, sent, stor
     done = work(upload)
     assert (sent, done.status, done.job.error) == ([upload.job_id], "failed", "It stopped its worker 5 times.")
     assert stored_files() == []
+
+
+def test_any_storage_backend_can_read_and_seek_an_upload_of_several_files(project, settings):
+    settings.STORAGES = {**settings.STORAGES, "default": {"BACKEND": "tests.ingest.test_jobs.Reading"}}
+    parts = [ContentFile(data, f"{n}.txt") for n, data in enumerate((b"abc", b"", b"defg"))]
+    staging.accept(Upload(project=project), parts)
+    assert Reading.seen[0] == (7, b"abcdefg", b"cde")
+
+
+class Reading(InMemoryStorage):
+    seen = []
+
+    def _save(self, name, content):
+        whole = content.read()
+        content.seek(2)
+        self.seen.append((content.size, whole, content.read(3)))
+        return super()._save(name, content)

@@ -76,6 +76,12 @@ def main():
             return done.stdout
 
         run("ingest", _files(Path(scratch, "runs")).name, "--label", "commit=abc1234", "--label", "Zone=nørd")
+        run(
+            "evaluate",
+            "output",
+            samples.write(Path(scratch), {"stock.csv": "Item,Count\nPens,2\n"}) / "stock.csv",
+            "--save",
+        )
         run("token", "create", "ci", "--role", "admin")
         run("shell", "--command", f"from {__spec__.name} import add_the_rest; add_the_rest()")
         run("backup", folder / "backup.tar.gz")
