@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
+from django.db import transaction
 
 from dashboards.alerts.delivering import new_secret
 from dashboards.models import Channel
@@ -21,7 +22,12 @@ def add(project: Project, target: str, kinds: Sequence[str], base_url: str) -> C
     else:
         _check_email(target)
     secret = new_secret() if is_webhook else ""
-    return project.channels.create(target=target, kinds=list(kinds), secret=secret, base_url=base_url[:300])
+    with transaction.atomic():
+        project.lock()
+        same = project.channels.filter(**{"target" if is_webhook else "target__iexact": target})
+        if any(set(kinds) & set(channel.kinds) for channel in same):
+            raise Refusal("That address is already told of these. To change what it is told, remove it first.")
+        return project.channels.create(target=target, kinds=list(kinds), secret=secret, base_url=base_url[:300])
 
 
 def _check_email(address: str) -> None:

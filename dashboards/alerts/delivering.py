@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from urllib.parse import urlsplit, urlunsplit
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.core.mail import EmailMessage
 from django.db import transaction
 from django.utils import timezone
@@ -25,9 +26,17 @@ def new_secret() -> str:
     return "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
 
 
+def account_of(owner: Person) -> User | None:
+    """The account whose My work page shows theirs: it may have joined, under that name, after they were named."""
+    linked = owner.project.people.exclude(user=None).values("user")
+    return (
+        owner.user or access.users_of(owner.project).filter(username__iexact=owner.name).exclude(pk__in=linked).first()
+    )
+
+
 def address_of(owner: Person) -> str:
     """Empty unless mail can be sent and they still belong to the project."""
-    user = owner.user
+    user = account_of(owner)
     return user.email if settings.SENDS_EMAIL and user and access.role_in(owner.project, user) else ""
 
 
@@ -94,5 +103,8 @@ def _mail(address: str, message_id: str, message: Message) -> None:
     except smtplib.SMTPRecipientsRefused as error:
         [(code, _)] = error.recipients.values()
         raise (Refusal if code >= 500 else jobs.TryLater)(f"The mail server refused the address ({code}).") from error
+    except smtplib.SMTPResponseException as error:
+        said = f"The mail server did not take it: {error}"
+        raise (Refusal if error.smtp_code >= 500 else jobs.TryLater)(said) from error
     except OSError as error:
         raise jobs.TryLater(f"The mail server did not take it: {error}") from error

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from django.db.models import Max
 from django.utils import timezone
 
+from dashboards.alerts.delivering import account_of
 from dashboards.analysis import fixes
 from dashboards.filters import Series, all_series
 from dashboards.frames import run_frame
@@ -20,7 +21,6 @@ from evaluations.report import fingerprint
 
 RECENT = timedelta(days=7)  # News that rests on older runs is history.
 _YOUNG = 30  # A level that has held for more runs than this is no news either.
-_KINDS = {"owner": Alert.Kind.ASSIGNMENT, "regressed": Alert.Kind.REGRESSION, "verdict": Alert.Kind.VERDICT}
 
 
 @dataclass(frozen=True)
@@ -32,32 +32,51 @@ class News:
 
 def of_topics(project: Project) -> Iterator[News]:
     since = timezone.now() - RECENT
+    yield from _regressions(project, since)
     told = set(project.alerts.filter(created_at__gte=since).values_list("key", flat=True))
     events = Event.objects.filter(
-        topic__project=project, topic__merged_into=None, field__in=_KINDS, created_at__gte=since
+        topic__project=project, topic__merged_into=None, field__in=("owner", "verdict"), created_at__gte=since
     )
     # Only the last word on each field still holds.
     last = events.values("topic", "field").annotate(last=Max("pk")).values("last")
     for event in (
         Event.objects.filter(pk__in=last).select_related("topic__project", "topic__owner__user").order_by("pk")
     ):
-        if (key := f"event:{event.pk}") in told or not (text := _text(event, since)):
+        topic, key = event.topic, f"event:{event.pk}"
+        if key in told:
             continue
-        topic, owner = event.topic, event.topic.owner
-        facts = {topic.kind: topic.pk, "title": topic.title, "owner": owner and owner.name, "verdict": topic.verdict}
-        alert = Alert(project=project, kind=_KINDS[event.field], key=key, text=text, path=topic.get_absolute_url())
-        alert.facts = {name: value for name, value in facts.items() if value}
-        did_it = owner and owner.user and owner.user.username == event.author
-        yield News(alert, event.created_at, None if did_it else owner)
+        if event.field == "owner" and topic.owner:
+            text = f"{event.author} assigned the {topic.kind} {quote(topic.title, 160)} to {topic.owner.name}."
+            account = account_of(topic.owner)
+            did_it = account is not None and account.username == event.author
+            yield News(
+                _alert(topic, Alert.Kind.ASSIGNMENT, key, text), event.created_at, None if did_it else topic.owner
+            )
+        elif event.field == "verdict" and (text := _verdict(topic, since)):
+            alert = _alert(topic, Alert.Kind.VERDICT, key, text, measure=topic.measure)
+            if not _repeats(alert):
+                yield News(alert, event.created_at, topic.owner)
 
 
-def _text(event: Event, since: datetime) -> str:
-    topic, title = event.topic, quote(event.topic.title, 160)
-    if event.field == "owner":
-        return f"{event.author} assigned the {topic.kind} {title} to {topic.owner.name}." if topic.owner else ""
-    if event.field == "regressed":
-        lately = Occurrence.objects.filter(wording__topic=topic, run__occurred_at__gte=since, run__excluded=False)
-        return f"The bug {title} is back, in a run dated after its fix." if topic.regressed and lately.exists() else ""
+def _alert(topic: Topic, kind: str, key: str, text: str, **more: str) -> Alert:
+    facts = {topic.kind: topic.pk, "title": topic.title, "owner": topic.owner and topic.owner.name, **more}
+    facts |= {"verdict": topic.verdict, "fixed_at": topic.fixed_at and timestamp(topic.fixed_at)}
+    facts = {name: value for name, value in facts.items() if value}
+    return Alert(project=topic.project, kind=kind, key=key, text=text, path=topic.get_absolute_url(), facts=facts)
+
+
+def _regressions(project: Project, since: datetime) -> Iterator[News]:
+    """Once for each fix, however often the runs that show it are undone, excluded or brought back."""
+    lately = Occurrence.objects.filter(run__occurred_at__gte=since, run__excluded=False)
+    for bug in project.topics.filter(regressed=True, merged_into=None).select_related("owner__user").order_by("pk"):
+        if seen := lately.filter(wording__topic=bug).aggregate(last=Max("run__occurred_at"))["last"]:
+            key = fingerprint(["regression", bug.pk, bug.fixed_at and timestamp(bug.fixed_at)])
+            text = f"The bug {quote(bug.title, 160)} is back, in a run dated after its fix."
+            found = bug.events.filter(field="regressed").aggregate(last=Max("created_at"))["last"]
+            yield News(_alert(bug, Alert.Kind.REGRESSION, key, text), max(seen, found or seen), bug.owner)
+
+
+def _verdict(topic: Topic, since: datetime) -> str:
     if topic.verdict in ("", fixes.TOO_FEW) or topic.fixed_at is None:
         return ""
     watch = verdicts.watch(topic, topic.fixed_at)
@@ -65,7 +84,13 @@ def _text(event: Event, since: datetime) -> str:
         return ""
     before, after = watch.means
     moved = f"The mean of {topic.measure} went from {before:.4g} to {after:.4g}."
-    return f"Verdict on the fix {title}: {Topic.VERDICTS[topic.verdict].lower()}. {moved}"
+    return f"Verdict on the fix {quote(topic.title, 160)}: {Topic.VERDICTS[topic.verdict].lower()}. {moved}"
+
+
+def _repeats(alert: Alert) -> bool:
+    """A verdict that lapsed and came back, as when an upload is undone and sent again, has not changed."""
+    last = alert.project.alerts.filter(kind=alert.kind, path=alert.path).order_by("pk").last()
+    return last is not None and all(last.facts.get(k) == alert.facts.get(k) for k in ("verdict", "measure", "fixed_at"))
 
 
 def of_shifts(project: Project) -> Iterator[News]:

@@ -1,10 +1,13 @@
 """Turns a project's news into alerts, and those into deliveries."""
 
 from collections import defaultdict
+from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Count
+from django.utils import timezone
 
 from dashboards.alerts import delivering
 from dashboards.models import Alert, Channel, Person
@@ -12,13 +15,19 @@ from evaluations import jobs
 from evaluations.models import Job, Project
 
 _MOST_SEPARATE = 3  # More at once go as one message.
+_MOST_A_MINUTE = 10  # After this many messages to one place, news waits a while and gathers.
 
 
 def look_later(project: Project, **_: Any) -> None:
     """Call inside the transaction that makes a change, holding the project's lock."""
-    has_listeners = project.channels.exists() or (settings.SENDS_EMAIL and project.people.exclude(user=None).exists())
+    has_listeners = project.channels.exists() or (settings.SENDS_EMAIL and project.people.exists())
     if has_listeners and not project.jobs.filter(kind="notice", status=Job.Status.QUEUED).exists():
         jobs.create(project, "notice")
+
+
+def _is_busy(project: Project) -> bool:
+    lately = project.deliveries.filter(job__created_at__gte=timezone.now() - timedelta(minutes=1))
+    return lately.values("channel", "owner").annotate(sent=Count("pk")).filter(sent__gte=_MOST_A_MINUTE).exists()
 
 
 def run(job: Job, claim: jobs.Claim) -> None:
@@ -27,6 +36,8 @@ def run(job: Job, claim: jobs.Claim) -> None:
     project = job.project
     with transaction.atomic():
         project.lock()  # Waits for a change that saw this job queued, and so queued no other.
+    if job.tries == 1 and _is_busy(project):  # While it waits it is queued, so changes queue no other.
+        raise jobs.TryLater("Many alerts have just been sent, so the next are being gathered.")
     channels = list(project.channels.all())
     found = list(news.of_topics(project))
     if any(Alert.Kind.SHIFT in channel.kinds for channel in channels):
@@ -41,7 +52,7 @@ def run(job: Job, claim: jobs.Claim) -> None:
             wanting = [c for c in project.channels.all() if one.alert.kind in c.kinds and c.created_at <= one.at]
             for channel in wanting:
                 listeners[channel].append(one.alert)
-            if one.owner and delivering.address_of(one.owner) not in ("", *(channel.target for channel in wanting)):
+            if one.owner and delivering.address_of(one.owner).lower() not in ("", *(c.target.lower() for c in wanting)):
                 listeners[one.owner].append(one.alert)
         for listener, alerts in listeners.items():
             for together in [alerts] if len(alerts) > _MOST_SEPARATE else ([alert] for alert in alerts):

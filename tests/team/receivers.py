@@ -33,7 +33,11 @@ def webhook():
 
 
 class _Inbox(list):
+    refusal = ""
+
     async def handle_DATA(self, server, session, envelope):
+        if self.refusal:
+            return self.refusal
         self.append(message_from_bytes(envelope.content, policy=policy.default))
         return "250 OK"
 

@@ -8,11 +8,11 @@ from django.utils import timezone
 from standardwebhooks import Webhook
 
 from dashboards.alerts import channels
-from dashboards.models import Alert, Channel, Delivery, Topic
+from dashboards.models import Alert, Channel, Delivery, Event, Topic
 from dashboards.work import changes
 from evalsite.tasks import HANDLERS
-from evaluations import access, jobs
-from evaluations.models import Job, Origin, Role
+from evaluations import access, edits, jobs
+from evaluations.models import Job, Origin, Role, Upload
 from tests import processes, samples
 from tests.loop.helpers import START, day, runs, with_bugs
 from tests.pages.helpers import text
@@ -170,3 +170,64 @@ def test_a_running_server_sends_what_a_command_stored(tmp_path):
         processes.run(home, "ingest", samples.write(tmp_path / "in", runs([8] * 20 + [5] * 8, TODAY - 28)))
         processes.wait_for(lambda: hook.received)
     assert "fell from 8.0 to 5.0" in json.loads(hook.received[0][1])["text"]
+
+
+def test_an_upload_that_is_undone_and_sent_again_tells_nothing_twice(hook, ingest):
+    ingest(runs([5] * 10, TODAY - 20, recommendations=[{"title": "Search wider"}], bugs=[{"description": "Stale"}]))
+    for kind, status in (("recommendation", "shipped"), ("bug", "resolved")):
+        changes.change(Topic.objects.get(kind=kind), "admin", status=status, fixed_at=day(TODAY - 10.9))
+    for _ in range(2):
+        ingest(runs([8] * 8, TODAY - 10, bugs=[{"description": "Stale"}]))
+        assert sorted(message["type"] for message in told(hook)) == ["regression", "shift", "verdict"]
+        edits.undo(Upload.objects.latest("pk"))
+
+
+def test_a_bug_that_was_back_only_in_old_history_is_told_when_it_is_seen_again_and_after_each_fix(hook, ingest):
+    ingest(with_bugs(TODAY - 30, "The index is stale"))
+    changes.change(Topic.objects.get(), "admin", status="resolved", fixed_at=day(TODAY - 50))
+    assert told(hook) == []
+    Event.objects.update(created_at=day(TODAY - 10))
+    Channel.objects.update(created_at=day(TODAY - 20))
+    ingest(with_bugs(TODAY - 3, "The index is stale"))
+    assert len(told(hook)) == 1
+    changes.change(Topic.objects.get(), "admin", status="resolved", fixed_at=day(TODAY - 2))
+    ingest(with_bugs(TODAY - 1, "The index is stale"))
+    assert [message["type"] for message in told(hook)] == ["regression"] * 2
+
+
+def test_a_stream_of_changes_is_gathered(hook, ingest):
+    assign(ingest)
+    for number in range(15):
+        changes.change(Topic.objects.get(), "admin", owner=f"Team {number}")
+        for pk in Job.objects.filter(kind="notice", tries=0).values_list("pk", flat=True):
+            jobs.perform(pk, HANDLERS)
+    work(["deliver"])
+    assert len(hook.received) == 10
+    assert ["Team 14" in message["text"] for message in told(hook)[10:]] == [True]
+
+
+def test_an_address_cannot_be_told_the_same_twice(client, inbox):
+    for target, kind in (("team@example.com", "shift"), ("Team@example.com", "shift"), ("team@example.com", "verdict")):
+        client.post(ALERTS, {"target": target, "kinds": [kind]})
+    assert [channel.kinds for channel in Channel.objects.order_by("pk")] == [["shift"], ["verdict"]]
+
+
+def test_an_owner_who_joined_after_they_were_named_hears_and_an_outsider_of_that_name_does_not(
+    inbox, ingest, member, project
+):
+    eve = member(None, "eve", email="eve@example.com")
+    assign(ingest, owner="Eve")
+    work()
+    access.admit(project, eve.user, Role.VIEWER)
+    assign(ingest, "Downloads are garbled", "Eve")
+    work()
+    assert [(mail["To"], "garbled" in mail["Subject"]) for mail in inbox] == [("eve@example.com", True)]
+
+
+@pytest.mark.parametrize(("refusal", "status"), [("451 Busy", "queued"), ("554 Spam", "failed")])
+def test_mail_is_tried_again_only_after_a_passing_refusal(client, inbox, refusal, status):
+    inbox.refusal = refusal
+    client.post(ALERTS, {"target": "team@example.com", "kinds": ["shift"]})
+    client.post(ALERTS, {"test": Channel.objects.get().pk})
+    work()
+    assert Delivery.objects.get().job.status == status
