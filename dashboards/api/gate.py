@@ -5,10 +5,12 @@ from ninja import Query, Router
 from pydantic import BaseModel, Field
 
 from dashboards.api.auth import project_for
+from dashboards.api.errors import invalid
 from dashboards.api.inputs import Id
 from dashboards.gate.decision import GateCheck, GatedRun
 from dashboards.gate.rules import CHECKS
 from dashboards.gate.running import run_gate, understood
+from evaluations.readers.text import storable
 
 router = Router(tags=["Gate"])
 
@@ -40,4 +42,7 @@ class Gate(BaseModel):
 @router.get("/projects/{slug}/gate", response=Gate)
 def get_gate(request: HttpRequest, slug: str, asked: Query[GateQuery]) -> Any:
     """As `evalsite gate --json`. A gate that fails is still a 200, with `passed` false."""
-    return run_gate(project_for(request, slug), *understood(asked.model_dump()))
+    project = project_for(request, slug)
+    if unknown := [name for name in request.GET if name not in GateQuery.model_fields]:  # Or a typo would pass it.
+        raise invalid([(storable(name)[:100], "The gate has no such option") for name in unknown])
+    return run_gate(project, *understood(asked.model_dump()))

@@ -5,6 +5,7 @@ nothing is gated on what it held, although those runs keep the labels of an earl
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from django.db.models import Q, QuerySet
@@ -14,6 +15,7 @@ from evaluations.models import Job, Label, Project, ReceiptLine, Run, Upload
 from evaluations.report import REPORTED
 
 _SHORTEST_COMMIT = 7
+_BEING_READ = Q(job__status__in=(Job.Status.QUEUED, Job.Status.RUNNING))
 
 
 @dataclass(frozen=True)
@@ -31,10 +33,11 @@ class Choice:
 class Scope:
     runs: QuerySet[Run]
     uploads: list[Upload]  # Empty where they are not what sets it.
+    others: Sequence[Upload] = ()  # Until these are read to their end, nobody knows whether they have runs for it.
 
     @property
     def unfinished(self) -> list[int]:
-        return [upload.pk for upload in self.uploads if upload.status != Job.Status.DONE]
+        return [upload.pk for upload in (*self.uploads, *self.others) if upload.status != Job.Status.DONE]
 
 
 def scope_of(project: Project, choice: Choice) -> Scope:
@@ -51,11 +54,13 @@ def scope_of(project: Project, choice: Choice) -> Scope:
         return _labelled(runs, uploads, choice.labels)
     if choice.all_uploads:
         return Scope(runs, [])
+    latest, newer = list(uploads[:1]), []
     if filters and choice.upload is None:
         lines = ReceiptLine.objects.filter(run__in=runs, upload__undone_at=None).order_by("-upload_id")
-        uploads = uploads.filter(pk__in=list(lines.values_list("upload", flat=True)[:1]))
-    latest = list(uploads[:1])
-    return Scope(runs.filter(_brought_by(latest)), latest)
+        found = lines.values_list("upload", flat=True).first() or 0
+        newer = list(uploads.filter(Q(pk__in=[last.pk for last in latest]) | _BEING_READ, pk__gt=found))
+        latest = list(uploads.filter(pk=found))
+    return Scope(runs.filter(_brought_by(latest)), latest, newer)
 
 
 def _brought_by(uploads: list[Upload]) -> Q:
@@ -73,8 +78,10 @@ def _labelled(runs: QuerySet[Run], uploads: QuerySet[Upload], labels: dict[str, 
         carrying = Label.objects.filter(key=key, value__in=values).values("run")
         runs = runs.filter(Q(pk__in=carrying) | Q(pk__in=brought))
         whole &= set(fitting)
-    # An earlier try that failed is made good by the latest.
-    return Scope(runs, list(uploads.filter(pk=max(whole, default=0))))
+    # An earlier try that failed is made good by the latest, but one that is still being read may be another part.
+    last = max(whole, default=0)
+    earlier = [upload for upload in uploads.filter(_BEING_READ, pk__lt=last) if upload.pk in whole]
+    return Scope(runs, list(uploads.filter(pk=last)), earlier)
 
 
 def _same(key: str, one: str, other: str) -> bool:

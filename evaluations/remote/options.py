@@ -34,4 +34,9 @@ def client_for(command: base.Command, options: dict[str, Any]) -> "Client":
     if options["retries"] < 0:
         raise base.BadInput("--retries must be 0 or more.")
     token = options["token"] or os.environ.get("EVALSITE_TOKEN", "")
+    if not token and options["url"] is None:  # The server's own machine has it set too, for links.
+        raise base.BadInput(
+            "EVALSITE_URL names a server, so give the project's token in EVALSITE_TOKEN or with --token. "
+            "To gate the local home instead, run: EVALSITE_URL= evalsite gate"
+        )
     return Client(url, token, options["retries"], lambda text: command.errors.print(Text(one_line(text), "yellow")))

@@ -9,7 +9,7 @@ from dashboards.api import rates
 from evalsite.storage import DurableStorage
 from evaluations import access
 from evaluations.models import Token, Upload
-from tests.api.conftest import Api, error, part
+from tests.api.conftest import INVALID, Api, error, part
 
 
 def failing(fault):
@@ -110,3 +110,8 @@ def test_what_a_database_cannot_store_is_replaced(editor):
     assert note.json()["text"] == "a\ufffdb\ufffd"
     assert editor.get("runs", q="\0", subject="\0").json() == {"items": [], "count": 0}
     assert error(editor.get("/projects/%00/runs")) == error(editor.get(f"runs/{10**30}")) == (404, "not_found")
+
+
+@pytest.mark.parametrize("option", ["min-score", "minscore"])
+def test_a_misspelt_option_does_not_pass_a_gate(admin, option):
+    assert error(admin.get(f"gate?allow_empty=1&{option}=9")) == INVALID

@@ -6,7 +6,7 @@ from markdown_it import MarkdownIt
 from dashboards.models import ShiftReview, Topic
 from dashboards.work import changes
 from evaluations import edits
-from evaluations.models import Upload
+from evaluations.models import Job, Upload
 from tests import samples
 from tests.loop.helpers import day, runs, with_bugs
 
@@ -175,3 +175,28 @@ def test_the_summary_fits_a_comment(ingest, cli):
     ingest({"a.log": "".join(samples.sprint_verdict("REJECTED", f"{n}-{'x' * 90}") for n in range(400))})
     out = cli("gate").out
     assert (len(out) < 65_536, "400 failed" in out, out.count(" more.")) == (True, True, 2)
+
+
+@pytest.mark.parametrize("status", ["queued", "running", "failed"])
+def test_a_filter_does_not_pass_over_an_upload_that_was_not_read(ingest, gate, project, status):
+    ingest(runs([8]))
+    project.uploads.create(job=Job.objects.create(project=project, kind="upload", status=status))
+    assert gate("--rubric", "reflect") == (1, ["upload"])
+    ingest({"a.md": samples.skill_report("tidy")})
+    assert gate("--rubric", "reflect") == (PASSED if status == "failed" else (1, ["upload"]))
+
+
+@pytest.mark.parametrize(("status", "expected"), [("running", (1, ["upload"])), ("failed", PASSED)])
+def test_a_label_waits_for_every_part_of_a_build(ingest, gate, project, status, expected):
+    project.uploads.create(labels={"build": "7"}, job=Job.objects.create(project=project, kind="upload", status=status))
+    ingest(runs([8]), "--label", "build=7")
+    assert gate("--label", "build=7") == expected
+
+
+def test_where_the_servers_own_address_is_set_it_says_how_to_gate_locally(ingest, cli, gate, monkeypatch):
+    ingest(runs([8]))
+    monkeypatch.setenv("EVALSITE_URL", "http://evals.invalid")
+    monkeypatch.delenv("EVALSITE_TOKEN", raising=False)
+    assert "EVALSITE_URL= evalsite gate" in cli("gate").err
+    monkeypatch.setenv("EVALSITE_URL", "")
+    assert gate() == PASSED
