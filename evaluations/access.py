@@ -44,10 +44,11 @@ def admit(project: Project, user: User, role: Role) -> None:
 
 
 def remove(project: Project, user_id: int) -> None:
-    """Their tokens go too, so that letting them in again does not revive one."""
+    """Their tokens and invitations go too, so that letting them in again does not revive one."""
     with transaction.atomic():
         project.members.filter(user=user_id).delete()
         project.tokens.filter(user=user_id).delete()
+        project.invitations.filter(sender=user_id).delete()
 
 
 def digest_of(secret: str) -> str:

@@ -70,7 +70,7 @@ def change_member(request: HttpRequest, slug: str, id: int, body: MemberChange) 
 
 @router.delete("/projects/{slug}/members/{int:id}", response=GONE)
 def remove_member(request: HttpRequest, slug: str, id: int) -> None:
-    """Their tokens go too."""
+    """Their tokens and invitations go too."""
     member = _other_member(request, slug, id)
     access.remove(member.project, member.user_id)
 

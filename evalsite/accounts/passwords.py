@@ -7,7 +7,7 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import PasswordChangeForm, PasswordResetForm
+from django.contrib.auth.forms import PasswordResetForm
 from django.contrib.auth.models import User
 from django.contrib.auth.tokens import default_token_generator
 from django.contrib.auth.views import PasswordResetConfirmView
@@ -18,7 +18,7 @@ from django.urls import reverse, reverse_lazy
 from django.utils.http import urlsafe_base64_encode
 
 from dashboards.views.common import page
-from evalsite.accounts.forms import EmailForm
+from evalsite.accounts.forms import EmailForm, PasswordForm
 from evalsite.accounts.signing_in import BACKEND, attempted_name
 from evaluations.access import digest_of
 
@@ -27,8 +27,8 @@ _SECONDS_BETWEEN_MAILS = 300
 
 def account(request: HttpRequest) -> HttpResponseBase:
     user = cast(User, request.user)
-    email = EmailForm(request.POST if "email" in request.POST else None, instance=user)
-    password = PasswordChangeForm(user, request.POST if "old_password" in request.POST else None)
+    email = EmailForm(request, request.POST if "email" in request.POST else None)
+    password = PasswordForm(request, user, request.POST if "old_password" in request.POST else None)
     if email.is_valid():
         email.save()
         messages.success(request, "Saved.")

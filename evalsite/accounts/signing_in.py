@@ -31,9 +31,12 @@ sign_in = LoginView.as_view(
 
 
 def attempted_name(request: HttpRequest, credentials: dict[str, Any] | None) -> str:
-    """What failures are counted by. Every spelling that reaches one account must count as one."""
+    """What failures are counted by. Every spelling that reaches one account must count as one.
+
+    Two accounts never may, or signing in to one would clear the other's count. So case is kept, as signing in keeps it.
+    """
     name = (credentials or request.POST).get("username") or ""
-    return unicodedata.normalize("NFKC", name[:150]).replace("\0", "").strip().casefold()[:150]
+    return unicodedata.normalize("NFKC", name.strip()[:150]).replace("\0", "")[:150]
 
 
 def _token() -> str:

@@ -2,15 +2,20 @@
 
 from django.conf import settings
 from django.contrib import messages
+from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.models import User
+from django.contrib.sessions.models import Session
+from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
+from django.utils import timezone
 
+from dashboards.models import Invitation
 from dashboards.views.common import full_url, ids, page
 from evalsite.accounts.passwords import reset_path
 from evaluations import origins
 from evaluations.errors import Refusal
-from evaluations.models import Origin
+from evaluations.models import Origin, Token
 
 _CHANGES = {
     "promote": {"is_superuser": True},
@@ -27,8 +32,11 @@ def site(request: HttpRequest) -> HttpResponseBase:
     others = User.objects.exclude(pk=request.user.pk)
     resetting = others.filter(pk__in=ids(request.POST.getlist("reset"))).first()
     if request.method == "POST" and resetting is None:
-        for action, change in _CHANGES.items():
-            others.filter(pk__in=ids(request.POST.getlist(action))).update(**change)
+        with transaction.atomic():
+            for action, change in _CHANGES.items():
+                others.filter(pk__in=ids(request.POST.getlist(action))).update(**change)
+            for user in others.filter(pk__in=ids(request.POST.getlist("switch_off"))):
+                _shut_out(user)
         _change_origins(request)
         return redirect("site")
     context = {
@@ -39,6 +47,14 @@ def site(request: HttpRequest) -> HttpResponseBase:
         "secret": resetting and full_url(request, reset_path(resetting)),
     }
     return page(request, None, "site.html", context)
+
+
+def _shut_out(user: User) -> None:
+    """For good, so that switching the account on again revives nothing that may have been stolen."""
+    Token.objects.filter(user=user).delete()
+    Invitation.objects.filter(sender=user).delete()
+    live = Session.objects.filter(expire_date__gt=timezone.now())
+    live.filter(pk__in=[one.pk for one in live if one.get_decoded().get(SESSION_KEY) == str(user.pk)]).delete()
 
 
 def _change_origins(request: HttpRequest) -> None:

@@ -50,7 +50,7 @@ def test_someone_with_an_account_joins_only_by_pressing_and_keeps_a_higher_role(
     assert [access.role_in(project, each.user) for each in (outsider, admin)] == [Role.VIEWER, Role.ADMIN]
 
 
-@pytest.mark.parametrize("how", ["expired", "withdrawn", "sender removed"])
+@pytest.mark.parametrize("how", ["expired", "withdrawn", "sender removed", "sender removed and back"])
 def test_a_dead_link_tells_nothing(member, project, how):
     admin = member(Role.ADMIN)
     link = invite(admin)
@@ -60,6 +60,8 @@ def test_a_dead_link_tells_nothing(member, project, how):
         admin.post(MEMBERS, {"withdraw": Invitation.objects.get().pk})
     else:
         access.remove(project, admin.user.pk)
+    if how.endswith("back"):
+        access.admit(project, admin.user, Role.ADMIN)
     answer = Client().post(link, ACCOUNT)
     assert (answer.status_code, project.name in answer.text, User.objects.count()) == (404, False, 1)
 
@@ -109,3 +111,9 @@ def test_an_owners_name_links_only_to_a_member(member, project):
 
 def test_someone_in_no_project_is_told_what_to_do(member):
     assert "invitation link" in text(member(None).get("/"))
+
+
+@pytest.mark.parametrize(("taken", "asked"), [("new", "NEW"), ("Änne", "änne"), ("boss", "boß")])
+def test_a_newcomer_cannot_take_a_name_that_differs_only_in_case(client, member, taken, asked):
+    member(None, taken)
+    assert "That name is taken" in text(Client().post(invite(client), {**ACCOUNT, "username": asked}))

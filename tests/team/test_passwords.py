@@ -8,6 +8,8 @@ from django.core.cache import cache
 from django.db.models import F
 from django.test import Client
 
+from dashboards.work import invitations
+from evaluations import access
 from evaluations.models import Role
 from tests.pages.helpers import text
 
@@ -73,3 +75,34 @@ def test_without_mail_a_site_administrator_gives_the_link(client, editor):
 def test_an_account_that_is_switched_off_is_out_at_once(client, editor):
     client.post("/site/", {"switch_off": list(User.objects.values_list("pk", flat=True))})
     assert [each.get("/p/default/").status_code for each in (client, editor)] == [200, 302]
+
+
+def test_signing_in_to_a_like_named_account_does_not_lift_the_count(member):
+    member(Role.ADMIN, "boss", password=OLD), member(None, "boß", password=NEW)
+    [sign_in("wrong", "boss") for _ in range(4)]
+    assert (sign_in(NEW, "boß"), sign_in("wrong", "boss")) == (302, 429)
+
+
+def test_switching_an_account_on_again_revives_nothing(client, member, project):
+    admin, other = member(Role.ADMIN, "boss"), member(Role.VIEWER)
+    token = access.create_token(project, admin.user, Role.ADMIN)
+    link = invitations.create(project, admin.user, Role.ADMIN)
+    client.post("/site/", {"switch_off": admin.user.pk})
+    client.post("/site/", {"switch_on": admin.user.pk})
+    assert [each.get("/p/default/").status_code for each in (admin, other)] == [302, 200]
+    assert (access.authenticate(token), Client().get(link).status_code) == (None, 404)
+
+
+def test_a_browser_left_signed_in_cannot_redirect_resets(editor):
+    addresses = []
+    for password in ("", "wrong", OLD):
+        editor.post("/account/", {"email": "other@example.com", "password": password})
+        addresses.append(User.objects.get(username="editor").email)
+    assert (addresses, sign_in(OLD)) == (["editor@example.com"] * 2 + ["other@example.com"], 302)
+
+
+@pytest.mark.parametrize(("field", "rest"), [("old_password", CHOICE), ("password", {"email": "other@example.com"})])
+def test_guesses_on_the_account_page_are_paused_too(editor, field, rest):
+    answers = [editor.post("/account/", {field: guess, **rest}).status_code for guess in ["wrong"] * 5 + [OLD]]
+    user = User.objects.get(username="editor")
+    assert (answers, user.check_password(OLD), user.email) == ([200] * 4 + [429] * 2, True, "editor@example.com")
