@@ -59,7 +59,12 @@ def of_topics(project: Project) -> Iterator[News]:
 
 
 def _alert(topic: Topic, kind: str, key: str, text: str, **more: str) -> Alert:
-    facts = {topic.kind: topic.pk, "title": topic.title, "owner": topic.owner and topic.owner.name, **more}
+    facts: dict[str, object] = {
+        topic.kind: topic.pk,
+        "title": topic.title,
+        "owner": topic.owner and topic.owner.name,
+        **more,
+    }
     facts |= {"verdict": topic.verdict, "fixed_at": topic.fixed_at and timestamp(topic.fixed_at)}
     facts = {name: value for name, value in facts.items() if value}
     return Alert(project=topic.project, kind=kind, key=key, text=text, path=topic.get_absolute_url(), facts=facts)

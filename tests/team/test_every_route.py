@@ -29,7 +29,7 @@ def routes(patterns=None, prefix="/"):
         yield from routes(entry.url_patterns, route) if isinstance(entry, URLResolver) else [route]
 
 
-PAGES = [route for route in routes() if not route.startswith("/api/") and route != "/sign-out/"]
+PAGES = [route for route in routes() if not route.startswith(("/api/", "/^api/")) and route != "/sign-out/"]
 
 
 def path_of(route, slug, pk):
