@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
@@ -63,4 +63,6 @@ def claim(person: Person, user_id: int | None) -> bool:
 
 
 def pending(project: Project) -> QuerySet[Invitation]:
-    return project.invitations.filter(expires_at__gt=timezone.now()).select_related("person", "sender").order_by("pk")
+    admins = Q(sender__is_superuser=True) | Q(sender__in=project.members.filter(role=Role.ADMIN).values("user"))
+    live = project.invitations.filter(admins, expires_at__gt=timezone.now())
+    return live.select_related("person", "sender").order_by("pk")

@@ -117,3 +117,15 @@ def test_someone_in_no_project_is_told_what_to_do(member):
 def test_a_newcomer_cannot_take_a_name_that_differs_only_in_case(client, member, taken, asked):
     member(None, taken)
     assert "That name is taken" in text(Client().post(invite(client), {**ACCOUNT, "username": asked}))
+
+
+def test_the_command_warns_when_it_lets_a_person_in(cli, member):
+    member(None, "ci", password="a long phrase")
+    assert ["can sign in" in cli("token", "create", name).err for name in ("ci", "ci", "robot")] == [True, False, False]
+
+
+def test_a_demoted_senders_links_are_not_listed(client, member):
+    invite(member(Role.ADMIN, "boss"))
+    assert "from boss" in text(client.get(MEMBERS))
+    Member.objects.update(role=Role.EDITOR)
+    assert "from boss" not in text(client.get(MEMBERS))

@@ -49,6 +49,8 @@ class Command(base.StoringCommand):
             if not user.is_active:
                 raise base.BadInput(f"The account {user} is switched off. A site administrator can switch it on.")
             project = storing.project_named(options["project"])
+            if user.has_usable_password() and (access.role_in(project, user) or 0) < role:
+                self.stderr.write(f"{user} can sign in, and now has the {role.label.lower()} role in {project.slug}.")
             access.admit(project, user, role)
             return access.create_token(project, user, role, storable(options["name"])[:100])
 
