@@ -43,7 +43,7 @@ def fill(project, cli, folder):
     broke, broken, hangs, lost = project.topics.filter(kind="bug", title__startswith=WORD).order_by("pk")
     advice = project.topics.get(title=f"Mend {WORD}")
     changes.change(advice, WORD, status="shipped", fixed_at=day(20), owner=WORD)
-    holder(project, Role.EDITOR, WORD)
+    holder(project, Role.ADMIN, WORD)
     member = project.members.get(user__username=WORD)
     for number, other in enumerate((broke, hangs)):
         merging.reject(lost, [other], WORD)
