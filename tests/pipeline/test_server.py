@@ -1,10 +1,10 @@
 """`push` and `gate` against a real server. They run in this process with no database, so they can have touched none."""
 
 import json
-import sqlite3
 from itertools import count
 
 import pytest
+import urllib3
 
 from evaluations.errors import Refusal
 from evaluations.remote import client, uploading
@@ -58,9 +58,8 @@ def report(tmp_path):
 
 
 def uploads(server, slug):
-    query = "SELECT count(*) FROM evaluations_upload u JOIN evaluations_project p ON p.id = project_id WHERE slug = ?"
-    with sqlite3.connect(server.home / "evalsite.sqlite3") as database:
-        return database.execute(query, [slug]).fetchone()[0]
+    headers = {"Authorization": f"Bearer {server.tokens[slug, 'editor']}"}
+    return urllib3.request("GET", f"{server.url}/api/v1/projects/{slug}/uploads", headers=headers).json()["count"]
 
 
 @pytest.mark.parametrize(
