@@ -84,12 +84,8 @@ def _lapsed() -> Q:
 def create(project: Project, kind: str, **arguments: object) -> Job:
     job = Job.objects.create(project=project, kind=kind, arguments=arguments)
     # The next sweep sends it too, since the broker may fail, or belong to a command that is about to end.
-    transaction.on_commit(lambda: _send(job.pk), robust=True)
+    transaction.on_commit(lambda: broker.send(job.pk), robust=True)
     return job
-
-
-def _send(job_id: int) -> None:
-    broker.send(job_id)
 
 
 def perform(job_id: int, handlers: Handlers) -> None:
@@ -150,9 +146,9 @@ def sweep(*, starting: bool = False) -> None:
         row = due.filter(pk=job_id, tries=tries)
         if _is_last(tries - spared):
             row.update(status=Status.FAILED, error=error or f"It stopped its worker {tries - spared} times.")
-            _send(job_id)  # A worker clears up after it.
+            broker.send(job_id)  # A worker clears up after it.
         elif row.update(status=Status.QUEUED, lease_ends_at=_lease_end()):
-            _send(job_id)
+            broker.send(job_id)
 
 
 def lapse(process: str) -> None:

@@ -6,7 +6,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import InMemoryStorage
 from django.utils import timezone
 
-from evaluations import jobs
+from evaluations import broker, jobs
 from evaluations.errors import Refusal
 from evaluations.ingest import pipeline, staging
 from evaluations.models import Job, Run, Upload
@@ -24,7 +24,7 @@ class Killed(BaseException):
 @pytest.fixture
 def sent(monkeypatch):
     messages = []
-    monkeypatch.setattr(jobs, "_send", messages.append)
+    monkeypatch.setattr(broker, "send", messages.append)
     return messages
 
 
