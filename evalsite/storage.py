@@ -1,7 +1,11 @@
 import os
+import shutil
 import tempfile
+from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage
@@ -16,20 +20,59 @@ class DurableStorage(FileSystemStorage):
         return name  # Names are content hashes or random, so the same name is the same file.
 
     def _save(self, name: str, content: "File[Any]") -> str:
-        target, drafts = Path(self.path(name)), Path(self.path(DRAFTS))
-        for folder in (target.parent, drafts):
-            folder.mkdir(parents=True, exist_ok=True)
-        handle, draft = tempfile.mkstemp(dir=drafts, suffix=".part")
-        try:
-            with os.fdopen(handle, "wb") as stream:
-                stream.writelines(content.chunks())
-                stream.flush()
-                os.fsync(handle)
-            Path(draft).replace(target)
-        finally:
-            Path(draft).unlink(missing_ok=True)
-        sync_directory(target.parent)
+        with self._drafting() as draft, draft(name) as stream:
+            stream.writelines(content.chunks())
         return name
+
+    @contextmanager
+    def batch(self) -> Iterator[Callable[[str, IO[bytes]], None]]:
+        """Saves many files with one wait for the disk. None is there until the block ends."""
+        with self._drafting() as draft:
+
+            def save(name: str, content: IO[bytes]) -> None:
+                with draft(name) as stream:
+                    shutil.copyfileobj(content, stream)
+
+            yield save
+
+    @contextmanager
+    def _drafting(self) -> Iterator[Callable[[str], Any]]:
+        folder, targets = Path(self.path(DRAFTS)), {}
+        folder.mkdir(parents=True, exist_ok=True)
+        unfinished: set[Path] = set()
+
+        @contextmanager
+        def draft(name: str) -> Iterator[IO[bytes]]:
+            handle, path = tempfile.mkstemp(dir=folder, suffix=".part")
+            unfinished.add(Path(path))
+            with os.fdopen(handle, "wb") as stream:
+                yield stream
+            targets[Path(path)] = Path(self.path(name))
+
+        try:
+            yield draft
+            _at_once(_sync_file, targets)
+            parents = {target.parent for target in targets.values()}
+            for parent in parents:
+                parent.mkdir(parents=True, exist_ok=True)
+            for path, target in targets.items():
+                path.replace(target)
+                unfinished.remove(path)
+            _at_once(sync_directory, parents)
+        finally:
+            for path in unfinished:
+                path.unlink(missing_ok=True)
+
+
+def _at_once(sync: Callable[[Path], None], paths: Collection[Path]) -> None:
+    """A file system answers syncs that arrive together with one flush."""
+    with ThreadPoolExecutor(16) as pool:
+        list((pool.map if len(paths) > 1 else map)(sync, paths))
+
+
+def _sync_file(path: Path) -> None:
+    with path.open("r+b", buffering=0) as stream:
+        os.fsync(stream.fileno())
 
 
 def sync_directory(path: Path) -> None:

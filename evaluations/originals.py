@@ -2,7 +2,8 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from typing import IO, cast
 
 from django.core.files import File as DjangoFile
@@ -13,22 +14,37 @@ from evaluations.files import File
 from evaluations.models import Original, Project
 from evaluations.readers.text import decode
 
+Keep = Callable[[File], str]
 _CHUNK = 500
 _IN_MEMORY = 8 << 20
 
 
-def keep(project: Project, file: File) -> str:
-    """Store the content, and give back its hash."""
-    original = Original(project=project, sha256=file.sha256())
-    if not exists(original):
-        # A storage may measure it or read it twice, which an archive's member does not allow.
-        with file.open() as stream, tempfile.SpooledTemporaryFile(_IN_MEMORY) as whole:
-            shutil.copyfileobj(stream, whole)
-            whole.seek(0)
-            saved_as = default_storage.save(original.storage_name, DjangoFile(whole, "original"))
-        if saved_as != original.storage_name:  # Another worker was first, and this storage renames.
-            default_storage.delete(saved_as)
-    return original.sha256
+@contextmanager
+def keeping(project: Project) -> Iterator[Keep]:
+    """Gives a function that stores a file's content and returns its hash. All are stored when the block ends."""
+    batch = getattr(default_storage, "batch", None)
+    with batch() if batch else nullcontext(_save) as save:
+        seen: set[str] = set()
+
+        def keep(file: File) -> str:
+            original = Original(project_id=project.pk, sha256=file.sha256())
+            if original.sha256 not in seen and not exists(original):
+                with file.open() as stream:
+                    save(original.storage_name, stream)
+            seen.add(original.sha256)
+            return original.sha256
+
+        yield keep
+
+
+def _save(name: str, stream: IO[bytes]) -> None:
+    # A storage may measure it or read it twice, which an archive's member does not allow.
+    with tempfile.SpooledTemporaryFile(_IN_MEMORY) as whole:
+        shutil.copyfileobj(stream, whole)
+        whole.seek(0)
+        saved_as = default_storage.save(name, DjangoFile(whole, "original"))
+    if saved_as != name:  # Another worker was first, and this storage renames.
+        default_storage.delete(saved_as)
 
 
 def exists(original: Original) -> bool:

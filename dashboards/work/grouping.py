@@ -1,9 +1,11 @@
 """Files each run's bugs and recommendations under topics. Only what is certain is grouped here."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any
+
+from django.db.models import Min
 
 from dashboards.analysis import masking
 from dashboards.analysis.measures import measure_in
@@ -38,10 +40,13 @@ def group_runs(project: Project, runs: Sequence[Run], **_: Any) -> None:
     everything = (said for run in sorted(runs, key=lambda run: run.occurred_at) for said in _said_in(run))
     while batch := [(said, said.key) for said in islice(everything, 500)]:
         known = {w.key: w for w in Wording.objects.filter(project=project, key__in={key for _, key in batch})}
+        unknown: dict[str, _Said] = {}
         for said, key in batch:
-            known[key] = known.get(key) or _new_wording(project, said)
+            if key not in known:
+                unknown.setdefault(key, said)
+        known |= {wording.key: wording for wording in _new_wordings(project, unknown)}
         Occurrence.objects.bulk_create(
-            Occurrence(run=s.run, wording=known[key], said=asdict(s.item)) for s, key in batch
+            Occurrence(run_id=s.run.pk, wording_id=known[key].pk, said=vars(s.item)) for s, key in batch
         )
 
 
@@ -55,16 +60,29 @@ def _said_in(run: Run) -> Iterator[_Said]:
         yield _Said(run, item, item.title, context, scope)
 
 
-def _new_wording(project: Project, said: _Said) -> Wording:
-    mask = said.mask
-    alike = Wording.objects.filter(project=project, mask=mask, apart=False).values_list("topic", flat=True).first()
-    if alike is None:
-        topic = new_topic(said.run, said.item)
-        topic.save()
-        alike = topic.pk
-    texts = {"text": said.text[:5000], "context": said.context[:2000]}
-    return Wording.objects.create(
-        project=project, topic_id=alike, key=said.key, mask=mask, mask_version=masking.VERSION, **texts
+def _new_wordings(project: Project, unknown: dict[str, _Said]) -> list[Wording]:
+    """Each joins the topic of the first wording with its mask, or else begins a topic."""
+    masks = {key: said.mask for key, said in unknown.items()}
+    alike = Wording.objects.filter(project=project, mask__in=set(masks.values()), apart=False)
+    first = alike.values("mask").annotate(first=Min("pk")).values("first")
+    topics = dict(Wording.objects.filter(pk__in=first).values_list("mask", "topic")) if masks else {}
+    begun: dict[str, Topic] = {}
+    for key, said in unknown.items():
+        if masks[key] not in topics and masks[key] not in begun:
+            begun[masks[key]] = new_topic(said.run, said.item)
+    Topic.objects.bulk_create(begun.values())
+    topics |= {mask: topic.pk for mask, topic in begun.items()}
+    return Wording.objects.bulk_create(
+        Wording(
+            project=project,
+            topic_id=topics[masks[key]],
+            key=key,
+            mask=masks[key],
+            mask_version=masking.VERSION,
+            text=said.text[:5000],
+            context=said.context[:2000],
+        )
+        for key, said in unknown.items()
     )
 
 

@@ -1,5 +1,8 @@
 """Whether something found is already stored, and as what."""
 
+from collections import Counter
+from collections.abc import Sequence
+
 from django.db.models import Q
 
 from evaluations.evaluators import EXAMINED_KINDS
@@ -7,6 +10,8 @@ from evaluations.ingest import keys
 from evaluations.ingest.carried import unpacked
 from evaluations.ingest.derive import GUESSED_TIMES
 from evaluations.ingest.found import FoundArtifact, FoundRun, ImportedRun
+from evaluations.ingest.judged import JUDGED, labels_of
+from evaluations.ingest.prepared import Prepared
 from evaluations.models import Artifact, Original, Project, Revision, Run, Snapshot, TimeSource
 
 
@@ -48,6 +53,38 @@ def _is_revert(found: FoundArtifact, same: Snapshot, artifact: Artifact) -> bool
     if found.kind != "skill" or current is None or current.pk == same.pk:
         return False
     return found.moment.source == TimeSource.FILE and found.moment.at > max(same.occurred_at, current.occurred_at)
+
+
+def place_of(found: FoundRun, files: list[Original]) -> str:
+    return f"{found.key if isinstance(found, ImportedRun) else files[0].sha256}:{found.position}"
+
+
+def plainly_new(project: Project, batch: Sequence[Prepared]) -> list[bool]:
+    """For each item, whether it is only reports that can be nobody's twin, in the project or in the batch."""
+    marks = [_marks(prepared) for prepared in batch]
+    met = Counter(mark for own in marks for mark in own)
+    asked = [mark for prepared, own in zip(batch, marks, strict=True) if _is_plain(prepared) for mark in own]
+    for start in range(0, len(asked), 1000):
+        some = asked[start : start + 1000]
+        same = Revision.objects.filter(Q(digest__in=some) | Q(narrative_digest__in=some) | Q(place__in=some))
+        for owner, *stored in same.values_list("run__project", "digest", "narrative_digest", "place"):
+            met.update(stored if owner == project.pk else ())
+    return [_is_plain(one) and all(met[mark] == 1 for mark in own) for one, own in zip(batch, marks, strict=True)]
+
+
+def _marks(prepared: Prepared) -> list[str]:
+    """All that `twin_of` goes by."""
+    marks = []
+    for run, files in zip(prepared.item.runs, prepared.run_files, strict=True):
+        narrative = run.narrative_digest if isinstance(run, ImportedRun) else run.narrative and run.narrative.digest
+        marks += filter(None, (run.digest, place_of(run, files), narrative))
+    return marks
+
+
+def _is_plain(prepared: Prepared) -> bool:
+    item = prepared.item
+    special = (isinstance(run, ImportedRun) or run.position == JUDGED or labels_of(run.report) for run in item.runs)
+    return not (item.artifact or item.snapshot_id or item.labels or any(special)) and len(item.runs) <= 5000
 
 
 def twin_of(project: Project, new: Revision) -> Revision | None:

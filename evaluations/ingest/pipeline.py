@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import groupby, islice
 
 from django.conf import settings
 from django.db import DatabaseError, OperationalError, connection, transaction
@@ -12,9 +12,11 @@ from django.utils import timezone
 from evaluations import originals, signals
 from evaluations.ingest.discover import Search
 from evaluations.ingest.found import Item, problem_from
+from evaluations.ingest.identity import plainly_new
 from evaluations.ingest.judged import add_rules_run
 from evaluations.ingest.links import link
-from evaluations.ingest.store import Prepared, Store, notices, prepare
+from evaluations.ingest.prepared import Prepared, prepare
+from evaluations.ingest.store import Store, notices
 from evaluations.models import Project, ReceiptLine, Run, Upload
 
 # Items are read outside the write lock and written a batch at a time, so other writers wait little.
@@ -72,22 +74,28 @@ def settle(project: Project) -> None:
 
 def _batches(upload: Upload, items: Iterator[Item]) -> Iterator[tuple[list[Prepared], bool]]:
     """Each batch, and whether it is the last."""
-    batch: list[Prepared] = []
-    started = time.monotonic()
-    for item in items:
-        if settings.RULES_ON_INGEST:
-            add_rules_run(item)
-        batch.append(prepare(upload, item))
-        if len(batch) >= _BATCH_ITEMS or time.monotonic() - started > _BATCH_SECONDS:
-            yield batch, False
-            batch, started = [], time.monotonic()
-    yield batch, True
+    is_last = False
+    while not is_last:
+        batch, started, is_last = [], time.monotonic(), True
+        with originals.keeping(upload.project) as keep:
+            for item in items:
+                if settings.RULES_ON_INGEST:
+                    add_rules_run(item)
+                batch.append(prepare(upload, item, keep))
+                if len(batch) >= _BATCH_ITEMS or time.monotonic() - started > _BATCH_SECONDS:
+                    is_last = False
+                    break
+        yield batch, is_last
 
 
 def _write(upload: Upload, batch: list[Prepared], files_done: int) -> None:
     upload.project.lock()
     merged: dict[int | None, Run] = {}
-    lines = [line for prepared in batch for line in _write_whole(upload, prepared, merged)]
+    lines = []
+    for is_new, pairs in groupby(zip(plainly_new(upload.project, batch), batch, strict=True), lambda pair: pair[0]):
+        alike = [prepared for _, prepared in pairs]
+        together = _write_together(upload, alike) if is_new else None
+        lines += together or [line for prepared in alike for line in _write_whole(upload, prepared, merged)]
     for line in lines:
         line.upload = upload
         if line.run_id in merged:
@@ -98,6 +106,17 @@ def _write(upload: Upload, batch: list[Prepared], files_done: int) -> None:
     upload.items_done += len(batch)
     upload.files_done = files_done
     upload.save(update_fields=["items_done", "files_done", "finished_at"])
+
+
+def _write_together(upload: Upload, batch: list[Prepared]) -> list[ReceiptLine] | None:
+    """None if any fails. Writing them one by one then shows which."""
+    try:
+        with transaction.atomic():
+            return Store(upload).write_new(batch)
+    except (OperationalError, OSError):
+        raise
+    except Exception:
+        return None
 
 
 def _write_whole(upload: Upload, prepared: Prepared, merged: dict[int | None, Run]) -> list[ReceiptLine]:

@@ -1,16 +1,17 @@
-"""Keeps one item's files and writes its rows."""
+"""Writes items' rows."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+
+from django.db.models import OuterRef, Subquery
 
 from evaluations import originals
-from evaluations.errors import Problem, Refusal
-from evaluations.files import File
+from evaluations.errors import Refusal
 from evaluations.ingest import identity
 from evaluations.ingest.carried import IMPORTED_MARK
 from evaluations.ingest.derive import derive, refresh
 from evaluations.ingest.found import FoundArtifact, FoundRun, ImportedRun, Item, Moment
 from evaluations.ingest.judged import JUDGED, labels_of
+from evaluations.ingest.prepared import Prepared
 from evaluations.models import Artifact, Label, Original, ReceiptLine, Revision, Run, Snapshot, TimeSource, Upload
 from evaluations.report import REPORTED
 
@@ -18,46 +19,8 @@ Outcome = ReceiptLine.Outcome
 Role = Original.Role
 
 
-@dataclass
-class Prepared:
-    """An item whose files are in storage, so that its rows can be written without reading anything."""
-
-    item: Item
-    artifact_files: list[Original] = field(default_factory=list)
-    run_files: list[list[Original]] = field(default_factory=list)
-    hashes: set[str] = field(default_factory=set)  # Of all that was put in storage for it.
-
-
-def prepare(upload: Upload, item: Item) -> Prepared:
-    kept: dict[int, str] = {}  # The runs of a log share one file, which is hashed once.
-
-    def keep(role: str, path: str, file: File) -> Original:
-        if id(file) not in kept:
-            kept[id(file)] = originals.keep(upload.project, file)
-        return Original(project=upload.project, role=role, path=path, sha256=kept[id(file)], size=file.size)
-
-    try:
-        own = item.artifact.originals if item.artifact else {}
-        prepared = Prepared(item, [keep(Role.FILE, path, file) for path, file in own.items()])
-        prepared.run_files = [[keep(*entry) for entry in _files_of(run)] for run in item.runs]
-    except Refusal as refusal:
-        prepared = Prepared(Item(item.path, problems=[*item.problems, Problem(item.path, str(refusal))]))
-    prepared.hashes = set(kept.values())
-    return prepared
-
-
-def _files_of(run: FoundRun) -> Iterator[tuple[str, str, File]]:
-    if isinstance(run, ImportedRun):
-        return
-    yield Role.REPORT, run.file.name, run.file
-    if run.narrative:
-        yield Role.NARRATIVE, run.narrative.file.name, run.narrative.file
-    for path, file in run.screenshots.items():
-        yield Role.SCREENSHOT, path, file
-
-
 class Store:
-    """Writes one item. Call it inside a transaction that holds the project's lock."""
+    """Use it inside a transaction that holds the project's lock."""
 
     def __init__(self, upload: Upload) -> None:
         self.upload = upload
@@ -82,6 +45,16 @@ class Store:
                     run.labels.update_or_create(key=key, defaults={"value": value})
             lines.append(ReceiptLine(kind="run", outcome=outcome, path=found.path, run=run))
         return lines + notices(item, timed=self.upload.at is not None)
+
+    def write_new(self, batch: Sequence[Prepared]) -> list[ReceiptLine]:
+        """What `write` would do for each of these, which `identity.plainly_new` has picked, in a few queries."""
+        found = [pair for one in batch for pair in zip(one.item.runs, one.run_files, strict=True)]
+        runs = iter(self._create_all([(self._revision(run, files, None), files) for run, files in found]))
+        lines = []
+        for item in (one.item for one in batch):
+            lines += [ReceiptLine(kind="run", outcome=Outcome.CREATED, path=r.path, run=next(runs)) for r in item.runs]
+            lines += notices(item, timed=self.upload.at is not None)
+        return lines
 
     def _moment(self, found: Moment) -> dict[str, object]:
         moment = Moment(self.upload.at, TimeSource.GIVEN) if self.upload.at else found
@@ -116,23 +89,26 @@ class Store:
             **self._moment(found.moment),
         )
         _place(artifact, snapshot, found)
-        _attach(files, snapshot=snapshot)
+        _attach(_owned(files, snapshot=snapshot))
         return snapshot, Outcome.UPDATED if known else Outcome.CREATED
 
-    def _run(self, found: FoundRun, files: list[Original], snapshot: Snapshot | None) -> tuple[Run, str]:
-        source = found.key if isinstance(found, ImportedRun) else files[0].sha256
+    def _revision(self, found: FoundRun, files: list[Original], snapshot: Snapshot | None) -> Revision:
         revision = Revision(
             upload=self.upload,
             snapshot=snapshot,
             digest=found.digest,
             narrative_digest=found.narrative.digest if found.narrative else "",
-            place=f"{source}:{found.position}",
+            place=identity.place_of(found, files),
             name=found.name,
             subject=found.subject,
             content=found.report.to_json(),
             **self._moment(found.moment),
         )
         revision.report = found.report
+        return revision
+
+    def _run(self, found: FoundRun, files: list[Original], snapshot: Snapshot | None) -> tuple[Run, str]:
+        revision = self._revision(found, files, snapshot)
         if isinstance(found, ImportedRun):
             return self._imported(found, revision)
         if found.position == JUDGED and snapshot:
@@ -186,18 +162,25 @@ class Store:
         alone.delete()
 
     def _create(self, revision: Revision, files: list[Original], *, excluded: bool = False) -> Run:
-        run = Run(project=self.project, excluded=excluded)
-        derive(run, [revision])
-        run.save()
-        revision.run = run
-        labels = self._labels(revision)
-        revision.replaced_labels = dict.fromkeys(labels)
-        revision.save()
-        run.revision = revision
-        run.save(update_fields=["revision"])
-        Label.objects.bulk_create(Label(run=run, key=key, value=value) for key, value in labels.items())
-        _attach(files, revision=revision)
-        return run
+        return self._create_all([(revision, files)], excluded=excluded)[0]
+
+    def _create_all(self, new: Sequence[tuple[Revision, list[Original]]], *, excluded: bool = False) -> list[Run]:
+        runs = [Run(project=self.project, excluded=excluded) for _ in new]
+        for run, (revision, _) in zip(runs, new, strict=True):
+            derive(run, [revision])
+        Run.objects.bulk_create(runs)
+        labels = []
+        for run, (revision, _) in zip(runs, new, strict=True):
+            own = self._labels(revision)
+            revision.run, revision.replaced_labels = run, dict.fromkeys(own)
+            labels += [Label(run=run, key=key, value=value) for key, value in own.items()]
+        for revision in Revision.objects.bulk_create(revision for revision, _ in new):
+            revision.run.revision = revision
+        only = Subquery(Revision.objects.filter(run=OuterRef("pk")).values("pk"))
+        Run.objects.filter(pk__in=[run.pk for run in runs]).update(revision=only)
+        Label.objects.bulk_create(labels)
+        _attach([file for revision, files in new for file in _owned(files, revision=revision)])
+        return runs
 
     def _revise(self, run: Run, revision: Revision, files: list[Original], twin: Revision | None) -> None:
         before, labels = run.label_map, self._labels(revision)
@@ -210,7 +193,7 @@ class Store:
             brought = set(map(_slot, files))
             files = files + [file for file in twin.originals.all() if _slot(file) not in brought]
         revision.save()
-        _attach(files, revision=revision)
+        _attach(_owned(files, revision=revision))
         for key, value in labels.items():
             run.labels.update_or_create(key=key, defaults={"value": value})
         refresh(run)
@@ -229,13 +212,17 @@ def _slot(file: Original) -> tuple[str, str]:
     return file.role, file.path if file.role == Role.SCREENSHOT else ""
 
 
-def _attach(files: list[Original], **owner: Snapshot | Revision) -> None:
-    if not all(map(originals.exists, files)):
-        raise Refusal("Its files were deleted while it was being stored. Upload it again.")
-    Original.objects.bulk_create(
+def _owned(files: list[Original], **owner: Snapshot | Revision) -> list[Original]:
+    return [
         Original(project_id=f.project_id, role=f.role, path=f.path, sha256=f.sha256, size=f.size, **owner)
         for f in files
-    )
+    ]
+
+
+def _attach(files: list[Original]) -> None:
+    if not all(map(originals.exists, files)):
+        raise Refusal("Its files were deleted while it was being stored. Upload it again.")
+    Original.objects.bulk_create(files)
 
 
 def notices(item: Item, *, timed: bool = False) -> list[ReceiptLine]:

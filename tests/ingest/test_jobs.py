@@ -35,11 +35,11 @@ def at_last_item(monkeypatch):
     monkeypatch.setattr(pipeline, "_BATCH_ITEMS", 1)
 
     def arrange(happen):
-        def preparing(upload, item):
+        def preparing(upload, item, keep):
             if item.path == "runs/2.md":
                 monkeypatch.setattr(pipeline, "prepare", prepare)
                 happen()
-            return prepare(upload, item)
+            return prepare(upload, item, keep)
 
         monkeypatch.setattr(pipeline, "prepare", preparing)
 
