@@ -5,12 +5,15 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from dashboards import caching
 from dashboards.analysis import measures
+from dashboards.filters import Series
 from dashboards.frames import metric_names, run_frame
 from dashboards.models import Occurrence, Topic
 from dashboards.templatetags.display import when
+from dashboards.work.ranking import bug_shares
 from evaluations import originals
 from evaluations.errors import Refusal
 from evaluations.models import Run
@@ -66,7 +69,7 @@ def load(runs: QuerySet[Run], ids: Sequence[int]) -> list[Run]:
 
 def previous_of(run: Run) -> int | None:
     """The run that this one follows, or else the one before it in its series."""
-    earlier = Q(occurred_at__lt=run.occurred_at) | Q(occurred_at=run.occurred_at, pk__lt=run.pk)
+    earlier = Q(occurred_at__lte=run.occurred_at) & (Q(occurred_at__lt=run.occurred_at) | Q(pk__lt=run.pk))
     series = Run.objects.filter(earlier, project_id=run.project_id, rubric=run.rubric, judge=run.judge, excluded=False)
     same = series.filter(subject=run.subject).order_by("-occurred_at", "-pk")
     return run.previous_id or same.values_list("pk", flat=True).first()
@@ -154,18 +157,29 @@ class GroupRow:
     judgement: str  # Only where the interval leaves out zero.
 
 
-def group_rows(one: QuerySet[Run], other: QuerySet[Run], rubric: Rubric) -> tuple[list[GroupRow], list[GroupRow]]:
-    """The second group's scores, then its metrics, against the first's."""
-    from dashboards.analysis.intervals import difference
+def groups(series: Series, one: QuerySet[Run], other: QuerySet[Run]) -> dict[str, Any]:
+    """The second group of a series' runs against the first."""
+    project = series.project
+    sizes = [caching.count(project, runs) for runs in (one, other)]
+    scores, metrics, bugs = [], [], []
+    if all(sizes):
+        key = ("groups", caching.key_of(one), caching.key_of(other))
+        scores, metrics = caching.remembered(project, key, lambda: _group_rows(series, one, other))
+        bugs = bug_shares(project, one, other, sizes)
+    shared = caching.count(project, one.filter(Exists(other.filter(pk=OuterRef("pk")))))
+    return {"sizes": sizes, "shared": shared, "scores": scores, "metrics": metrics, "bugs": bugs}
 
-    names = sorted(set(metric_names(one)) & set(metric_names(other)))
-    frames = [run_frame(runs, rubric, metrics=names) for runs in (one, other)]
-    for frame in frames:
-        frame["overall"] = frame["overall"].where(~frame["partial"])
+
+def _group_rows(series: Series, one: QuerySet[Run], other: QuerySet[Run]) -> tuple[list[GroupRow], list[GroupRow]]:
+    from dashboards.analysis.intervals import difference
+    from dashboards.analysis.trends import known_values
+
+    rubric, names = series.rubric, sorted(set(metric_names(one)) & set(metric_names(other)))
+    frames = [run_frame(series, runs, metrics=names) for runs in (one, other)]
 
     def rows(keys: Sequence[str], prefix: str = "") -> Iterator[GroupRow]:
         for key in keys:
-            if size := difference(*(frame[prefix + key] for frame in frames)):
+            if size := difference(*(known_values(frame, prefix + key) for frame in frames)):
                 judgement = measures.judgement(size.change, measures.better_way(key, rubric)) if size.is_clear else ""
                 yield GroupRow(measures.title(key, rubric), size, judgement)
 

@@ -1,14 +1,19 @@
 """Which runs a page is about. Filters live in the URL."""
 
+import heapq
+import operator
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, time
 from typing import Any
 
 from django import forms
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import QueryDict
 from django.utils import timezone
 
+from dashboards import caching
 from evaluations.models import Label, Project, Revision, Run
 from evaluations.rubrics import RUBRICS, Rubric
 
@@ -59,19 +64,26 @@ class RunFilter(forms.Form):
         return runs
 
 
-def choices(runs: QuerySet[Run]) -> dict[str, list[tuple[str, str]]]:
+def choices(project: Project, runs: QuerySet[Run]) -> dict[str, list[tuple[str, str]]]:
     """The values that each filter can take among these runs."""
-
-    def distinct(field: str) -> list[tuple[str, str]]:
-        values = runs.exclude(**{field: ""}).order_by(field).values_list(field, flat=True).distinct()
-        return [(value, value) for value in values[:_MOST_CHOICES]]
-
-    labels = Label.objects.filter(run__in=runs.values("pk")).order_by("key", "value").values_list("key", "value")
+    subjects, domains, labels = caching.summed(
+        project, "choices", runs, _values, lambda old, new: [_first(a + b) for a, b in zip(old, new, strict=True)]
+    )
     return {
-        "subject": distinct("subject"),
-        "domain": distinct("domain"),
-        "label": [(f"{key}={value}", f"{key}: {value}") for key, value in labels.distinct()[:_MOST_CHOICES]],
+        "subject": [(value, value) for value in subjects],
+        "domain": [(value, value) for value in domains],
+        "label": [(f"{key}={value}", f"{key}: {value}") for key, value in labels],
     }
+
+
+def _values(runs: QuerySet[Run]) -> list[list[Any]]:
+    pairs = list(runs.values_list("subject", "domain").distinct())
+    labels = Label.objects.filter(run__in=runs.values("pk")).order_by().values_list("key", "value").distinct()
+    return [_first(subject for subject, _ in pairs), _first(domain for _, domain in pairs), _first(labels)]
+
+
+def _first(values: Iterable[Any]) -> list[Any]:
+    return heapq.nsmallest(_MOST_CHOICES, set(filter(None, values)))
 
 
 @dataclass(frozen=True)
@@ -97,10 +109,23 @@ class Series:
     def runs(self) -> QuerySet[Run]:
         return self.project.runs.filter(excluded=False, **self.key)
 
+    def narrowed(self, filters: RunFilter) -> QuerySet[Run]:
+        """A filter that only names this series gives the very query of `runs`, and so shares what is kept for it."""
+        return RunFilter({k: v for k, v in filters.chosen.items() if self.key.get(k) != v}).apply(self.runs)
+
+
+def series_sizes(project: Project, runs: QuerySet[Run]) -> Counter[tuple[str, str]]:
+    """How many of these runs each rubric and judge has."""
+
+    def read(some: QuerySet[Run]) -> Counter[tuple[str, str]]:
+        return Counter(some.values_list("rubric", "judge"))
+
+    return caching.summed(project, "series", runs, read, operator.add)
+
 
 def all_series(project: Project) -> list[Series]:
-    counts = project.runs.values_list("rubric", "judge").annotate(Count("pk")).order_by()
-    series = [Series(project, RUBRICS[rubric], judge, count) for rubric, judge, count in counts]
+    sizes = series_sizes(project, project.runs.all())
+    series = [Series(project, RUBRICS[rubric], judge, count) for (rubric, judge), count in sizes.items()]
     return sorted(series, key=lambda s: (list(RUBRICS).index(s.rubric.key), s.judge != "reported", s.judge))
 
 

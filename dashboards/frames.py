@@ -1,11 +1,14 @@
 """From rows to the frames that analysis and charts work on."""
 
 from collections.abc import Sequence
+from sys import intern
 from typing import TYPE_CHECKING
 
 from django.conf import settings
 from django.db.models import QuerySet
 
+from dashboards import caching
+from dashboards.filters import Series
 from evaluations.models import Run
 from evaluations.rubrics import Rubric
 
@@ -16,23 +19,52 @@ _COLUMNS = ("id", "name", "subject", "occurred_at", "overall", "band", "partial"
 
 
 def run_frame(
-    runs: QuerySet[Run], rubric: Rubric, *, default_weights: bool = False, metrics: Sequence[str] = ()
+    series: Series, runs: QuerySet[Run] | None = None, *, default_weights: bool = False, metrics: Sequence[str] = ()
 ) -> "DataFrame":
-    """One row for each run, oldest first, with a column for each criterion and `metric:NAME` asked for."""
+    """One row for each run, oldest first, with a column for each criterion and `metric:NAME` asked for.
+
+    `runs` narrows the series. The frame is shared, and is the very same one until its runs change.
+    """
+    return caching.summed(
+        series.project,
+        ("frame", series.rubric.key, default_weights, tuple(metrics), settings.TIME_ZONE),
+        series.runs if runs is None else runs,
+        lambda some: _read(some, series.rubric, default_weights, metrics),
+        _joined,
+    )
+
+
+def _read(runs: QuerySet[Run], rubric: Rubric, default_weights: bool, metrics: Sequence[str]) -> "DataFrame":
     import pandas as pd  # Half a second, which only pages with charts should pay.
 
-    columns = [*_COLUMNS, "default_overall", "scores", *(["numbers"] if metrics else [])]
-    frame = pd.DataFrame(list(runs.order_by("occurred_at", "pk").values_list(*columns)), columns=columns)
-    frame["occurred_at"] = pd.to_datetime(frame["occurred_at"], utc=True).dt.tz_convert(settings.TIME_ZONE)
-    frame["overall"] = frame["default_overall" if default_weights else "overall"].astype(float)
-    frame["partial"] = frame["partial"].astype(bool)
-    if default_weights:
-        whole = frame["overall"].notna() & ~frame["partial"]
-        frame.loc[whole, "band"] = [rubric.band_at(overall) for overall in frame.loc[whole, "overall"]]
     keys = [criterion.key for criterion in rubric.criteria]
-    scores = pd.DataFrame(list(frame["scores"]), columns=keys, dtype=float)
-    measured = {f"metric:{m}": pd.Series([n.get(m) for n in frame["numbers"]], dtype=float) for m in metrics}
-    return pd.concat([frame[list(_COLUMNS)], scores, pd.DataFrame(measured)], axis=1)
+    overall = "default_overall" if default_weights else "overall"
+    columns = ["id", "name", "subject", "occurred_at", overall, "band", "partial", "scores"]
+    rows = []
+    for row in runs.values_list(*columns, *(["numbers"] if metrics else [])).iterator(2000):
+        pk, name, subject, at, score, band, partial, scores = row[:8]
+        if default_weights and score is not None and not partial:
+            band = rubric.band_at(score)
+        measured = (row[8].get(name) for name in metrics)
+        rows.append((pk, name, intern(subject), at, score, intern(band), partial, *map(scores.get, keys), *measured))
+    numeric = [*keys, *(f"metric:{name}" for name in metrics)]
+    frame = pd.DataFrame(rows, columns=[*_COLUMNS, *numeric])
+    frame = frame.astype({"id": "int64", "partial": bool, **dict.fromkeys(["overall", *numeric], float)})
+    frame["occurred_at"] = pd.to_datetime(frame["occurred_at"], utc=True).dt.tz_convert(settings.TIME_ZONE)
+    return _in_time_order(frame)
+
+
+def _joined(old: "DataFrame", new: "DataFrame") -> "DataFrame":
+    import pandas as pd
+
+    if new.empty or old.empty:
+        return old if new.empty else new
+    whole = pd.concat([old, new], ignore_index=True)
+    return whole if new["occurred_at"].iloc[0] >= old["occurred_at"].iloc[-1] else _in_time_order(whole)
+
+
+def _in_time_order(frame: "DataFrame") -> "DataFrame":
+    return frame.sort_values(["occurred_at", "id"], ignore_index=True)
 
 
 def metric_names(runs: QuerySet[Run]) -> list[str]:

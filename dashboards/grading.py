@@ -1,14 +1,20 @@
 """Judging by hand, and checking the judges: against their own arithmetic, and against each other."""
 
+import operator
+from collections import Counter
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from django.db.models import F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
+from dashboards import caching
+from dashboards.analysis import audit
+from dashboards.filters import series_sizes
 from evaluations import judging
 from evaluations.errors import Refusal
 from evaluations.evidence import Evidence
+from evaluations.ingest.carried import DETAIL
 from evaluations.judges import conclude, rules
 from evaluations.models import Label, Project, Run, Snapshot
 from evaluations.report import Score
@@ -16,7 +22,6 @@ from evaluations.rubrics import RUBRICS, Rubric
 
 if TYPE_CHECKING:
     from dashboards.analysis.agreement import Pair
-from evaluations.ingest.carried import DETAIL
 
 _CARRIED = f"revision__content__details__{DETAIL}__measured"  # What the files of an imported run showed.
 
@@ -53,11 +58,16 @@ def criteria_of(evidence: Evidence) -> list[dict[str, Any]]:
 
 
 def agreement(project: Project) -> "list[tuple[Rubric, Pair]]":
+    return caching.remembered(project, "agreement", lambda: _agreement(project))
+
+
+def _agreement(project: Project) -> "list[tuple[Rubric, Pair]]":
     from dashboards.analysis.agreement import pairs
 
     found = []
     runs = project.runs.filter(excluded=False, snapshot__isnull=False).order_by("occurred_at", "pk")
-    for rubric in RUBRICS.values():
+    judges = Counter(rubric for rubric, _ in series_sizes(project, project.runs.all()))
+    for rubric in (rubric for rubric in RUBRICS.values() if judges[rubric.key] > 1):
         # A session is one thing however it grew. Each version of anything else is another text.
         graded = "artifact" if rubric.grades == "session" else "snapshot"
         rows = runs.filter(rubric=rubric.key).values(
@@ -76,13 +86,15 @@ def _with_grader(runs: QuerySet[Run]) -> Any:
     return runs.annotate(grader=Coalesce(label, F("judge")))
 
 
-def graders(runs: QuerySet[Run]) -> list[dict[str, Any]]:
-    from dashboards.analysis.audit import by_grader
+def graders(project: Project, runs: QuerySet[Run]) -> list[dict[str, Any]]:
+    return audit.by_grader(caching.summed(project, "graders", runs, _tally, operator.add))
 
+
+def _tally(runs: QuerySet[Run]) -> audit.Tally:
     rows = _with_grader(runs).values_list("grader", "audit", "rubric", "snapshot", _CARRIED)
-    return by_grader(
+    return audit.tally(
         (name, findings, bool(snapshot or carried) and RUBRICS[rubric].grades == "session")
-        for name, findings, rubric, snapshot, carried in rows
+        for name, findings, rubric, snapshot, carried in rows.iterator(2000)
     )
 
 

@@ -69,10 +69,8 @@ def examined(project: Project) -> QuerySet[Artifact]:
     return with_latest(project.artifacts.filter(kind__in=EXAMINED_KINDS)).order_by("-snapshot_id", "-pk")
 
 
-def counted_uploads(project: Project, ids: list[int]) -> QuerySet[Upload]:
-    counts = {outcome.value: Count("lines", filter=Q(lines__kind="run", lines__outcome=outcome)) for outcome in STORED}
-    uploads = project.uploads.filter(pk__in=ids).select_related("job", "user").order_by("-pk")
-    return uploads.annotate(**counts, problems=Count("lines", filter=Q(lines__outcome="problem")))
+def uploads(project: Project) -> QuerySet[Upload]:
+    return project.uploads.select_related("job", "user").order_by("-pk")
 
 
 def people(project: Project) -> QuerySet[Person]:

@@ -3,13 +3,16 @@
 import re
 import shlex
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from django.db.models import Count, QuerySet
+from django.db.models import QuerySet
 
+from dashboards import caching
 from dashboards.filters import Series
 from dashboards.models import Occurrence, Topic
-from dashboards.work.ranking import NEEDS_WORK, Spread, ranked, topics_of
+from dashboards.work.mentions import Mentions
+from dashboards.work.ranking import NEEDS_WORK, ranked, topics_of
+from dashboards.work.spread import Spread, hits, spreads
 from evaluations.export import printable, timestamp
 from evaluations.models import Run
 from evaluations.writers.parts import blocks, one_line, section, table
@@ -27,30 +30,31 @@ def write_plan(series: Series, runs: QuerySet[Run], last: int = MATRIX_RUNS) -> 
     if not runs.exists():
         return blocks(f"# Improvement plan: {_text(series.project.name)}", "Every run is excluded or filtered out.")
     recent = list(runs.select_related("revision").order_by("-occurred_at", "-pk")[:last])[::-1]
+    project, total = series.project, caching.count(series.project, runs)
     bugs, advice = (
-        [pair for pair in ranked(topics_of(series.project, kind).filter(NEEDS_WORK), runs) if pair[1].runs]
+        ranked(project, topics_of(project, kind).filter(NEEDS_WORK), runs, among=spreads(project, runs))
         for kind in Topic.Kind.values
     )
+    evidence = Mentions(project, runs)
     shipped = topics_of(series.project, "recommendation").filter(status="shipped", series__rubric=series.rubric.key)
     demo = " All of its data is synthetic." if series.project.is_demo else ""
     return blocks(
         f"# Improvement plan: {_text(series.project.name)}",
-        f"From {runs.count():,} {series.rubric.key} runs, judge `{_text(series.judge)}`.{demo} {_PREAMBLE}",
+        f"From {total:,} {series.rubric.key} runs, judge `{_text(series.judge)}`.{demo} {_PREAMBLE}",
         section("## Scores by run", _matrix(series, recent)),
         section("## Weakest criteria", "\n".join(_weakest(series, recent))),
-        section("## Systemic problems", _entries(bugs, runs) or "No bug is open."),
-        section("## Changes to make", _entries(advice, runs) or "No recommendation is waiting."),
+        section("## Systemic problems", _entries(bugs, evidence) or "No bug is open."),
+        section("## Changes to make", _entries(advice, evidence) or "No recommendation is waiting."),
         section("## Already shipped", "\n".join(map(_shipped, shipped.order_by("-fixed_at")[:_MOST_TOPICS]))),
         section("## Not in this plan", "\n".join(_other_series(series))),
     )
 
 
 def _other_series(series: Series) -> Iterator[str]:
-    waiting = Occurrence.objects.filter(
-        wording__topic__in=series.project.topics.filter(NEEDS_WORK), run__excluded=False
-    )
-    counts = waiting.values_list("run__rubric", "run__judge").annotate(Count("wording__topic", distinct=True))
-    for rubric, judge, count in counts.order_by("run__rubric", "run__judge"):
+    project = series.project
+    waiting = set(project.topics.filter(NEEDS_WORK).values_list("pk", flat=True))
+    places = hits(project, project.runs.filter(excluded=False))
+    for (rubric, judge), count in sorted(Counter((p.rubric, p.judge) for p in places if p.topic in waiting).items()):
         if (rubric, judge) != (series.rubric.key, series.judge):
             options = shlex.join(["--project", series.project.slug, "--rubric", rubric, "--judge", judge])
             yield f"- Open in the {rubric} runs by {_text(judge)}: {count:,}. See `evalsite plan {_text(options)}`."
@@ -82,22 +86,26 @@ def _weakest(series: Series, runs: list[Run]) -> Iterator[str]:
         yield f"- **{criterion.title}**, mean {means[criterion]:.1f}. Worst in {_text(worst.name)}{quoted}"
 
 
-def _entries(pairs: list[tuple[Topic, Spread]], runs: QuerySet[Run]) -> str:
-    entries = [_entry(number, topic, spread, runs) for number, (topic, spread) in enumerate(pairs[:_MOST_TOPICS], 1)]
+def _entries(pairs: Sequence[tuple[Topic, Spread]], evidence: Mentions) -> str:
+    shown = pairs[:_MOST_TOPICS]
+    latest = evidence.latest([topic.pk for topic, _ in shown])
+    entries = [
+        _entry(number, topic, spread, latest[topic.pk], evidence.files_near(topic.pk) if topic.kind == "bug" else [])
+        for number, (topic, spread) in enumerate(shown, 1)
+        if latest[topic.pk]
+    ]
     left = len(pairs) - len(entries)
     return "\n\n".join([*entries, *([f"{left:,} rarer ones are left out."] if left else [])])
 
 
-def _entry(number: int, topic: Topic, spread: Spread, runs: QuerySet[Run]) -> str:
-    mentions = Occurrence.objects.filter(wording__topic=topic, run__in=runs.values("pk"))
-    latest = list(mentions.select_related("run").order_by("-run__occurred_at")[:3])
+def _entry(number: int, topic: Topic, spread: Spread, latest: list[Occurrence], files: list[str]) -> str:
     said = latest[0].said
     facts = {
         "Frequency": f"{spread.runs:,} of {spread.of:,} runs ({spread.share:.0%}), last on {spread.last_seen:%Y-%m-%d}",
         "Status": topic.state.replace("_", " ") + (f", owned by {topic.owner}" if topic.owner else ""),
         "Kind": topic.kind_of_bug,
         "File": topic.file,
-        "Files that the same runs point to": _files_near(mentions, runs) if topic.kind == Topic.Kind.BUG else "",
+        "Files that the same runs point to": ", ".join(files),
         "Reproduction": said.get("reproduction"),
         "Current behaviour": said.get("current_behavior"),
         "Desired behaviour": said.get("desired_behavior"),
@@ -109,21 +117,6 @@ def _entry(number: int, topic: Topic, spread: Spread, runs: QuerySet[Run]) -> st
     else:
         lines.append(f"- **Asked for in:** {_text(', '.join(found.run.name for found in latest))}")
     return f"### {number}. {_text(topic.title)}\n\n" + "\n".join(lines)
-
-
-def _files_near(mentions: QuerySet[Occurrence], runs: QuerySet[Run]) -> str:
-    """A bug names no file, but recommendations that come with it, and seldom without it, do."""
-    recent = set(runs.order_by("-occurred_at").values_list("pk", flat=True)[:500])
-    hit = set(mentions.filter(run__in=recent).values_list("run", flat=True))
-    named = Occurrence.objects.filter(run__in=recent).exclude(wording__topic__file="")
-    pairs = set(named.values_list("run", "wording__topic__file"))
-    beside, apart = (Counter(file for run, file in pairs if (run in hit) == side) for side in (True, False))
-    lift = {file: beside[file] / len(hit) - apart[file] / max(len(recent - hit), 1) for file in beside}
-    return ", ".join(
-        sorted(
-            (file for file in lift if lift[file] >= 0.6 and beside[file] >= 3), key=lambda file: (-lift[file], file)
-        )[:3]
-    )
 
 
 def _shipped(topic: Topic) -> str:

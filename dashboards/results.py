@@ -1,13 +1,15 @@
 """The JSON that a command prints and the API gives, so that the two cannot drift apart."""
 
+from math import isnan
 from typing import TYPE_CHECKING, Any
 
 from django.db.models import QuerySet
 
 from dashboards import comparison
 from dashboards.filters import Series, all_series, pick_series
+from dashboards.frames import run_frame
 from dashboards.models import Topic
-from dashboards.work.ranking import Spread
+from dashboards.work.spread import Spread
 from evaluations.export import run_json, timestamp
 from evaluations.models import Project, Run
 from evaluations.rubrics import RUBRICS
@@ -28,30 +30,27 @@ def series_for(
 
 
 def trend(series: Series, runs: QuerySet[Run]) -> dict[str, Any]:
-    import pandas as pd
-
     from dashboards.analysis import shifts
 
-    # Not `run_frame`, which spends most of its time on the criteria's scores.
-    columns = ["id", "name", "occurred_at", "overall", "band", "partial", "subject"]
-    rows = list(runs.order_by("occurred_at", "pk").values_list(*columns))
-    frame = pd.DataFrame(rows, columns=columns, dtype=object).astype({"overall": float, "partial": bool})
+    frame = run_frame(series, runs)
+    moments = frame["occurred_at"].dt.tz_convert(None).to_numpy("datetime64[s]").astype(str).tolist()
+    columns = (frame[key].tolist() for key in ("id", "name", "overall", "band", "partial"))
     return {
         **series.key,
         "points": [
             {
                 "run": pk,
                 "name": name,
-                "occurred_at": timestamp(at),
-                "overall": overall,
+                "occurred_at": f"{at}Z",
+                "overall": None if isnan(overall) else overall,
                 "band": band,
                 "partial": partial,
             }
-            for pk, name, at, overall, band, partial, _ in rows
+            for at, pk, name, overall, band, partial in zip(moments, *columns, strict=True)
         ],
-        "band_changes": [vars(change) for change in shifts.band_changes(frame, series.rubric)],
-        "shifts": [shift(found) for found in shifts.find_shifts(frame, series.rubric)],
-        "enough_runs": bool(shifts.testable(frame, series.rubric)),
+        "band_changes": [vars(change) for change in shifts.band_changes(frame, series.rubric).listed()],
+        "shifts": [shift(found) for found in shifts.find_shifts(frame, series.rubric, "overall")],
+        "enough_runs": bool(shifts.latest_rows(frame, series.rubric)),
     }
 
 

@@ -23,6 +23,7 @@ def changing(project: Project) -> Iterator[None]:
     with transaction.atomic():
         project.lock()
         yield
+        project.mark_edited()
         signals.project_changed.send(Project, project=project)
 
 

@@ -103,13 +103,13 @@ def of_shifts(project: Project) -> Iterator[News]:
     for series in all_series(project):
         if not series.runs.filter(occurred_at__gte=now - RECENT).exists():
             continue
-        frame = run_frame(series.runs, series.rubric)
+        frame = run_frame(series)
         for found in standing_shifts(series, frame):
             shift, times = found.shift, frame["occurred_at"]
-            is_news = times[shift.after[-1]] >= now - RECENT and (
+            is_news = times.iloc[shift.after[-1]] >= now - RECENT and (
                 len(shift.after) <= _YOUNG or found.at >= now - RECENT
             )
-            if is_news and not _was_told(series, found, times[shift.before[len(shift.before) // 2]]):
+            if is_news and not _was_told(series, found, times.iloc[shift.before[len(shift.before) // 2]]):
                 yield News(_shift_alert(series, found), now)
 
 

@@ -1,10 +1,9 @@
 """How often each grader was wrong, and by how much."""
 
+from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
-
-import pandas as pd
 
 KINDS = {
     "Arithmetic": ("overall_mismatch", "weights_sum"),
@@ -24,38 +23,60 @@ class Rate:
         return self.wrong / self.of if self.of else None
 
 
-def by_grader(rows: Iterable[tuple[str, list[dict[str, Any]], bool]]) -> list[dict[str, Any]]:
+@dataclass(frozen=True)
+class _Gaps:
+    """How often one value was misstated, the errors' sum with their signs, and the largest."""
+
+    times: int = 0
+    total: float = 0
+    largest: float = 0
+
+    def __add__(self, other: "_Gaps") -> "_Gaps":
+        largest = max(self.largest, other.largest, key=lambda gap: (abs(gap), gap))
+        return _Gaps(self.times + other.times, self.total + other.total, largest)
+
+
+@dataclass
+class Tally:
+    """Counts by grader, which can be added to those of other runs."""
+
+    counts: Counter[tuple[str, str]] = field(default_factory=Counter)
+    gaps: dict[tuple[str, str], _Gaps] = field(default_factory=dict)
+
+    def __add__(self, other: "Tally") -> "Tally":
+        gaps = {key: self.gaps.get(key, _Gaps()) + more for key, more in other.gaps.items()}
+        return Tally(self.counts + other.counts, self.gaps | gaps)
+
+
+def tally(rows: Iterable[tuple[str, list[dict[str, Any]], bool]]) -> Tally:
     """Each row is a run's grader, its findings, and whether it had files to check its metrics against."""
-    frame = pd.DataFrame(list(rows), columns=["grader", "audit", "checkable"])
-    return sorted((_grader(str(name), runs) for name, runs in frame.groupby("grader")), key=lambda g: -g["runs"])
+    found = Tally()
+    for grader, findings, checkable in rows:
+        found.counts[grader, "runs"] += 1
+        found.counts[grader, "checkable"] += checkable
+        if findings:
+            kinds = (kind for kind, codes in KINDS.items() if any(f["code"] in codes for f in findings))
+            found.counts.update((grader, kind) for kind in ("any", *kinds))
+        for what, gap in (pair for finding in findings for pair in finding["gaps"].items()):
+            found.gaps[grader, what] = found.gaps.get((grader, what), _Gaps()) + _Gaps(1, gap, float(gap))
+    return found
 
 
-def _grader(name: str, runs: pd.DataFrame) -> dict[str, Any]:
-    findings = pd.DataFrame(
-        [(run, f["code"], f["gaps"]) for run, audit in enumerate(runs["audit"]) for f in audit],
-        columns=["run", "code", "gaps"],
-    )
-    rates = {
-        kind: Rate(
-            findings.loc[findings["code"].isin(codes), "run"].nunique(),
-            int(runs["checkable"].sum()) if kind == "Metrics" else len(runs),
-        )
-        for kind, codes in KINDS.items()
-    }
+def by_grader(found: Tally) -> list[dict[str, Any]]:
+    graders = [_grader(name, found) for name in sorted({name for name, _ in found.counts})]
+    return sorted(graders, key=lambda grader: -grader["runs"])
+
+
+def _grader(name: str, found: Tally) -> dict[str, Any]:
+    runs, checkable = found.counts[name, "runs"], found.counts[name, "checkable"]
+    own = {what: gaps for (grader, what), gaps in found.gaps.items() if grader == name}
     return {
         "name": name,
-        "runs": len(runs),
-        "any": Rate(findings["run"].nunique(), len(runs)),
-        "rates": rates,
-        "gaps": _gaps(findings),
+        "runs": runs,
+        "any": Rate(found.counts[name, "any"], runs),
+        "rates": {kind: Rate(found.counts[name, kind], checkable if kind == "Metrics" else runs) for kind in KINDS},
+        "gaps": [
+            {"what": what, "times": gaps.times, "mean": gaps.total / gaps.times, "largest": gaps.largest}
+            for what, gaps in sorted(own.items(), key=lambda pair: (pair[0] != "overall", pair[0]))
+        ],
     }
-
-
-def _gaps(findings: pd.DataFrame) -> list[dict[str, Any]]:
-    """For each value that was misstated: how often, the mean error with its sign, and the largest."""
-    gaps = pd.DataFrame([pair for found in findings["gaps"] for pair in found.items()], columns=["what", "gap"])
-    sizes = [
-        {"what": what, "times": len(group), "mean": float(group.mean()), "largest": float(max(group, key=abs))}
-        for what, group in gaps.groupby("what")["gap"]
-    ]
-    return sorted(sizes, key=lambda size: size["what"] != "overall")

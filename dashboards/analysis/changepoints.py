@@ -1,12 +1,16 @@
 """Where a series changes level for good, as opposed to wandering."""
 
+import hashlib
+import threading
 from collections.abc import Callable
-from functools import lru_cache
+from typing import TypeVar
 
 import numpy as np
+from cachetools import LRUCache, cached
 from numpy.typing import ArrayLike, NDArray
 
 Values = NDArray[np.float64]
+Result = TypeVar("Result")
 
 MIN_SEGMENT = 3
 MIN_RUNS = 12  # Fewer have too few orderings for any one to be this unlikely.
@@ -19,12 +23,16 @@ _OBVIOUS = 7.0  # No shuffle of bounded values comes near this many standard err
 
 def changepoints(values: ArrayLike) -> tuple[int, ...]:
     """The index of the first value at each new level. The same values always give the same answer."""
-    return _changepoints(np.asarray(values, dtype=float).tobytes())
+    return _changepoints(np.ascontiguousarray(values, dtype=float))
 
 
-@lru_cache(maxsize=256)
-def _changepoints(data: bytes) -> tuple[int, ...]:
-    values = np.frombuffer(data)
+def _by_content(work: Callable[[Values], Result]) -> Callable[[Values], Result]:
+    """One more run then costs only the stretches that it falls in."""
+    return cached(LRUCache(20_000), lambda values: hashlib.sha256(values.data).digest(), threading.Lock())(work)
+
+
+@_by_content
+def _changepoints(values: Values) -> tuple[int, ...]:
     cuts: list[int] = []
     pending = [(0, len(values))]
     while pending:
@@ -35,12 +43,18 @@ def _changepoints(data: bytes) -> tuple[int, ...]:
     edges = [0, *sorted(cuts), len(values)]
     # A cut made while other changes were still in its stretch may be a run or two off.
     for index in range(1, len(edges) - 1):
-        stretch = _standardised(values[edges[index - 1] : edges[index + 1]])
-        if stretch.any():
-            edges[index] = edges[index - 1] + MIN_SEGMENT + int(_steps(stretch[None]).argmax())
+        if cut := _best_cut(values[edges[index - 1] : edges[index + 1]]):
+            edges[index] = edges[index - 1] + cut
     return tuple(edges[1:-1])
 
 
+@_by_content
+def _best_cut(values: Values) -> int | None:
+    scaled = _standardised(values)
+    return MIN_SEGMENT + int(_steps(scaled[None]).argmax()) if scaled.any() else None
+
+
+@_by_content
 def _split(values: Values) -> list[int]:
     if len(values) < MIN_RUNS or not (scaled := _standardised(values)).any():
         return []
@@ -68,7 +82,9 @@ def _steps(rows: Values) -> Values:
     """For each row, the standardised CUSUM at every place where it could be cut."""
     size = rows.shape[1]
     before = np.arange(MIN_SEGMENT, size - MIN_SEGMENT + 1)
-    result: Values = np.abs(rows.cumsum(axis=1)[:, before - 1]) / np.sqrt(before * (size - before) / size)
+    result: Values = np.abs(rows.cumsum(axis=1)[:, MIN_SEGMENT - 1 : size - MIN_SEGMENT]) / np.sqrt(
+        before * (size - before) / size
+    )
     return result
 
 
@@ -96,9 +112,11 @@ def _is_unlikely(scaled: Values, statistic: Callable[[Values], Values], level: f
     if observed > _OBVIOUS:
         return True
     shuffler = np.random.default_rng(0)
-    batch = min(100, max(2_000_000 // len(scaled), 1))
-    as_large = 1  # The real order counts as one of the shuffles.
-    for _ in range(_PERMUTATIONS // batch):
+    done, as_large = 0, 1  # The real order counts as one of the shuffles.
+    while done < _PERMUTATIONS:
+        # Most stretches are plainly noise after a few shuffles.
+        batch = min(max(done // 2, 16), max(500_000 // len(scaled), 1), _PERMUTATIONS - done)
+        done += batch
         shuffled = shuffler.permuted(np.tile(scaled, (batch, 1)), axis=1)
         as_large += int((statistic(shuffled).max(axis=1) >= observed - 1e-9).sum())
         if as_large > level * _PERMUTATIONS:

@@ -2,8 +2,12 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
+from scipy.ndimage import median_filter
 
+from dashboards.analysis.memo import per_frame
 from evaluations.rubrics import Criterion, Rubric
 
 WINDOW = 10
@@ -18,35 +22,46 @@ class Level:
     change: float | None
 
 
-def complete(frame: pd.DataFrame) -> pd.DataFrame:
-    """The runs whose overall covers every criterion."""
-    return frame[frame["overall"].notna() & ~frame["partial"]]
+def known_values(frame: pd.DataFrame, column: str) -> NDArray[np.float64]:
+    """A copy of the column. An overall that does not cover every criterion counts as missing."""
+    values = frame[column].to_numpy(float, copy=True)
+    if column == "overall":
+        values[frame["partial"].to_numpy(bool)] = np.nan
+    return values
 
 
-def level(values: "pd.Series[float]") -> Level | None:
-    known = values.dropna()
-    if known.empty:
+@per_frame
+def level(frame: pd.DataFrame, column: str) -> Level | None:
+    values = known_values(frame, column)
+    known = values[~np.isnan(values)]
+    if not len(known):
         return None
-    recent, before = known.iloc[-WINDOW:], known.iloc[-2 * WINDOW : -WINDOW]
+    recent, before = known[-WINDOW:], known[-2 * WINDOW : -WINDOW]
     change = float(recent.mean() - before.mean()) if len(before) >= 3 else None
     return Level(float(recent.mean()), len(recent), change)
 
 
 def criterion_levels(frame: pd.DataFrame, rubric: Rubric) -> list[tuple[Criterion, Level]]:
     """Weakest first."""
-    levels = [(c, found) for c in rubric.criteria if (found := level(frame[c.key]))]
+    levels = [(c, found) for c in rubric.criteria if (found := level(frame, c.key))]
     return sorted(levels, key=lambda pair: pair[0].merit(pair[1].mean))
 
 
-def smoothed(values: "pd.Series[float]") -> "pd.Series[float]":
-    """A centred median, which follows a step and ignores a single bad run."""
-    return values.rolling(7, center=True, min_periods=1).median()
+def smoothed(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """A centred median of 7, which follows a step and ignores a single bad run. The window narrows at each end."""
+    medians: NDArray[np.float64] = median_filter(values, 7)
+    for place in {*range(len(values))[:3], *range(len(values))[-3:]}:
+        medians[place] = np.median(values[max(place - 3, 0) : place + 4])
+    return medians
 
 
-def thinned(frame: pd.DataFrame, column: str, most: int = 2000) -> pd.DataFrame:
-    """The rows with a value. Of a long series, each stretch's lowest and highest, so outliers stay."""
-    known = frame[frame[column].notna()]
+def thinned(values: NDArray[np.float64], most: int = 2000) -> NDArray[np.intp]:
+    """The places that have a value. Of a long series, each stretch's lowest and highest, so outliers stay."""
+    known = np.flatnonzero(~np.isnan(values))
     if len(known) <= most:
         return known
-    stretches = known[column].groupby(pd.RangeIndex(len(known)).to_numpy() * (most // 2) // len(known))
-    return known.loc[sorted({*stretches.idxmin(), *stretches.idxmax(), known.index[-1]})]
+    width = -(-len(known) // (most // 2))
+    stretches = np.pad(known, (0, -len(known) % width), "edge").reshape(-1, width)
+    each, inside = np.arange(len(stretches)), values[stretches]
+    extremes = [stretches[each, inside.argmin(axis=1)], stretches[each, inside.argmax(axis=1)]]
+    return np.unique(np.concatenate([*extremes, known[[0, -1]]]))

@@ -104,7 +104,8 @@ def delete_artifact(request: HttpRequest, slug: str, id: int) -> None:
 
 @router.get("/projects/{slug}/artifacts/{int:id}/runs", response=Listed[Run])
 def list_artifact_runs(request: HttpRequest, slug: str, id: int, page: Query[Page]) -> Any:
-    return run_page(listing.sorted_runs(_artifact(request, slug, id).runs.all(), "-time"), page)
+    artifact = _artifact(request, slug, id)
+    return run_page(artifact.project, listing.sorted_runs(artifact.runs.all(), "-time"), page)
 
 
 @router.get("/projects/{slug}/artifacts/{int:id}/versions", response=Listed[Version])

@@ -65,13 +65,15 @@ def list_flagged_runs(
     request: HttpRequest, slug: str, filters: Query[Filters], page: Query[Page], grader: Words = ""
 ) -> Any:
     """The runs with an audit finding, newest first."""
-    return run_page(grading.flagged(filters.apply(project_for(request, slug).runs.all()), grader), page)
+    project = project_for(request, slug)
+    return run_page(project, grading.flagged(filters.apply(project.runs.all()), grader), page)
 
 
 @router.get("/projects/{slug}/audit/graders", response=Listed[Grader])
 def list_graders(request: HttpRequest, slug: str, filters: Query[Filters], page: Query[Page]) -> Any:
     """How often each grader was wrong, and by how much."""
-    return listed(grading.graders(filters.apply(project_for(request, slug).runs.all())), page)
+    project = project_for(request, slug)
+    return listed(grading.graders(project, filters.apply(project.runs.all())), page)
 
 
 @router.get("/projects/{slug}/judges", response=Listed[JudgePair])

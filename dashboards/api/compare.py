@@ -11,7 +11,6 @@ from dashboards.api.errors import ApiError
 from dashboards.api.inputs import Id
 from dashboards.api.outputs import Out, as_is
 from dashboards.api.shapes import Difference, Run
-from dashboards.work.ranking import bug_shares
 from evaluations.errors import Refusal
 
 router = Router(tags=["Comparison"])
@@ -96,9 +95,4 @@ def compare_groups(request: HttpRequest, slug: str, which: Query[WhichSeries], s
     filters = [{name[2:]: value for name, value in given.items() if name[0] == side} for side in "ab"]
     if not all(filters):
         raise Refusal("Give each group a filter, such as a_label=model=small and b_label=model=large.")
-    one, other = (Narrowing(**chosen).apply(runs) for chosen in filters)
-    sizes = [one.count(), other.count()]
-    scores, metrics = comparison.group_rows(one, other, series.rubric) if all(sizes) else ([], [])
-    bugs = bug_shares(one, other, sizes) if all(sizes) else []
-    shared = one.filter(pk__in=other.values("pk")).count()
-    return {**series.key, "sizes": sizes, "shared": shared, "scores": scores, "metrics": metrics, "bugs": bugs}
+    return series.key | comparison.groups(series, *(Narrowing(**chosen).apply(runs) for chosen in filters))

@@ -67,7 +67,8 @@ def _run(request: HttpRequest, slug: str, pk: int, least: Role = Role.VIEWER) ->
 
 @router.get("/projects/{slug}/runs", response=Listed[Run])
 def list_runs(request: HttpRequest, slug: str, filters: Query[Filters], page: Query[Page], sort: Sort = "-time") -> Any:
-    return run_page(listing.sorted_runs(filters.apply(project_for(request, slug).runs.all()), sort), page)
+    project = project_for(request, slug)
+    return run_page(project, listing.sorted_runs(filters.apply(project.runs.all()), sort), page)
 
 
 @router.patch("/projects/{slug}/runs", response=Changed)

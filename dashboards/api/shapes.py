@@ -6,8 +6,8 @@ from django.db.models import QuerySet
 from django.http import HttpResponse
 from pydantic import BeforeValidator, Field
 
+from dashboards import caching
 from dashboards.api.inputs import Page, one_of
-from dashboards.api.lists import listed
 from dashboards.api.outputs import Out, Time, as_is
 from evaluations import models
 from evaluations.export import run_json
@@ -94,12 +94,11 @@ class Difference(Out):
     runs_after: int
 
 
-def run_page(runs: QuerySet[models.Run], page: Page) -> HttpResponse:
-    """Ids are sorted and paged first, so that the database never sorts whole reports."""
-    ids = listed(runs.values_list("pk", flat=True), page)
+def run_page(project: models.Project, runs: QuerySet[models.Run], page: Page) -> HttpResponse:
     loaded = models.Run.objects.select_related("revision", "snapshot").defer("snapshot__manifest")
-    found = loaded.prefetch_related("labels").in_bulk(ids["items"])
-    return as_is(ids | {"items": [run_json(found[pk]) for pk in ids["items"] if pk in found]})
+    ids = caching.ids_in(project, runs, slice(page.offset, page.offset + page.limit))
+    items = [run_json(run) for run in caching.in_order(loaded.prefetch_related("labels"), ids)]
+    return as_is({"items": items, "count": caching.count(project, runs)})
 
 
 def run_detail(run: models.Run, status: int = 200) -> HttpResponse:

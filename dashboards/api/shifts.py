@@ -15,10 +15,11 @@ from dashboards.api.inputs import Body, Page, Words, one_of
 from dashboards.api.lists import Listed, listed
 from dashboards.api.outputs import Out, Time
 from dashboards.api.shapes import Difference
+from dashboards.causes import explain
 from dashboards.filters import Series
 from dashboards.frames import run_frame
 from dashboards.models import ShiftReview
-from dashboards.shifts import Reviewed, explain, reviewed_shifts, reviews_of
+from dashboards.shifts import Reviewed, reviewed_shifts, reviews_of
 from dashboards.work import attention
 from evaluations.models import Role, Run
 
@@ -97,7 +98,7 @@ def _shifts(series: Series, frame: "DataFrame", measure: str) -> list[Reviewed]:
 
 def _starting_at(run: Run, measure: str) -> tuple[Reviewed, "DataFrame"]:
     series = Series(run.project, run.rules, run.judge)
-    frame = run_frame(series.runs, series.rubric)
+    frame = run_frame(series)
     for found in _shifts(series, frame, measure):
         if found.run == run.pk:
             return found, frame
@@ -110,14 +111,14 @@ def list_shifts(
 ) -> Any:
     """Of the overall or of one criterion, oldest first."""
     series, runs = which.of(project_for(request, slug))
-    return listed(_shifts(series, run_frame(runs, series.rubric), measure), page, shift_json)
+    return listed(_shifts(series, run_frame(series, runs), measure), page, shift_json)
 
 
 @router.get("/projects/{slug}/shifts/{int:run}", response=ExplainedShift)
 def get_shift(request: HttpRequest, slug: str, run: int, measure: Words = "overall") -> Any:
     """The shift that starts at this run, with what changed around it."""
     found, frame = _starting_at(get_object_or_404(project_for(request, slug).runs, pk=run), measure)
-    explain(found, frame)
+    explain([found], frame)
     labels = [{"key": key, "before": before, "after": after} for key, before, after in found.causes["labels"]]
     return shift_json(found) | found.causes | {"labels": labels, "new_bugs": [bug.pk for bug in found.causes["bugs"]]}
 

@@ -28,7 +28,8 @@ from dashboards.forms import TopicForm
 from dashboards.models import Topic
 from dashboards.views.common import full_url
 from dashboards.work import changes, github, history, owners, suggestions, verdicts
-from dashboards.work.ranking import Spread, ranked, searched, topics_of, with_owners
+from dashboards.work.ranking import ranked, searched, topics_of, with_owners
+from dashboards.work.spread import Spread, spreads
 from evaluations.models import Project, Role
 
 router = Router(tags=["Bugs and recommendations"])
@@ -99,8 +100,10 @@ def list_bugs(
     """By the share of runs that each hits. A rubric or a judge keeps only the bugs in its runs."""
     project = project_for(request, slug)
     series = {key: value for key, value in {"rubric": rubric, "judge": judge}.items() if value}
-    found = ranked(_matching(request, project, BUG, filters), project.runs.filter(excluded=False, **series))
-    return listed([row for row in found if row[1].runs or not series], page, _shaper(project, BUG))
+    runs = project.runs.filter(excluded=False, **series)
+    among = spreads(project, runs) if series else None
+    found = ranked(project, _matching(request, project, BUG, filters), runs, among=among)
+    return listed(found, page, _shaper(project, BUG))
 
 
 @router.get("/projects/{slug}/bugs/{int:id}", response=Bug)
@@ -118,7 +121,8 @@ def list_recommendations(request: HttpRequest, slug: str, filters: Query[TopicFi
     """By priority, then due date, then the runs that raise it."""
     project = project_for(request, slug)
     rows = with_owners(project, _matching(request, project, ADVICE, filters))
-    return listed([(row["topic"], row["spread"]) for row in rows], page, _shaper(project, ADVICE))
+    shape = _shaper(project, ADVICE)
+    return listed(rows, page, lambda row: shape((row["topic"], row["spread"])))
 
 
 @router.get("/projects/{slug}/recommendations/{int:id}", response=RecommendationDetail)

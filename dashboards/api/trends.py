@@ -105,10 +105,10 @@ def get_overview(request: HttpRequest, slug: str, which: Query[WhichSeries]) -> 
 
     project = project_for(request, slug)
     series, runs = which.of(project)
-    frame, needed = run_frame(runs, series.rubric), attention.needed(project, all_series(project))
+    frame, needed = run_frame(series, runs), attention.needed(project, all_series(project))
     return {
         **series.key,
-        "level": trends.level(trends.complete(frame)["overall"]),
+        "level": trends.level(frame, "overall"),
         "criteria": {criterion.key: level for criterion, level in trends.criterion_levels(frame, series.rubric)},
         "new_shifts": list(map(shift_json, needed["new_shifts"])),
         **{key: [topic.pk for topic in needed[key]] for key in ("regressed", "verdicts")},

@@ -104,10 +104,8 @@ def create_upload(
 @router.get("/projects/{slug}/uploads", response=Listed[PastUpload])
 def list_uploads(request: HttpRequest, slug: str, page: Query[Page]) -> Any:
     """Newest first."""
-    project = project_for(request, slug)
-    ids = listed(project.uploads.order_by("-pk").values_list("pk", flat=True), page)
-    uploads = listing.counted_uploads(project, ids["items"])
-    return ids | {"items": [_summary(u, vars(u)) | {"problem_count": vars(u)["problems"]} for u in uploads]}
+    uploads = listing.uploads(project_for(request, slug))
+    return listed(uploads, page, lambda u: _summary(u, u.summary) | {"problem_count": u.summary["problems"]})
 
 
 def _upload(request: HttpRequest, pk: int, least: Role = Role.VIEWER) -> Upload:

@@ -79,7 +79,7 @@ def figure(traces: list[Any], height: int, **layout: Any) -> dict[str, Any]:
 
 def run_chart(title: str, drawn: dict[str, Any], frame: pd.DataFrame, columns: dict[str, str], note: str = "") -> Chart:
     """A chart whose table view has a row for each of the latest runs."""
-    latest = frame.iloc[::-1].head(TABLE_ROWS)
+    latest = frame.tail(TABLE_ROWS).iloc[::-1]
     cells = zip(latest["name"], (time[:16] for time in times(latest)), *(latest[c] for c in columns), strict=True)
     rows = [(int(run), list(row)) for run, row in zip(latest["id"], cells, strict=True)]
     return Chart(title, drawn, ["Run", "Time", *columns.values()], list(rows), note, len(frame))

@@ -1,11 +1,14 @@
 """Scores and metrics over time."""
 
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from dashboards.analysis.trends import complete, smoothed, thinned
+from dashboards.analysis.memo import per_frame
+from dashboards.analysis.trends import known_values, smoothed, thinned
 from dashboards.charts import base
 from dashboards.charts.base import ACCENT, MUTED, SURFACE, Chart, numbers, plain, run_ticks, times, tone_colour
 from evaluations.rubrics import Criterion, Rubric, tone
@@ -14,8 +17,9 @@ _HEAT_MAP_RUNS = 120
 _SMOOTH_FROM = 8
 
 
+@per_frame
 def overall(frame: pd.DataFrame, rubric: Rubric, height: int = 340) -> Chart:
-    shown = thinned(frame, "overall")
+    shown = frame.iloc[thinned(frame["overall"].to_numpy(float))]
     hover = [
         f"<b>{run.overall:.1f}</b> {plain(run.band)}{' (partly scored)' if run.partial else ''}<br>{plain(run.name)}"
         for run in shown.itertuples()
@@ -26,7 +30,7 @@ def overall(frame: pd.DataFrame, rubric: Rubric, height: int = 340) -> Chart:
         "symbol": ["diamond-open" if partial else "circle" for partial in shown["partial"]],
         "line": {"color": SURFACE, "width": [2 if partial else 1 for partial in shown["partial"]]},
     }
-    line, note = _line(complete(frame), "overall", rubric)
+    line, note = _line(frame, "overall", rubric)
     drawn = base.figure(
         [line, _points(shown, "overall", hover, marker)],
         height,
@@ -44,15 +48,18 @@ def overall(frame: pd.DataFrame, rubric: Rubric, height: int = 340) -> Chart:
     return base.run_chart("Overall score", drawn, frame, {"overall": "Overall", "band": "Band"}, " ".join(notes))
 
 
+@per_frame
 def criterion(frame: pd.DataFrame, rubric: Rubric, which: Criterion, height: int = 170) -> Chart:
     return _simple(frame, rubric, which.key, which.title, height, {"range": [-0.4, 10.5], "dtick": 5})
 
 
+@per_frame
 def metric(frame: pd.DataFrame, rubric: Rubric, name: str) -> Chart:
     return _simple(frame, rubric, f"metric:{name}", name, 240, {"rangemode": "tozero"})
 
 
-def heat_map(frame: pd.DataFrame, criteria: list[Criterion]) -> Chart:
+@per_frame
+def heat_map(frame: pd.DataFrame, criteria: tuple[Criterion, ...]) -> Chart:
     shown = frame.tail(_HEAT_MAP_RUNS)
     names = [f"{plain(name)}<br>{time[:16]}" for name, time in zip(shown["name"], times(shown), strict=True)]
     cells = go.Heatmap(
@@ -81,12 +88,13 @@ def heat_map(frame: pd.DataFrame, criteria: list[Criterion]) -> Chart:
 
 
 def _simple(frame: pd.DataFrame, rubric: Rubric, column: str, title: str, height: int, yaxis: dict[str, Any]) -> Chart:
-    shown = thinned(frame, column, 600)
+    shown = frame.iloc[thinned(frame[column].to_numpy(float), 600)]
     hover = [f"<b>{value:,g}</b><br>{plain(name)}" for value, name in zip(shown[column], shown["name"], strict=True)]
     points = _points(shown, column, hover, {"size": 5, "color": ACCENT, "opacity": 0.5})
-    known = frame[frame[column].notna()]
-    drawn = base.figure([_line(known, column, rubric)[0], points], height, xaxis=base.time_axis(shown), yaxis=yaxis)
-    return base.run_chart(title, drawn, known, {column: "Value"})
+    known = np.flatnonzero(frame[column].notna())
+    drawn = base.figure([_line(frame, column, rubric)[0], points], height, xaxis=base.time_axis(shown), yaxis=yaxis)
+    chart = base.run_chart(title, drawn, frame.iloc[known[-base.TABLE_ROWS :]], {column: "Value"})
+    return replace(chart, total_rows=len(known))
 
 
 def _points(shown: pd.DataFrame, column: str, hover: list[str], marker: dict[str, Any]) -> go.Scatter:
@@ -105,16 +113,22 @@ def _points(shown: pd.DataFrame, column: str, hover: list[str], marker: dict[str
 
 def _line(frame: pd.DataFrame, column: str, rubric: Rubric) -> tuple[go.Scatter, str]:
     style = {"mode": "lines", "hoverinfo": "skip", "line": {"color": ACCENT, "width": 2}}
-    if rubric.grades == "skill" and frame["subject"].nunique() > 1:
+    values = known_values(frame, column)
+    known = np.flatnonzero(~np.isnan(values))
+    if rubric.grades == "skill" and frame["subject"].iloc[known].nunique() > 1:
         # One skill's score says nothing about the next skill's.
-        groups = [group for _, group in frame.tail(2000).groupby("subject")]
-        x = [time for group in groups for time in (*times(group), None)]
-        y = [value for group in groups for value in (*numbers(group[column]), None)]
+        latest = frame.iloc[known[-2000:]]
+        points: dict[str, list[tuple[str | None, float | None]]] = {}
+        for subject, time, value in zip(latest["subject"], times(latest), numbers(latest[column]), strict=True):
+            points.setdefault(subject, []).append((time, value))
+        joined = [point for own in points.values() if len(own) > 1 for point in (*own, (None, None))]
+        x, y = [time for time, _ in joined], [value for _, value in joined]
         return go.Scatter(x=x, y=y, opacity=0.4, **style), "Lines join the runs of one skill."
-    smooth = len(frame) >= _SMOOTH_FROM
-    drawn = thinned(frame.assign(line=smoothed(frame[column]) if smooth else frame[column]), "line", 600)
+    smooth = len(known) >= _SMOOTH_FROM
+    line = smoothed(values[known]) if smooth else values[known]
+    drawn = thinned(line, 600)
     note = "The line is the median of 7 runs." if smooth else ""
-    return go.Scatter(x=times(drawn), y=numbers(drawn["line"]), **style), note
+    return go.Scatter(x=times(frame.iloc[known[drawn]]), y=numbers(line[drawn]), **style), note
 
 
 def _floor(values: "pd.Series[float]") -> float:

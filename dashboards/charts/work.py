@@ -1,10 +1,11 @@
 """Charts of bands, comparisons, bugs and fixes."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import pandas as pd
 import plotly.graph_objects as go
 
+from dashboards.analysis.memo import per_frame
 from dashboards.charts import base
 from dashboards.charts.base import ACCENT, GRID, MUTED, TEXT, Chart, plain, times, tone_colour
 from evaluations.rubrics import tone
@@ -12,6 +13,7 @@ from evaluations.rubrics import tone
 _MOST_RUNS = 120
 
 
+@per_frame
 def band_timeline(frame: pd.DataFrame) -> Chart:
     """One row for each band, with a mark for each run in it."""
     shown = frame.tail(4 * _MOST_RUNS)
@@ -37,7 +39,7 @@ def band_timeline(frame: pd.DataFrame) -> Chart:
     return base.run_chart("Bands", drawn, frame, {"band": "Band"}, note)
 
 
-def bugs_by_run(frame: pd.DataFrame, bugs: Sequence[tuple[str, set[int]]]) -> Chart:
+def bugs_by_run(frame: pd.DataFrame, bugs: Sequence[tuple[str, Collection[int]]]) -> Chart:
     """`bugs` are titles, each with the runs that have it."""
     shown = frame.tail(_MOST_RUNS)
     runs = list(zip(map(int, shown["id"]), shown["name"], strict=True))

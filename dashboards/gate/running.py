@@ -66,7 +66,7 @@ def _drops(project: Project, runs: list[Run]) -> Iterator[Drop]:
     ids = {run.pk for run in runs}
     for rubric, judge in sorted({(run.rubric, run.judge) for run in runs}):
         series = Series(project, RUBRICS[rubric], judge)
-        frame = run_frame(series.runs, series.rubric)
+        frame = run_frame(series)
         for shift in (found.shift for found in standing_shifts(series, frame) if not found.shift.rose):
             if at_new_level := [int(pk) for pk in frame.loc[shift.after, "id"] if pk in ids]:
                 yield Drop(at_new_level[-1], float(shift.size.before), float(shift.size.after), shift.size.runs_after)

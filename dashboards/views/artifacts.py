@@ -96,9 +96,7 @@ def skill(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
     if series and series.runs.filter(artifact=artifact).exists():
         from dashboards.charts import trends as charts
 
-        context["chart"] = charts.overall(
-            run_frame(series.runs.filter(artifact=artifact), series.rubric), series.rubric, 220
-        )
+        context["chart"] = charts.overall(run_frame(series, series.runs.filter(artifact=artifact)), series.rubric, 220)
     return page(request, project, "skills/detail.html", context)
 
 

@@ -1,6 +1,7 @@
 from django.http import HttpRequest, HttpResponseBase
 
-from dashboards import grading
+from dashboards import caching, grading
+from dashboards.analysis.audit import KINDS
 from dashboards.filters import RunFilter, all_series
 from dashboards.views.common import page, paged, project_view
 from evaluations.models import Project
@@ -10,8 +11,6 @@ from evaluations.rubrics import AUDIT_CODES
 
 @project_view
 def audit(request: HttpRequest, project: Project) -> HttpResponseBase:
-    from dashboards.analysis.audit import KINDS
-
     filters = RunFilter(request.GET)
     scope = RunFilter({key: value for key, value in request.GET.items() if key != "audit"}).apply(project.runs.all())
     flagged = grading.flagged(filters.apply(project.runs.all()), request.GET.get("grader"))
@@ -19,8 +18,8 @@ def audit(request: HttpRequest, project: Project) -> HttpResponseBase:
         "filters": filters,
         "kinds": KINDS,
         "unlabelled": REPORTED,
-        "graders": grading.graders(scope),
-        "rows": paged(request, flagged),
+        "graders": grading.graders(project, scope),
+        "rows": paged(request, caching.run_pages(project, flagged)),
         "choices": {
             "rubric": list({s.rubric.key: s.rubric.title for s in all_series(project)}.items()),
             "audit": list(AUDIT_CODES.items()),

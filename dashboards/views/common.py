@@ -1,6 +1,6 @@
 """What the pages share: finding the project, paging, and the frame round each page."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec
 
@@ -100,7 +100,7 @@ def is_fragment(request: HttpRequest) -> bool:
     return bool(details and not details.history_restore_request)
 
 
-def paged(request: HttpRequest, rows: QuerySet[Any] | list[Any], size: int = PAGE_SIZE) -> "Page[Any]":
+def paged(request: HttpRequest, rows: QuerySet[Any] | Sequence[Any], size: int = PAGE_SIZE) -> "Page[Any]":
     return Paginator(rows, size).get_page(request.GET.get("page"))
 
 

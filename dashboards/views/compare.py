@@ -7,7 +7,6 @@ from django.urls import reverse
 from dashboards import comparison
 from dashboards.filters import RunFilter, all_series, choices, pick_series
 from dashboards.views.common import ids, page, project_view
-from dashboards.work.ranking import bug_shares
 from evaluations.errors import Refusal
 from evaluations.models import Project, Run
 
@@ -57,12 +56,10 @@ def groups(request: HttpRequest, project: Project) -> HttpResponseBase:
     sides = {side: RunFilter(request.GET, prefix=side) for side in "ab"}
     context: dict[str, Any] = {"all_series": every, "series": series, "sides": sides}
     if series:
-        context["choices"] = choices(series.runs)
+        context["choices"] = choices(series.project, series.runs)
     if series and all(side.chosen for side in sides.values()):
-        one, other = (side.apply(series.runs) for side in sides.values())
-        context["sizes"] = sizes = [one.count(), other.count()]
-        context["shared"] = one.filter(pk__in=other.values("pk")).count()
-        if all(sizes):
-            scores, metrics = comparison.group_rows(one, other, series.rubric)
-            context |= {"tables": {"Scores": scores, "Metrics": metrics}, "bugs": bug_shares(one, other, sizes)}
+        found = comparison.groups(series, *(side.apply(series.runs) for side in sides.values()))
+        context |= found
+        if all(found["sizes"]):
+            context["tables"] = {"Scores": found["scores"], "Metrics": found["metrics"]}
     return page(request, project, "compare/groups.html", context)

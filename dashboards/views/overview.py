@@ -2,6 +2,7 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponseBase
 
+from dashboards import caching
 from dashboards.filters import Series, all_series, pick_series
 from dashboards.frames import run_frame
 from dashboards.shifts import reviewed_shifts, reviews_of
@@ -29,18 +30,18 @@ def _summary(series: Series) -> dict[str, Any]:
     from dashboards.charts import marks
     from dashboards.charts import trends as charts
 
-    frame = run_frame(series.runs, series.rubric)
+    frame = run_frame(series)
     chart = charts.overall(frame, series.rubric, 300)
     shifts = reviewed_shifts(series, frame, reviews_of(series))
-    marks.draw_levels(chart, frame, [found.shift for found in shifts if not found.is_dismissed])
-    marks.pin_notes(chart, frame, list(series.project.notes.values_list("day", "text")))
+    chart = marks.with_levels(chart, frame, [found.shift for found in shifts if not found.is_dismissed])
+    chart = marks.with_notes(chart, frame, list(series.project.notes.values_list("day", "text")))
     recent = list(series.runs.order_by("-occurred_at", "-pk").select_related("project").prefetch_related("labels")[:8])
     return {
         "recent": recent,
         "latest": next(iter(recent), None),
-        "level": trends.level(trends.complete(frame)["overall"]),
+        "level": trends.level(frame, "overall"),
         "criteria": trends.criterion_levels(frame, series.rubric),
-        "audited": series.runs.exclude(audit_codes="").count(),
+        "audited": caching.count(series.project, series.runs.exclude(audit_codes="")),
         "total": len(frame),
         "chart": chart,
     }

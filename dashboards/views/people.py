@@ -44,8 +44,8 @@ def person(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
 def _work(request: HttpRequest, project: Project, person: Person | None, *, is_me: bool) -> HttpResponseBase:
     advice, bugs = (topics_of(project, kind).filter(owner=person or 0) for kind in ("recommendation", "bug"))
     lists = {
-        "Recommendations to do": with_owners(project, advice.filter(NEEDS_WORK)),
-        "Bugs to fix": with_owners(project, bugs.filter(NEEDS_WORK)),
+        "Recommendations to do": with_owners(project, advice.filter(NEEDS_WORK))[:],
+        "Bugs to fix": with_owners(project, bugs.filter(NEEDS_WORK))[:],
         "Shipped": with_owners(project, advice.filter(status="shipped"))[:50],
     }
     context = {

@@ -39,7 +39,7 @@ def settings(request: HttpRequest, project: Project) -> HttpResponseBase:
     link = RepositoryForm(request.POST if "url" in request.POST else None, initial={"url": stored.first()})
     if form.is_valid():
         project.name = form.cleaned_data["name"]
-        project.save()
+        project.save(update_fields=["name"])
     elif link.is_valid():
         github.set_repository(project, link.cleaned_data["url"])
     else:

@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
-from dashboards import listing
+from dashboards import caching, listing
 from dashboards.filters import RunFilter, all_series, choices
 from dashboards.views.common import go_back, ids, is_fragment, member_view, page, paged, project_view, require
 from evaluations import edits, export
@@ -29,13 +29,18 @@ def run_list(request: HttpRequest, project: Project) -> HttpResponseBase:
         .defer("numbers", "weights")
         .prefetch_related("labels")
     )
-    context = {"project": project, "filters": filters, "sort": sort, "rows": paged(request, runs)}
+    context = {
+        "project": project,
+        "filters": filters,
+        "sort": sort,
+        "rows": paged(request, caching.run_pages(project, runs)),
+    }
     if is_fragment(request):
         return render(request, "runs/_results.html", context)
     series = all_series(project)
     rubrics = list(dict.fromkeys(s.rubric for s in series))
     bands = dict.fromkeys([*(band.name for rubric in rubrics for band in rubric.bands), INCOMPLETE])
-    options = choices(project.runs.all()) | {
+    options = choices(project, project.runs.all()) | {
         "rubric": [(rubric.key, rubric.title) for rubric in rubrics],
         "judge": [(judge, judge) for judge in sorted({s.judge for s in series})],
         "band": [(band, band.replace("_", " ")) for band in bands],

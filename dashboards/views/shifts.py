@@ -7,11 +7,13 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from dashboards.analysis import measures
+from dashboards.caching import Lazy
+from dashboards.causes import explain
 from dashboards.filters import RunFilter, Series, all_series, choices, pick_series
 from dashboards.forms import NoteForm
 from dashboards.frames import run_frame
 from dashboards.models import ShiftReview
-from dashboards.shifts import explain, notable_shifts, reviewed_shifts, reviews_of
+from dashboards.shifts import notable, reviewed_shifts, reviews_of
 from dashboards.views.common import author, errors_of, go_back, ids, page, paged, project_view
 from dashboards.work import attention
 from evaluations.models import Project
@@ -30,29 +32,35 @@ def shift_list(request: HttpRequest, project: Project) -> HttpResponseBase:
 
 def _shifts(request: HttpRequest, series: Series, filters: RunFilter) -> dict[str, Any]:
     from dashboards.analysis import changepoints, shifts
+    from dashboards.analysis.trends import level
     from dashboards.charts import marks, trends, work
 
     rubric, reviews = series.rubric, reviews_of(series)
-    frame = run_frame(filters.apply(series.runs), rubric)
-    context = {"choices": choices(series.runs), "total": len(frame), "notes": list(series.project.notes.all())}
+    frame = run_frame(series, series.narrowed(filters))
+    context = {
+        "choices": choices(series.project, series.runs),
+        "total": len(frame),
+        "notes": list(series.project.notes.all()),
+    }
     if frame.empty:
         return context
-    criteria = {c.key: c for c in rubric.criteria if frame[c.key].notna().any()}
+    criteria = {c.key: c for c in rubric.criteria if level(frame, c.key)}
     found = {key: reviewed_shifts(series, frame, reviews, key) for key in ("overall", *criteria)}
     measure = request.GET.get("measure", "")
     measure = measure if measure in found else "overall"
     standing = {key: [shift for shift in group if not shift.is_dismissed] for key, group in found.items()}
-    for shift in standing[measure][-_MOST_EXPLAINED:]:
-        explain(shift, frame)
+    explain(standing[measure][-_MOST_EXPLAINED:], frame)
     chart = (
         trends.criterion(frame, rubric, criteria[measure], 280)
         if measure in criteria
         else trends.overall(frame, rubric, 280)
     )
-    marks.draw_levels(chart, frame, [shift.shift for shift in standing[measure]], only=True)
-    marks.pin_notes(chart, frame, list(series.project.notes.values_list("day", "text")))
+    chart = marks.with_levels(chart, frame, [shift.shift for shift in standing[measure]], only=True)
+    chart = marks.with_notes(chart, frame, list(series.project.notes.values_list("day", "text")))
     changes = shifts.band_changes(frame, rubric)
-    rows = paged(request, changes[::-1])
+    size = len(changes.rows)
+    rows = paged(request, Lazy(size, lambda part: changes.listed(slice(size - part.stop, size - part.start))[::-1]))
+    runs = frame.iloc[[change.index for change in rows]].to_dict("records")
     # A band change within a run of a shift's start is that shift showing.
     real = {
         row
@@ -64,13 +72,13 @@ def _shifts(request: HttpRequest, series: Series, filters: RunFilter) -> dict[st
         "measures": [(key, measures.title(key, rubric), len(group)) for key, group in standing.items()],
         "chart": chart,
         "timeline": work.band_timeline(frame),
-        "elsewhere": [s for s in notable_shifts(series, frame, reviews) if measure == "overall" != s.shift.column],
+        "elsewhere": [s for s in notable(found) if measure == "overall" != s.shift.column],
         "shifts": found[measure][::-1],
-        "enough": bool(shifts.testable(frame, rubric, measure)),
+        "enough": bool(shifts.latest_rows(frame, rubric, measure)),
         "needed": changepoints.MIN_RUNS,
         "rows": rows,
-        "changes": [(change, frame.iloc[change.index].to_dict(), change.index in real) for change in rows],
-        "real_changes": sum(change.index in real for change in changes),
+        "changes": [(change, run, change.index in real) for change, run in zip(rows, runs, strict=True)],
+        "real_changes": len(real.intersection(changes.rows.tolist())),
     }
 
 

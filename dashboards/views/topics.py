@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import Min
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
@@ -50,12 +49,11 @@ def detail(request: HttpRequest, project: Project, pk: int, kind: str) -> HttpRe
 
 
 def _history(request: HttpRequest, topic: Topic) -> dict[str, Any]:
-    mentions = history.mentions(topic)
-    once_each = mentions.filter(pk__in=mentions.order_by().values("run").annotate(first=Min("pk")).values("first"))
+    mentions = history.once_a_run(topic)
     return {
         "spread": history.spread(topic),
-        "rows": paged(request, once_each, 10),
-        "latest": mentions.first(),
+        "rows": paged(request, mentions, 10),
+        "latest": next(iter(mentions[:1]), None),
         "events": history.events(topic),
         "people": topic.project.people.all(),
     }
@@ -64,7 +62,7 @@ def _history(request: HttpRequest, topic: Topic) -> dict[str, Any]:
 def _grouping(topic: Topic) -> dict[str, Any]:
     similar = suggestions.suggestions(topic.project, topic.kind).get(topic.pk, [])
     others = topic.project.topics.in_bulk([one.topic for one in similar])
-    wordings = list(history.wordings(topic)[:500])
+    wordings = history.wordings(topic)[:500]
     alike: dict[str, list[Any]] = {}
     for wording in wordings:
         alike.setdefault(wording.mask, []).append(wording)

@@ -20,32 +20,31 @@ def trends(request: HttpRequest, project: Project) -> HttpResponseBase:
 
 
 def _charts(request: HttpRequest, series: Series, filters: RunFilter) -> dict[str, Any]:
+    from dashboards.analysis.trends import level
     from dashboards.charts import marks
     from dashboards.charts import trends as charts
 
-    rubric, runs = series.rubric, filters.apply(series.runs)
+    rubric, runs = series.rubric, series.narrowed(filters)
     names = metric_names(runs)
     usual = "sources_total" if "sources_total" in names else next(iter(names), "")
     metric = request.GET.get("metric") or usual
     default_weights = rubric.judge_sets_weights and request.GET.get("weights") == "default"
-    frame = run_frame(runs, rubric, default_weights=default_weights, metrics=[metric] if metric else [])
-    context = {"choices": choices(series.runs), "total": len(frame), "default_weights": default_weights}
+    frame = run_frame(series, runs, default_weights=default_weights)
+    context = {"choices": choices(series.project, series.runs), "total": len(frame), "default_weights": default_weights}
     if frame.empty:
         return context
-    criteria = [c for c in rubric.criteria if frame[c.key].notna().any()]
-    overall, small = charts.overall(frame, rubric), [charts.criterion(frame, rubric, c) for c in criteria]
-    measured = charts.metric(frame, rubric, metric) if metric else None
-    shifts = reviewed_shifts(series, frame, reviews_of(series))
-    marks.draw_levels(overall, frame, [found.shift for found in shifts if not found.is_dismissed])
+    criteria = tuple(c for c in rubric.criteria if level(frame, c.key))
     notes = list(series.project.notes.all())
-    for chart in filter(None, (overall, *small, measured)):
-        marks.pin_notes(chart, frame, [(note.day, note.text) for note in notes], labelled=chart is overall)
+    pins = [(note.day, note.text) for note in notes]
+    shifts = [found.shift for found in reviewed_shifts(series, frame, reviews_of(series)) if not found.is_dismissed]
+    small = [charts.criterion(frame, rubric, c) for c in criteria]
+    measured = charts.metric(run_frame(series, runs, metrics=[metric]), rubric, metric) if metric else None
     return context | {
-        "overall": overall,
-        "criteria": small,
+        "overall": marks.with_notes(marks.with_levels(charts.overall(frame, rubric), frame, shifts), frame, pins),
+        "criteria": [marks.with_notes(chart, frame, pins, labelled=False) for chart in small],
         "heat_map": charts.heat_map(frame, criteria) if criteria else None,
         "metrics": sorted({*names, metric} - {""}),
-        "metric": measured,
+        "metric": measured and marks.with_notes(measured, frame, pins, labelled=False),
         "notes": notes,
         "note_form": NoteForm(),
     }

@@ -26,7 +26,9 @@ def triage(request: HttpRequest, project: Project, kind: str) -> HttpResponseBas
         shown = [queue[place], *(one.topic for one in similar[queue[place]])]
         found = {
             t.pk: (t, s)
-            for t, s in ranked(topics_of(project, kind).filter(pk__in=shown), project.runs.filter(excluded=False))
+            for t, s in ranked(
+                project, topics_of(project, kind).filter(pk__in=shown), project.runs.filter(excluded=False)
+            )
         }
         contexts = dict(Wording.objects.filter(topic__in=shown).order_by("-pk").values_list("topic", "context"))
         cards = [{"topic": found[pk][0], "spread": found[pk][1], "context": contexts.get(pk)} for pk in shown]

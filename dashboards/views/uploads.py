@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
-from dashboards import listing
+from dashboards import caching, listing
 from dashboards.forms import UploadForm
 from dashboards.views.common import confirm, editor_view, errors_of, is_fragment, page, paged, project_view, upload_form
 from evaluations import edits
@@ -32,10 +32,9 @@ def upload(request: HttpRequest, project: Project) -> HttpResponseBase:
             if scripted:
                 return JsonResponse({"error": str(refusal)}, status=400)
             context = {"upload_form": form, "upload_error": str(refusal)}
-    rows = paged(request, project.uploads.order_by("-pk").values_list("pk", flat=True))
-    uploads = listing.counted_uploads(project, list(rows))
+    rows = paged(request, listing.uploads(project))
     status = 400 if context else 200
-    return page(request, project, "uploads/new.html", context | {"rows": rows, "uploads": uploads}, status)
+    return page(request, project, "uploads/new.html", context | {"rows": rows, "uploads": rows}, status)
 
 
 def _accept(request: HttpRequest, form: UploadForm) -> Upload:
@@ -70,10 +69,14 @@ def receipt(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase
     lines = found.lines.select_related("run", "artifact__project").order_by("pk")
     stored = lines.filter(outcome__in=listing.STORED)
     series = stored.exclude(run=None).values_list("run__rubric", "run__judge")
-    first = series.filter(run__judge=REPORTED).first() or series.first()
+    progress = ("receipt", found.pk, found.items_done)
+    first = caching.remembered(project, progress, lambda: series.filter(run__judge=REPORTED).first() or series.first())
     # Problems lead, and page with the rest so that none is out of reach.
     order = lines.annotate(fine=~Q(outcome="problem")).order_by("fine", "pk")
-    rows = paged(request, order.exclude(artifact__runs__isnull=False))
+    shown = order.exclude(artifact__runs__isnull=False)
+    size = caching.remembered(project, (progress, "size"), shown.count)
+    pages = caching.Lazy(size, lambda part: caching.in_order(lines, caching.ids_in(project, shown, part, progress)))
+    rows = paged(request, pages)
     context = {
         "upload": found,
         "counts": found.counts(),

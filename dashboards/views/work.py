@@ -1,20 +1,20 @@
 """The lists of bugs and recommendations, and the plan made from them."""
 
-from collections import defaultdict
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.utils.http import content_disposition_header
 
 from dashboards.filters import RunFilter, Series, all_series, pick_series
 from dashboards.frames import run_frame
-from dashboards.models import Occurrence, Topic
+from dashboards.models import Topic
 from dashboards.plan import write_plan
 from dashboards.views.common import ids, page, paged, project_view
 from dashboards.work import suggestions
-from dashboards.work.ranking import Spread, ranked, searched, topics_of, with_owners
-from evaluations.models import Project, Run
+from dashboards.work.ranking import ranked, searched, topics_of, with_owners
+from dashboards.work.spread import Spread, hits, runs_by_bug
+from evaluations.models import Project
 
 _CHARTED_BUGS = 8
 _CARDS = 30
@@ -38,58 +38,50 @@ def _controls(request: HttpRequest, project: Project, kind: str) -> dict[str, An
 
 @project_view
 def bugs(request: HttpRequest, project: Project) -> HttpResponseBase:
-    reported = Occurrence.objects.filter(run__project=project, wording__topic__kind=Topic.Kind.BUG)
-    with_bugs = set(reported.values_list("run__rubric", "run__judge").distinct())
+    # A bug stays listed when its runs are excluded.
+    places = [p for flag in (False, True) for p in hits(project, project.runs.filter(excluded=flag)) if p.kind == "bug"]
+    with_bugs = {(place.rubric, place.judge) for place in places}
     every = [series for series in all_series(project) if (series.rubric.key, series.judge) in with_bugs]
     series = pick_series(every, request.GET.get("rubric"), request.GET.get("judge")) or next(iter(every), None)
     context = _controls(request, project, Topic.Kind.BUG) | {"all_series": every, "series": series}
     if series:
-        here = Exists(
-            reported.filter(wording__topic=OuterRef("pk"), run__rubric=series.rubric.key, run__judge=series.judge)
-        )
-        found = ranked(_filtered(request, topics_of(project, Topic.Kind.BUG).filter(here)), series.runs)
-        rows = paged(request, found)
-        context |= {"rows": rows, "bugs": _with_likely(project, series, list(rows)), "chart": _bug_chart(series, found)}
+        here = {place.topic for place in places if place.rubric == series.rubric.key and place.judge == series.judge}
+        found = ranked(project, _filtered(request, topics_of(project, Topic.Kind.BUG)), series.runs, among=here)
+        rows, has = paged(request, found), runs_by_bug(project, series.runs)
+        top = [(topic.title, has[topic.pk]) for topic, _ in found[:_CHARTED_BUGS] if topic.pk in has]
+        context |= {"rows": rows, "bugs": _with_likely(project, list(rows), has), "chart": _bug_chart(series, top)}
     return page(request, project, "work/bugs.html", context)
 
 
-def _with_likely(project: Project, series: Series, rows: list[tuple[Topic, Spread]]) -> list[tuple[Topic, Spread, int]]:
+def _with_likely(
+    project: Project, rows: list[tuple[Topic, Spread]], has: dict[int, frozenset[int]]
+) -> list[tuple[Topic, Spread, int]]:
     """Each bug with the runs of its likely repeats, which count for nothing until someone confirms them."""
-    similar = suggestions.suggestions(project, Topic.Kind.BUG)
-    likely = {topic.pk: [one.topic for one in similar.get(topic.pk, ()) if one.likely] for topic, _ in rows}
-    hits = _runs_by_topic({*likely, *(pk for group in likely.values() for pk in group)}, series.runs)
-    return [(t, spread, len(set().union(*(hits[pk] for pk in likely[t.pk])) - hits[t.pk])) for t, spread in rows]
+    similar, none = suggestions.suggestions(project, Topic.Kind.BUG), frozenset[int]()
+
+    def others(pk: int) -> int:
+        likely = (has.get(one.topic, none) for one in similar.get(pk, ()) if one.likely)
+        return len(none.union(*likely) - has.get(pk, none))
+
+    return [(topic, spread, others(topic.pk)) for topic, spread in rows]
 
 
-def _runs_by_topic(topics: set[int], runs: QuerySet[Run]) -> dict[int, set[int]]:
-    hits: dict[int, set[int]] = defaultdict(set)
-    found = Occurrence.objects.filter(wording__topic__in=topics, run__in=runs.values("pk"))
-    for topic, run in found.values_list("wording__topic", "run"):
-        hits[topic].add(run)
-    return hits
-
-
-def _bug_chart(series: Series, found: list[tuple[Topic, Spread]]) -> Any:
+def _bug_chart(series: Series, top: list[tuple[str, frozenset[int]]]) -> Any:
     from dashboards.charts.work import bugs_by_run
 
-    top = [topic for topic, spread in found[:_CHARTED_BUGS] if spread.runs]
-    if not top:
-        return None
-    latest = series.runs.filter(pk__in=series.runs.order_by("-occurred_at", "-pk").values("pk")[:200])
-    hits, frame = _runs_by_topic({topic.pk for topic in top}, latest), run_frame(latest, series.rubric)
-    return bugs_by_run(frame, [(topic.title, hits[topic.pk]) for topic in top])
+    return bugs_by_run(run_frame(series).tail(200), top) if top else None
 
 
 @project_view
 def recommendations(request: HttpRequest, project: Project) -> HttpResponseBase:
     context = _controls(request, project, Topic.Kind.RECOMMENDATION)
-    rows = with_owners(project, _filtered(request, topics_of(project, Topic.Kind.RECOMMENDATION)))
+    topics = _filtered(request, topics_of(project, Topic.Kind.RECOMMENDATION))
     if request.GET.get("view") == "table":
-        context["rows"] = paged(request, rows)
+        context["rows"] = paged(request, with_owners(project, topics))
     else:
-        columns = {status: [row for row in rows if row["topic"].status == status] for status in context["statuses"]}
+        columns = {status: with_owners(project, topics.filter(status=status)) for status in context["statuses"]}
         context["columns"] = [(status, cards[:_CARDS], len(cards)) for status, cards in columns.items()]
-    return page(request, project, "work/recommendations.html", context | {"total": len(rows)})
+    return page(request, project, "work/recommendations.html", context | {"total": topics.count()})
 
 
 @project_view
@@ -100,5 +92,5 @@ def plan(request: HttpRequest, project: Project) -> HttpResponseBase:
         raise Http404
     disposition = {"Content-Disposition": content_disposition_header(True, f"{project.slug}-plan.md") or ""}
     return HttpResponse(
-        write_plan(series, filters.apply(series.runs)), "text/markdown; charset=utf-8", headers=disposition
+        write_plan(series, series.narrowed(filters)), "text/markdown; charset=utf-8", headers=disposition
     )

@@ -18,9 +18,7 @@ _MOST = 5
 
 
 def needed(project: Project, every: list[Series]) -> dict[str, Any]:
-    shifts = [
-        s for series in every for s in notable_shifts(series, run_frame(series.runs, series.rubric), reviews_of(series))
-    ]
+    shifts = [s for series in every for s in notable_shifts(series, run_frame(series), reviews_of(series))]
     advice = topics_of(project, Topic.Kind.RECOMMENDATION)
     fresh = advice.filter(verdict__in=(IMPROVED, WORSE, NOT_SHOWN), verdict_at__gte=timezone.now() - _FRESH)
     return {

@@ -45,6 +45,7 @@ def merge(one: Topic, other: Topic, author: str) -> Topic:
         gone, kept = sorted((one, other), key=_weight)
         _record(Action.MERGE, gone, [kept], author, list(gone.wordings.values_list("pk", flat=True)))
         gone.wordings.update(topic=kept)
+        kept.project.mark_edited()
         Topic.objects.filter(pk=gone.pk).update(merged_into=kept)
         _note(kept, author, f"merged in {quote(gone.title, 120)}, which was {_standing(gone)}")
         _inherit(kept, gone, author)
@@ -90,6 +91,7 @@ def split(wording: Wording, author: str, *, exact: bool = False) -> Topic:
         topic.triaged = True
         topic.save()
         moving.update(topic=topic, apart=exact)
+        old.project.mark_edited()
         _record(Action.SPLIT, topic, [old], author, ids)
         _note(old, author, f"split off {quote(topic.title, 120)}")
         _note(topic, author, f"split this from {quote(old.title, 120)}")
@@ -109,6 +111,7 @@ def undo(decision: Decision, author: str) -> Topic:
         else:
             topic = _undo_split(decision, topic, author)
         decision.delete()
+        topic.project.mark_edited()
     return topic
 
 

@@ -1,64 +1,39 @@
-"""How widespread each topic is."""
+"""Which topics a list holds, and in what order. Only those that are shown are loaded."""
 
-from dataclasses import dataclass
-from datetime import datetime
-from typing import Any
+from collections.abc import Callable, Collection
+from typing import Any, TypeVar
 
-from django.db.models import Count, F, Max, Min, Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from dashboards.models import Occurrence, Topic
+from dashboards import caching
+from dashboards.caching import Lazy
+from dashboards.models import Topic
 from dashboards.work import owners
+from dashboards.work.spread import NOWHERE, Spread, spreads
 from evaluations.models import Project, Run
 
 NEEDS_WORK = Q(status__in=Topic.TO_DO) | Q(regressed=True)
-
-
-@dataclass
-class Spread:
-    runs: int = 0
-    of: int = 0  # The runs of every series in which it occurs.
-    first_seen: datetime | None = None
-    last_seen: datetime | None = None
-
-    @property
-    def share(self) -> float:
-        return self.runs / self.of if self.of else 0
+Row = TypeVar("Row")
 
 
 def topics_of(project: Project, kind: str) -> QuerySet[Topic]:
     return project.topics.filter(kind=kind, merged_into=None).select_related("owner")
 
 
-def spreads(topics: QuerySet[Topic], runs: QuerySet[Run]) -> dict[int, Spread]:
-    totals = {
-        (rubric, judge): n for rubric, judge, n in runs.values_list("rubric", "judge").annotate(Count("pk")).order_by()
-    }
-    hits = Occurrence.objects.filter(wording__topic__in=topics.values("pk"), run__in=runs.values("pk"))
-    rows = hits.values_list("wording__topic", "run__rubric", "run__judge").annotate(
-        Count("run", distinct=True), Min("run__occurred_at"), Max("run__occurred_at")
-    )
-    found: dict[int, Spread] = {}
-    counted = set()
-    for topic, rubric, judge, count, first, last in sorted(rows, key=lambda row: (-row[3], row[2])):
-        spread = found.setdefault(topic, Spread(0, 0, first, last))
-        # Several judges of one rubric grade the same artifacts, so only the one that met it most counts.
-        if (topic, rubric) not in counted:
-            counted.add((topic, rubric))
-            spread.runs += count
-            spread.of += totals.get((rubric, judge), count)
-        spread.first_seen, spread.last_seen = (
-            min(first, spread.first_seen or first),
-            max(last, spread.last_seen or last),
-        )
-    return found
+def _rows(project: Project, ids: list[int], shape: Callable[[Topic], Row]) -> Lazy[Row]:
+    topics = project.topics.select_related("owner")
+    return Lazy(len(ids), lambda part: list(map(shape, caching.in_order(topics, ids[part]))))
 
 
-def ranked(topics: QuerySet[Topic], runs: QuerySet[Run]) -> list[tuple[Topic, Spread]]:
+def ranked(
+    project: Project, topics: QuerySet[Topic], runs: QuerySet[Run], *, among: Collection[int] | None = None
+) -> Lazy[tuple[Topic, Spread]]:
     """By the share of these runs that each hits, largest first. Those that hit none come last."""
-    found = spreads(topics, runs)
-    pairs = [(topic, found.get(topic.pk, Spread())) for topic in topics]
-    return sorted(pairs, key=lambda pair: (-pair[1].share, -pair[1].runs, pair[0].pk))
+    found = spreads(project, runs)
+    ids = (pk for pk in topics.values_list("pk", flat=True) if among is None or pk in among)
+    order = sorted((-(spread := found.get(pk, NOWHERE)).share, -spread.runs, pk) for pk in ids)
+    return _rows(project, [pk for _, _, pk in order], lambda topic: (topic, found.get(topic.pk, NOWHERE)))
 
 
 def searched(topics: QuerySet[Topic], words: str, status: str) -> QuerySet[Topic]:
@@ -69,32 +44,34 @@ def searched(topics: QuerySet[Topic], words: str, status: str) -> QuerySet[Topic
     return topics.filter(named.get(status, Q(status=status.replace("\0", ""), regressed=False)))
 
 
-def with_owners(project: Project, topics: QuerySet[Topic]) -> list[dict[str, Any]]:
+def with_owners(project: Project, topics: QuerySet[Topic]) -> Lazy[dict[str, Any]]:
     """Most pressing first: by priority, then due date, then the runs that raise it."""
-    found, rules, today = (
-        spreads(topics, project.runs.filter(excluded=False)),
-        owners.rules_of(project),
-        timezone.localdate(),
-    )
-    rows: list[dict[str, Any]] = [
-        {
+    found, rules = spreads(project, project.runs.filter(excluded=False)), owners.rules_of(project)
+    today = timezone.localdate()
+
+    def shape(topic: Topic) -> dict[str, Any]:
+        spread = found.get(topic.pk, NOWHERE)
+        return {
             "topic": topic,
-            "spread": found.get(topic.pk, Spread()),
-            "runs": found.get(topic.pk, Spread()).runs,
+            "spread": spread,
+            "runs": spread.runs,
             "suggested": None if topic.owner else owners.suggest(topic.file, rules),
             "overdue": topic.due and topic.due < today and topic.status in Topic.TO_DO,
         }
-        for topic in topics.order_by(F("fixed_at").desc(nulls_last=True), "pk")
-    ]
-    return sorted(rows, key=lambda row: (row["topic"].priority, row["topic"].due or today.max, -row["runs"]))
+
+    rows = topics.order_by(F("fixed_at").desc(nulls_last=True), "pk").values_list("pk", "priority", "due")
+    order = sorted(rows, key=lambda row: (row[1], row[2] or today.max, -found.get(row[0], NOWHERE).runs))
+    return _rows(project, [pk for pk, _, _ in order], shape)
 
 
-def bug_shares(one: QuerySet[Run], other: QuerySet[Run], sizes: list[int]) -> list[dict[str, Any]]:
-    bugs: dict[int, dict[str, Any]] = {}
-    for side, runs in enumerate((one, other)):
-        hits = Occurrence.objects.filter(run__in=runs.values("pk"), wording__topic__kind="bug")
-        for pk, title, count in hits.values_list("wording__topic", "wording__topic__title").annotate(
-            Count("run", distinct=True)
-        ):
-            bugs.setdefault(pk, {"id": pk, "title": title, "shares": [0, 0]})["shares"][side] = count / sizes[side]
-    return sorted(bugs.values(), key=lambda bug: (-abs(bug["shares"][1] - bug["shares"][0]), bug["id"]))[:20]
+def bug_shares(project: Project, one: QuerySet[Run], other: QuerySet[Run], sizes: list[int]) -> list[dict[str, Any]]:
+    """The bugs whose shares of two groups of runs differ most."""
+    sides = [spreads(project, runs) for runs in (one, other)]
+    shares = {
+        pk: [side.get(pk, NOWHERE).runs / size for side, size in zip(sides, sizes, strict=True)]
+        for pk in topics_of(project, Topic.Kind.BUG).values_list("pk", flat=True)
+        if any(pk in side for side in sides)
+    }
+    widest = sorted(shares, key=lambda pk: (-abs(shares[pk][1] - shares[pk][0]), pk))[:20]
+    bugs = caching.in_order(project.topics.all(), widest)
+    return [{"id": bug.pk, "title": bug.title, "shares": shares[bug.pk]} for bug in bugs]

@@ -1,13 +1,13 @@
 """The likeliest repeats of each topic, less those that people have ruled out."""
 
-from dataclasses import dataclass
 from importlib.util import find_spec
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from django.conf import settings
-from django.db.models import Max
+from django.db.models import Exists, Max, OuterRef
 
-from dashboards.models import Decision, Wording
+from dashboards import caching
+from dashboards.models import Decision, Occurrence, Wording
 from evaluations.models import Project
 
 if TYPE_CHECKING:
@@ -17,8 +17,7 @@ SHOWN = 3
 MOST_TEXTS = 3000
 
 
-@dataclass(frozen=True)
-class Suggestion:
+class Suggestion(NamedTuple):
     topic: int
     score: float
     likely: bool
@@ -50,20 +49,29 @@ def method() -> "Method":
 
 
 def suggestions(project: Project, kind: str) -> dict[int, list[Suggestion]]:
+    chosen, ruled_out = method(), _ruled_out(project, kind)
+    nearest = caching.remembered(project, ("nearest", kind, chosen.name), lambda: _nearest(project, kind, chosen))
+    # Most lists stay as they are, and building them all anew would slow every page.
+    doubted = {topic for pair in ruled_out for topic in pair}
+    return {
+        topic: (
+            [one for one in found if frozenset((topic, one.topic)) not in ruled_out] if topic in doubted else found
+        )[:SHOWN]
+        for topic, found in nearest.items()
+    }
+
+
+def _nearest(project: Project, kind: str, chosen: "Method") -> dict[int, list[Suggestion]]:
     from dashboards.analysis.similarity import neighbours
 
     # One text for each mask is enough, and the newest come first.
-    seen = Wording.objects.filter(project=project, topic__kind=kind, occurrences__isnull=False)
+    said = Exists(Occurrence.objects.filter(wording=OuterRef("pk")))
+    seen = Wording.objects.filter(said, project=project, topic__kind=kind)
     latest = seen.values("topic", "mask").annotate(newest=Max("pk")).order_by("-newest").values("newest")[:MOST_TEXTS]
     rows = Wording.objects.filter(pk__in=latest).order_by("pk").values_list("topic", "text", "context")
-    chosen, ruled_out = method(), _ruled_out(project, kind)
     nearest = neighbours(tuple((topic, f"{text} {context}"[:2000]) for topic, text, context in rows), chosen)
     return {
-        topic: [
-            Suggestion(other, score, score >= chosen.likely)
-            for other, score in found
-            if frozenset((topic, other)) not in ruled_out
-        ][:SHOWN]
+        topic: [Suggestion(other, score, score >= chosen.likely) for other, score in found]
         for topic, found in nearest.items()
     }
 

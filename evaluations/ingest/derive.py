@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from evaluations.ingest.carried import IMPORTED_MARK, unpacked
-from evaluations.models import Revision, Run, TimeSource
+from evaluations.models import Project, Revision, Run, TimeSource
 from evaluations.rubrics import RUBRICS
 
 GUESSED_TIMES = (TimeSource.FILE, TimeSource.UPLOAD)
@@ -46,6 +46,7 @@ def refresh(run: Run) -> None:
     run.revision = revisions[-1]
     derive(run, revisions)
     run.save()
+    Project(pk=run.project_id).mark_edited()
 
 
 def given_subject(revisions: Sequence[Revision]) -> str:

@@ -26,7 +26,7 @@ def _link_skills(project: Project) -> None:
     loose = project.runs.filter(rubric__in=rubrics, snapshot=None)
     # A rules report that matched no version when it was stored is of a text that is not here.
     loose = loose.exclude(judge=rules.NAME).exclude(_IMPORTED).select_related("revision")
-    skills = {skill.key: skill for skill in project.artifacts.filter(kind="skill")}
+    skills = {skill.key: skill for skill in project.artifacts.filter(kind="skill")} if loose.exists() else {}
     index = SkillIndex((skill.key, skill.name) for skill in skills.values())
     for run in loose if skills else ():
         if (path := index.match(run.report)) and run.revision:

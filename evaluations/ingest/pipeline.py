@@ -100,7 +100,7 @@ def _write(upload: Upload, batch: list[Prepared], files_done: int) -> None:
         line.upload = upload
         if line.run_id in merged:
             line.run = merged[line.run_id]
-    ReceiptLine.objects.bulk_create(lines)
+    upload.add_lines(lines)
     changed = {line.run.pk: line.run for line in lines if line.run and line.outcome != ReceiptLine.Outcome.UNCHANGED}
     signals.runs_stored.send(Upload, project=upload.project, runs=list(changed.values()))
     upload.items_done += len(batch)

@@ -1,3 +1,5 @@
+from uuid import uuid4
+
 from django.db import models
 from django.urls import reverse
 from django.utils.text import slugify
@@ -12,6 +14,7 @@ class Project(models.Model):
     name = models.CharField(max_length=100)
     is_demo = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
+    edition = models.UUIDField(default=uuid4, editable=False)  # See `mark_edited`.
 
     class Meta:
         ordering = ["is_demo", "name"]
@@ -34,3 +37,10 @@ class Project(models.Model):
     def lock(self) -> None:
         """Make other writers to this project wait until the transaction ends."""
         Project.objects.select_for_update().only("pk").get(pk=self.pk)
+
+    def mark_edited(self) -> None:
+        """Call it in any transaction that alters or deletes a stored run, its labels or its grouping.
+
+        What has been worked out from the runs is then dropped, in every process. Adding runs needs no mark.
+        """
+        Project.objects.filter(pk=self.pk).update(edition=uuid4())

@@ -47,6 +47,8 @@ class Run(models.Model):
             models.Index(fields=["project", "rubric", "judge", "occurred_at"]),
             models.Index(fields=["project", "occurred_at"]),
             models.Index(fields=["project", "overall"]),
+            models.Index(fields=["project", "id"]),
+            models.Index(fields=["project"], condition=models.Q(previous_overall__isnull=False), name="re_evaluations"),
         ]
 
     def __str__(self) -> str:

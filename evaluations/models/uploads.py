@@ -20,6 +20,7 @@ class Upload(models.Model):
     files_total = models.PositiveIntegerField(default=0)
     files_done = models.PositiveIntegerField(default=0)
     items_done = models.PositiveIntegerField(default=0)  # Where a job that was interrupted goes on.
+    tally = models.JSONField(default=dict)  # Its receipt's lines, counted by kind and then by outcome.
     created_at = models.DateTimeField(auto_now_add=True)
     finished_at = models.DateTimeField(null=True)
     undone_at = models.DateTimeField(null=True)
@@ -61,10 +62,22 @@ class Upload(models.Model):
 
     def counts(self) -> dict[str, dict[str, int]]:
         """How many runs, sessions, skills and files had each outcome."""
-        result = {kind: dict.fromkeys(ReceiptLine.Outcome.values, 0) for kind in ReceiptLine.KINDS}
-        for kind, outcome, number in self.lines.values_list("kind", "outcome").annotate(models.Count("pk")):
-            result[kind][outcome] = number
-        return result
+        self.refresh_from_db(fields=["tally"])
+        none = dict.fromkeys(ReceiptLine.Outcome.values, 0)
+        return {kind: none | self.tally.get(kind, {}) for kind in ReceiptLine.KINDS}
+
+    @property
+    def summary(self) -> dict[str, int]:
+        """How many runs were created, updated and unchanged, and how many problems there were."""
+        runs = {outcome: self.tally.get("run", {}).get(outcome, 0) for outcome in ("created", "updated", "unchanged")}
+        return runs | {"problems": sum(outcomes.get("problem", 0) for outcomes in self.tally.values())}
+
+    def add_lines(self, lines: "list[ReceiptLine]") -> None:
+        self.refresh_from_db(fields=["tally"])
+        for line in ReceiptLine.objects.bulk_create(lines):
+            outcomes = self.tally.setdefault(line.kind, {})
+            outcomes[str(line.outcome)] = outcomes.get(line.outcome, 0) + 1
+        self.save(update_fields=["tally"])
 
 
 class ReceiptLine(models.Model):

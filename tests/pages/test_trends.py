@@ -1,6 +1,8 @@
+import numpy as np
 import pandas as pd
+import pytest
 
-from dashboards.analysis.trends import thinned
+from dashboards.analysis.trends import smoothed, thinned
 from tests import samples
 from tests.pages.helpers import figures, points, text
 
@@ -58,12 +60,21 @@ def test_runs_with_no_overall_are_counted_not_drawn(client, ingest):
     assert "Latest run – BLOCKED" in text(client.get("/p/default/"))
 
 
-def test_thinning_keeps_outliers():
-    frame = pd.DataFrame({"overall": [7.0 + (n % 5) / 10 for n in range(10_000)]})
-    frame.loc[4321, "overall"] = 1.0
-    kept = thinned(frame, "overall", 100)
-    assert len(kept) <= 101
-    assert 4321 in kept.index
+def test_thinning_keeps_outliers_ends_and_both_sides_of_a_step():
+    values = np.array([(7.0 if n < 6000 else 5.0) + (n % 5) / 10 for n in range(10_003)])
+    values[[4321, 4322, 77]] = 1.0, 9.9, np.nan
+    kept = thinned(values, 100).tolist()
+    assert len(kept) <= 102
+    assert {0, 4321, 4322, 10_002} <= set(kept)
+    assert 77 not in kept
+    assert any(5600 < n < 6000 for n in kept)
+    assert any(6000 <= n < 6400 for n in kept)
+
+
+@pytest.mark.parametrize("size", [1, 4, 7, 8, 50])
+def test_the_line_is_a_centred_median_of_seven(size):
+    values = np.random.default_rng(size).normal(size=size)
+    assert smoothed(values).tolist() == pd.Series(values).rolling(7, center=True, min_periods=1).median().tolist()
 
 
 def test_overview(client, three_runs):

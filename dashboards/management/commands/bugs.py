@@ -22,7 +22,7 @@ class Command(base.StoringCommand):
         project = self.project(options["project"])
         if trouble := suggestions.fetch_model():
             self.stderr.write(trouble)
-        bugs = ranked(topics_of(project, Topic.Kind.BUG), project.runs.filter(excluded=False))
+        bugs = ranked(project, topics_of(project, Topic.Kind.BUG), project.runs.filter(excluded=False))[:]
         similar = suggestions.suggestions(project, Topic.Kind.BUG)
         if options["json"]:
             seen = defaultdict(list)
