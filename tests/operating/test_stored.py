@@ -30,6 +30,15 @@ def check_whole(instance, version):
     assert as_it_was(json.loads(instance.out("export")), then) == then
     rows = json.loads(instance.out("dumpdata", "evaluations", "dashboards"))
     counts = Counter(row["model"].replace(".", "_") for row in rows)
+    lines = [row["fields"] for row in rows if row["model"] == "evaluations.receiptline"]
+    tallied = {
+        (row["pk"], kind, outcome): number
+        for row in rows
+        if row["model"] == "evaluations.upload"
+        for kind, outcomes in row["fields"]["tally"].items()
+        for outcome, number in outcomes.items()
+    }
+    assert tallied == Counter((line["upload"], line["kind"], line["outcome"]) for line in lines)
     had = archive.verify(version / "backup.tar.gz")["rows"]
     assert len(counts) >= 26
     assert {table: had[table] for table in counts if table in had} == {t: n for t, n in counts.items() if t in had}

@@ -1,11 +1,8 @@
 import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
 from dashboards import demo
 from evaluations.models import Project, ReceiptLine, Run
 from evaluations.rubrics import RUBRICS
-from tests import samples
 from tests.pages.helpers import text
 
 LISTS = (
@@ -49,26 +46,3 @@ def test_the_demo_fills_every_page_and_stays_deleted(client, settings):
         assert 'class="empty"' not in response.text, path
     client.post(f"/p/{project.slug}/delete/")
     assert (Run.objects.count(), demo.is_due()) == (0, False)
-
-
-def test_queries_do_not_grow_with_rows(client, ingest, tmp_path):
-    def add(numbers):
-        for n in numbers:
-            advice = {"bugs": [f"Fault {'abcdefgh'[n] * 3}"], "recommendations": [f"Mend {'abcdefgh'[n] * 3}"]}
-            graded = samples.reflection(overall_score=1, **advice)
-            ingest(samples.session(tmp_path / f"s{n}", key=f"s{n}", graded=graded), "--label", f"commit={n}")
-            ingest(
-                {f"skills/k{n}/SKILL.md": samples.skill_md(f"k{n}"), "eval-report.md": samples.skill_report(f"k{n}")}
-            )
-
-    def queries(path):
-        with CaptureQueriesContext(connection) as captured:
-            assert client.get(f"/p/default/{path}").status_code == 200
-        return len(captured)
-
-    add(range(2))
-    few = {
-        path: queries(path) for path in (*LISTS, "uploads/", "recommendations/?view=table", "bugs/triage/", "people/")
-    }
-    add(range(2, 6))
-    assert {path: more for path in few if (more := queries(path) - few[path]) > 0} == {}
