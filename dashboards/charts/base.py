@@ -3,6 +3,7 @@
 import html
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import Any
 
 import pandas as pd
@@ -33,7 +34,10 @@ def tone_colour(tone: str) -> str:
 
 
 def times(frame: pd.DataFrame) -> list[str]:
-    return list(frame["occurred_at"].dt.strftime("%Y-%m-%d %H:%M:%S"))
+    return [
+        text.replace("T", " ")
+        for text in frame["occurred_at"].dt.tz_localize(None).to_numpy("datetime64[s]").astype(str).tolist()
+    ]
 
 
 def time_axis(shown: pd.DataFrame) -> dict[str, Any]:
@@ -55,26 +59,36 @@ def numbers(values: Iterable[float]) -> list[float | None]:
     return [None if value != value else round(float(value), 3) for value in values]
 
 
+def scatter(points: dict[str, list[Any]], **style: Any) -> dict[str, Any]:
+    """`points` are lists with a value for each point. Plotly would check them one by one, which is most of its time."""
+    drawn: dict[str, Any] = go.Scatter(**style).to_plotly_json()
+    for name, values in points.items():
+        *parents, key = name.split(".")
+        reduce(lambda inner, parent: inner.setdefault(parent, {}), parents, drawn)[key] = values
+    return drawn
+
+
 def figure(traces: list[Any], height: int, **layout: Any) -> dict[str, Any]:
     axis = {"gridcolor": GRID, "linecolor": GRID, "zeroline": False, "automargin": True, "ticklabelstandoff": 6}
-    drawn = go.Figure(
-        traces,
-        {
-            "template": {},
-            "height": height,
-            "margin": {"l": 8, "r": 8, "t": 10, "b": 8},
-            "paper_bgcolor": "rgba(0,0,0,0)",
-            "plot_bgcolor": "rgba(0,0,0,0)",
-            "font": {"family": "var(--font)", "size": 12, "color": MUTED},
-            "hoverlabel": {"bgcolor": SURFACE, "bordercolor": GRID, "font": {"color": TEXT}, "align": "left"},
-            "hovermode": "closest",
-            "showlegend": False,
-            "xaxis": {**axis, "showgrid": False},
-            "yaxis": {**axis, "fixedrange": True},
-        },
-    )
-    result: dict[str, Any] = drawn.update_layout(**layout).to_plotly_json()
-    return result
+    usual = {
+        "template": {},
+        "height": height,
+        "margin": {"l": 8, "r": 8, "t": 10, "b": 8},
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "font": {"family": "var(--font)", "size": 12, "color": MUTED},
+        "hoverlabel": {"bgcolor": SURFACE, "bordercolor": GRID, "font": {"color": TEXT}, "align": "left"},
+        "hovermode": "closest",
+        "showlegend": False,
+    }
+    axes = {
+        "xaxis": {**axis, "showgrid": False, **layout.get("xaxis", {})},
+        "yaxis": {**axis, "fixedrange": True, **layout.get("yaxis", {})},
+    }
+    return {
+        "data": [trace if isinstance(trace, dict) else trace.to_plotly_json() for trace in traces],
+        "layout": go.Layout(usual | layout | axes).to_plotly_json(),
+    }
 
 
 def run_chart(title: str, drawn: dict[str, Any], frame: pd.DataFrame, columns: dict[str, str], note: str = "") -> Chart:

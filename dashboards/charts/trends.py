@@ -24,15 +24,16 @@ def overall(frame: pd.DataFrame, rubric: Rubric, height: int = 340) -> Chart:
         f"<b>{run.overall:.1f}</b> {plain(run.band)}{' (partly scored)' if run.partial else ''}<br>{plain(run.name)}"
         for run in shown.itertuples()
     ]
-    marker = {
-        "size": 9 if len(shown) < 150 else 5,
-        "color": [tone_colour(tone(band)) for band in shown["band"]],
-        "symbol": ["diamond-open" if partial else "circle" for partial in shown["partial"]],
-        "line": {"color": SURFACE, "width": [2 if partial else 1 for partial in shown["partial"]]},
+    marker = {"size": 9 if len(shown) < 150 else 5, "line": {"color": SURFACE}}
+    each = {
+        "text": hover,
+        "marker.color": [tone_colour(tone(band)) for band in shown["band"].tolist()],
+        "marker.symbol": ["diamond-open" if partial else "circle" for partial in shown["partial"]],
+        "marker.line.width": [2 if partial else 1 for partial in shown["partial"]],
     }
     line, note = _line(frame, "overall", rubric)
     drawn = base.figure(
-        [line, _points(shown, "overall", hover, marker)],
+        [line, _points(shown, "overall", each, marker)],
         height,
         xaxis=base.time_axis(shown),
         yaxis={"range": [_floor(shown["overall"]), 10.2], "dtick": 2 if _floor(shown["overall"]) < 2 else 1},
@@ -90,28 +91,25 @@ def heat_map(frame: pd.DataFrame, criteria: tuple[Criterion, ...]) -> Chart:
 def _simple(frame: pd.DataFrame, rubric: Rubric, column: str, title: str, height: int, yaxis: dict[str, Any]) -> Chart:
     shown = frame.iloc[thinned(frame[column].to_numpy(float), 600)]
     hover = [f"<b>{value:,g}</b><br>{plain(name)}" for value, name in zip(shown[column], shown["name"], strict=True)]
-    points = _points(shown, column, hover, {"size": 5, "color": ACCENT, "opacity": 0.5})
+    points = _points(shown, column, {"text": hover}, {"size": 5, "color": ACCENT, "opacity": 0.5})
     known = np.flatnonzero(frame[column].notna())
     drawn = base.figure([_line(frame, column, rubric)[0], points], height, xaxis=base.time_axis(shown), yaxis=yaxis)
     chart = base.run_chart(title, drawn, frame.iloc[known[-base.TABLE_ROWS :]], {column: "Value"})
     return replace(chart, total_rows=len(known))
 
 
-def _points(shown: pd.DataFrame, column: str, hover: list[str], marker: dict[str, Any]) -> go.Scatter:
-    return go.Scatter(
+def _points(shown: pd.DataFrame, column: str, each: dict[str, list[Any]], marker: dict[str, Any]) -> dict[str, Any]:
+    return base.scatter(
+        {"x": times(shown), "y": numbers(shown[column]), "customdata": shown["id"].tolist(), **each},
         name="runs",
-        x=times(shown),
-        y=numbers(shown[column]),
         mode="markers",
         marker=marker,
-        text=hover,
-        customdata=[int(run) for run in shown["id"]],
         hovertemplate="%{text}<br>%{x|%Y-%m-%d %H:%M}<extra></extra>",
         cliponaxis=False,
     )
 
 
-def _line(frame: pd.DataFrame, column: str, rubric: Rubric) -> tuple[go.Scatter, str]:
+def _line(frame: pd.DataFrame, column: str, rubric: Rubric) -> tuple[dict[str, Any], str]:
     style = {"mode": "lines", "hoverinfo": "skip", "line": {"color": ACCENT, "width": 2}}
     values = known_values(frame, column)
     known = np.flatnonzero(~np.isnan(values))
@@ -123,12 +121,12 @@ def _line(frame: pd.DataFrame, column: str, rubric: Rubric) -> tuple[go.Scatter,
             points.setdefault(subject, []).append((time, value))
         joined = [point for own in points.values() if len(own) > 1 for point in (*own, (None, None))]
         x, y = [time for time, _ in joined], [value for _, value in joined]
-        return go.Scatter(x=x, y=y, opacity=0.4, **style), "Lines join the runs of one skill."
+        return base.scatter({"x": x, "y": y}, opacity=0.4, **style), "Lines join the runs of one skill."
     smooth = len(known) >= _SMOOTH_FROM
     line = smoothed(values[known]) if smooth else values[known]
     drawn = thinned(line, 600)
     note = "The line is the median of 7 runs." if smooth else ""
-    return go.Scatter(x=times(frame.iloc[known[drawn]]), y=numbers(line[drawn]), **style), note
+    return base.scatter({"x": times(frame.iloc[known[drawn]]), "y": numbers(line[drawn])}, **style), note
 
 
 def _floor(values: "pd.Series[float]") -> float:

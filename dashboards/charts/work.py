@@ -19,17 +19,18 @@ def band_timeline(frame: pd.DataFrame) -> Chart:
     shown = frame.tail(4 * _MOST_RUNS)
     order = ("failed", "poor", "fair", "good", "great")
     bands = sorted(set(shown["band"]), key=lambda band: order.index(tone(band)) if tone(band) in order else -1)
-    path = go.Scatter(
+    path = base.scatter(
+        {
+            "x": times(shown),
+            "y": [bands.index(band) for band in shown["band"]],
+            "marker.color": [tone_colour(tone(band)) for band in shown["band"]],
+            "text": [f"<b>{plain(run.band)}</b><br>{plain(run.name)}" for run in shown.itertuples()],
+            "customdata": shown["id"].tolist(),
+        },
         name="runs",
-        x=times(shown),
-        y=[bands.index(band) for band in shown["band"]],
         mode="lines+markers",
         line={"shape": "hv", "color": MUTED, "width": 1},
-        marker={"symbol": "square", "size": 9, "color": [tone_colour(tone(band)) for band in shown["band"]]},
-        text=[
-            f"<b>{plain(band)}</b><br>{plain(name)}" for band, name in zip(shown["band"], shown["name"], strict=True)
-        ],
-        customdata=[int(run) for run in shown["id"]],
+        marker={"symbol": "square", "size": 9},
         hovertemplate="%{text}<extra></extra>",
     )
     names = {"tickvals": list(range(len(bands))), "ticktext": [band.replace("_", " ") for band in bands]}

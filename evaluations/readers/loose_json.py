@@ -18,7 +18,8 @@ _LIST_OPENING = re.compile(r"\[\s*+\Z")
 # A brace in the first column begins the next value, so one broken report does not swallow the rest.
 _NEXT_VALUE = re.compile(r"[^\s\[:,]\s*+(?<=\n)(?=\{)")
 _TOKEN = re.compile(
-    rf"""(?P<string>"(?:[^"\\]++|\\.)*+(?:"|\\?\Z))
+    rf"""(?![ \n])(?:(?P<plain>"[^"\\]*+")
+    |(?P<string>"(?:[^"\\]++|\\.)*+(?:"|\\?\Z))
     |(?P<quoted>'(?:[^'\\\n]++|\\.)*+'?|“[^“”\n]*+”)
     |(?P<comment>{_COMMENT})
     |(?P<open>[\[{{])|(?P<close>[\]}}])
@@ -26,7 +27,7 @@ _TOKEN = re.compile(
     |(?P<loose>:[ \t]*+\d++(?:(?:[.,]\d++)?(?:[ ]?/[ ]?\d++|%)|,\d++))
     |(?P<word>(?<![\w.])[A-Za-z_]\w*+(?P<colon>\s*+:)?)
     |(?P<number>[-\d][\d.eE+-]*+)
-    |(?P<space>[\u00a0\u200b]++)""",
+    |(?P<space>[\u00a0\u200b]++))""",
     re.S | re.X,
 )
 _WORDS = {"True": "true", "False": "false", "None": "null", "nan": "null", "undefined": "null"}
@@ -112,14 +113,19 @@ class Scanner:
         opened: list[tuple[int, int]] = []
         copied = counted = start
         for match in _TOKEN.finditer(text, start, stop):
-            self._count(match.lastgroup)
-            if match.lastgroup == "open":
+            kind = match.lastgroup
+            self._tokens += kind != "close"
+            if self._tokens > self._most_tokens:
+                bounds.check(bounds.JSON_TOKENS, self._tokens)
+            if kind == "number" or kind == "plain":
+                continue
+            if kind == "open":
                 line += text.count("\n", counted, match.start())
                 counted = match.start()
                 opened.append((counted, line))
                 if len(opened) > self._deepest:
                     raise limits.NESTING.exceeded(line)
-            elif match.lastgroup == "close":
+            elif kind == "close":
                 begin, first_line = opened.pop()
                 if match[0] == "}":
                     places.append((begin, match.end(), first_line))
@@ -131,18 +137,10 @@ class Scanner:
         last_line = line + text.count("\n", counted, stop - 1)
         raise Refusal("The JSON is cut off: it ends before its closing bracket.", last_line)
 
-    def _count(self, kind: str | None) -> None:
-        self._tokens += kind != "close"
-        if self._tokens > self._most_tokens:
-            bounds.check(bounds.JSON_TOKENS, self._tokens)
-
 
 def _mend(match: re.Match[str]) -> str | None:
     """What to write for a token, or None if it is valid as it stands."""
-    kind = match.lastgroup
-    if kind == "number" or (kind == "string" and match.string.find("\\", *match.span()) < 0):
-        return None
-    token = match[0]
+    kind, token = match.lastgroup, match[0]
     if kind == "string":
         return _mend_escapes(token)
     if kind == "quoted":

@@ -2,6 +2,8 @@ import html
 import json
 import re
 
+import plotly.graph_objects as go
+
 from evalsite import tasks
 from evaluations.models import Upload
 
@@ -15,7 +17,10 @@ def text(response):
 
 def figures(response):
     scripts = re.findall(r'</div>\s*<script type="application/json">(.*?)</script>', response.text, re.S)
-    return [json.loads(script) for script in scripts]
+    found = [json.loads(script) for script in scripts]
+    for figure in found:
+        go.Figure(figure)  # Pages leave each point's values unchecked, for speed.
+    return found
 
 
 def points(figure):
