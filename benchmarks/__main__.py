@@ -1,10 +1,20 @@
 import argparse
 import importlib
+import subprocess
+import sys
 
-NAMES = ("limits", "statistics", "faults")
+WITH_OPTIONS = ("mlflow", "growth")
+NAMES = ("limits", "statistics", "faults", *WITH_OPTIONS)
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("name", nargs="?", choices=NAMES, help="default: all")
-chosen = parser.parse_args().name
-for name in [chosen] if chosen else NAMES:
-    importlib.import_module(f"benchmarks.{name}").main()
+parser.add_argument("options", nargs=argparse.REMAINDER, help=f"for {' and '.join(WITH_OPTIONS)}: see their --help")
+asked = parser.parse_args()
+if asked.name is None:  # A process each, since a child's peak memory starts from its parent's.
+    sys.exit(any([subprocess.call([sys.executable, "-m", "benchmarks", name]) for name in NAMES]))  # noqa: C419
+elif asked.name in WITH_OPTIONS:
+    importlib.import_module(f"benchmarks.{asked.name}.report").main(asked.options)
+elif asked.options:
+    parser.error(f"{asked.name} takes no options.")
+else:
+    importlib.import_module(f"benchmarks.{asked.name}").main()

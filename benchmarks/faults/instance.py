@@ -84,6 +84,13 @@ class Instance:
             "POST" if fields else "GET", f"{self.url}/api/v1{path}", fields=fields, headers=headers
         )
 
+    def ask(self, path: str, method: str = "GET", **body: Any) -> Any:
+        """The API's answer about the default project, which must not be a refusal."""
+        url, headers = f"{self.url}/api/v1/projects/default/{path}", {"Authorization": f"Bearer {self.token}"}
+        answer = self._http.request(method, url, json=body or None, headers=headers)
+        expect(answer.status < 300, f"{method} {path} got {answer.status}: {answer.data[:300]!r}")
+        return answer.json()
+
     def export(self) -> list[dict[str, Any]]:
         return list(json.loads(self.run("export", "--json")))
 

@@ -17,12 +17,12 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 
-def wait_for(condition: Callable[[], T], what: str, seconds: float = 180) -> T:
+def wait_for(condition: Callable[[], T], what: str, seconds: float = 180, every: float = 0.05) -> T:
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"Gave up waiting for {what}.")
-        time.sleep(0.05)
+        time.sleep(every)
     return result
 
 

@@ -1,0 +1,1 @@
+"""A small project beside one ten times its size."""

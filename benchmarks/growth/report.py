@@ -1,0 +1,114 @@
+"""Measures a small project and a large one, and prints how the costs grow."""
+
+from argparse import Namespace
+from collections.abc import Callable
+from contextlib import suppress
+from statistics import median
+
+from benchmarks import measuring
+from benchmarks.growth import pages
+from benchmarks.growth.browsing import PEOPLE, THINK_SECONDS, browsing
+from benchmarks.growth.site import Site, webhook
+from benchmarks.setting_up import count, parser_for, workspace
+from benchmarks.tables import at_most, duration, head, megabytes, note, percentile, row, times, verdict
+
+_UPLOADS = 7
+_ABOUT_AS_LONG = 1.5
+_PAGE_GROWTH = 3
+Paths = dict[Site, dict[str, str]]
+
+
+def _grown(work: str, show: Callable[[float], str], small: float, large: float, most: float | None = None) -> None:
+    against = at_most(large / small, most) if most else (times(large / small), "none", "")
+    row(work, show(small), show(large), *against)
+
+
+def _ingests(small: Site, large: Site) -> None:
+    for kind in ("skills", "runs"):
+        note(f"Ingesting {kind}")
+        few, many = small.ingest(kind), large.ingest(kind)
+        _grown(f"Ingest of the {kind}, time", duration, few.seconds, many.seconds, 12)
+        _grown(f"Ingest of the {kind}, peak memory", megabytes, few.peak, many.peak, 2)
+
+
+def _servers(small: Site, large: Site, paths: Paths) -> None:
+    for site in (small, large):
+        site.restart()
+    _grown("Server's idle memory after a start", megabytes, small.idle_memory(), large.idle_memory())
+    for site in (small, large):
+        for path in paths[site].values():
+            with suppress(OSError):  # The table of pages reports it.
+                site.view(path)
+        site.upload_one()
+    _grown("Server's idle memory after every page", megabytes, small.idle_memory(), large.idle_memory())
+    few, many = zip(*((small.upload_one(), large.upload_one()) for _ in range(_UPLOADS)), strict=True)
+    _grown("One more upload", duration, median(few), median(many), _ABOUT_AS_LONG)
+
+
+def _page(site: Site, path: str, repeats: int) -> tuple[float, float, float]:
+    site.restart()
+    cold = site.view(path)
+    warm = median(site.view(path) for _ in range(repeats))
+    site.upload_one()
+    return warm, site.view(path), cold
+
+
+def _pages(paths: Paths, names: list[str], repeats: int) -> None:
+    head("Page", "Warm", "First after an upload", "First after a restart", f"Each ≤ {times(_PAGE_GROWTH)}")
+    for name in names:
+        try:
+            pairs = list(zip(*(_page(site, its[name], repeats) for site, its in paths.items()), strict=True))
+        except OSError as error:
+            row(name, error, "", "", verdict(False))
+            continue
+        cells = (f"{duration(few)} → {duration(many)} ({times(many / few)})" for few, many in pairs)
+        row(name, *cells, verdict(all(many / few <= _PAGE_GROWTH for few, many in pairs)))
+
+
+def _crowd(site: Site, paths: dict[str, str], more: int) -> None:
+    folder, read = site.write_more(more), [paths[name] for name in pages.MAIN]
+    for path in read:  # The server has just restarted, which one in use would not have.
+        site.view(path)
+    with browsing(site.view, read) as views:
+        ingest = measuring.ingest(site.instance, folder, more)
+    head("People", "Pause", "During", "Pages", "Median", "95th percentile", "Errors", "No error")
+    spread = [duration(median(views.seconds)), duration(percentile(views.seconds, 95))] if views.seconds else ["", ""]
+    row(
+        PEOPLE,
+        "{} to {} s".format(*THINK_SECONDS),
+        f"{more:,} more runs in {duration(ingest.seconds)}",
+        len(views.seconds) + len(views.errors),
+        *spread,
+        len(views.errors),
+        verdict(bool(views.seconds) and not views.errors),
+    )
+    for error in sorted(set(views.errors)):
+        note(error)
+
+
+def _options(arguments: list[str]) -> Namespace:
+    parser = parser_for("growth", __doc__)
+    for name, default in (("runs", 10_000), ("skills", 200)):
+        about = "in the small project; the large has ten times as many (default: %(default)s)"
+        parser.add_argument(f"--{name}", type=count, default=default, help=about)
+    parser.add_argument("--repeats", type=count, default=3, help="warm views of each page (default: %(default)s)")
+    parser.add_argument("--pages", metavar="TEXT", default="", help="time only the pages with this in their names")
+    options = parser.parse_args(arguments)
+    if options.runs < 10:
+        parser.error("--runs must be at least 10, so that every page has something to show.")
+    return options
+
+
+def main(arguments: list[str]) -> None:
+    options = _options(arguments)
+    with workspace("growth", options.keep) as folder, webhook() as hook:
+        note("Writing the files")
+        small = Site(folder / "small", options.runs, options.skills, hook)
+        large = Site(folder / "large", options.runs * 10, options.skills * 10, hook)
+        head("Work", *(f"{s.runs:,} runs, {s.skills:,} skills" for s in (small, large)), "Grew", "Target", "Result")
+        _ingests(small, large)
+        with small.serving(), large.serving():
+            paths = {site: pages.paths(pages.furnish(site)) for site in (small, large)}
+            _servers(small, large, paths)
+            _pages(paths, [name for name in pages.ALL if options.pages.lower() in name.lower()], options.repeats)
+            _crowd(large, paths[large], options.runs)

@@ -1,0 +1,1 @@
+"""Evalsite beside MLflow, on the same runs."""
