@@ -15,6 +15,7 @@ from benchmarks.tables import at_most, duration, head, megabytes, note, percenti
 _UPLOADS = 7
 _ABOUT_AS_LONG = 1.5
 _PAGE_GROWTH = 3
+_WARM_SECONDS = 0.2
 Paths = dict[Site, dict[str, str]]
 
 
@@ -45,10 +46,18 @@ def _servers(small: Site, large: Site, paths: Paths) -> None:
     _grown("One more upload", duration, median(few), median(many), _ABOUT_AS_LONG)
 
 
+def _warm(site: Site, path: str, repeats: int) -> float:
+    """A quick page is noisier, and cheap to view more often."""
+    seconds: list[float] = []
+    while len(seconds) < repeats or sum(seconds) < _WARM_SECONDS:
+        seconds.append(site.view(path))
+    return median(seconds)
+
+
 def _page(site: Site, path: str, repeats: int) -> tuple[float, float, float]:
     site.restart()
     cold = site.view(path)
-    warm = median(site.view(path) for _ in range(repeats))
+    warm = _warm(site, path, repeats)
     site.upload_one()
     return warm, site.view(path), cold
 
@@ -68,7 +77,8 @@ def _pages(paths: Paths, names: list[str], repeats: int) -> None:
 def _crowd(site: Site, paths: dict[str, str], more: int) -> None:
     folder, read = site.write_more(more), [paths[name] for name in pages.MAIN]
     for path in read:  # The server has just restarted, which one in use would not have.
-        site.view(path)
+        with suppress(OSError):
+            site.view(path)
     with browsing(site.view, read) as views:
         ingest = measuring.ingest(site.instance, folder, more)
     head("People", "Pause", "During", "Pages", "Median", "95th percentile", "Errors", "No error")
@@ -91,7 +101,7 @@ def _options(arguments: list[str]) -> Namespace:
     for name, default in (("runs", 10_000), ("skills", 200)):
         about = "in the small project; the large has ten times as many (default: %(default)s)"
         parser.add_argument(f"--{name}", type=count, default=default, help=about)
-    parser.add_argument("--repeats", type=count, default=3, help="warm views of each page (default: %(default)s)")
+    parser.add_argument("--repeats", type=count, default=3, help="least warm views of a page (default: %(default)s)")
     parser.add_argument("--pages", metavar="TEXT", default="", help="time only the pages with this in their names")
     options = parser.parse_args(arguments)
     if options.runs < 10:
