@@ -1,8 +1,7 @@
 """Measures a small project and a large one, and prints how the costs grow."""
 
 from argparse import Namespace
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterable
 from statistics import median
 
 from benchmarks import measuring
@@ -32,14 +31,20 @@ def _ingests(small: Site, large: Site) -> None:
         _grown(f"Ingest of the {kind}, peak memory", megabytes, few.peak, many.peak, 2)
 
 
+def _view_each(site: Site, paths: Iterable[str]) -> None:
+    for path in paths:
+        try:
+            site.view(path)
+        except OSError as error:  # The tables will report it.
+            note(f"{path}: {error}")
+
+
 def _servers(small: Site, large: Site, paths: Paths) -> None:
     for site in (small, large):
         site.restart()
     _grown("Server's idle memory after a start", megabytes, small.idle_memory(), large.idle_memory())
     for site in (small, large):
-        for path in paths[site].values():
-            with suppress(OSError):  # The table of pages reports it.
-                site.view(path)
+        _view_each(site, paths[site].values())
         site.upload_one()
     _grown("Server's idle memory after every page", megabytes, small.idle_memory(), large.idle_memory())
     few, many = zip(*((small.upload_one(), large.upload_one()) for _ in range(_UPLOADS)), strict=True)
@@ -76,9 +81,7 @@ def _pages(paths: Paths, names: list[str], repeats: int) -> None:
 
 def _crowd(site: Site, paths: dict[str, str], more: int) -> None:
     folder, read = site.write_more(more), [paths[name] for name in pages.MAIN]
-    for path in read:  # The server has just restarted, which one in use would not have.
-        with suppress(OSError):
-            site.view(path)
+    _view_each(site, read)  # The server has just restarted, which one in use would not have.
     with browsing(site.view, read) as views:
         ingest = measuring.ingest(site.instance, folder, more)
     head("People", "Pause", "During", "Pages", "Median", "95th percentile", "Errors", "No error")
