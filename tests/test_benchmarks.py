@@ -13,6 +13,7 @@ from benchmarks.mlflow.side import Run
 
 RUNS = [Run(*synthetic.values(index)) for index in range(60)]
 BEST = sorted(RUNS, key=lambda run: -run.numbers["overall"])
+TIES_REVERSED = sorted(RUNS, key=lambda run: run.numbers["overall"])[::-1]
 
 
 def changed(runs, key):
@@ -37,7 +38,7 @@ def test_a_percentile_is_the_nearest_rank():
         (check_trend, RUNS, RUNS[:-1]),
         (check_trend, RUNS, RUNS[::-1]),
         (check_best, BEST[:50], BEST[1:51]),
-        (check_best, sorted(RUNS[::-1], key=lambda run: -run.numbers["overall"])[:50], changed(BEST[:50], "gaps_open")),
+        (check_best, TIES_REVERSED[:50], changed(BEST[:50], "gaps_open")),
     ],
 )
 def test_only_a_right_answer_counts(check, right, wrong):

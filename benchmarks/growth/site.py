@@ -96,7 +96,8 @@ class Site:
 
     def upload_one(self) -> float:
         """It is dated now, since only a series with a recent run is searched for a shift to alert on."""
-        run = synthetic.reflection(self._unused) | {"date": datetime.now(UTC).isoformat()}
+        run = synthetic.reflection(self._unused)
+        run["date"] = datetime.now(UTC).isoformat()
         self._unused += 1
         seconds, _ = self.send("uploads", {"file": (f"{run['session']['name']}.json", json.dumps(run).encode())})
         expect(self._jobs()[-1] == ("notice", "done"), "No search for alerts followed the upload.")

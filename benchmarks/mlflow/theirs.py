@@ -54,7 +54,7 @@ class MLflow(Side):
         file, runs = self.folder / "runs.json", map(synthetic.values, range(count))
         file.write_text(json.dumps([(name, int(at.timestamp()) * 1000, numbers) for name, at, numbers in runs]))
         os.sync()
-        command = [self._programs / "python", Path(__file__).with_name("load.py"), self._uri, file]
+        command = [f"{self._programs}/python", str(Path(__file__).with_name("load.py")), self._uri, str(file)]
         done = subprocess.run(command, env=self.environment, cwd=self.folder, stdout=subprocess.PIPE, text=True)
         expect(done.returncode == 0, "MLflow could not log the runs.")
         self._experiment, seconds = json.loads(done.stdout.splitlines()[-1])
