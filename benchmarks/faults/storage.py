@@ -13,7 +13,8 @@ FATAL, SLOW = "This one is fatal.", "This one is slow."
 
 
 class Crashing(DurableStorage):
-    batch = None  # Like other libraries' storages, it saves one file at a time.
+    # Like other libraries' storages, it saves one file at a time.
+    batch = None  # type: ignore[assignment]
 
     def _save(self, name: str, content: "File[Any]") -> str:
         data = b"".join(content.chunks()) if name.startswith("originals/") else b""
