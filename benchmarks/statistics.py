@@ -6,7 +6,8 @@ import numpy as np
 from numpy.random import Generator
 
 from dashboards.analysis import fixes
-from dashboards.analysis.changepoints import MIN_RUNS, Values, changepoints
+from dashboards.analysis.changepoints import MIN_RUNS, changepoints
+from dashboards.analysis.stretches import Values
 
 SEED = 1
 NEAR = 3  # A step counts as found only if a shift starts within this many runs of it.
@@ -23,6 +24,12 @@ def scores(chance: Generator, runs: int, carry: float = 0.0) -> Values:
 
 def false_shifts(chance: Generator, trials: int, carry: float = 0.0) -> float:
     return sum(len(changepoints(scores(chance, 60, carry))) for _ in range(trials)) / trials
+
+
+def long_alarms(chance: Generator, trials: int, runs: int, *, lopsided: bool = False) -> float:
+    """The share of unchanged series that show a shift. A lopsided one is 10, but 6 in 3% of runs."""
+    series = (10 - 4.0 * (chance.random(runs) < 0.03) if lopsided else scores(chance, runs) for _ in range(trials))
+    return sum(bool(changepoints(values)) for values in series) / trials
 
 
 def ever_alarms(chance: Generator, trials: int) -> float:
@@ -63,6 +70,10 @@ def main() -> None:
         ("1.0 step found: 10 before, 10 after", lambda n: found(chance(), n, 1.0, 10, 10), 2000, 0, 1),
         ("0.5 step found: 40 before, 10 after", lambda n: found(chance(), n, 0.5, 40, 10), 2000, 0, 1),
         ("1.5 dip of 10 runs in 60, both edges found", lambda n: found(chance(), n, 1.5, 25, 10, 25), 1000, 0, 1),
+        ("Unchanged series of 1,000 that show a shift", lambda n: long_alarms(chance(), n, 1000), 5000, 0, 0.01),
+        ("The same, if lopsided", lambda n: long_alarms(chance(), n, 1000, lopsided=True), 5000, 0, 0.01),
+        ("Unchanged series of 100,000 that show a shift", lambda n: long_alarms(chance(), n, 100_000), 1000, 0, 0.015),
+        ("1.0 step found: 1,000 runs before, 10 after", lambda n: found(chance(), n, 1.0, 1000, 10), 2000, 0.6, 1),
         ("False 'improved' on scores, after every run", lambda n: ever_improved(chance(), n), 5000, 0, 0.05),
         (
             "False 'improved' on counts, after every run",

@@ -161,13 +161,12 @@ def groups(series: Series, one: QuerySet[Run], other: QuerySet[Run]) -> dict[str
     """The second group of a series' runs against the first."""
     project = series.project
     sizes = [caching.count(project, runs) for runs in (one, other)]
-    scores, metrics, bugs = [], [], []
+    found: dict[str, Any] = {"sizes": sizes, "scores": [], "metrics": [], "bugs": []}
     if all(sizes):
         key = ("groups", caching.key_of(one), caching.key_of(other))
-        scores, metrics = caching.remembered(project, key, lambda: _group_rows(series, one, other))
-        bugs = bug_shares(project, one, other, sizes)
-    shared = caching.count(project, one.filter(Exists(other.filter(pk=OuterRef("pk")))))
-    return {"sizes": sizes, "shared": shared, "scores": scores, "metrics": metrics, "bugs": bugs}
+        found["scores"], found["metrics"] = caching.remembered(project, key, lambda: _group_rows(series, one, other))
+        found["bugs"] = bug_shares(project, one, other, sizes)
+    return found | {"shared": caching.count(project, one.filter(Exists(other.filter(pk=OuterRef("pk")))))}
 
 
 def _group_rows(series: Series, one: QuerySet[Run], other: QuerySet[Run]) -> tuple[list[GroupRow], list[GroupRow]]:

@@ -74,7 +74,7 @@ def plainly_new(project: Project, batch: Sequence[Prepared]) -> list[bool]:
 
 def _marks(prepared: Prepared) -> list[str]:
     """All that `twin_of` goes by."""
-    marks = []
+    marks: list[str] = []
     for run, files in zip(prepared.item.runs, prepared.run_files, strict=True):
         narrative = run.narrative_digest if isinstance(run, ImportedRun) else run.narrative and run.narrative.digest
         marks += filter(None, (run.digest, place_of(run, files), narrative))

@@ -32,6 +32,8 @@ def noisy(*stretches):
         (noisy((7.5, 26), (5.5, 8), (7.5, 26)), (26, 34)),
         (noisy((4, 15), (6, 15), (8, 15)), (15, 30)),
         (noisy((7, 5000), (6, 5000)), (5000,)),
+        (noisy((7, 3000), (5, 12), (7, 3000)), (3000, 3012)),
+        ([10.0] * 2000 + [5.0] * 6, (2000,)),
     ],
 )
 def test_changepoints(values, expected):
@@ -43,6 +45,11 @@ def test_error_rates_on_a_small_seeded_sample():
     assert statistics.false_shifts(chance, 200) <= 0.02
     assert statistics.found(chance, 60, 1.5, 40, 5) >= 0.8
     assert statistics.ever_improved(chance, 200) <= 0.05
+
+
+@pytest.mark.parametrize("runs", [250, 2000])
+def test_a_score_that_is_nearly_always_the_same_raises_few_false_shifts(runs):
+    assert statistics.long_alarms(np.random.default_rng(5), 100, runs, lopsided=True) <= 0.02
 
 
 @given(*[st.lists(st.integers(0, 3), min_size=1, max_size=5)] * 2)
