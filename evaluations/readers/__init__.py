@@ -19,10 +19,19 @@ from evaluations.readers import (
 )
 from evaluations.readers.document import Document, Outcome
 from evaluations.readers.text import decode
+from evaluations.rubrics import RUBRICS
 
 __all__ = ["Outcome", "read_reports", "why_no_report"]
 
-READERS = (reflect.read, reflect_narrative.read, skill.read, result.read, result_summary.read, critic.read, sprint.read)
+READERS = (
+    reflect.read,
+    reflect_narrative.read,
+    skill.read,
+    result.read,
+    result_summary.read,
+    critic.read,
+    sprint.read,
+)
 
 _FRONTMATTER = re.compile(r"\s*+---\n(.{0,5000}?)\n---", re.S)
 
@@ -68,7 +77,11 @@ def why_no_report(data: bytes) -> Refusal:
         return Refusal("The file is not text, so it is not a report.")
     if head.lstrip("`json \n").startswith(("{", "[")) and (fault := _json_fault(text)):
         return fault
-    return Refusal("It is not a reflect, skill, result, critic or sprint report. Another tool may have written it.")
+    *others, last = RUBRICS
+    return Refusal(
+        f"It is not a {', '.join(others)} or {last} report. Another tool may have written it. "
+        "Compare it with the formats in docs/formats.md."
+    )
 
 
 def _json_fault(text: str) -> Refusal | None:

@@ -12,6 +12,12 @@ Metrics = Mapping[str, Any]
 INCOMPLETE = "INCOMPLETE"
 # Ways to say CONDITIONAL that would otherwise be taken for a plain acceptance.
 CONDITIONAL_ALIASES = ("conditionally", "accept with", "accepted with", "accept conditional", "accept conditionally")
+SHARED_AUDIT_CODES = {
+    "overall_mismatch": "Wrong overall",
+    "band_mismatch": "Wrong band or verdict",
+    "status_mismatch": "Wrong PASS or FAIL",
+    "no_justification": "Score with no evidence",
+}
 
 
 @dataclass(frozen=True)
@@ -91,6 +97,7 @@ class Rubric:
     criteria: ClassVar[tuple[Criterion, ...]]
     bands: ClassVar[tuple[Band, ...]]  # Best first.
     details: ClassVar[dict[str, str]] = {}  # Titles for the keys of `Report.details`, in page order.
+    audit_codes: ClassVar[dict[str, str]] = {}  # Titles for the codes that `audit` raises.
     history_title: ClassVar[str] = ""  # Set where a run is best read beside its subject's other runs.
     judge_sets_weights: ClassVar[bool] = False
     needs_evidence: ClassVar[bool] = False

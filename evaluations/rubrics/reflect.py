@@ -50,6 +50,11 @@ class Reflect(Rubric):
         Band("Poor", "poor", 2),
         Band("Failed", "failed", 0),
     )
+    audit_codes = {
+        "weights_sum": "Weights do not add up",
+        "coverage_cap": "Coverage above its cap",
+        "metric_mismatch": "Wrong metric",
+    }
     details = {
         "domain": "Domain",
         "scale": "Scale",

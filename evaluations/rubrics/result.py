@@ -58,6 +58,7 @@ class Result(Rubric):
         Band(CONDITIONAL, "fair", 6, CONDITIONAL_ALIASES),
         Band(REVISE, "poor", 0, ("revise",)),
     )
+    audit_codes = {"unreliable_accepted": "Unreliable result accepted"}
     details = {
         "source_reliability": "Source reliability",
         "quality_rating": "Reported quality rating",

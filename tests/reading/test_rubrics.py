@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 
 from evaluations.report import Report, Score
-from evaluations.rubrics import AUDIT_CODES, RUBRICS
+from evaluations.rubrics import AUDIT_CODES, RUBRICS, tone
 from tests.reading.reports import codes, grade
 
 
@@ -173,3 +173,7 @@ def test_the_coverage_cap_needs_all_three(files):
 def test_null_is_no_metric_mismatch():
     stated = replace(GOOD, metrics={"sources_total": None, "gaps_total": 2, "toc_files": 1})
     assert codes(stated, {"sources_total": 3, "gaps_total": None, "toc_files": 5}) == []
+
+
+def test_a_band_has_one_tone_whatever_its_rubric():
+    assert [band.name for rubric in RUBRICS.values() for band in rubric.bands if tone(band.name) != band.tone] == []
