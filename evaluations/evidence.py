@@ -6,6 +6,8 @@ from typing import Any, Self
 from evaluations.files import File
 from evaluations.report import Bug, Recommendation
 
+MOST_PLACES = 20  # For one check.
+
 
 @dataclass(frozen=True)
 class Place:
@@ -27,6 +29,11 @@ class Check:
     weight: float = 1
     advice: str = ""  # What would raise it.
     places: tuple[Place, ...] = ()
+
+
+def merit(checks: tuple[Check, ...]) -> float:
+    """From 0 to 10, before rounding."""
+    return 10 * sum(check.met * check.weight for check in checks) / sum(check.weight for check in checks)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -21,7 +20,6 @@ from evaluations.ingest.found import Item
 from evaluations.ingest.packages import unwrapped
 from evaluations.ingest.pipeline import ingest
 from evaluations.judges import model
-from evaluations.judges.follow_up import follow
 from evaluations.models import Job, Upload
 
 _CONTRACT, _VARIABLES = "contract.md", "variables.json"
@@ -108,6 +106,6 @@ def _trial(root: Folder, job: Job) -> Examined:
 def _add_run(upload: Upload, item: Item, judge: str) -> None:
     found = item.artifact
     assert found is not None
-    report = replace(judging.judge_named(judge)(judged.evidence_on(found)), date=found.moment.at)
-    report = follow(report, earlier.before_found(upload.project, found, report))
-    item.runs.append(judged.judged_run(report, item.path, found.moment, found.originals))
+    report = judging.judge_named(judge)(judged.evidence_on(found))
+    before = partial(earlier.before_found, upload.project, found)
+    item.runs.append(judging.run_of(report, item.path, found.moment, found.originals, before))

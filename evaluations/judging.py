@@ -1,6 +1,6 @@
 """Judging a stored artifact again: by a model as a job, or by a person."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -9,11 +9,12 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 
-from evaluations import evaluators, jobs
+from evaluations import evaluators, jobs, originals
 from evaluations.errors import Refusal
 from evaluations.evidence import Evidence
+from evaluations.files import File
 from evaluations.ingest import earlier
-from evaluations.ingest.found import Item, Moment
+from evaluations.ingest.found import FoundRun, Item, Moment
 from evaluations.ingest.judged import judged_run
 from evaluations.ingest.pipeline import ingest
 from evaluations.ingest.reread import folder_of
@@ -47,6 +48,15 @@ def evidence_on(snapshot: Snapshot) -> Evidence:
     return evaluators.gather(snapshot.artifact.kind, folder_of(snapshot), snapshot.artifact.key)
 
 
+def run_of(
+    report: Report, path: str, moment: Moment, files: Mapping[str, File], before: Callable[[Report], Iterable[Report]]
+) -> FoundRun:
+    """A grading of one text or trial takes its date, and follows the gradings `before` it."""
+    if report.version:
+        report = follow(replace(report, date=moment.at), before(report))
+    return judged_run(report, path, moment, files)
+
+
 def _upload(snapshot: Snapshot, judge: str, user_id: int | None, job: Job | None = None) -> Upload:
     """Each judging is an upload of its own, so it has a receipt and can be undone."""
     title = f"{snapshot.name[:100]}, judged by {judge}"[:200]
@@ -57,11 +67,10 @@ def _upload(snapshot: Snapshot, judge: str, user_id: int | None, job: Job | None
 
 
 def _store(upload: Upload, snapshot: Snapshot, report: Report, **hooks: Any) -> None:
-    files = {}
-    if report.version:
-        report = follow(replace(report, date=snapshot.occurred_at), earlier.before_stored(snapshot, report))
-        files = dict(folder_of(snapshot).walk())
-    run = judged_run(report, snapshot.name, Moment(snapshot.occurred_at, snapshot.time_source), files)
+    named = snapshot.originals.filter(path__in=report.details.get("screenshots", ()))
+    shots = {original.path: originals.as_file(original) for original in named}
+    moment = Moment(snapshot.occurred_at, snapshot.time_source)
+    run = run_of(report, snapshot.name, moment, shots, partial(earlier.before_stored, snapshot))
     ingest(upload, lambda _: iter([Item(snapshot.name, runs=[run], snapshot_id=snapshot.pk)]), **hooks)
 
 
@@ -83,8 +92,8 @@ def start_model(snapshot: Snapshot, samples: int, user_id: int | None) -> Upload
 def run_model(job: Job, claim: jobs.Claim) -> None:
     snapshot = Snapshot.objects.filter(pk=job.arguments["snapshot"]).select_related("artifact").first()
     if snapshot is None:
-        raise Refusal("What was to be judged has been deleted.")
+        raise Refusal("What was to be judged has been deleted. Upload it again to have it judged.")
     report = judge_named("model", job.arguments["samples"])(evidence_on(snapshot))
     if not Snapshot.objects.filter(pk=snapshot.pk).exists():
-        raise Refusal("It was deleted while it was being judged.")
+        raise Refusal(f"{snapshot.name} was deleted while it was being judged. Upload it again to have it judged.")
     _store(Upload.objects.get(job=job), snapshot, report, before_commit=claim.confirm)

@@ -1,6 +1,6 @@
 """The default judge: offline, and the same for the same files."""
 
-from evaluations.evidence import Check, Evidence
+from evaluations.evidence import Evidence, merit
 from evaluations.judges import conclude
 from evaluations.report import Report, Score
 from evaluations.rubrics import RUBRICS, Criterion
@@ -13,11 +13,6 @@ VERSION = 1
 def judge(evidence: Evidence) -> Report:
     scores = {c.key: _score(c, evidence) for c in RUBRICS[evidence.rubric].criteria_of(evidence.variant)}
     return conclude(evidence, NAME, scores, rules_version=VERSION)
-
-
-def merit(checks: tuple[Check, ...]) -> float:
-    """From 0 to 10, before rounding."""
-    return 10 * sum(check.met * check.weight for check in checks) / sum(check.weight for check in checks)
 
 
 def _score(criterion: Criterion, evidence: Evidence) -> Score:

@@ -4,7 +4,8 @@ import time
 
 import pytest
 
-from evaluations.judges.rules import judge, merit
+from evaluations.evidence import merit
+from evaluations.judges.rules import judge
 from tests.evaluating.test_skill import TASK, evidence, scores
 
 STEPS = """

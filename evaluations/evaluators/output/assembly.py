@@ -6,10 +6,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from evaluations.evaluators.output.findings import Fault, Probe, Review
-from evaluations.evaluators.output.secrets import Secret
 from evaluations.evaluators.output.source import Source
-from evaluations.evaluators.skill.phrasing import MOST_PLACES
-from evaluations.evidence import Check, Evidence, Place
+from evaluations.evaluators.shared.secrets import Secret
+from evaluations.evidence import MOST_PLACES, Check, Evidence, Place
 from evaluations.report import Recommendation
 from evaluations.rubrics.critic import EXPOSED_SECRET, TYPES
 

@@ -7,8 +7,9 @@ from evaluations.evaluators.output.detection import is_python
 from evaluations.evaluators.output.findings import Fault, Probe, Review, each, share
 from evaluations.evaluators.output.lint import SYNTAX, LintFailed, Message, lint
 from evaluations.evaluators.output.lint_rules import FAMILIES, RULES, rule
-from evaluations.evaluators.output.secrets import MASK
 from evaluations.evaluators.output.source import Source
+from evaluations.evaluators.shared import programs
+from evaluations.evaluators.shared.secrets import MASK
 from evaluations.rubrics.critic import TYPES
 
 _UNPROVEN = {
@@ -32,7 +33,7 @@ def review(source: Source) -> Review:
         return _unread("The file has only comments.")
     found = Review(list(_linted(source, messages, size)), dict(_UNPROVEN), {"code_lines": size})
     found.metrics["code_lint_findings"] = sum(len(probe.faults) for probe in found.probes)
-    if tree := functions.parse_python(source.text):
+    if tree := programs.parse_python(source.text):
         found.probes += functions.probes(tree)
     else:
         reason = "The file is too large, or its syntax too new, for this Python to read its functions."

@@ -1,10 +1,11 @@
 """From a file to its evidence. Secrets are masked first, so no later check ever sees one."""
 
 from evaluations.errors import Refusal, quote
-from evaluations.evaluators.output import code, data, plan, report, secrets
+from evaluations.evaluators.output import code, data, plan, report
 from evaluations.evaluators.output.assembly import assemble
 from evaluations.evaluators.output.detection import code_within, detect
 from evaluations.evaluators.output.source import Source, read_text
+from evaluations.evaluators.shared import secrets
 from evaluations.evidence import Examined
 from evaluations.files import File
 from evaluations.rubrics.critic import TYPES

@@ -2,14 +2,10 @@
 
 import ast
 import re
-import threading
-import warnings
 from collections.abc import Iterator
 
 from evaluations.evaluators.output.findings import Fault, Probe, each, share
 
-MOST_CHARACTERS = 1_000_000  # A tree takes about a hundred times the memory of its text.
-_PARSING = threading.Lock()  # Neither the warning filters nor, in Python 3.11, the parser is safe across threads.
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _EFFECT = re.compile(
     r"print|input|open|main|exit|sys\.exit|os\.(?:system|remove)|time\.sleep|(?:requests|httpx)\.(?:get|post|put|delete)"
@@ -18,17 +14,6 @@ _EFFECT = re.compile(
 _QUERY = re.compile(r".*\.objects\.(?:get|filter)|.*session\.query")
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
-
-
-def parse_python(text: str) -> ast.Module | None:
-    if len(text) > MOST_CHARACTERS:
-        return None
-    with _PARSING, warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        try:
-            return ast.parse(text)
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            return None
 
 
 def probes(tree: ast.Module) -> Iterator[Probe]:

@@ -9,7 +9,7 @@ from evaluations.evaluators.output.findings import Fault, Probe, Review, each, s
 from evaluations.evaluators.output.prose import NOT_ENGLISH, is_english, unwritten
 from evaluations.evaluators.output.source import Source
 from evaluations.evaluators.output.steps import PLAN_VERBS, Step, read_steps
-from evaluations.evaluators.skill.words import CLAUSE_VERBS, NOUN_VERBS
+from evaluations.evaluators.shared.words import CLAUSE_VERBS, NOUN_VERBS
 from evaluations.rubrics.critic import TYPES
 
 _UNPROVEN = {

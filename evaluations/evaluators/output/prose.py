@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from evaluations.errors import quote
 from evaluations.evaluators.output.findings import Fault
-from evaluations.evaluators.skill import blocks, sentences
-from evaluations.evaluators.skill.language import MOST_FOREIGN, foreign_share
+from evaluations.evaluators.shared import blocks, sentences
+from evaluations.evaluators.shared.language import MOST_FOREIGN, foreign_share
 
 NOT_ENGLISH = "This check reads only English, and the text is not. It needs a model or a person."
 _SAMPLE = 400

@@ -8,7 +8,7 @@ from evaluations.evaluators.output.findings import Probe, Review, each
 from evaluations.evaluators.output.prose import NOT_ENGLISH, is_english, unwritten
 from evaluations.evaluators.output.source import Source
 from evaluations.evaluators.output.tables import from_markdown
-from evaluations.evaluators.skill.sentences import count_words
+from evaluations.evaluators.shared.sentences import count_words
 from evaluations.rubrics.critic import TYPES
 from evaluations.sessions.citations import read_citations
 

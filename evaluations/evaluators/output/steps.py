@@ -9,7 +9,7 @@ from evaluations.evaluators.output.outline import Block, undressed
 from evaluations.evaluators.output.source import Source
 from evaluations.evaluators.output.structured import Record, as_text
 from evaluations.evaluators.output.tables import Table, delimited, from_markdown
-from evaluations.evaluators.skill.words import VERBS, word_set
+from evaluations.evaluators.shared.words import VERBS, word_set
 from evaluations.readers.text import slug
 
 PLAN_VERBS = VERBS | word_set("""

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from evaluations.errors import Refusal
-from evaluations.evaluators.output.secrets import scan
 from evaluations.evaluators.result import dimensions, masking
 from evaluations.evaluators.result.audit import ITEMS, LEVELS, NO, audit
 from evaluations.evaluators.result.criteria import UNMAPPED, align, statements
@@ -18,6 +17,7 @@ from evaluations.evaluators.result.options import Rerun
 from evaluations.evaluators.result.package import Package, base
 from evaluations.evaluators.result.reading import read_package
 from evaluations.evaluators.result.running import interpreter
+from evaluations.evaluators.shared.secrets import scan
 from evaluations.evidence import Check, Evidence, Examined
 from evaluations.files import Folder
 from evaluations.report import Bug, Recommendation

@@ -7,7 +7,7 @@ from evaluations.evaluators.result.claims import RESULT_SECTION, Claim
 from evaluations.evaluators.result.package import Package
 from evaluations.evaluators.result.prose import Sentence, words
 from evaluations.evaluators.result.statistics import INTERVAL, N, P, R
-from evaluations.evaluators.skill.words import FUNCTION_WORDS
+from evaluations.evaluators.shared.words import FUNCTION_WORDS
 
 UNMAPPED = "UNMAPPED"
 _ASKING = r"(?:(?:analysis|research|business) )?(?:task|questions?|objectives?|goals?|aims?|purpose|hypothes[ie]s)"

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from evaluations.phrasing import first_few
+
 FAIL, UNVERIFIED, PASS, NOT_RUN, NOT_APPLICABLE = "FAIL", "UNVERIFIED", "PASS", "NOT RUN", "N/A"
 WORST_FIRST = (FAIL, UNVERIFIED, PASS, NOT_RUN, NOT_APPLICABLE)
 
@@ -53,6 +55,4 @@ class Finding:
 
 
 def listed(names: Iterable[str], most: int = 6) -> str:
-    unique = list(dict.fromkeys(names))
-    more = f" and {len(unique) - most} more" if len(unique) > most else ""
-    return ", ".join(name[:80] for name in unique[:most]) + more
+    return first_few(list(dict.fromkeys(names)), most, 80)

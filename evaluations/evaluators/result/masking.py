@@ -4,9 +4,9 @@ import re
 from typing import Any
 
 from evaluations.errors import Refusal
-from evaluations.evaluators.output.secrets import scan, without
 from evaluations.evaluators.result.package import Package, base, suffix
 from evaluations.evaluators.result.script import DATA_SUFFIXES
+from evaluations.evaluators.shared.secrets import scan, without
 from evaluations.evidence import Evidence
 from evaluations.files import File
 from evaluations.readers.text import decode

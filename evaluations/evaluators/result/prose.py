@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from evaluations.evaluators.skill.words import FOREIGN, FUNCTION_WORDS
+from evaluations.evaluators.shared.words import FOREIGN, FUNCTION_WORDS
 from evaluations.readers.text import normal, slug
 
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable("code")

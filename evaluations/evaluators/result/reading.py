@@ -6,13 +6,13 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from evaluations.errors import Refusal
-from evaluations.evaluators.output.secrets import scan
 from evaluations.evaluators.result import claims, sources
 from evaluations.evaluators.result.package import Package, base, suffix
 from evaluations.evaluators.result.prose import Fence, Page, Sentence, read_page
 from evaluations.evaluators.result.script import DATA_SUFFIXES
 from evaluations.evaluators.result.statistics import N, plain
 from evaluations.evaluators.result.tables import Table, profile, read_tables, split_rows
+from evaluations.evaluators.shared.secrets import scan
 from evaluations.files import VENDORED_FOLDERS, File, Folder
 from evaluations.readers.text import decode
 

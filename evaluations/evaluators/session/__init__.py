@@ -9,8 +9,8 @@ from evaluations.evaluators.session.bugs import find_bugs
 from evaluations.evaluators.session.checks import assess
 from evaluations.evaluators.session.documents import documents
 from evaluations.evaluators.session.facts import Facts, load
+from evaluations.evaluators.session.phrasing import sentences
 from evaluations.evaluators.session.remedies import recommend
-from evaluations.evaluators.session.words import sentences
 from evaluations.evidence import Evidence
 from evaluations.files import Folder
 from evaluations.rubrics.reflect import REFLECT

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from evaluations.evaluators.session.checks.report import phantom_lines
 from evaluations.evaluators.session.facts import Facts
 from evaluations.evaluators.session.inventory import noted_source, reference_lines, stem
-from evaluations.evaluators.session.words import aside, count, lines, sentences, some
+from evaluations.evaluators.session.phrasing import aside, lines, sentences, some
+from evaluations.phrasing import counted
 from evaluations.report import Bug
 
 PIPELINE, SESSION = "pipeline_bug", "session_specific"
@@ -53,7 +54,7 @@ def _cause(facts: Facts, folder: str) -> str:
 
 
 def _tally(names: list[str], noun: str, fault: str) -> str:
-    return f"{count(len(names), noun)} {fault}{aside(names)}." if names else ""
+    return f"{counted(len(names), noun)} {fault}{aside(names)}." if names else ""
 
 
 def _orphans(facts: Facts) -> Bug | None:
@@ -99,7 +100,7 @@ def _phantoms(facts: Facts) -> Bug | None:
     if not facts.phantoms:
         return None
     where, numbers = phantom_lines(facts), some([f"[{number}]" for number in facts.phantoms], _EXAMPLES)
-    what = f"The report cites {count(len(facts.phantoms), 'number')} that its reference list lacks: {numbers}"
+    what = f"The report cites {counted(len(facts.phantoms), 'number')} that its reference list lacks: {numbers}"
     return Bug(f"{what}, at {lines(where)}." if where else f"{what}.", _show(where), PIPELINE, "phantom_references")
 
 
@@ -117,7 +118,7 @@ def _milestones(facts: Facts) -> Bug | None:
     # With neither a journal nor a database, nothing shows that this pipeline ran at all.
     if not missing or not (has_journal or facts.records.columns):
         return None
-    what = f"The journal has no entry of substance for {count(len(missing), 'milestone')}: {some(missing, 5)}."
+    what = f"The journal has no entry of substance for {counted(len(missing), 'milestone')}: {some(missing, 5)}."
     steps = "grep -n -A 3 '^#' journal.md" if has_journal else "ls journal.md"
     return Bug(what, steps, PIPELINE, "missing_milestones")
 
@@ -126,7 +127,7 @@ def _read_count(facts: Facts) -> Bug | None:
     if not (claims := facts.false_claims):
         return None
     stated = some([f"{c.number} read {'in full' if c.in_full else 'by abstract only'}" for c in claims])
-    actual = f"{facts.metrics.get('sources_with_notes')} of {count(len(facts.records.sources), 'source')}"
+    actual = f"{facts.metrics.get('sources_with_notes')} of {counted(len(facts.records.sources), 'source')}"
     where = [claim.line for claim in claims]
     what = f"Methodology states {stated} ({lines(where)}), but state.db marks {actual} as read."
     steps = f"{_show(where)}; {_sql('SELECT sum(is_read = 1), count(1) FROM sources')}"

@@ -5,8 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from evaluations.evaluators.session.phrasing import sentences
 from evaluations.evaluators.session.records import Access, Records
-from evaluations.evaluators.session.words import count, sentences, share
+from evaluations.evaluators.shared.scales import share
+from evaluations.phrasing import counted
 from evaluations.rubrics.reflect import REFLECT
 
 BIOMEDICAL, COMPUTING, FINANCIAL, WEB = "biomedical", "computer science or physics", "financial", "web or product"
@@ -47,7 +49,7 @@ def read_context(records: Records) -> Context:
     tried = len(records.sources) - len(records.with_access(Access.UNTRIED))
     barriers = {what: len(records.with_access(*kinds)) for what, kinds in _BARRIERS.items()}
     leaders = ", ".join(f"{name} {share(n, mix.total()):.0%}" for name, n in mix.most_common(3))
-    counts = f"{count(len(records.sources), 'source')} and {count(len(records.brief.questions), 'question')}"
+    counts = f"{counted(len(records.sources), 'source')} and {counted(len(records.brief.questions), 'question')}"
     return Context(
         domain=_domain(mix),
         scale=_scale(len(records.sources)) if records.has("sources") else UNKNOWN,

@@ -1,8 +1,9 @@
-"""Small tools for comparing texts and for writing findings."""
+"""Rough measures of a text, in any script."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
+
+from evaluations.evaluators.shared.scales import share
 
 _WORD = re.compile(r"[^\W_]{2,40}")
 _UNSPACED = re.compile(r"[\u3040-\u9fff]+")
@@ -44,35 +45,3 @@ def is_english(text: str) -> bool:
     """Too short a text to tell counts as English."""
     sample = text[:6000]
     return length(sample) < 60 or len(_ENGLISH.findall(sample)) >= 0.03 * length(sample)
-
-
-def share(part: float, whole: float) -> float:
-    return part / whole if whole else 0.0
-
-
-def ramp(value: float, worst: float, best: float) -> float:
-    """0 at `worst` and beyond, 1 at `best` and beyond, and a straight line between."""
-    return min(1.0, max(0.0, (value - worst) / (best - worst)))
-
-
-def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number} {noun if number == 1 else plural or noun + 's'}"
-
-
-def some(names: Sequence[object], most: int = 3) -> str:
-    """The first few of a list that may be long."""
-    shown = ", ".join(" ".join(str(name).split())[:60] for name in names[:most])
-    return shown + (f" and {len(names) - most} more" if len(names) > most else "")
-
-
-def aside(names: Sequence[object], label: str = "") -> str:
-    """Examples in brackets, to end a sentence with, or nothing."""
-    return f" ({label}{some(names)})" if names else ""
-
-
-def lines(numbers: Collection[int], file: str = "report.md") -> str:
-    return f"{file} line{'s' * (len(set(numbers)) > 1)} {some(sorted(set(numbers)))}"
-
-
-def sentences(parts: Iterable[str]) -> str:
-    return " ".join(filter(None, parts))

@@ -14,12 +14,12 @@ from evaluations.evaluators.skill import (
     recovery,
     scope,
 )
-from evaluations.evaluators.skill.phrasing import MOST_PLACES, counted
 from evaluations.evaluators.skill.reading import Reading
 from evaluations.evaluators.skill.recommendations import recommend
 from evaluations.evaluators.skill.texts import read_texts
-from evaluations.evidence import Check, Evidence
+from evaluations.evidence import MOST_PLACES, Check, Evidence
 from evaluations.files import Folder
+from evaluations.phrasing import counted
 from evaluations.skills import read_skill
 
 _CRITERIA: dict[str, Callable[[Reading], tuple[Check, ...]]] = {

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable
 from itertools import takewhile
 
+from evaluations.evaluators.shared.sentences import Sentence, plain
 from evaluations.evaluators.skill.grammar import Mood
-from evaluations.evaluators.skill.phrasing import check, cite, counted, falling, fault
+from evaluations.evaluators.skill.phrasing import check, cite, falling, fault
 from evaluations.evaluators.skill.reading import Page, Reading
-from evaluations.evaluators.skill.sentences import Sentence, plain
 from evaluations.evidence import Check, Place
+from evaluations.phrasing import counted
 
 _LONG = 30  # Words.
 _FILLER = re.compile(

@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from evaluations.evaluators.shared.sentences import Sentence
 from evaluations.evaluators.skill.links import SHELLS
-from evaluations.evaluators.skill.phrasing import check, counted, falling, fault
+from evaluations.evaluators.skill.phrasing import check, falling, fault
 from evaluations.evaluators.skill.practices import Practice, rules_for, weigh
 from evaluations.evaluators.skill.reading import Reading
 from evaluations.evaluators.skill.repeatability import DECIDES, FORMAT, NO_STATE, PINS, SAME_OUTPUT, SEEDS
-from evaluations.evaluators.skill.sentences import Sentence
 from evaluations.evaluators.skill.texts import is_prose
 from evaluations.evidence import Check, Place
+from evaluations.phrasing import counted
 
 _INSTALL = re.compile(
     r"\b(?:(?:pip3?|pipx|npm|pnpm|yarn|bun|cargo|gem|go|uv) (?:install|add|i)|(?P<runs>npx|uvx))"

@@ -2,11 +2,12 @@
 
 import re
 
+from evaluations.evaluators.shared.sentences import count_words
 from evaluations.evaluators.skill.grammar import is_heap
-from evaluations.evaluators.skill.phrasing import check, counted, falling, fault
+from evaluations.evaluators.skill.phrasing import check, falling, fault
 from evaluations.evaluators.skill.reading import Reading
-from evaluations.evaluators.skill.sentences import count_words
 from evaluations.evidence import Check, Place
+from evaluations.phrasing import counted
 
 IDEAL = 2000  # Words in SKILL.md.
 _LONG_PARAGRAPH = 90

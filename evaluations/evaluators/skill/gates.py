@@ -2,9 +2,9 @@
 
 import re
 
+from evaluations.evaluators.shared.sentences import Sentence, plain
 from evaluations.evaluators.skill.practices import Checklist, Practice, do, never, states
 from evaluations.evaluators.skill.reading import Reading
-from evaluations.evaluators.skill.sentences import Sentence, plain
 from evaluations.evaluators.skill.terms import (
     ADVANCE,
     APPROVAL,

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
 
-from evaluations.evaluators.skill.sentences import Sentence, plain
-from evaluations.evaluators.skill.words import CLAUSE_VERBS, FUNCTION_WORDS, NOUN_VERBS, VERBS
+from evaluations.evaluators.shared.sentences import Sentence, plain
+from evaluations.evaluators.shared.words import CLAUSE_VERBS, FUNCTION_WORDS, NOUN_VERBS, VERBS
 
 
 class Mood(Enum):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from urllib.parse import unquote
 
-from evaluations.evaluators.skill.blocks import Block
+from evaluations.evaluators.shared.blocks import Block
 from evaluations.evidence import Place
 from evaluations.files import Folder, clean_name
 

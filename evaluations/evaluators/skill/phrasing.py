@@ -2,13 +2,9 @@
 
 from collections.abc import Sequence
 
-from evaluations.evidence import Check, Place
-
-MOST_PLACES = 20
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+from evaluations.evaluators.shared.scales import ramp
+from evaluations.evidence import MOST_PLACES, Check, Place
+from evaluations.phrasing import counted
 
 
 def cite(places: Sequence[Place]) -> str:
@@ -17,7 +13,7 @@ def cite(places: Sequence[Place]) -> str:
 
 def falling(value: float, good: float, bad: float) -> float:
     """1 up to `good`, 0 from `bad`, and a straight line between."""
-    return round(min(1, max(0, (bad - value) / (bad - good))), 3)
+    return round(ramp(value, bad, good), 3)
 
 
 def check(key: str, finding: str, met: float, weight: float, advice: str, places: Sequence[Place] = ()) -> Check:

@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from evaluations.evaluators.skill import blocks, grammar, language, links, repeats, sentences
-from evaluations.evaluators.skill.blocks import Block
+from evaluations.evaluators.shared import blocks, language, sentences
+from evaluations.evaluators.shared.blocks import Block
+from evaluations.evaluators.shared.sentences import Sentence
+from evaluations.evaluators.skill import grammar, links, repeats
 from evaluations.evaluators.skill.grammar import Clause, Mood
-from evaluations.evaluators.skill.sentences import Sentence
 from evaluations.evaluators.skill.texts import Texts, is_prose
 from evaluations.evidence import Place
 from evaluations.files import Folder

@@ -2,9 +2,9 @@
 
 import re
 
+from evaluations.evaluators.shared.sentences import Sentence, plain
 from evaluations.evaluators.skill.practices import Practice, do, never, states
 from evaluations.evaluators.skill.reading import Reading
-from evaluations.evaluators.skill.sentences import Sentence, plain
 
 _RANGE = re.compile(r"(?:[<>≤≥]=? ?\d|[\d.]+ ?[-–] ?\d|[\d.]+\+)[^→]{0,12}→")
 _FORMAT_TITLE = re.compile(

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from evaluations.evaluators.skill.blocks import Block
-from evaluations.evaluators.skill.sentences import Sentence, count_words
+from evaluations.evaluators.shared.blocks import Block
+from evaluations.evaluators.shared.sentences import Sentence, count_words
 from evaluations.evidence import Place
 
 _SHORTEST = 6  # Words. Shorter sentences recur by chance.

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from evaluations.evaluators.sprint.masking import Mask
+from evaluations.phrasing import shortened
 from evaluations.readers.text import slug, storable
 from evaluations.report import fingerprint
 
@@ -34,8 +35,7 @@ class Ledger:
         self.trail: list[str] = []  # The steps that lead to the present page.
 
     def clean(self, text: str, width: int = 500) -> str:
-        text = " ".join(storable(self.mask(text)).split())
-        return text if len(text) <= width else f"{text[: width - 1]}…"
+        return shortened(" ".join(storable(self.mask(text)).split()), width)
 
     def keep(self, name: str, image: bytes) -> str:
         if same := next((path for path, kept in self.screenshots.items() if kept == image), None):

@@ -11,6 +11,7 @@ from evaluations.judges.model.config import PREFIX, Config
 from evaluations.judges.model.errors import JudgeFailed, Malformed, PassingFault
 from evaluations.judges.model.prompt import Prompt
 from evaluations.judges.model.sample import Sample
+from evaluations.phrasing import counted
 
 LONGEST_WAIT = 60
 Answer = TypeVar("Answer")
@@ -69,7 +70,7 @@ def answers(
         else:
             yield answer
             feedback = complain(answer)
-    raise JudgeFailed(f"Gave up after {config.tries} {'try' if config.tries == 1 else 'tries'}. {problem}")
+    raise JudgeFailed(f"Gave up after {counted(config.tries, 'try', 'tries')}. {problem}")
 
 
 def _pause(fault: PassingFault, number: int) -> float:
@@ -77,7 +78,7 @@ def _pause(fault: PassingFault, number: int) -> float:
         # The jitter keeps workers that failed together from returning together.
         return min(2.0 ** min(number - 1, 10) * random.uniform(1, 1.25), LONGEST_WAIT)
     if fault.wait > LONGEST_WAIT:
-        raise JudgeFailed(f"{fault} It asks for a wait of {fault.wait:,.0f} s.") from None
+        raise JudgeFailed(f"{fault} It asks for a wait of {fault.wait:,.0f} s. Try again after that.") from None
     return fault.wait
 
 

@@ -6,6 +6,7 @@ from evaluations.judges.model.errors import Malformed
 from evaluations.judges.model.prompt import Prompt
 from evaluations.judges.model.quotations import Sources, has_words
 from evaluations.judges.model.sample import Sample
+from evaluations.phrasing import shortened
 from evaluations.readers.text import storable
 from evaluations.report import Score
 
@@ -40,5 +41,4 @@ def _score(answer: reply.Answer, sources: Sources, config: Config) -> tuple[Scor
 
 def _tidy(text: str, length: int, config: Config) -> str:
     printable = "".join(c for c in " ".join(storable(text).split()) if c.isprintable())
-    text = config.without_key(printable)
-    return text if len(text) <= length else text[: length - 1] + "…"
+    return shortened(config.without_key(printable), length)

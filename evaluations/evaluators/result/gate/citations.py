@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from evaluations.evaluators.result.findings import FAIL, NOT_APPLICABLE, PASS, UNVERIFIED, Finding
 from evaluations.evaluators.result.package import Package
 from evaluations.evaluators.result.prose import Sentence
-from evaluations.evaluators.skill.phrasing import counted
+from evaluations.phrasing import counted
 
 _YEAR = r"(?:1[789]|20)\d\d[a-z]?\b"
 _NAME = (

@@ -8,6 +8,7 @@ from evaluations.evaluators.result.package import Package
 from evaluations.evaluators.result.prose import Sentence
 from evaluations.evaluators.result.statistics import N, plain
 from evaluations.evaluators.result.tables import Table
+from evaluations.phrasing import counted
 
 _WHOLE = r"(?<![\w.,-])(\d{1,3}(?:,\d{3}){1,3}|\d{1,10})(?![.,]?\d| ?%)"
 _UNITS = (
@@ -62,7 +63,7 @@ def check(package: Package) -> Iterator[Finding]:
 
 
 def _sizes(tables: list[Table]) -> str:
-    return listed(f"{table.name} has {table.rows:,} rows" for table in tables)
+    return listed(f"{table.name} has {counted(table.rows, 'row')}" for table in tables)
 
 
 def _fault(package: Package, sentence: Sentence, match: re.Match[str]) -> str | None:

@@ -10,7 +10,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from evaluations.errors import Refusal
-from evaluations.evaluators.output.secrets import scan, without
 from evaluations.evaluators.result.claims import Claim
 from evaluations.evaluators.result.findings import FAIL, PASS, UNVERIFIED, Finding, listed
 from evaluations.evaluators.result.gate.matching import Produced
@@ -19,6 +18,7 @@ from evaluations.evaluators.result.package import Package, suffix
 from evaluations.evaluators.result.reading import read_result
 from evaluations.evaluators.result.running import Outcome, Scratch, arguments, entry_points, interpreter
 from evaluations.evaluators.result.script import Script
+from evaluations.evaluators.shared.secrets import scan, without
 from evaluations.files import File
 
 _LIBRARY = re.compile(

@@ -12,7 +12,7 @@ from evaluations.evaluators.result.script import DATA_SUFFIXES
 from evaluations.evaluators.result.stance import affirmed
 from evaluations.evaluators.result.statistics import plain
 from evaluations.evaluators.result.tables import Table
-from evaluations.evaluators.skill.words import FUNCTION_WORDS
+from evaluations.evaluators.shared.words import FUNCTION_WORDS
 
 _QUOTED = r"`[^`]{1,60}`|\"[^\"]{1,60}\"|'[^']{1,60}'"
 _ITEM = rf"(?:{_QUOTED}|[^\W\d][\w]*(?:\.\w+)*)"

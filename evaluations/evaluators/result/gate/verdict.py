@@ -7,6 +7,7 @@ from evaluations.evaluators.result.gate import citations, consistency, fabricati
 from evaluations.evaluators.result.gate.reproduction import Reproduction, reproduce
 from evaluations.evaluators.result.options import Rerun
 from evaluations.evaluators.result.package import Package
+from evaluations.phrasing import counted
 from evaluations.rubrics.result import ENTITY_CHECK
 
 TRACEABILITY, METHODS, FABRICATION = "Data traceability", "Method consistency", "Fabrication"
@@ -26,7 +27,7 @@ class Gate:
     def told(self, check: str, most: int = _MOST_SHOWN) -> str:
         own = [f for f in self.findings[check] if f.is_fault] or self.findings[check]
         own = sorted(own, key=lambda finding: WORST_FIRST.index(finding.outcome))
-        more = f" And {len(own) - most} more." if len(own) > most else ""
+        more = f" This check has {counted(len(own) - most, 'more finding')}." if len(own) > most else ""
         return " ".join(map(str, own[:most])) + more or "There is nothing to check."
 
     @property

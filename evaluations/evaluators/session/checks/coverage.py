@@ -4,9 +4,12 @@ from collections import defaultdict
 
 from evaluations.evaluators.session.assessment import NOTICEABLE, WEAKENED, Assessment, Cap, assessed, cap
 from evaluations.evaluators.session.facts import Facts
+from evaluations.evaluators.session.phrasing import aside
 from evaluations.evaluators.session.questions import Question
-from evaluations.evaluators.session.words import aside, count, is_english, overlap, ramp, share, terms
+from evaluations.evaluators.session.words import is_english, overlap, terms
+from evaluations.evaluators.shared.scales import ramp, share
 from evaluations.evidence import Check
+from evaluations.phrasing import counted
 from evaluations.rubrics.reflect import COVERAGE_CAP
 
 _ADVICE = "Log two or more findings for each question, from different sources, or log the gap."
@@ -25,7 +28,7 @@ def assess(facts: Facts) -> Assessment:
         _links(facts),
         _gaps(facts),
         _untracked(facts),
-        cap("questions", most, f"{count(holes, 'question')} with no findings", holes),
+        cap("questions", most, f"{counted(holes, 'question')} with no findings", holes),
         cap("questions", WEAKENED, "thin findings on most questions", facts.questions and questions.met < 0.5),
         cap("questions", NOTICEABLE, "thin findings on many questions", facts.questions and questions.met <= 0.7),
         cap("questions", NOTICEABLE, "having no brief to measure against", not facts.questions),
@@ -42,16 +45,16 @@ def _untracked(facts: Facts) -> Cap | None:
 
 def _questions(facts: Facts) -> Check:
     if not facts.questions:
-        logged = count(len(facts.records.findings), "finding")
+        logged = counted(len(facts.records.findings), "finding")
         met = ramp(len(facts.records.findings), 0, 4) / 2
         return Check("questions", f"state.db has {logged} and 0 questions.", met, 4, f"Set a brief. {_ADVICE}")
     if not facts.files_findings:
         met = ramp(len(facts.records.findings), 0, 2 * len(facts.questions))
-        counts = f"{count(len(facts.records.findings), 'finding')} for {count(len(facts.questions), 'question')}"
+        counts = f"{counted(len(facts.records.findings), 'finding')} for {counted(len(facts.questions), 'question')}"
         return Check("questions", f"state.db has {counts}, with nothing to say which is for which.", met, 4, _ADVICE)
     credit = {question.id: _support(question) for question in facts.questions}
     thin = [key for key, value in credit.items() if value < 1]
-    finding = f"{len(credit) - len(thin)} of {count(len(credit), 'question')} had several findings and sources"
+    finding = f"{len(credit) - len(thin):,} of {counted(len(credit), 'question')} had several findings and sources"
     return Check("questions", f"{finding}{aside(thin, 'not ')}.", sum(credit.values()) / len(credit), 4, _ADVICE)
 
 
@@ -73,7 +76,7 @@ def _answers(facts: Facts) -> Check | None:
             sections[passage.section].append(passage.text)
     said = [terms(" ".join((facts.report.titles.get(line, ""), *texts))) for line, texts in sections.items()]
     missed = [q.id for q in questions if not q.is_admitted and all(overlap(q.terms, found) < 0.4 for found in said)]
-    finding = f"The report takes up {len(questions) - len(missed)} of {count(len(questions), 'question')}"
+    finding = f"The report takes up {len(questions) - len(missed):,} of {counted(len(questions), 'question')}"
     finding += f"{aside(missed, 'not ')}."
     advice = "Give each question a passage in the report, or say why it has none."
     return Check("answers", finding, 1 - share(len(missed), len(questions)), 2, advice)
@@ -87,7 +90,7 @@ def _backing(facts: Facts) -> Check | None:
     bare = [f for f in findings if not (known.intersection(f.sources) if checkable else f.sources)]
     # A few findings may be the agent's own reading of the rest.
     met = ramp(share(len(bare), len(findings)), 0.6, 0.1)
-    finding = f"{len(bare)} of {count(len(findings), 'finding')} cited no tracked source."
+    finding = f"{len(bare):,} of {counted(len(findings), 'finding')} cited no tracked source."
     return Check("backing", finding, met, 2, "Name the sources of each finding when it is logged.")
 
 
@@ -98,7 +101,7 @@ def _links(facts: Facts) -> Check | None:
     if unlinked is None:
         return Check("evidence_links", "This state.db predates evidence units.", 1, 1.5)
     met = ramp(share(unlinked, total), 0.8, 0.1)
-    finding = f"{unlinked} of {count(total, 'finding')} had no evidence unit."
+    finding = f"{unlinked:,} of {counted(total, 'finding')} had no evidence unit."
     return Check("evidence_links", finding, met, 1.5, "Link each finding to the evidence units behind it.")
 
 
@@ -106,6 +109,6 @@ def _gaps(facts: Facts) -> Check | None:
     gaps, silent = facts.records.gaps, [gap.id for gap in facts.silent_gaps]
     if not gaps and not facts.records.findings:
         return None
-    finding = f"{len(silent)} of {count(len(gaps), 'gap')} stayed open unmentioned{aside(silent)}."
+    finding = f"{len(silent):,} of {counted(len(gaps), 'gap')} stayed open unmentioned{aside(silent)}."
     advice = "Resolve each gap, or say in the report what could not be found."
     return Check("gaps", finding if gaps else "0 gaps were logged.", 1 - share(len(silent), len(gaps)), 1, advice)

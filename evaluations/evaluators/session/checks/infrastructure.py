@@ -3,8 +3,9 @@
 from evaluations.evaluators.session.assessment import NOTICEABLE, SMALL_FAULT, WEAKENED, Assessment, assessed, cap
 from evaluations.evaluators.session.facts import Facts
 from evaluations.evaluators.session.records import Access
-from evaluations.evaluators.session.words import count, ramp, share
+from evaluations.evaluators.shared.scales import ramp, share
 from evaluations.evidence import Check
+from evaluations.phrasing import counted
 
 
 def assess(facts: Facts) -> Assessment:
@@ -18,8 +19,8 @@ def assess(facts: Facts) -> Assessment:
     if not (fetched or metadata or notes or cited or found.stray_files or found.orphans):
         return Assessment(unscored="Nothing was downloaded, so there are no files to compare with state.db.")
     orphans, strays = len(found.orphans), len(found.stray_files)
-    files = f"{orphans} of {count(fetched, 'download')} had no file, and {count(strays, 'file')} no row."
-    unread = f"{count(cited, 'failed download')} got cited unread."
+    files = f"{orphans:,} of {counted(fetched, 'download')} had no file, and {counted(strays, 'file')} no row."
+    unread = f"{counted(cited, 'failed download')} got cited unread."
     checks = (
         Check("files", files, _met(orphans + strays, fetched), 3, "Write the file and its row in one step."),
         _agreement("metadata_files", "Metadata files", metadata, fetched, "Write a metadata file with each download."),
@@ -40,7 +41,7 @@ def assess(facts: Facts) -> Assessment:
 
 
 def _agreement(key: str, what: str, faults: int, total: int, advice: str) -> Check:
-    return Check(key, f"{what} disagree with state.db for {count(faults, 'source')}.", _met(faults, total), 2, advice)
+    return Check(key, f"{what} disagree with state.db for {counted(faults, 'source')}.", _met(faults, total), 2, advice)
 
 
 def _met(faults: int, total: int) -> float:

@@ -2,8 +2,10 @@
 
 from evaluations.evaluators.session.assessment import Assessment, assessed
 from evaluations.evaluators.session.facts import Facts
-from evaluations.evaluators.session.words import aside, count, ramp, share
+from evaluations.evaluators.session.phrasing import aside
+from evaluations.evaluators.shared.scales import ramp, share
 from evaluations.evidence import Check
+from evaluations.phrasing import counted
 from evaluations.sessions.journal import MILESTONES
 
 
@@ -28,8 +30,8 @@ def _tracking(facts: Facts) -> Check:
     # A narrow question that got its answer leaves no gap to log.
     gaps = bool(records.gaps) or (facts.context.scope == "narrow" and bool(records.findings))
     met = (2 * bool(facts.questions) + 2 * bool(records.findings) + gaps) / 5
-    logged = f"{count(len(records.findings), 'finding')} and {count(len(records.gaps), 'gap')}"
-    finding = f"state.db holds {count(len(facts.questions), 'question')}, {logged}."
+    logged = f"{counted(len(records.findings), 'finding')} and {counted(len(records.gaps), 'gap')}"
+    finding = f"state.db holds {counted(len(facts.questions), 'question')}, {logged}."
     return Check("tracking", finding, met, 4, "Set the brief, and log findings and gaps as they arise.")
 
 
@@ -39,10 +41,10 @@ def _yield(facts: Facts) -> Check | None:
         return None
     if all(search.ingested is None for search in searches):
         return Check(
-            "search_yield", f"No ingested count was kept for {count(len(searches), 'search', 'searches')}.", 1, 1.5
+            "search_yield", f"No ingested count was kept for {counted(len(searches), 'search', 'searches')}.", 1, 1.5
         )
     # NULL means that nobody counted. Hit counts are the provider's totals, so their ratio says little.
     wasted = sum(search.ingested == 0 and bool(search.results) for search in searches)
-    finding = f"{wasted} of {count(len(searches), 'search', 'searches')} had results and added no source."
+    finding = f"{wasted:,} of {counted(len(searches), 'search', 'searches')} had results and added no source."
     met = ramp(share(wasted, len(searches)), 0.7, 0.2)
     return Check("search_yield", finding, met, 1.5, "Change the query or provider once searches stop adding sources.")

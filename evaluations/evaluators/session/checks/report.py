@@ -12,9 +12,11 @@ from evaluations.evaluators.session.assessment import (
 )
 from evaluations.evaluators.session.context import FINANCIAL
 from evaluations.evaluators.session.facts import Facts
+from evaluations.evaluators.session.phrasing import aside, lines, some
 from evaluations.evaluators.session.prose import BODY, FURTHER, METHOD, REFERENCES, SUMMARY, Passage
-from evaluations.evaluators.session.words import aside, count, lines, ramp, share, some
+from evaluations.evaluators.shared.scales import ramp, share
 from evaluations.evidence import Check, Place
+from evaluations.phrasing import counted
 
 _MARKER = re.compile(r"[\[【]\^?([1-9]\d{0,2}(?: ?[,;，\-–—] ?\^?\d{1,3}){0,50})[\]】]")
 _OTHER_CITATION = re.compile(r"https?://|\[\^\w|(?:[A-Z][a-z]{1,30}|al\.)(?:, | \()(?:19|20)\d\d[a-z]?[);]")
@@ -39,9 +41,9 @@ def assess(facts: Facts) -> Assessment:
     bare = [passage for passage in claims if not _is_cited(passage)]
     length = sum(passage.length for passage in facts.report.argument)
     if length < 10:
-        return assessed(Check("length", f"The report's body has {count(length, 'word')}.", 0, 1, _LONGER))
+        return assessed(Check("length", f"The report's body has {counted(length, 'word')}.", 0, 1, _LONGER))
     support, references, structure = _support(facts, claims, bare), _references(facts), _structure(facts)
-    fullness, phantoms = _length(facts, length), count(len(facts.phantoms), "phantom reference")
+    fullness, phantoms = _length(facts, length), counted(len(facts.phantoms), "phantom reference")
     return assessed(
         support,
         references,
@@ -96,9 +98,9 @@ def _support(facts: Facts, claims: list[Passage], bare: list[Passage]) -> Check:
     weight, advice = 1.5 if facts.context.domain == FINANCIAL else 3, "Cite each passage that states a fact."
     if not claims:
         cited = sum(map(_is_cited, facts.report.argument))
-        return Check("support", f"{count(cited, 'passage')} cited a source.", min(cited, 1), weight, advice)
+        return Check("support", f"{counted(cited, 'passage')} cited a source.", min(cited, 1), weight, advice)
     where = f" (not {lines([passage.line for passage in bare])})" if bare else ""
-    finding = f"{len(claims) - len(bare)} of {count(len(claims), 'factual passage')} cited a source{where}."
+    finding = f"{len(claims) - len(bare):,} of {counted(len(claims), 'factual passage')} cited a source{where}."
     places = tuple(Place("report.md", passage.line, "States facts with no citation.") for passage in bare[:20])
     return Check("support", finding, ramp(share(len(bare), len(claims)), 0.7, 0.05), weight, advice, places)
 
@@ -110,12 +112,12 @@ def _references(facts: Facts) -> Check:
         met = (1 if facts.report.within(REFERENCES) else 0.5) if linked else 0
         return Check(
             "references",
-            f"The report cites by link or name in {count(linked, 'passage')}, and never by number.",
+            f"The report cites by link or name in {counted(linked, 'passage')}, and never by number.",
             met,
             3,
             advice,
         )
-    finding = f"References lists {cited - len(facts.phantoms)} of {count(cited, 'cited number')}"
+    finding = f"References lists {cited - len(facts.phantoms):,} of {counted(cited, 'cited number')}"
     places = tuple(Place("report.md", n, "Cites a number that is not listed.") for n in phantom_lines(facts)[:20])
     met = ramp(share(len(facts.phantoms), cited), 0.2, 0)
     return Check("references", f"{finding}{aside(facts.phantoms, 'not ')}.", met, 3, advice, places)
@@ -156,7 +158,7 @@ def _conflicts(facts: Facts) -> Check | None:
     if not logged or not facts.report.is_english:
         return None
     aired = [p.line for p in facts.report.passages if p.part != REFERENCES and _CONTRAST.search(p.text.lower())]
-    finding = f"{count(logged, 'finding')} noted a conflict, and {count(len(aired), 'passage')} weighed one."
+    finding = f"{counted(logged, 'finding')} noted a conflict, and {counted(len(aired), 'passage')} weighed one."
     places = tuple(Place("report.md", line, "Weighs a disagreement.", helps=True) for line in aired[:5])
     return Check("conflicts", finding, min(len(aired), 1), 1.5, "Say where sources disagree, and why.", places)
 
@@ -167,6 +169,6 @@ def _figures(facts: Facts) -> Check | None:
         return None
     sections = {passage.section for passage in body}
     with_data = {passage.section for passage in body if _FIGURE.search(_MARKER.sub("", passage.text))}
-    finding = f"{len(with_data)} of {count(len(sections), 'section')} gave figures."
+    finding = f"{len(with_data):,} of {counted(len(sections), 'section')} gave figures."
     met = ramp(share(len(with_data), len(sections)), 0, 0.7)
     return Check("figures", finding, met, 1.5, "Give the figures behind each financial claim.")

@@ -6,9 +6,12 @@ from collections import Counter, defaultdict
 from evaluations.evaluators.session.assessment import NOTICEABLE, WEAKENED, Assessment, assessed, cap
 from evaluations.evaluators.session.context import FINANCIAL, WEB
 from evaluations.evaluators.session.facts import Facts
+from evaluations.evaluators.session.phrasing import aside
 from evaluations.evaluators.session.records import Search
-from evaluations.evaluators.session.words import aside, count, ramp, share, terms
+from evaluations.evaluators.session.words import terms
+from evaluations.evaluators.shared.scales import ramp, share
 from evaluations.evidence import Check
+from evaluations.phrasing import counted
 
 _CHASE = re.compile(r"cit(?:ed|ation)|references|recommend|related")
 _TARGETED = re.compile(r"gap|recovery|applicability")
@@ -41,7 +44,7 @@ def _providers(facts: Facts) -> Check | None:
     used = Counter(search.provider for search in facts.records.searches if search.provider)
     if not used:
         return None
-    said = f"{count(len(facts.records.searches), 'search', 'searches')} used {count(len(used), 'provider')}"
+    said = f"{counted(len(facts.records.searches), 'search', 'searches')} used {counted(len(used), 'provider')}"
     wanted, leader = 3 if facts.context.scale == "large" else 2, used.most_common(1)[0][0]
     if len(used) < wanted and facts.context.scale == "small":
         return Check("providers", f"{said}, enough for a small session.", 1, 2)
@@ -67,7 +70,7 @@ def _repeats(searches: tuple[Search, ...], queries: list[frozenset[str]]) -> tup
 def _variety(repeats: int, resent: int, total: int) -> Check:
     # Asking another provider the same thing is a cross-check, though it refines nothing.
     met = ramp(share(repeats + resent / 2, total), 0.6, 0.1)
-    finding = f"{repeats + resent} of {count(total, 'query', 'queries')} repeated earlier terms."
+    finding = f"{repeats + resent:,} of {counted(total, 'query', 'queries')} repeated earlier terms."
     return Check("query_variety", finding, met, 3, "Narrow or reword a query before sending it again.")
 
 
@@ -78,7 +81,7 @@ def _reach(facts: Facts, queries: list[frozenset[str]]) -> Check | None:
     missed = [q for q in questions if all(len(q.terms & query) < (2 if len(q.terms) > 4 else 1) for query in queries)]
     # Findings show that some search reached the question, in other words.
     met = 1 - share(sum(0.5 if question.findings else 1 for question in missed), len(questions))
-    finding = f"Queries match {len(questions) - len(missed)} of {count(len(questions), 'question')}"
+    finding = f"Queries match {len(questions) - len(missed):,} of {counted(len(questions), 'question')}"
     finding += aside([question.id for question in missed], "not ")
     return Check("question_reach", f"{finding}.", met, 3, "Run at least one search for each question in the brief.")
 
@@ -96,7 +99,7 @@ def _follow_up(facts: Facts) -> Check:
     advice = "Chase citations from the best papers, and search for each logged gap."
     return Check(
         "follow_up",
-        f"{count(chases, 'search', 'searches')} chased citations and {targeted} targeted gaps.",
+        f"{counted(chases, 'search', 'searches')} chased citations and {targeted} targeted gaps.",
         met,
         2,
         advice,
@@ -113,5 +116,5 @@ def _dead_ends(searches: tuple[Search, ...], queries: list[frozenset[str]]) -> C
             dropped += 1
     # A few empty searches are probes that establish a negative.
     met = ramp(share(dropped, len(searches)), 0.6, 0.2) if dropped > 1 or dropped == len(searches) else 1
-    finding = f"{count(dropped, 'search', 'searches')} found nothing and had no follow-up."
+    finding = f"{counted(dropped, 'search', 'searches')} found nothing and had no follow-up."
     return Check("dead_ends", finding, met, 1, "Broaden or reword a search that finds nothing.")

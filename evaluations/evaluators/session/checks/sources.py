@@ -4,9 +4,11 @@ from collections import Counter
 
 from evaluations.evaluators.session.assessment import FAILED, NOTICEABLE, WEAKENED, Assessment, assessed, cap
 from evaluations.evaluators.session.facts import Facts
+from evaluations.evaluators.session.phrasing import aside
 from evaluations.evaluators.session.records import Access, Source
-from evaluations.evaluators.session.words import aside, count, ramp, share
+from evaluations.evaluators.shared.scales import ramp, share
 from evaluations.evidence import Check
+from evaluations.phrasing import counted
 
 _EXPECTED = {"academic": ("doi", "venue", "authors", "year"), "preprint": ("authors", "year")}
 
@@ -36,7 +38,7 @@ def _depth(facts: Facts, usable: list[Source]) -> Check:
     wanted = each * min(max(len(facts.questions), 1), 8)
     # Enough reads matter most; leaving most good downloads unread costs the rest.
     met = ramp(read, 0, wanted) * (0.7 + 0.3 * ramp(share(read, len(usable)), 0.1, 0.6))
-    finding = f"{read} of {count(len(usable), 'full text')} had a reader, where the brief needs {wanted}."
+    finding = f"{read:,} of {counted(len(usable), 'full text')} had a reader, where the brief needs {wanted}."
     return Check("depth", finding, round(met, 6), 3, f"Read {each} sources a question, and most of what is downloaded.")
 
 
@@ -49,7 +51,7 @@ def _citable(facts: Facts) -> Check | None:
     # Behind a paywall, the abstract is all that there is.
     excused = (Access.ABSTRACT, Access.PAYWALLED) if facts.context.is_constrained else ()
     met = ramp(share(sum(source.access not in excused for source in weak), len(used)), 0.6, 0.05)
-    finding = f"{len(weak)} of {count(len(used), 'source')} in use lacked sound text{aside([s.id for s in weak])}."
+    finding = f"{len(weak):,} of {counted(len(used), 'source')} in use lacked sound text{aside([s.id for s in weak])}."
     return Check("citable", finding, met, 3, "Rest findings on sources whose full text is sound.")
 
 
@@ -60,7 +62,7 @@ def _downloads(facts: Facts) -> Check | None:
         return None
     # A garbled PDF is partly the publisher's doing.
     met = ramp(share(wrong + garbled / 2, total), 0.4, 0.03)
-    finding = f"Of {count(total, 'download')}, {wrong} held the wrong work and {garbled} converted badly."
+    finding = f"Of {counted(total, 'download')}, {wrong} held the wrong work and {garbled} converted badly."
     return Check("downloads", finding, met, 2, "Check each download against its title, and retry from another host.")
 
 

@@ -6,9 +6,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from evaluations.errors import Refusal
-from evaluations.evaluators.output.credentials import named_columns, named_values
-from evaluations.evaluators.output.detection import is_program
-from evaluations.evaluators.output.providers import Span, known_shapes, private_keys
+from evaluations.evaluators.shared.credentials import named_columns, named_values
+from evaluations.evaluators.shared.programs import is_program
+from evaluations.evaluators.shared.providers import Span, known_shapes, private_keys
 
 MASK = "REDACTED"  # A plain word, so that code and tables still parse.
 MOST_SECRETS = 2000

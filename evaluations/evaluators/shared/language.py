@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from evaluations.evaluators.skill.sentences import Sentence
-from evaluations.evaluators.skill.words import COMMON_NOUNS, FOREIGN, ONLY_ENGLISH, VERBS
+from evaluations.evaluators.shared.sentences import Sentence
+from evaluations.evaluators.shared.words import COMMON_NOUNS, FOREIGN, ONLY_ENGLISH, VERBS
 
 _KNOWN = ONLY_ENGLISH | VERBS | COMMON_NOUNS
 _ENGLISH_ENDING = re.compile(r"[a-z-]{3,}(?:ed|ly|ity|ness|ful|less|ous|ency|ance|ence|ability)")

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from evaluations.evaluators.skill.blocks import Block
-from evaluations.evaluators.skill.literals import MARKS, mark
-from evaluations.evaluators.skill.words import FUNCTION_WORDS
+from evaluations.evaluators.shared.blocks import Block
+from evaluations.evaluators.shared.literals import MARKS, mark
+from evaluations.evaluators.shared.words import FUNCTION_WORDS
 from evaluations.evidence import Place
 
 _LONGEST = 600

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from detect_secrets.filters import heuristic
 
-from evaluations.evaluators.output.providers import Span
+from evaluations.evaluators.shared.providers import Span
 
 _NAME = (
     r"(?P<word>pass(?:word|wd|phrase)?|pwd|secret|token"

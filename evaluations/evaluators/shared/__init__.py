@@ -1,0 +1,1 @@
+"""What several evaluators use, so that none imports another."""
