@@ -22,6 +22,7 @@ test-both: .venv/installed-dev
 check: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/mypy
 	home=$$(mktemp -d); EVALSITE_HOME=$$home DATABASE_URL= $(BIN)/python manage.py makemigrations --check --dry-run; \
 		status=$$?; rm -r $$home; exit $$status

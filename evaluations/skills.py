@@ -60,7 +60,7 @@ def skill_file(folder: Folder) -> File | None:
 def read_skill(folder: Folder) -> Skill:
     file = skill_file(folder)
     if file is None:
-        raise Refusal("There is no SKILL.md in this folder.")
+        raise Refusal("There is no SKILL.md in this folder. Name the folder that has one.")
     skill = Skill(folder.name, file, dict(folder.walk(skip=lambda inner: skill_file(inner) is not None)))
     try:
         data = file.read()
@@ -122,17 +122,19 @@ def _salvage(source: str) -> dict[str, Any]:
 
 def _load(source: str) -> dict[str, Any]:
     if len(source) > _LARGEST_FRONTMATTER:
-        raise Refusal(f"The frontmatter is longer than {limits.human_size(_LARGEST_FRONTMATTER)}.", 1)
+        raise Refusal(f"The frontmatter is longer than {limits.human_size(_LARGEST_FRONTMATTER)}. Shorten it.", 1)
     try:
         _check_size(source)
         # BaseLoader keeps every scalar as written: 1.10 stays "1.10", and no tag builds an object.
         data = yaml.load(source, yaml.BaseLoader)
     except (yaml.YAMLError, ValueError, OverflowError) as error:  # An escape such as "\U99999999" raises the last two.
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None) or "a bad character"
-        hint = " Put quotes round a value that contains a colon." if "mapping values" in problem else ""
+        hint = (
+            " Put quotes round a value that contains a colon." if "mapping values" in problem else " Correct that line."
+        )
         raise Refusal(f"The frontmatter is not valid YAML: {problem}.{hint}", mark and mark.line + 1) from error
     if data and not isinstance(data, dict):
-        raise Refusal("The frontmatter is not a list of “key: value” lines.", 2)
+        raise Refusal("The frontmatter is not a list of “key: value” lines. Begin it with “name:”.", 2)
     return data or {}
 
 

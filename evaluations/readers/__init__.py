@@ -50,7 +50,7 @@ def read_reports(data: bytes) -> list[Outcome]:
         except Refusal as refusal:
             outcomes.append(refusal)
     if outcomes and _is_instructions(document.text):
-        return [NotAReport("These are an agent's instructions, so the reports in them are examples.")]
+        return [NotAReport("These are an agent's instructions, so their reports are examples. Send one that it wrote.")]
     # A log may quote the blank template before the real thing.
     filled = [outcome for outcome in outcomes if not isinstance(outcome, BlankTemplate)]
     return sorted(filled or outcomes[:1], key=lambda outcome: outcome.line or 0)
@@ -72,9 +72,9 @@ def why_no_report(data: bytes) -> Refusal:
     text = decode(data)
     head = text[:2000].strip()
     if not text or text.isspace():
-        return Refusal("The file is empty.")
+        return Refusal("The file is empty. Check that the report was saved.")
     if head.count("\ufffd") > len(head) / 20:
-        return Refusal("The file is not text, so it is not a report.")
+        return Refusal("The file is not text, so it is not a report. Save it as JSON, Markdown or plain text.")
     if head.lstrip("`json \n").startswith(("{", "[")) and (fault := _json_fault(text)):
         return fault
     *others, last = RUBRICS
@@ -92,5 +92,8 @@ def _json_fault(text: str) -> Refusal | None:
     if re.match(rf"(?:\s*+\[){{{limits.NESTING.value + 1}}}", text):
         return limits.NESTING.exceeded(1)
     if fragment is None and text.count("[") + text.count("{") > text.count("]") + text.count("}"):
-        return Refusal("The JSON is cut off: it ends before its closing bracket.", text.count("\n", 0, -1) + 1)
+        return Refusal(
+            "The JSON is cut off: it ends before its closing bracket. Send the whole report.",
+            text.count("\n", 0, -1) + 1,
+        )
     return fragment.refusal if fragment else None

@@ -71,7 +71,9 @@ def _read_scored(lines: list[Line], rows: list[Row]) -> Report:
     head = labels.labelled(outline.outside(lines, sections, "strengths", "weaknesses", "suggestions", "next_step"))
     band = values.band(first(head, *_DECISION), CRITIC)
     if not rows and not any(line.cells for line in lines):
-        raise Refusal("The report has no table of criterion scores; it may be cut off.", lines[-1].number)
+        raise Refusal(
+            "The report has no table of criterion scores; it may be cut off. Send the whole report.", lines[-1].number
+        )
     variant = _variant(first(head, "type", "output_type") or "", rows)
     check_whole(rows, lines, TYPES[variant])
     total = next((row.value for row in rows if row.is_total), None)
@@ -125,9 +127,9 @@ def _read_re_evaluation(lines: list[Line]) -> Report:
 
     previous = score("previous_score", "The previous score")
     if score("new_score", "The new score") is None:
-        raise Refusal("The re-evaluation has no new score; it may be cut off.", lines[-1].number)
+        raise Refusal("The re-evaluation has no new score; it may be cut off. Send the whole report.", lines[-1].number)
     if found["new_score"] is lines[-1] and "/10" in head.get("previous_score", "") and "/" not in head["new_score"]:
-        raise Refusal("The file is cut off in the middle of the new score.", lines[-1].number)
+        raise Refusal("The file is cut off in the middle of the new score. Send the whole report.", lines[-1].number)
     sections = outline.sections(lines, _RE_EVALUATION_SECTIONS)
     return Report(
         rubric=CRITIC.key,

@@ -63,7 +63,9 @@ def reliability(head: Mapping[str, Any]) -> str | None:
     # "Partly reliable" names RELIABLE too, and must not pass for it.
     if found and slug(prose(stated)).startswith(slug(found)):
         return found
-    raise Refusal(f"Source reliability is {quote(prose(stated)[:200])}, which is none of {', '.join(RELIABILITIES)}.")
+    raise Refusal(
+        f"Source reliability is {quote(prose(stated)[:200])}, which is none of {', '.join(RELIABILITIES)}. Use one."
+    )
 
 
 def report(head: Mapping[str, Any], rows: list[Row], lists: Lists, line: int, other: dict[str, Any]) -> Report:

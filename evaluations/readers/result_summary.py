@@ -98,7 +98,9 @@ def _read(lines: list[Line]) -> Report:
     head = _head(outline.outside(lines, sections, "risks", "guidance", "limitations"))
     rows = _score_rows(lines)
     if not rows and result_fields.reliability(head) != "UNRELIABLE":
-        raise Refusal("The summary has no dimension scores; it may be cut off.", lines[-1].number)
+        raise Refusal(
+            "The summary has no dimension scores; it may be cut off. Send the whole report.", lines[-1].number
+        )
     if rows and not _goes_on(lines, rows[-1].line):
         check_whole(rows, [line for line in lines if line.number <= rows[-1].line], RESULT.criteria)
     lists = Lists(

@@ -104,7 +104,9 @@ def read_scores(rows: list[Row], rubric: Rubric, variant: str = "") -> dict[str,
     chosen = {c.label: (_weight(row), row.line) for c, row in matched.items() if rubric.judge_sets_weights}
     weights = values.shares(chosen)
     if len(weights) == len(criteria) and not any(weights.values()):
-        raise Refusal("Every weight is 0, so there is no overall to compute.", rows[0].line)
+        raise Refusal(
+            "Every weight is 0, so there is no overall to compute. Correct them, or leave them out.", rows[0].line
+        )
     found = {
         c: Score(numbers[c], _evidence(row), weights.get(c.label), values.status(row.status))
         for c, row in matched.items()
@@ -132,12 +134,12 @@ def _match(rows: list[Row], criteria: Sequence[Criterion], rubric: Rubric) -> di
                 continue
             expected = ", ".join(c.label for c in criteria)
             named = quote(row.label[:200]) if row.label else "A score with no name"
-            cause = f"{named} is not a criterion of the {rubric.key} rubric, which has {expected}."
+            cause = f"{named} is not a criterion of the {rubric.key} rubric, which has {expected}. Rename or remove it."
             raise Refusal(cause, row.line)
         other = matched.setdefault(criterion, row)
         if other is not row and len({values.number(r.value, criterion.label, r.line) for r in (row, other)}) > 1:
             both = " and ".join(quote(str(r.value)[:200]) for r in (other, row))
-            cause = f"{criterion.label} is scored twice, as {both}."
+            cause = f"{criterion.label} is scored twice, as {both}. Keep one."
             raise Refusal(cause, row.line)
     return matched
 
@@ -145,5 +147,5 @@ def _match(rows: list[Row], criteria: Sequence[Criterion], rubric: Rubric) -> di
 def foreign(rubric: Rubric) -> NotAReport:
     return NotAReport(
         f"It has no scores for the {rubric.key} rubric's criteria, such as {rubric.criteria[0].label}. "
-        "It is another tool's report, or is cut off before them."
+        "It is another tool's report, or is cut off before them. Compare it with docs/formats.md."
     )

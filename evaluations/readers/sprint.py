@@ -122,7 +122,9 @@ def _body(verdict: _Verdict, text: str, end: int, scanner: loose_json.Scanner) -
             raise fragment.refusal
         return keyed(fragment.value)
     if verdict.band != "BLOCKED":
-        raise Refusal(f"EVALUATOR_{verdict.band} has no JSON after it; the file may be cut off.")
+        raise Refusal(
+            f"EVALUATOR_{verdict.band} has no JSON after it; the file may be cut off. Send the whole verdict."
+        )
     lines = (line.strip(" \t*`") for line in text[verdict.body : min(end, verdict.body + 5000)].split("\n")[:2])
     reason = next(filter(None, lines), "")
     if _PLACEHOLDER.fullmatch(reason):
@@ -166,7 +168,7 @@ def _named(value: Any) -> set[str]:
         criterion = criterion_named(name, SPRINT.criteria)
         if criterion is None:
             expected = ", ".join(c.key for c in SPRINT.criteria)
-            raise Refusal(f"{quote(name)} is not a criterion of the sprint rubric, which has {expected}.")
+            raise Refusal(f"{quote(name)} is not a criterion of the sprint rubric, which has {expected}. Rename it.")
         keys.add(criterion.key)
     return keys
 

@@ -113,12 +113,12 @@ def _join_wrapped(rows: list[Row]) -> list[Row]:
 def _check_scale(head: Line, roles: list[str]) -> None:
     heading = head.cells[roles.index("value")]
     if (scale := _SCALE.search(heading[:100])) and scale[1] != "10":
-        raise Refusal(f"The column is headed {quote(heading)}, but scores are out of 10.", head.number)
+        raise Refusal(f"The column is headed {quote(heading)}, but scores are out of 10. Convert them.", head.number)
 
 
 def _check_last_row(head: Line, last: Line, lines: list[Line]) -> None:
     if last is lines[-1] and head.text[-1] == "|" and last.text[-1] != "|":
-        raise Refusal("The file is cut off in the middle of the score table.", last.number)
+        raise Refusal("The file is cut off in the middle of the score table. Send the whole report.", last.number)
 
 
 def _list_rows(lines: list[Line], criteria: Sequence[Criterion]) -> list[Row]:
@@ -149,4 +149,4 @@ def check_whole(rows: list[Row], lines: list[Line], criteria: Sequence[Criterion
     stub = lines[-1].text.startswith("|") and lines[-1].number == rows[-1].line + 1
     if rows[-1].line == lines[-1].number or stub:
         cause = f"The report is cut off: its scores stop after {known(rows, criteria)} of {len(criteria)} criteria."
-        raise Refusal(cause, lines[-1].number)
+        raise Refusal(f"{cause} Send the whole report.", lines[-1].number)

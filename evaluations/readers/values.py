@@ -56,16 +56,16 @@ def number(value: Any, what: str, line: int | None = None) -> Decimal | None:
     match = _SCORE.fullmatch(text[working.end() :] if working and "+" in working[0] else text)
     value = str(value)[:200]
     if not match or _SECOND_VALUE.match(match[3]):
-        raise Refusal(f"{what} is {quote(value)}, which is not one number from 0 to 10.", line)
+        raise Refusal(f"{what} is {quote(value)}, which is not one number from 0 to 10. Write it like 7.5.", line)
     if match[2] and match[2].lower() != "ten" and _decimal(match[2]) != 10:
-        raise Refusal(f"{what} is {quote(value)}, but scores are out of 10.", line)
+        raise Refusal(f"{what} is {quote(value)}, but scores are out of 10. Convert it.", line)
     return _decimal(match[1])
 
 
 def score(value: Any, what: str, line: int | None = None) -> float | None:
     amount = number(value, what, line)
     if amount is not None and not 0 <= amount <= 10:
-        raise Refusal(f"{what} is {quote(str(value)[:200])}, outside the range 0 to 10.", line)
+        raise Refusal(f"{what} is {quote(str(value)[:200])}, outside the range 0 to 10. Correct it.", line)
     return None if amount is None else abs(float(amount))
 
 

@@ -19,6 +19,7 @@ from evaluations.readers.text import decode, storable
 
 TABLES = ("sessions", "brief", "searches", "sources", "findings", "gaps", "evidence_units", "finding_evidence")
 _LONGEST_LIST = 1_000_000
+_ADVICE = "Copy the session's state.db again."
 
 
 class State:
@@ -32,7 +33,9 @@ class State:
             if name in TABLES:
                 # Either would run the file's own SQL.
                 if kind == "view" or "VIRTUAL" in str(sql).upper().split()[:3]:
-                    raise Refusal(f"“{name}” is not an ordinary table, so this is not the pipeline's database.")
+                    raise Refusal(
+                        f"“{name}” is not an ordinary table, so this is not the pipeline's database. {_ADVICE}"
+                    )
                 self.columns[name] = {row[1].lower() for row in connection.execute(f"PRAGMA table_info({name})")}
 
     def has(self, table: str, *columns: str) -> bool:
@@ -83,12 +86,14 @@ def open_database(folder: Folder) -> Iterator[State]:
                     raise sqlite3.DatabaseError(verdict.splitlines()[-1])
                 state = State(connection)
                 if not state.columns.keys() & {"searches", "sources", "findings"}:
-                    raise Refusal("The database is empty or another tool's: it has no searches, sources or findings.")
+                    raise Refusal(
+                        f"The database is empty or another tool's: it has no searches, sources or findings. {_ADVICE}"
+                    )
                 yield state
         except (sqlite3.Error, UnicodeDecodeError) as error:
             if time.monotonic() > deadline:
                 raise limits.DATABASE_SECONDS.exceeded() from error
-            raise Refusal(f"The database is corrupt or is not SQLite: {error}.") from error
+            raise Refusal(f"The database is corrupt or is not SQLite: {error}. {_ADVICE}") from error
 
 
 def read_export(file: File | None) -> dict[str, Any] | None:

@@ -2,11 +2,11 @@
 
 import ast
 import re
-import warnings
 from functools import cache
 
 from evaluations.evaluators.result.flow import READERS, Flow, bound, is_arithmetic
 from evaluations.evaluators.result.script import FILE_NAME, Script
+from evaluations.evaluators.shared.programs import UNPARSABLE, python_tree
 
 _LOOPS = (ast.For, ast.While, ast.ListComp, ast.DictComp, ast.GeneratorExp, ast.Lambda)
 _FILTERS = re.compile(
@@ -26,9 +26,8 @@ _DECIMAL = re.compile(r"(?<![\w.:])\d*\.\d+(?:e-?\d+)?(?![\w.]\w)")
 def read_python(path: str, text: str, embedded: bool = False) -> Script:
     script = Script(path, text, "python", embedded)
     try:
-        with warnings.catch_warnings(action="ignore"):
-            flow = Flow(ast.parse(text))
-    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        flow = Flow(python_tree(text))
+    except UNPARSABLE as error:
         script.error = f"line {error.lineno}: {error.msg}" if isinstance(error, SyntaxError) else "it nests too deeply"
         return script
     for node in flow.nodes:

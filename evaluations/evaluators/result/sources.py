@@ -11,6 +11,7 @@ from evaluations.evaluators.result.prose import Fence, Page
 from evaluations.evaluators.result.python_code import read_python
 from evaluations.evaluators.result.r_code import read_other
 from evaluations.evaluators.result.script import Script
+from evaluations.evaluators.shared.programs import UNPARSABLE, python_tree
 from evaluations.readers.text import storable
 
 LANGUAGES = {"py": "python", "r": "r", "jl": "julia", "m": "matlab", "sql": "sql", "do": "stata", "sas": "sas"}
@@ -52,14 +53,15 @@ def _displaying(cell: str) -> str:
     """A cell as a script, which prints the value that a notebook would show."""
     cell = _MAGIC.sub(r"\1pass", cell)
     try:
-        body = ast.parse(cell).body
-    except (SyntaxError, ValueError):
-        return cell
-    if not body or not isinstance(last := body[-1], ast.Expr):
+        body = python_tree(cell).body
+        if not body or not isinstance(last := body[-1], ast.Expr):
+            return cell
+        shown = ast.unparse(last)
+    except UNPARSABLE:
         return cell
     lines = cell.split("\n")
     before = [*lines[: last.lineno - 1], lines[last.lineno - 1].encode()[: last.col_offset].decode()]
-    return "\n".join(before) + f"print({ast.unparse(last)})"
+    return "\n".join(before) + f"print({shown})"
 
 
 def language_of(fence: Fence) -> str:

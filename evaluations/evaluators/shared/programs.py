@@ -11,7 +11,7 @@ from evaluations.evaluators.shared.words import word_set
 PROGRAMS = word_set("""
     py pyw pyi c cc cjs cpp cs dart ex go h hpp java js jsx kt lua m mjs php pl r rb rs scala swift ts tsx vue
 """)
-MOST_CHARACTERS = 1_000_000  # A tree takes about a hundred times the memory of its text.
+_MOST_CHARACTERS = 1_000_000  # A tree takes about a hundred times the memory of its text.
 _PARSING = threading.Lock()  # Neither the warning filters nor, in Python 3.11, the parser is safe across threads.
 _CODE_LINE = re.compile(
     r"[{};]$|^(?:def|class|function|func|fn) \w+ ?[(:<{]"
@@ -22,6 +22,7 @@ _CODE_LINE = re.compile(
 )
 _PYTHON_LINE = re.compile(r"^[ \t]*+(?:(?:async )?def \w+\(.*:|from [\w.]+ import \w|class \w+(?:\(.*\))?:$)", re.M)
 SAMPLE = 50_000
+UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
 def is_program(name: str, text: str) -> bool:
@@ -46,11 +47,14 @@ def looks_like_code(text: str) -> bool:
 
 
 def parse_python(text: str) -> ast.Module | None:
-    if len(text) > MOST_CHARACTERS:
+    if len(text) > _MOST_CHARACTERS:
         return None
-    with _PARSING, warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        try:
-            return ast.parse(text)
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            return None
+    try:
+        return python_tree(text)
+    except UNPARSABLE:
+        return None
+
+
+def python_tree(text: str) -> ast.Module:
+    with _PARSING, warnings.catch_warnings(action="ignore"):
+        return ast.parse(text)

@@ -38,7 +38,7 @@ class Contract:
 def read_contract(file: File) -> Contract:
     text = normal(without_colour(decode(file.read())))
     if len(text) > _LONGEST:
-        raise Refusal(f"This is too long for a sprint contract, at over {_LONGEST:,} characters.")
+        raise Refusal(f"This is too long for a sprint contract, at over {_LONGEST:,} characters. Split the story.")
     headings = list(_HEADING.finditer(text))
     fields = Fields(text[headings[0].end() :] if headings else text)
     stories = list(dict.fromkeys(found[0] for match in headings if (found := _STORY.search(match[1]))))

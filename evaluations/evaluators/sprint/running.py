@@ -23,6 +23,8 @@ from evaluations.evaluators.sprint.options import Options
 from evaluations.evaluators.sprint.watch import Scene
 from evaluations.evidence import Examined
 
+_SAVE_STATE = "Save one with `playwright codegen --save-storage FILE`."
+
 
 def examine(contract: Contract, options: Options, on_step: Callable[[str], None]) -> Examined:
     fence = Fence(options.allowed_origins)
@@ -52,7 +54,7 @@ def _address(url: str, fence: Fence) -> str:
         raise Refusal("The app's address is not known. Add “Server: http://localhost:3000” or pass --url.")
     url = url.strip() if "://" in url else f"http://{url.strip()}"
     if not (origin_of(url) and url.lower().startswith("http")):
-        raise Refusal(f"{quote(url)} is not an http or https address.")
+        raise Refusal(f"{quote(url)} is not an http or https address. Write it like http://localhost:3000.")
     if not fence.allows(url):
         raise Refusal(f"{quote(url)} is not among the origins that may be reached. An administrator can list it.")
     return url
@@ -73,9 +75,9 @@ def _state_secrets(options: Options) -> dict[str, str]:
             state = json.loads(path.read_bytes())
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", "it is not JSON")
-            raise Refusal(f"The storage state {path} cannot be read: {cause}.") from error
+            raise Refusal(f"The storage state {path} cannot be read: {cause}. {_SAVE_STATE}") from error
         if not (isinstance(state, dict) and state.keys() & {"cookies", "origins"}):
-            raise Refusal(f"{path} is no storage state. Save one with `playwright codegen --save-storage FILE`.")
+            raise Refusal(f"{path} is no storage state. {_SAVE_STATE}")
         tokens += tokens_in(state)
     return {f"SESSION_{number}": token for number, token in enumerate(dict.fromkeys(tokens), 1)}
 

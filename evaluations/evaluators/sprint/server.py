@@ -39,7 +39,7 @@ def serving(url: str, command: str, options: Options) -> Iterator[str]:
     if not command:
         raise Refusal(f"{reason} The contract has no start command. Add one: “Server: npm run dev → {url}”.")
     if options.directory and not options.directory.is_dir():
-        raise Refusal(f"There is no folder {options.directory} to start the app in.")
+        raise Refusal(f"There is no folder {options.directory} to start the app in. Run from one that exists.")
     with tempfile.TemporaryFile() as log:
         process = subprocess.Popen(
             command,

@@ -29,7 +29,9 @@ async def run(scene: Scene, browser: Browser) -> None:
                 storage_state=state, viewport={"width": WIDE.width, "height": WIDE.height}, accept_downloads=False
             )
         except (Error, ValueError) as error:
-            raise Refusal(f"The storage state {state} cannot be used: {cause(error)}") from error
+            raise Refusal(
+                f"The storage state {state} cannot be used: {cause(error).rstrip('.')}. Save it again."
+            ) from error
         tab = await Tab.open(context, Watch(scene, context))
         await _Trial(Journey(tab, options.variables_of(role)), role).run(browser)
         await context.close()

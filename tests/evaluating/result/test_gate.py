@@ -1,4 +1,5 @@
 import io
+import json
 
 import pytest
 from openpyxl import Workbook
@@ -216,3 +217,9 @@ def test_columns_taken_from_the_csv_module_are_checked():
 @pytest.mark.parametrize(("name", "missing"), [("Z", True), ("Y", False), ("shape", False)])
 def test_so_are_columns_taken_as_attributes(name, missing):
     assert ("uses the column" in faults(graded(SOUND | {"analysis.py": f"{CODE}print(data.{name})"}))) == missing
+
+
+@pytest.mark.parametrize("code", ["x = " + "-" * 9000 + "1", "1" + "+1" * 5000], ids=["signs", "terms"])
+def test_a_notebook_cell_that_nests_too_deeply_is_a_finding(code):
+    book = json.dumps({"cells": [{"cell_type": "code", "source": code}]})
+    assert "it nests too deeply" in faults(graded(SOUND | {"a.ipynb": book}))
