@@ -25,7 +25,7 @@ _PLAIN_TITLE = re.compile(
 )
 _SUFFIXED_TITLE = re.compile(rf"{_NAMES}_\w+")
 _MARKER = re.compile(r"[\[【]\^?(\d{1,4}(?: ?[,;，\-–—] ?\^?\d{1,4}){0,100}+)[\]】]")
-_ENTRY = re.compile(r"\W{0,3}?\[+\^?(\d{1,4})\]")
+ENTRY = re.compile(r"\W{0,3}?\[+\^?(\d{1,4})\]")
 _LISTED = re.compile(r"(\d{1,4})[.)]\s")
 _LONGEST_RANGE = 200
 
@@ -38,7 +38,7 @@ class _Line:
 
     @property
     def label(self) -> int | None:
-        match = _ENTRY.match(self.text)
+        match = ENTRY.match(self.text)
         return int(match[1]) if match else None
 
 

@@ -1,4 +1,7 @@
-"""A write-up as sentences, tables and fenced blocks, from Markdown's parse tree."""
+"""A write-up as sentences, tables and fenced blocks, from Markdown's parse tree.
+
+`shared.sentences` lower-cases and hides code and file names. Here they are what is checked, so they stay.
+"""
 
 import re
 from collections.abc import Iterator

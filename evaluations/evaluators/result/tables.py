@@ -103,6 +103,7 @@ class _Raw(io.RawIOBase):
 
 
 def split_rows(lines: Iterable[str]) -> Iterator[list[str]]:
+    """Streams, where `output.tables` holds every row with its line."""
     rest = (line for line in lines if not line.startswith(("# ", "##", "sep=", "```")))
     first = list(islice(rest, 30))
 

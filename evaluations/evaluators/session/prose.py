@@ -7,6 +7,7 @@ from functools import cached_property
 
 from evaluations.evaluators.session import words
 from evaluations.readers.text import label_key
+from evaluations.sessions.citations import ENTRY
 
 BODY, SUMMARY, METHOD, LIMITS, CLOSING = "body", "summary", "method", "limits", "closing"
 REFERENCES, FURTHER = "references", "further"
@@ -27,7 +28,6 @@ _HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
 _BOLD_TITLE = re.compile(r"(?:\*\*|__)([^*_]{1,60})(?:\*\*|__):?")
 _FENCE = re.compile(r"\s*(```|~~~)")
 _ITEM = re.compile(r"\s*(?:[-*+]|\d{1,4}[.)])\s|\s*\|")
-_ENTRY = re.compile(r"\W{0,3}?\[+\^?\d{1,4}\]")
 _LONGEST_LINE = 6000
 
 
@@ -81,7 +81,7 @@ def read_prose(text: str) -> Prose:
             outline = _entered(outline, *title)
             prose.titles[number], section = title[1], number
         else:
-            part = REFERENCES if _ENTRY.match(line) else BODY
+            part = REFERENCES if ENTRY.match(line) else BODY
             part = outline[-1][1] if outline and outline[-1][1] != BODY else part
             last = prose.passages[-1] if prose.passages else None
             if not last or (last.part, last.section) != (part, section) or (after_blank and not _ITEM.match(line)):

@@ -84,7 +84,7 @@ async def _judge(fresh: Tab, move: Move, baseline: View | None) -> tuple[Found, 
         return fields
     if gone and same_page:
         return Found.KEPT, f"“{gone[0].target}” is still gone"
-    return await _effects(fresh, move, view, baseline)
+    return _effects(move, view, baseline)
 
 
 def _values(move: Move, view: View, baseline: View | None) -> tuple[Found, str]:
@@ -121,7 +121,7 @@ async def _fields(fresh: Tab, move: Move) -> tuple[Found, str] | None:
     return (Found.KEPT, f"“{kept[0].step.target}” has its new value") if kept else None
 
 
-async def _effects(fresh: Tab, move: Move, view: View, baseline: View | None) -> tuple[Found, str]:
+def _effects(move: Move, view: View, baseline: View | None) -> tuple[Found, str]:
     """For a write with nothing typed, such as a delete or a vote."""
     subject = move.subject
     if move.deletes and subject and baseline and baseline.holds(subject):
