@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
-from scipy.ndimage import median_filter
 
 from dashboards.analysis.memo import per_frame
 from evaluations.rubrics import Criterion, Rubric
@@ -49,7 +49,7 @@ def criterion_levels(frame: pd.DataFrame, rubric: Rubric) -> list[tuple[Criterio
 
 def smoothed(values: NDArray[np.float64]) -> NDArray[np.float64]:
     """A centred median of 7, which follows a step and ignores a single bad run. The window narrows at each end."""
-    medians: NDArray[np.float64] = median_filter(values, 7)
+    medians = np.sort(sliding_window_view(np.pad(values, 3), 7))[:, 3]
     for place in {*range(len(values))[:3], *range(len(values))[-3:]}:
         medians[place] = np.median(values[max(place - 3, 0) : place + 4])
     return medians

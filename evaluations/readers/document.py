@@ -90,7 +90,7 @@ class Document:
         def read_whole(part: list[Line]) -> Report:
             report = read(part)
             if part[-1] is self.lines[-1] and (why := self._why_cut_off(part)):
-                raise Refusal(f"The report is cut off: {why}.", part[-1].number)
+                raise Refusal(f"The report is cut off: {why}. Send the whole report.", part[-1].number)
             return report
 
         return each(parts, read_whole, lambda part: part[0].number)

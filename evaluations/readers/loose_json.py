@@ -135,7 +135,7 @@ class Scanner:
                 parts += [text[copied : match.start()], mended]
                 copied = match.end()
         last_line = line + text.count("\n", counted, stop - 1)
-        raise Refusal("The JSON is cut off: it ends before its closing bracket.", last_line)
+        raise Refusal("The JSON is cut off: it ends before its closing bracket. Send the whole report.", last_line)
 
 
 def _mend(match: re.Match[str]) -> str | None:
