@@ -8,7 +8,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from hypothesis import settings as hypothesis_settings
 
-from tests import samples
+from tests import processes, samples
 from tests.processes import ROOT
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -46,6 +46,9 @@ class Outcome:
 @pytest.fixture(scope="session", autouse=True)
 def _application():
     import evalsite.wsgi  # noqa: F401  (collects the static files and sets up Celery)
+
+    with processes.started:
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -1,19 +1,27 @@
 """Evalsite as a user runs it: a process with a home of its own."""
 
 import hashlib
+import itertools
 import os
 import re
 import subprocess
 import sys
+import threading
 import time
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from benchmarks.faults import services
+
 ROOT = Path(__file__).resolve().parent.parent
 COMMAND = (sys.executable, str(ROOT / "manage.py"))
+PATIENCE = 300  # Seconds. Only a fault waits them out, so they can allow for a crowded machine.
+
+started = ExitStack()  # Closed when the tests end.
+_starting, _redis_databases = threading.Lock(), itertools.cycle(range(16))
 
 
 @cache
@@ -30,9 +38,15 @@ def postgres_for(home):
 
 
 @cache
+def _redis():
+    """One for each test process, since its 16 databases are too few to share."""
+    return started.enter_context(services.redis()).url
+
+
+@cache
 def redis_for(home):
-    server = os.environ.get("EVALSITE_TEST_REDIS")
-    return urlsplit(server)._replace(path=f"/{redis_for.cache_info().currsize % 16}").geturl() if server else ""
+    with _starting:
+        return urlsplit(_redis())._replace(path=f"/{next(_redis_databases)}").geturl()
 
 
 def environment(home, **more):
@@ -44,7 +58,7 @@ def environment(home, **more):
 
 
 def run(home, *arguments, command=COMMAND, **settings):
-    options = {"capture_output": True, "text": True, "timeout": 120, "cwd": home.parent}
+    options = {"capture_output": True, "text": True, "timeout": PATIENCE, "cwd": home.parent}
     return subprocess.run([*command, *map(str, arguments)], env=environment(home, **settings), **options)
 
 
@@ -57,7 +71,7 @@ class Server:
     log: Path
 
 
-def wait_for(condition, seconds=90):
+def wait_for(condition, seconds=PATIENCE):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "gave up waiting"
@@ -80,4 +94,4 @@ def serve(home, *arguments, command=COMMAND, **settings):
         yield Server(process, home, url.rstrip("/"), next(iter(welcome), None), log)
     finally:
         process.terminate()
-        process.wait(30)
+        process.wait(PATIENCE)

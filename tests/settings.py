@@ -1,11 +1,11 @@
-"""The real settings, with a scratch home and a real database."""
+"""The real settings, with a scratch home and a real database for each test process."""
 
 import atexit
 import os
 import shutil
 import tempfile
 
-KEPT = ("EVALSITE_CHROMIUM", "EVALSITE_TEST_POSTGRES", "EVALSITE_TEST_REDIS", "EVALSITE_TEST_ON")
+KEPT = ("EVALSITE_CHROMIUM", "EVALSITE_TEST_POSTGRES", "EVALSITE_TEST_ON")
 for name in [name for name in os.environ if name.startswith(("EVALSITE_", "CELERY_", "DATABASE_URL"))]:
     if name not in KEPT:
         del os.environ[name]

@@ -1,4 +1,4 @@
-"""`python -m tests.with_services COMMAND...` runs it with a PostgreSQL and a Redis that stop when it ends."""
+"""`python -m tests.with_services COMMAND...` runs it with a PostgreSQL that stops when it ends."""
 
 import os
 import signal
@@ -12,9 +12,8 @@ def main(command):
     if reason := services.missing():
         sys.exit(f"Cannot start the servers: {reason}.")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
-    with services.postgres("fsync=off") as postgres, services.redis() as redis:
-        addresses = {"EVALSITE_TEST_POSTGRES": postgres.url, "EVALSITE_TEST_REDIS": redis.url}
-        return subprocess.call(command, env=os.environ | addresses)
+    with services.postgres("fsync=off", "max_connections=400") as postgres:  # Every test process runs servers.
+        return subprocess.call(command, env=os.environ | {"EVALSITE_TEST_POSTGRES": postgres.url})
 
 
 if __name__ == "__main__":

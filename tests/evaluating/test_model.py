@@ -231,7 +231,7 @@ def test_tries_are_bounded(serve, waits):
 def test_a_time_out_is_retried(serve, waits):
     _, config = serve(Grading(), Hang())
     judge(SKILL, config)  # The first request of a process is slow.
-    assert judge(SKILL, replace(config, timeout=0.5)).overall == 8
+    assert judge(SKILL, replace(config, timeout=3)).overall == 8
     assert waits
 
 

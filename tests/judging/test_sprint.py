@@ -7,7 +7,7 @@ import pytest
 
 from evaluations.models import Origin, Original, Run
 from tests.evaluating.sprint.app import Notes, serving
-from tests.evaluating.sprint.helpers import ADD
+from tests.evaluating.sprint.helpers import ADD, BRIEF
 from tests.evaluating.stand_in import Grading, Say
 from tests.pages.helpers import finish_upload, text
 
@@ -31,7 +31,7 @@ def app(tmp_path):
 def sprint(cli, tmp_path):
     def run(written, *options):
         (tmp_path / "contract.md").write_text(written)
-        return cli("evaluate", "sprint", tmp_path / "contract.md", "--json", "--step-timeout", 2, *options)
+        return cli("evaluate", "sprint", tmp_path / "contract.md", "--json", "--step-timeout", BRIEF, *options)
 
     return run
 

@@ -7,6 +7,7 @@ from tests.evaluating.sprint.app import serving
 
 ADD = ('Navigate to /notes → see "Notes"', 'Fill "Title" with "Buy milk" and click "Save" → see "Buy milk"')
 DELETE = 'Click "Delete" in the "Buy milk" row → not see "Buy milk"'
+BRIEF = 5  # Seconds for a step, where one will fail. The others must still have time on a crowded machine.
 
 
 def contract(*criteria, more=""):

@@ -1,7 +1,7 @@
 import pytest
 
 from evaluations.evidence import Evidence
-from tests.evaluating.sprint.helpers import ADD, DELETE, approved, trial
+from tests.evaluating.sprint.helpers import ADD, BRIEF, DELETE, approved, trial
 
 DEFECTS = {
     "dead_button": ("functional", "only in the field"),
@@ -15,7 +15,7 @@ DEFECTS = {
 
 @pytest.mark.parametrize("defect", DEFECTS)
 def test_each_defect_fails_its_own_criterion_only(notes, defect):
-    verdict = trial(notes(defect), *ADD, timeout=2)
+    verdict = trial(notes(defect), *ADD, timeout=BRIEF)
     criterion, words = DEFECTS[defect]
     assert (verdict.band, verdict.failed, verdict.evidence.unscored) == ("REJECTED", [criterion], {})
     assert words in verdict.said
@@ -35,7 +35,7 @@ def test_the_sound_app_is_approved_ten_times_out_of_ten(notes):
 
 def test_a_value_left_by_an_earlier_run_proves_no_save(notes):
     notes().query("INSERT INTO notes (title) VALUES ('Buy milk')")
-    verdicts = [trial(notes(defect, scripted=True), *ADD, timeout=2) for defect in ("unsaved", "dead_button")]
+    verdicts = [trial(notes(defect, scripted=True), *ADD, timeout=BRIEF) for defect in ("unsaved", "dead_button")]
     assert [verdict.failed for verdict in verdicts] == [["functional"]] * 2
     assert verdicts[0].evidence.bugs[0].key == verdicts[1].evidence.bugs[0].key
 
@@ -48,7 +48,7 @@ def test_a_slow_app_that_adds_and_deletes_is_approved(notes):
 
 
 def test_a_delete_that_does_not_last_is_rejected(notes):
-    verdict = trial(notes("undeleted", scripted=True), *ADD, DELETE, timeout=2)
+    verdict = trial(notes("undeleted", scripted=True), *ADD, DELETE, timeout=BRIEF)
     assert (verdict.failed, "“Buy milk” is back" in verdict.said) == (["functional"], True)
 
 

@@ -6,14 +6,14 @@ import json
 import pytest
 
 from tests.evaluating.sprint.app import page, pages
-from tests.evaluating.sprint.helpers import trial
+from tests.evaluating.sprint.helpers import BRIEF, trial
 
 
 def test_a_button_that_only_mentions_a_contact_must_store_it():
     def app(request, form):
         return page(f"{'Done' * bool(form)}<form method=post><input name=Name><button>Add contact</button></form>")
 
-    verdict = trial(app, 'Fill Name with "Ada Byron" and click "Add contact" → see "Done"', timeout=2)
+    verdict = trial(app, 'Fill Name with "Ada Byron" and click "Add contact" → see "Done"', timeout=BRIEF)
     assert (verdict.failed, "write of criterion 1" in verdict.said) == (["functional"], True)
 
 
@@ -28,7 +28,7 @@ def test_strict_fields_do_not_shield_one_that_takes_markup():
         return page(f"<form method=post>{fields}<button>Add</button></form><p>{'<p>'.join(names)}")
 
     line = 'Fill Name with "Ada Byron", Email with "a@b.example" and Code with "AB" and click Add → see "Ada Byron"'
-    verdict = trial(app, line, timeout=2)
+    verdict = trial(app, line, timeout=BRIEF)
     assert (verdict.failed, "markup in “Name”" in verdict.said) == (["resilience"], True)
 
 
@@ -47,7 +47,7 @@ draw()</script>"""
 @pytest.mark.parametrize(("said", "failed"), [("0 left", ["functional"]), ("1 selected", [])])
 def test_ticking_off_a_record_must_last_but_picking_it_need_not(said, failed):
     criteria = ('Fill Task with "Buy milk" and click Add → see "Buy milk"', f'Check "Buy milk" → see "{said}"')
-    verdict = trial(pages({"/": TASKS % said}), *criteria, timeout=2)
+    verdict = trial(pages({"/": TASKS % said}), *criteria, timeout=BRIEF)
     assert (verdict.failed, "write of criterion 2" in verdict.said) == (failed, bool(failed))
 
 
@@ -61,7 +61,7 @@ def test_a_sign_in_is_tried_empty_and_never_with_a_wrong_password():
         sent.append((form.get("User", ""), form["Password"]))
         return page(f"Hello {html.escape(form['User'])}") if form.get("User") else (500, page("Oops"), {})
 
-    verdict = trial(app, 'Fill User with ada and Password with pw and click "Sign in" → see "Hello ada"', timeout=2)
+    verdict = trial(app, 'Fill User with ada and Password with pw and click "Sign in" → see "Hello ada"', timeout=BRIEF)
     assert (verdict.failed, sent) == (["resilience"], [("ada", "pw"), ("", "pw")])
 
 

@@ -4,7 +4,7 @@ import html
 import json
 
 from tests.evaluating.sprint.app import page, pages, serving
-from tests.evaluating.sprint.helpers import approved, judge, trial
+from tests.evaluating.sprint.helpers import BRIEF, approved, judge, trial
 
 WORDS = "Some words that fill a line. " * 4
 SOUND = f"""<header style="position: sticky; top: 0; background: #fff">Shop</header>
@@ -84,7 +84,9 @@ def test_each_role_signs_in_once_and_its_secrets_stay_out(tmp_path):
 
 
 def test_an_update_that_drops_one_field_is_rejected():
-    verdict = trial(Profile(forgets="plan"), SIGN_IN, UPDATE, variables={"USER": "ed-1", "PASSWORD": "pw"}, timeout=2)
+    verdict = trial(
+        Profile(forgets="plan"), SIGN_IN, UPDATE, variables={"USER": "ed-1", "PASSWORD": "pw"}, timeout=BRIEF
+    )
     assert (verdict.failed, "“Plan” has its old value" in verdict.said) == (["functional"], True)
 
 
@@ -114,11 +116,11 @@ def test_a_receipt_page_and_a_field_that_checks_itself_are_no_lost_writes():
         return page("<p>".join(titles) if request.path == "/all" else f"<form method=post>{field}<button>Add</button>")
 
     criteria = ('Fill Title with Buy milk and click Add → see "Buy milk"', 'Click "All notes" → see "Buy milk"')
-    assert approved(trial(app, *criteria, timeout=4)).outcomes("Persistence") == ["passed"]
+    assert approved(trial(app, *criteria, timeout=BRIEF)).outcomes("Persistence") == ["passed"]
 
 
 def test_a_delete_confirmed_in_a_dialog_but_never_sent_is_rejected():
     body = """<h1>Notes</h1><li id=row>Buy milk <button onclick="ask.showModal()">Remove</button></li>
         <dialog id=ask><button onclick="row.remove(); ask.close()">Yes</button></dialog>"""
-    verdict = trial(pages({"/": body}), 'Click Remove and click Yes → not see "Buy milk"', timeout=2)
+    verdict = trial(pages({"/": body}), 'Click Remove and click Yes → not see "Buy milk"', timeout=BRIEF)
     assert (verdict.failed, "“Buy milk” is back" in verdict.said) == (["functional"], True)

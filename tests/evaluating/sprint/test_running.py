@@ -9,7 +9,7 @@ from evaluations.errors import Refusal
 from evaluations.evaluators.sprint import Options, examine, server
 from tests.evaluating.sprint import app
 from tests.evaluating.sprint.app import pages, serving
-from tests.evaluating.sprint.helpers import ADD, contract, judge, trial
+from tests.evaluating.sprint.helpers import ADD, BRIEF, contract, judge, trial
 
 
 @pytest.fixture
@@ -93,10 +93,10 @@ def test_the_browser_reaches_only_listed_origins(tmp_path):
         ]
         criteria.append(f'go to "{(tmp_path / "own.html").as_uri()}" → see "Private"')
         with serving(inside) as site:
-            verdict = judge(site.url, *criteria, allowed_origins=(site.url,), timeout=2)
+            verdict = judge(site.url, *criteria, allowed_origins=(site.url,), timeout=BRIEF)
             assert other.log == []
             assert [verdict.outcomes(f"Criterion {n}")[0] for n in (1, 3, 4, 5)] == ["passed", *["failed"] * 3]
             assert "not an allowed origin" in verdict.details["notes"]
-            judge(site.url, *criteria[:3], allowed_origins=(site.url, other.url), timeout=2)
+            judge(site.url, *criteria[:3], allowed_origins=(site.url, other.url), timeout=BRIEF)
     reached = {path for _, path, _ in other.log}
     assert reached >= {"/frame", "/popup", "/fetch", "/worker", "/socket", "/redirected", "/page"}

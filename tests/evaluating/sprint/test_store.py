@@ -5,25 +5,24 @@ import pytest
 from evaluations.evaluators.sprint.steps import Failed, Unproven
 from evaluations.evaluators.sprint.store import confirm
 from tests.evaluating.sprint.app import page
-from tests.evaluating.sprint.helpers import approved, trial
+from tests.evaluating.sprint.helpers import BRIEF, approved, trial
+from tests.processes import postgres_for
 
 MILK = "SELECT title FROM notes WHERE title LIKE 'Buy%'"
 
 
 @pytest.fixture(params=["sqlite", "postgres"])
-def store(request, notes):
+def store(request, notes, tmp_path):
     if request.param == "sqlite":
         notes().query("INSERT INTO notes (title) VALUES ('Buy milk')")
-        yield str(notes().database)
-        return
-    if not (postgres_url := os.environ.get("EVALSITE_TEST_POSTGRES")):
+        return str(notes().database)
+    if not os.environ.get("EVALSITE_TEST_POSTGRES"):
         pytest.skip("EVALSITE_TEST_POSTGRES is not set")
     import psycopg
 
-    with psycopg.connect(postgres_url, autocommit=True) as connection:
+    with psycopg.connect(postgres_for(tmp_path), autocommit=True) as connection:
         connection.execute("CREATE TABLE notes AS SELECT 'Buy milk' AS title")
-        yield postgres_url
-        connection.execute("DROP TABLE notes")
+    return postgres_for(tmp_path)
 
 
 def test_a_query_is_held_to_what_it_expects(store):
@@ -64,5 +63,5 @@ def test_only_the_store_can_prove_a_write_that_no_page_shows(notes):
         return page("Saved" if form else "<form method=post><input name=t aria-label=Title><button>Save</button>")
 
     save = 'Fill "Title" with "Buy milk" and click "Save" → see "Saved"'
-    approved(trial(app, save, store=str(data.database), store_queries=(MILK,), timeout=2))
-    assert "is unproven" in trial(app, save, timeout=2).said
+    approved(trial(app, save, store=str(data.database), store_queries=(MILK,), timeout=BRIEF))
+    assert "is unproven" in trial(app, save, timeout=BRIEF).said
