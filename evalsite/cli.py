@@ -2,6 +2,7 @@
 
 import difflib
 import io
+import json
 import os
 import sys
 from typing import NoReturn
@@ -29,7 +30,11 @@ COMMANDS = {
     "createsuperuser": "Add a site administrator",
     "changepassword": "Set an account's password",
 }
-_DJANGOS_OWN = ("createsuperuser", "changepassword")  # These do not migrate a new home themselves.
+_EXAMPLES = (
+    "evalsite serve --demo",
+    "evalsite ingest ./sessions --project research",
+    "evalsite trend --project research",
+)
 _STORE_NOTHING = ("inspect", "metrics", "evaluate", "push", "gate")
 _OPEN_NO_DATA = ("check", "collectstatic", "diffsettings", "findstatic", "makemigrations", "sendtestemail")
 
@@ -42,14 +47,17 @@ def main() -> None:
         print(_usage())
     elif arguments[0] in ("version", "--version"):
         print(f"evalsite {__version__}")
+    elif arguments[0].startswith("-"):
+        _fail(f"Name a command before {arguments[0]!r}. `evalsite --help` lists them.")
     else:
         _run(arguments)
 
 
 def _usage() -> str:
     commands = "\n".join(f"  {name:<16}{summary}" for name, summary in COMMANDS.items())
+    examples = "\n  ".join(_EXAMPLES)
     return (
-        f"usage: evalsite COMMAND [options]\n\n{commands}\n\n"
+        f"usage: evalsite COMMAND [options]\n\n{commands}\n\nexamples:\n  {examples}\n\n"
         f"`evalsite COMMAND --help` gives options and an example.\nData is kept in {home.path()} (EVALSITE_HOME)."
     )
 
@@ -62,10 +70,11 @@ def _run(arguments: list[str]) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    wants_help = bool({"-h", "--help"} & set(arguments))
     # Another Django project's settings may be in the environment.
     os.environ["DJANGO_SETTINGS_MODULE"] = "evalsite.settings"
     try:
-        if (arguments[0] not in _STORE_NOTHING or "--save" in arguments) and "--help" not in arguments:
+        if (arguments[0] not in _STORE_NOTHING or "--save" in arguments) and not wants_help:
             home.create()
         django.setup()
     except OSError as error:
@@ -74,9 +83,10 @@ def _run(arguments: list[str]) -> None:
         _fail(str(error))
     if arguments[0] not in get_commands():
         close = difflib.get_close_matches(arguments[0], COMMANDS, 1)
-        _fail(f"There is no command {arguments[0]!r}. " + (f"Did you mean {close[0]}?" if close else "See --help."))
-    if arguments[0] in _DJANGOS_OWN or arguments[0] not in (*COMMANDS, *_OPEN_NO_DATA):
-        _guard(arguments)
+        advice = f"Did you mean {close[0]}?" if close else "`evalsite --help` lists them."
+        _fail(f"There is no command {arguments[0]!r}. {advice}")
+    if arguments[0] not in (*COMMANDS, *_OPEN_NO_DATA) and not wants_help:
+        _guard()
     try:
         execute_from_command_line(["evalsite", *arguments])
         sys.stdout.flush()
@@ -86,26 +96,26 @@ def _run(arguments: list[str]) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def _guard(arguments: list[str]) -> None:
+def _guard() -> None:
     """Django's own commands get the care that Evalsite's take: none touches a newer version's data."""
     from django.db import DatabaseError
 
     from evaluations import schema
     from evaluations.errors import Refusal
+    from evaluations.management import advice
 
-    if "--help" in arguments:
-        return
     try:
-        if arguments[0] in _DJANGOS_OWN:
-            schema.get_ready()
-        else:
-            schema.check_services()
-            with schema.locked():
-                schema.safeguard()
-    except (Refusal, DatabaseError) as error:
-        _fail(str(error))
+        schema.check_services()
+        with schema.locked():
+            schema.safeguard()
+    except Refusal as refusal:
+        _fail(str(refusal))
+    except DatabaseError as error:
+        _fail(advice.on_storage(error))
 
 
 def _fail(message: str) -> NoReturn:
+    if "--json" in sys.argv:
+        print(json.dumps({"error": message}, indent=2))
     print(f"evalsite: {message}", file=sys.stderr)
     sys.exit(2)

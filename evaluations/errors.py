@@ -21,7 +21,9 @@ class NotAReport(Refusal):
 
 class BlankTemplate(NotAReport):
     def __init__(self, line: int | None = None) -> None:
-        super().__init__("This is a blank template, with placeholders where the results belong.", line)
+        super().__init__(
+            "This is a blank template, with placeholders where the results belong. Fill it in first.", line
+        )
 
 
 class LimitExceeded(Refusal):

@@ -21,6 +21,7 @@ class Limit:
     setting: str
     default: int
     wording: str
+    advice: str = "Split it up"
 
     @property
     def value(self) -> int:
@@ -33,7 +34,8 @@ class Limit:
 
     def exceeded(self, line: int | None = None) -> LimitExceeded:
         amount = human_size(self.value) if self.setting.endswith("BYTES") else f"{self.value:,}"
-        return LimitExceeded(f"Over the limit of {self.wording.format(amount)} ({self.setting}).", line)
+        cause = f"Over the limit of {self.wording.format(amount)} ({self.setting})."
+        return LimitExceeded(f"{cause} {self.advice}, or raise that setting.", line)
 
     def check(self, amount: float) -> None:
         if amount > self.value:
@@ -44,11 +46,11 @@ UPLOAD_BYTES = Limit("EVALSITE_MAX_UPLOAD_BYTES", 2 * GIB, "{} sent in one uploa
 UNPACKED_BYTES = Limit("EVALSITE_MAX_UNPACKED_BYTES", 8 * GIB, "{} unpacked from one upload")
 FILES = Limit("EVALSITE_MAX_FILES", 200_000, "{} files in one upload")
 REPORT_BYTES = Limit("EVALSITE_MAX_REPORT_BYTES", 20 * MIB, "{} for one report or SKILL.md")
-NESTING = Limit("EVALSITE_MAX_NESTING", 100, "{} levels of nesting")
-YAML_VALUES = Limit("EVALSITE_MAX_YAML_VALUES", 10_000, "{} YAML values, with aliases expanded")
-ARCHIVE_DEPTH = Limit("EVALSITE_MAX_ARCHIVE_DEPTH", 2, "{} levels of archives inside archives")
-DATABASE_SECONDS = Limit("EVALSITE_MAX_DATABASE_SECONDS", 10, "{} seconds for reading one state.db")
-API_REQUESTS = Limit("EVALSITE_MAX_API_REQUESTS", 1200, "{} requests a minute with one token")
+NESTING = Limit("EVALSITE_MAX_NESTING", 100, "{} levels of nesting", "Flatten it")
+YAML_VALUES = Limit("EVALSITE_MAX_YAML_VALUES", 10_000, "{} YAML values, with aliases expanded", "Shorten it")
+ARCHIVE_DEPTH = Limit("EVALSITE_MAX_ARCHIVE_DEPTH", 2, "{} levels of archives inside archives", "Unpack it first")
+DATABASE_SECONDS = Limit("EVALSITE_MAX_DATABASE_SECONDS", 10, "{} seconds for reading one state.db", "Try again")
+API_REQUESTS = Limit("EVALSITE_MAX_API_REQUESTS", 1200, "{} requests a minute with one token", "Slow down")
 
 ALL = (
     UPLOAD_BYTES,

@@ -1,8 +1,10 @@
 import re
+from argparse import SUPPRESS
 
 import pytest
 
 from evalsite.cli import COMMANDS
+from tests.commands.lines import calls_in, parse, parser_of
 from tests.processes import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -22,6 +24,26 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
 
 
-def test_every_command_is_documented():
-    manual = "".join(page.read_text() for page in PAGES)
-    assert [name for name in COMMANDS if f"evalsite {name}" not in manual] == []
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_commands_parse(page):
+    parts = page.read_text().split("```")
+    calls = calls_in("\n".join(parts[1::2]))
+    synopses = [call for call in calls if "[" in call]
+    for call in set(calls).difference(synopses):
+        parse(call)
+    # A synopsis or a mention in prose is no whole command, but its name and flags must be real.
+    for call in synopses + re.findall(r"`(?:\w+=\S* )*evalsite ([a-z][^`]*)`", "".join(parts[::2])):
+        assert set(re.findall(r"--[\w-]+", call)) <= set(parser_of(call.split()[0])._option_string_actions), call
+
+
+def test_no_command_in_a_code_block_escapes_that_test():
+    blocks = "\n".join(block for page in PAGES for block in page.read_text().split("```")[1::2])
+    assert [line for line in blocks.splitlines() if re.search(r"\bevalsite [a-z]", line) and not calls_in(line)] == []
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_and_option_is_documented(name):
+    manual = "".join(page.read_text() for page in PAGES if f"evalsite {name}" in page.read_text())
+    flags = {a.option_strings[0] for a in parser_of(name)._actions if a.option_strings and a.help != SUPPRESS}
+    assert manual
+    assert flags - {"-h"} - set(re.findall(r"--[\w-]+", manual)) == set()

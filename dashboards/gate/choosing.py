@@ -48,7 +48,8 @@ def scope_of(project: Project, choice: Choice) -> Scope:
     if choice.upload is not None:
         uploads = uploads.filter(pk=choice.upload)
         if not uploads:
-            raise Refusal(f"The project has no upload {choice.upload}, or it was undone.")
+            advice = "Give the id on its receipt, or none for the latest."
+            raise Refusal(f"The project has no upload {choice.upload}, or it was undone. {advice}")
         runs = runs.filter(_brought_by(list(uploads)))
     if choice.labels:
         return _labelled(runs, uploads, choice.labels)

@@ -6,7 +6,8 @@ from typing import Literal
 
 from dashboards.gate.rules import Rules
 from evaluations.errors import Refusal
-from evaluations.rubrics import INCOMPLETE, RUBRICS, tone
+from evaluations.failing import is_failing
+from evaluations.rubrics import INCOMPLETE, RUBRICS
 
 Outcome = Literal["passed", "failed", "skipped"]
 
@@ -52,9 +53,9 @@ class GateCheck:
 
 def decide(rules: Rules, facts: Facts) -> list[GateCheck]:
     """The gate passes if none of these failed."""
-    checks = [GateCheck("upload", "failed", f"Upload {pk} has not been read to its end.") for pk in facts.unfinished]
+    checks = [_unfinished(pk) for pk in facts.unfinished]
     if not facts.runs:
-        return [*checks, GateCheck("runs", "skipped" if rules.allow_empty else "failed", "No run matches.")]
+        return [*checks, _empty(allowed=rules.allow_empty)]
     rubrics = sorted({run.rubric for run in facts.runs})
     if rules.min_bands and rules.min_bands.keys().isdisjoint(rubrics):
         asked = " or ".join(sorted(set(rules.min_bands.values())))
@@ -70,6 +71,18 @@ def decide(rules: Rules, facts: Facts) -> list[GateCheck]:
     return checks
 
 
+def _unfinished(upload: int) -> GateCheck:
+    advice = "Wait for it, or if its receipt says that it failed, send it again."
+    return GateCheck("upload", "failed", f"Upload {upload} has not been read to its end. {advice}")
+
+
+def _empty(*, allowed: bool) -> GateCheck:
+    if allowed:
+        return GateCheck("runs", "skipped", "No run matches.")
+    advice = "Upload some first, check the project and the filters, or give --all-uploads or --allow-empty."
+    return GateCheck("runs", "failed", f"No run matches. {advice}")
+
+
 def _outcome(passed: bool) -> Outcome:
     return "passed" if passed else "failed"
 
@@ -83,7 +96,7 @@ def _of_run(rules: Rules, run: GatedRun) -> Iterator[GateCheck]:
     if rules.min_bands and run.band != INCOMPLETE:
         yield _band(run, rules.min_bands.get(run.rubric))
     if "verdict" in rules.fail_on and run.band != INCOMPLETE:
-        passed = tone(run.band) in ("great", "good", "fair")
+        passed = not is_failing(run.band)
         yield GateCheck("verdict", _outcome(passed), f"Its band is {run.band}. {run.reason}".strip(), run.id)
     if "audit" in rules.fail_on:
         found = [code for code in run.audit if code in rules.audit_codes or not rules.audit_codes]

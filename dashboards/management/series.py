@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from dashboards import results
 from dashboards.filters import Series
-from evaluations.management import base
+from evaluations.management import advice, base
 from evaluations.models import Run
 from evaluations.rubrics import RUBRICS
 
@@ -23,3 +23,6 @@ class SeriesCommand(base.StoringCommand):
     def series(self, options: dict[str, Any]) -> tuple[Series, QuerySet[Run]]:
         project = self.project(options["project"])
         return results.series_for(project, options["rubric"], options["judge"], options["subject"])
+
+    def on_empty(self, series: Series) -> str:
+        return advice.on_no_runs(series.project, "--rubric, --judge or --subject")

@@ -2,30 +2,30 @@
 
 import json
 import sys
-from argparse import SUPPRESS, ArgumentParser, RawDescriptionHelpFormatter
+from argparse import ArgumentParser
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from functools import cached_property
 from typing import IO, Any, cast
 
-from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
-from django.db import DatabaseError, connection
+from django.db import DatabaseError
 from rich import box
 from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
+from rich.progress import MofNCompleteColumn, Progress, ProgressColumn
 from rich.table import Table
 from rich.text import Text
 
 from evaluations import schema
 from evaluations.errors import Problem, Refusal
 from evaluations.export import one_line, printable
+from evaluations.management import advice, usage
 from evaluations.models import Project
 from evaluations.models.projects import DEFAULT_SLUG
 from evaluations.rubrics import tone
 
+OUTCOMES = ("created", "updated", "unchanged")
 _COLOURS = {"great": "green", "good": "blue", "fair": "yellow", "poor": "red", "failed": "magenta", "none": "dim"}
-_DJANGO_OPTIONS = ("version", "verbosity", "settings", "pythonpath", "traceback", "no_color", "force_color")
 
 
 class BadInput(CommandError):
@@ -35,23 +35,19 @@ class BadInput(CommandError):
 
 def _parse(parser: CommandParser, arguments: list[str]) -> dict[str, Any]:
     try:
-        return vars(parser.parse_args(arguments))
+        return usage.parse(parser, arguments)
     except CommandError as error:
         parser.print_usage(sys.stderr)
-        raise BadInput(str(error).removeprefix("Error: ")) from error
+        raise BadInput(str(error)) from error
 
 
 class Command(BaseCommand):
-    example = ""
+    examples: tuple[str, ...] = ()
     requires_system_checks = []
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
-        example = f"example:\n  {self.example}"
-        parser = super().create_parser(
-            prog_name, subcommand, epilog=example, formatter_class=RawDescriptionHelpFormatter
-        )
-        for action in parser._actions:
-            action.help = SUPPRESS if action.dest in _DJANGO_OPTIONS else action.help
+        parser = super().create_parser(prog_name, subcommand, **kwargs)
+        usage.describe(parser, self.examples)
         return parser
 
     def run_from_argv(self, argv: list[str]) -> None:
@@ -73,9 +69,7 @@ class Command(BaseCommand):
         except BrokenPipeError:
             raise
         except (OSError, DatabaseError) as error:
-            if isinstance(error, DatabaseError) and connection.vendor == "postgresql":
-                raise BadInput(f"PostgreSQL failed: {' '.join(str(error).split())}. See its log.") from error
-            raise BadInput(f"{error}. Check the free space and permissions of {settings.HOME}.") from error
+            raise BadInput(advice.on_storage(error)) from error
 
     def get_ready(self) -> None:
         """Runs before `handle`."""
@@ -89,8 +83,8 @@ class Command(BaseCommand):
     def errors(self) -> Console:
         return Console(file=cast(IO[str], self.stderr._out), highlight=False, soft_wrap=True)
 
-    def progress(self) -> Progress:
-        columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    def progress(self, count: ProgressColumn | None = None) -> Progress:
+        columns = (*Progress.get_default_columns(), count or MofNCompleteColumn())
         return Progress(*columns, console=self.errors, transient=True, disable=not self.errors.is_terminal)
 
     def print_json(self, value: Any) -> None:
@@ -98,6 +92,10 @@ class Command(BaseCommand):
 
     def say(self, text: str, style: str = "") -> None:
         self.console.print(Text(printable(text), style), soft_wrap=True)
+
+    def tell(self, text: str, style: str = "") -> None:
+        """On standard error, where it cannot spoil what is piped."""
+        self.errors.print(Text(one_line(text), style))
 
     def print_table(
         self, headings: Sequence[str], rows: Iterable[Iterable[Any]], console: Console | None = None
@@ -141,6 +139,10 @@ def add_json(parser: ArgumentParser) -> None:
 
 def band_text(band: str) -> Text:
     return Text(band, _COLOURS[tone(band)])
+
+
+def minute(timestamp: str) -> str:
+    return timestamp[:16].replace("T", " ")
 
 
 def as_dicts(problems: Iterable[Problem]) -> list[dict[str, str]]:

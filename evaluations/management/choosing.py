@@ -17,6 +17,8 @@ from evaluations.installed_skills import PLACES, InstalledSkill, installed_skill
 from evaluations.management import base
 from evaluations.sessions import read_session
 
+_MARKS = {"session": "a state.db, or a report.md and a journal.md", "skill": "a SKILL.md"}
+
 
 def choose_skills(command: base.Command, *, everything: bool) -> list[InstalledSkill]:
     """All of them when there is nobody to ask."""
@@ -31,7 +33,7 @@ def choose_skills(command: base.Command, *, everything: bool) -> list[InstalledS
         try:
             answer = Prompt.ask("Evaluate all, or which (such as 1,3-5)", default="all", console=command.errors)
         except EOFError:
-            raise base.BadInput("No skill was chosen.") from None
+            raise base.BadInput("No skill was chosen. Give --all, or name a PATH.") from None
         if numbers := _numbers(answer, len(skills)):
             return [skills[number - 1] for number in numbers]
         command.errors.print(f"Type all, or numbers from 1 to {len(skills)}.")
@@ -67,5 +69,5 @@ def targets_of(kind: str, paths: list[Path], installed: list[InstalledSkill]) ->
         elif path.is_file() and not looks_like_archive(File.at(path)):
             yield Item(str(path), problems=[Problem(str(path), f"This is a file. Name the {kind}'s directory.")])
         else:
-            cause = f"No {kind} was found in it."
+            cause = f"No {kind} was found in it. Name a folder that holds {_MARKS[kind]}, at any depth."
             yield Item(str(path), problems=[p for p in problems if p.message != NOTHING] or [Problem(str(path), cause)])

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from evaluations.files import free_name
 from evaluations.ingest.judged import written
+from evaluations.management import advice
 from evaluations.management.base import BadInput
 from evaluations.report import Report
 from evaluations.writers import WRITERS, skill
@@ -41,7 +42,7 @@ class OutFolder:
 def check_directory(out: Path) -> None:
     for path in (out, *out.parents):
         if path.exists() and not path.is_dir():
-            raise BadInput(f"--out must be a directory, and {path} is a file.")
+            raise BadInput(f"--out must be a directory, and {path} is a file. Choose another.")
 
 
 def write_files(contents: dict[Path, bytes]) -> None:
@@ -54,4 +55,4 @@ def write_files(contents: dict[Path, bytes]) -> None:
             draft.write_bytes(content)
             draft.replace(path)
         except OSError as error:
-            raise BadInput(f"{path} cannot be written: {error.strerror}.") from error
+            raise BadInput(advice.on_unwritable(path, error, "--out")) from error

@@ -54,7 +54,7 @@ def check(kind: str, options: Options) -> None:
         for name in (name for name in names if options[name] is not None and options[name] is not False):
             flag = f"--{name.replace('_', '-')}"
             if owner != kind:
-                raise BadInput(f"{flag} is for `evaluate {owner}`.")
+                raise BadInput(f"{flag} is for `evaluate {owner}`. Leave it out.")
             if owner == "result" and not options["run_code"]:
                 raise BadInput(f"{flag} needs --run-code.")
             if name.endswith(("_limit", "_timeout")) and not 0 < options[name] < 1e7:
@@ -76,7 +76,9 @@ def targets_of(kind: str, paths: list[Path], options: Options, say: Callable[[st
                     examined = _analysis(path, options, unpacker)
                 item = examined_item(examined, shown, storable(options["subject"].strip()))
             except OSError as error:
-                item = Item(shown, problems=[Problem(shown, f"It cannot be read: {error.strerror}.")])
+                item = Item(
+                    shown, problems=[Problem(shown, f"It cannot be read: {error.strerror}. Check its permissions.")]
+                )
             except Exception as error:
                 item = Item(shown, problems=[problem_from(shown, error, "evaluate")])
             yield item
@@ -86,7 +88,7 @@ def _file(path: Path) -> File:
     if str(path) == "-":
         return File.of("Pasted text", sys.stdin.buffer.read())
     if not path.is_file():
-        raise Refusal("This is a folder. Name one file." if path.is_dir() else "There is no such file.")
+        raise Refusal("This is a folder. Name one file." if path.is_dir() else "There is no such file. Check the path.")
     return File.at(path)
 
 
@@ -118,7 +120,7 @@ def _sprint_options(options: Options) -> sprint.Options:
 def _storage_state(text: str) -> tuple[str, Path]:
     role, _, name = ("", "", text) if Path(text).is_file() or "=" not in text else text.partition("=")
     if not Path(name).is_file():
-        raise BadInput(f"--storage-state: there is no file {name}.")
+        raise BadInput(f"--storage-state: there is no file {name}. Save one with `playwright open --save-storage`.")
     return role, Path(name)
 
 

@@ -14,6 +14,10 @@ from evaluations.readers.text import storable
 
 def add_arguments(parser: ArgumentParser) -> None:
     base.add_project(parser)
+    add_run_arguments(parser)
+
+
+def add_run_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--label", metavar="K=V", action="append", default=[], help="may be given many times")
     parser.add_argument("--subject", default="", help="what these runs' series follows, such as a file's name")
     parser.add_argument("--at", metavar="TIME", help="the runs' time, in UTC unless it names a zone")

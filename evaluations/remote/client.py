@@ -26,9 +26,9 @@ _LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 class _Passing(Exception):
     """A fault that may be gone on the next try."""
 
-    def __init__(self, cause: str, pause: float = 0) -> None:
+    def __init__(self, cause: str, advice: str, pause: float = 0) -> None:
         super().__init__(cause)
-        self.pause = pause
+        self.advice, self.pause = advice, pause
 
 
 class Client:
@@ -37,7 +37,7 @@ class Client:
     def __init__(self, url: str, token: str, retries: int, tell: Callable[[str], None]) -> None:
         self.url = _address(url)
         if not re.fullmatch(r"[!-~]+", token.strip()):
-            raise Refusal("Give the project's token in EVALSITE_TOKEN or with --token. It has no spaces or accents.")
+            raise Refusal("A token has no spaces or accents. Copy it again into EVALSITE_TOKEN or --token.")
         self._headers = {"Authorization": f"Bearer {token.strip()}", "User-Agent": f"evalsite/{__version__}"}
         self._retries, self._tell, self._pool = retries, tell, _pool(self.url)
 
@@ -48,7 +48,8 @@ class Client:
             raise self._stranger()
         own: dict[str, Any] = items[0]
         if name and name != own.get("name") and Project.slug_for(name) != own["slug"]:
-            raise Refusal(f"This token is for the project {quote(own['slug'])}, not {quote(name)}.")
+            advice = "Leave out --project, or use that project's token."
+            raise Refusal(f"This token is for the project {quote(own['slug'])}, not {quote(name)}. {advice}")
         return own | {"route": f"/projects/{quote_path(own['slug'], safe='')}"}
 
     def get(self, route: str, expected: str, query: Mapping[str, Any] | None = None) -> dict[str, Any]:
@@ -70,7 +71,8 @@ class Client:
             except _Passing as fault:
                 tries += 1
                 if tries > self._retries or fault.pause > _LONGEST_ASKED:
-                    raise Refusal(f"{fault} Gave up after {tries} {'try' if tries == 1 else 'tries'}.") from fault
+                    tried = f"{tries} {'try' if tries == 1 else 'tries'}"
+                    raise Refusal(f"{fault} Gave up after {tried}. {fault.advice}") from fault
                 backoff = min(_FIRST_PAUSE * 2 ** (tries - 1), _LONGEST_PAUSE) * random.uniform(1, 1.25)
                 pause = max(fault.pause, backoff)
                 self._tell(f"{fault} Trying again in {pause:.1f} s.")
@@ -103,7 +105,8 @@ class Client:
         if isinstance(cause, ssl.SSLCertVerificationError):
             advice = "For a private authority, name its certificate in SSL_CERT_FILE."
             return Refusal(f"The certificate of {self.url} is not trusted: {cause.verify_message}. {advice}")
-        return _Passing(f"{self.url} did not answer: {str(getattr(cause, 'strerror', None) or cause).rstrip('.')}.")
+        said = str(getattr(cause, "strerror", None) or cause).rstrip(".")
+        return _Passing(f"{self.url} did not answer: {said}.", "Check the address, and that Evalsite is running there.")
 
     def _refused(self, response: urllib3.BaseHTTPResponse, answer: dict[str, Any]) -> Exception:
         status, error = response.status, answer.get("error")
@@ -111,11 +114,12 @@ class Client:
             target = quote(response.headers.get("Location", "nowhere"), 200)
             return Refusal(f"{self.url} redirects to {target}. The token is not sent on: give the final address.")
         if status == 401:
-            return Refusal(f"{self.url} does not accept this token. It may be revoked, or another server's.")
+            advice = "It may be revoked, or another server's. Make a new one there, under Settings, Tokens."
+            return Refusal(f"{self.url} does not accept this token. {advice}")
         said = error.get("message") if isinstance(error, dict) else None
         cause = f"{self.url} answered {status}" + (f": {str(said)[:1000]}" if said else ".")
         if status in (408, 429) or status >= 500:
-            return _Passing(cause, _asked_pause(response))
+            return _Passing(cause, "Try again later, and see the server's log if it lasts.", _asked_pause(response))
         return Refusal(cause if said else f"{cause} Check the address, and any proxy in front of Evalsite.")
 
     def _stranger(self) -> Refusal:
@@ -141,7 +145,8 @@ def _pool(address: str) -> urllib3.PoolManager:
         signed_in = urllib3.make_headers(proxy_basic_auth=through.auth and unquote(through.auth))
         return urllib3.ProxyManager(through.url, proxy_headers=signed_in)
     except HTTPError:
-        raise Refusal(f"{(url.scheme or '').upper()}_PROXY is not the address of an HTTP proxy.") from None
+        setting = f"{(url.scheme or '').upper()}_PROXY"
+        raise Refusal(f"{setting} must be like http://proxy.example.org:3128. Correct it, or unset it.") from None
 
 
 def _parsed(data: bytes) -> dict[str, Any]:

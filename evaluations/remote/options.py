@@ -4,9 +4,6 @@ import os
 from argparse import ArgumentParser
 from typing import TYPE_CHECKING, Any
 
-from rich.text import Text
-
-from evaluations.export import one_line
 from evaluations.management import base
 
 if TYPE_CHECKING:
@@ -26,7 +23,8 @@ def url_of(options: dict[str, Any]) -> str | None:
     return given if given is not None else os.environ.get("EVALSITE_URL", "").strip() or None
 
 
-def client_for(command: base.Command, options: dict[str, Any]) -> "Client":
+def client_for(command: base.Command, options: dict[str, Any], instead: str = "") -> "Client":
+    """`instead` says how to do without a server."""
     from evaluations.remote.client import Client
 
     if not (url := url_of(options)):
@@ -34,9 +32,9 @@ def client_for(command: base.Command, options: dict[str, Any]) -> "Client":
     if options["retries"] < 0:
         raise base.BadInput("--retries must be 0 or more.")
     token = options["token"] or os.environ.get("EVALSITE_TOKEN", "")
-    if not token and options["url"] is None:  # The server's own machine has it set too, for links.
-        raise base.BadInput(
-            "EVALSITE_URL names a server, so give the project's token in EVALSITE_TOKEN or with --token. "
-            "To gate the local home instead, run: EVALSITE_URL= evalsite gate"
-        )
-    return Client(url, token, options["retries"], lambda text: command.errors.print(Text(one_line(text), "yellow")))
+    if not token.strip():
+        advice = "`evalsite token create`, on the server, makes one."
+        if instead and options["url"] is None:  # The server's own machine has EVALSITE_URL set too, for links.
+            advice += f" EVALSITE_URL names a server. {instead}"
+        raise base.BadInput(f"Give the project's token in EVALSITE_TOKEN or with --token. {advice}")
+    return Client(url, token, options["retries"], lambda text: command.tell(text, "yellow"))

@@ -57,7 +57,8 @@ def _content(entry: Entry) -> Iterator[bytes]:
                     break
                 yield chunk
     except (Refusal, OSError) as error:
-        raise Refusal(f"{entry.path} could not be read while it was being sent. Nothing was stored.") from error
+        advice = "Nothing was stored. Check that it is still there, and push again."
+        raise Refusal(f"{entry.path} could not be read while it was being sent. {advice}") from error
     if left:
         raise Refusal(f"{entry.path} changed while it was being sent. Nothing was stored. Push when it is finished.")
 

@@ -27,7 +27,8 @@ def test_several_commands_may_be_a_homes_first(tmp_path):
 
 def test_a_usage_error_is_one_json_value_and_plain_text(tmp_path):
     result = processes.run(tmp_path / "home", "inspect", ".", "--json", "--no\x1b[2J")
-    assert (result.returncode, json.loads(result.stdout)) == (2, {"error": "unrecognized arguments: --no\\x1b[2J"})
+    said = "unrecognized arguments: --no\\x1b[2J. See `evalsite inspect --help`."
+    assert (result.returncode, json.loads(result.stdout)) == (2, {"error": said})
     assert (result.stderr.startswith("usage:"), "\x1b" in result.stderr) == (True, False)
 
 

@@ -7,12 +7,12 @@ from dashboards.models import Occurrence, Topic
 from dashboards.templatetags.display import day
 from dashboards.work import suggestions
 from dashboards.work.ranking import ranked, topics_of
-from evaluations.management import base
+from evaluations.management import advice, base
 
 
 class Command(base.StoringCommand):
     help = "List recurring bugs by the share of runs that they hit, each with its three likeliest repeats."
-    example = "evalsite bugs --project research"
+    examples = ("evalsite bugs --project research",)
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         base.add_project(parser)
@@ -20,6 +20,8 @@ class Command(base.StoringCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         project = self.project(options["project"])
+        if not project.runs.exists():
+            self.tell(advice.on_no_runs(project))
         if trouble := suggestions.fetch_model():
             self.stderr.write(trouble)
         bugs = ranked(topics_of(project, Topic.Kind.BUG), project.runs.filter(excluded=False))

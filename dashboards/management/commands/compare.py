@@ -6,14 +6,17 @@ from rich.text import Text
 from dashboards import comparison, results
 from dashboards.comparison import Cell
 from dashboards.templatetags.display import delta, value
+from evaluations.errors import Refusal
 from evaluations.export import printable
 from evaluations.management import base
 from evaluations.models import Run
 
+_IDS = "`evalsite trend` and `evalsite export` print the ids."
+
 
 class Command(base.StoringCommand):
     help = "Show two to six runs side by side. Changes are from the first."
-    example = "evalsite compare 17 42 --differences"
+    examples = ("evalsite compare 17 42 --differences",)
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("runs", metavar="RUN", nargs="+", type=int, help="an id, as `trend` and `export` print it")
@@ -24,8 +27,11 @@ class Command(base.StoringCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         among = self.project(options["project"]).runs.all() if options["project"] else Run.objects.all()
         if any(abs(pk) > 2**62 for pk in options["runs"]):
-            raise base.BadInput("That number is too large to be a run's id.")
-        runs = comparison.load(among, list(dict.fromkeys(options["runs"])))
+            raise base.BadInput(f"That number is too large to be a run's id. {_IDS}")
+        try:
+            runs = comparison.load(among, list(dict.fromkeys(options["runs"])))
+        except Refusal as refusal:
+            raise base.BadInput(f"{refusal} {_IDS}") from refusal
         if options["json"]:
             self.print_json(results.side_by_side(runs, options["differences"]))
             return

@@ -8,11 +8,13 @@ from dashboards.gate import writing
 from dashboards.gate.rules import CHECKS, USUAL_CHECKS
 from dashboards.gate.running import CHOOSING, DEMANDING, run_gate, understood
 from evalsite import home
-from evaluations.management import base
+from evaluations.management import advice, base
 from evaluations.models.projects import DEFAULT_SLUG
 from evaluations.readers.text import storable
 from evaluations.remote import options as server
 from evaluations.rubrics import RUBRICS
+
+_LOCALLY = "To gate the local home instead, run: EVALSITE_URL= evalsite gate"
 
 
 class Command(base.StoringCommand):
@@ -20,13 +22,16 @@ class Command(base.StoringCommand):
         "Exit 1 if the latest run of any subject in the latest upload falls short, here or on a server. "
         f"With no demand given, it fails on {', '.join(USUAL_CHECKS)}."
     )
-    example = "evalsite gate --rubric reflect --min-score 7 --fail-on shift,regression --junit gate.xml"
+    examples = (
+        "evalsite gate --rubric reflect --min-score 7 --fail-on shift,regression --junit gate.xml",
+        "EVALSITE_TOKEN=... evalsite gate --url https://evalsite.example.org --label commit=1624959",
+    )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         many: dict[str, Any] = {"action": "append", "default": []}
         add = parser.add_argument_group("which runs").add_argument
         add("--project", help=f"default: the token's, or here {DEFAULT_SLUG}")
-        add("--rubric", choices=list(RUBRICS))
+        add("--rubric", choices=list(RUBRICS), help="default: any")
         add("--judge", help="default: reported, and any other judge where nothing was reported")
         add("--subject", help="only this skill's path, story or file")
         add("--label", metavar="K=V", help="on the run, or on an upload that held it, such as commit=1624959", **many)
@@ -51,7 +56,7 @@ class Command(base.StoringCommand):
         asked = {name: _storable(options[name]) for name in (*CHOOSING, *DEMANDING)}
         choice, rules = understood(asked)
         if server.url_of(options) is not None or options["token"]:
-            client = server.client_for(self, options)
+            client = server.client_for(self, options, instead=_LOCALLY)
             query = {name: value for name, value in asked.items() if value is not None}
             result = client.get(f"{client.project(options['project'])['route']}/gate", "checks", query)
         else:
@@ -76,4 +81,4 @@ def _write(path: Path, content: bytes) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
     except OSError as error:
-        raise base.BadInput(f"{path} cannot be written: {error.strerror}.") from error
+        raise base.BadInput(advice.on_unwritable(path, error, "--junit")) from error

@@ -8,7 +8,7 @@ from evaluations.management import base
 
 class Command(SeriesCommand):
     help = "Print a Markdown improvement plan that a coding agent can act on."
-    example = "evalsite plan --project research > PLAN.md"
+    examples = ("evalsite plan --project research > PLAN.md",)
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
@@ -19,7 +19,7 @@ class Command(SeriesCommand):
         if not 1 <= options["last"] <= 10_000:
             raise base.BadInput("--last must be from 1 to 10,000.")
         if not runs.exists():
-            raise base.BadInput(f"No runs in {series.project.slug} fit. Store some with `evalsite ingest`.")
+            raise base.BadInput(self.on_empty(series))
         plan = write_plan(series, runs, options["last"])
         if options["json"]:
             self.print_json({"markdown": plan})

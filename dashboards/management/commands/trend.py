@@ -7,14 +7,17 @@ from evaluations.management import base
 
 class Command(SeriesCommand):
     help = "Print the overall score's series, its band changes, and the shifts that noise does not explain."
-    example = "evalsite trend --project research --rubric reflect"
+    examples = ("evalsite trend --project research --rubric reflect",)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        result = results.trend(*self.series(options))
+        series, runs = self.series(options)
+        result = results.trend(series, runs)
         if options["json"]:
             self.print_json(result)
-        else:
+        elif result["points"]:
             self._print(result)
+        if not result["points"]:
+            self.tell(self.on_empty(series))
 
     def _print(self, result: dict[str, Any]) -> None:
         from dashboards.analysis.changepoints import MIN_RUNS
@@ -23,20 +26,8 @@ class Command(SeriesCommand):
         marks = {
             shift["index"]: f"shift from {shift['before']:.1f} to {shift['after']:.1f}" for shift in result["shifts"]
         }
-        self.print_table(
-            ("Run", "Name", "Time (UTC)", "Overall", "Band", ""),
-            (
-                (
-                    p["run"],
-                    p["name"],
-                    p["occurred_at"][:16].replace("T", " "),
-                    p["overall"],
-                    base.band_text(p["band"]),
-                    marks.get(i, ""),
-                )
-                for i, p in enumerate(points)
-            ),
-        )
+        rows = ((*_row(point), marks.get(index, "")) for index, point in enumerate(points))
+        self.print_table(("Run", "Name", "Time (UTC)", "Overall", "Band", ""), rows)
         found = (
             f"Shifts: {len(marks)}."
             if result["enough_runs"]
@@ -44,3 +35,8 @@ class Command(SeriesCommand):
         )
         counts = f"Runs: {len(points):,}. Band changes: {len(result['band_changes']):,}."
         self.say(f"Rubric {result['rubric']}, judge {result['judge']}. {counts} {found}")
+
+
+def _row(point: dict[str, Any]) -> tuple[Any, ...]:
+    at = base.minute(point["occurred_at"])
+    return point["run"], point["name"], at, point["overall"], base.band_text(point["band"])

@@ -16,7 +16,7 @@ from evaluations.management import base
 
 class Command(base.Command):
     help = "Copy every row, original and waiting upload, and the secret, to one file. The server can keep running."
-    example = "evalsite backup /srv/backups/evalsite.tar.gz"
+    examples = ("evalsite backup /srv/backups/evalsite.tar.gz",)
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("path", metavar="PATH", type=Path, help="a file, or a folder to put a dated file in")
@@ -34,7 +34,8 @@ class Command(base.Command):
             made = making.make(path)
         except OSError as error:
             other = f" ({error.filename})" if error.filename and not str(error.filename).endswith(".part") else ""
-            raise base.BadInput(f"No backup was made at {path}: {error.strerror or error}{other}.") from error
+            advice = "Check the free space and permissions there, or choose another PATH."
+            raise base.BadInput(f"No backup was made at {path}: {error.strerror or error}{other}. {advice}") from error
         if made.lost:
             self.stderr.write(f"Files that were already missing from storage: {len(made.lost):,}, as {made.lost[0]}.")
         if options["json"]:

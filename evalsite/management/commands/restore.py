@@ -10,7 +10,7 @@ from evaluations.management import base
 
 class Command(base.Command):
     help = "Bring back a backup from this or an earlier version, on either database. Stop the server first."
-    example = "evalsite restore /srv/backups/evalsite.tar.gz"
+    examples = ("evalsite restore /srv/backups/evalsite.tar.gz",)
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("path", metavar="PATH", type=Path, help="a file from `evalsite backup`")
@@ -25,7 +25,7 @@ class Command(base.Command):
         if options["json"]:
             self.print_json({**asdict(done), "set_aside": done.set_aside and str(done.set_aside)})
             return
-        self.say(f"Restored {done.rows:,} rows and {done.files:,} files, from {done.created_at[:16]} UTC.")
+        self.say(f"Restored {done.rows:,} rows and {done.files:,} files, from {base.minute(done.created_at)} UTC.")
         if done.set_aside:
             self.say(f"What was here before is in {done.set_aside}")
 

@@ -15,7 +15,7 @@ from evaluations.management.base import BadInput
 
 class Command(LastingCommand):
     help = "Run the web app and its worker in one process."
-    example = "evalsite serve --port 8100 --demo"
+    examples = ("evalsite serve --demo", "evalsite serve --host 0.0.0.0 --port 8100")
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
@@ -30,7 +30,8 @@ class Command(LastingCommand):
         try:
             web = server.listen(host, port)
         except (OSError, ValueError) as error:
-            raise BadInput(f"Cannot listen on {host}:{port}: {error}. Choose another --host or --port.") from error
+            cause = getattr(error, "strerror", None) or str(error).rstrip(".")
+            raise BadInput(f"Cannot listen on {host}:{port}: {cause}. Choose another --host or --port.") from error
         # On loopback, checking the host name stops other sites from reaching it through DNS tricks.
         settings.ALLOWED_HOSTS = [*settings.ALLOWED_HOSTS, host if _is_loopback(host) or settings.NAMED_HOSTS else "*"]
         if options["demo"] and demo.is_due():

@@ -10,7 +10,7 @@ from evalsite.management.lasting import LastingCommand, add_workers
 
 class Command(LastingCommand):
     help = "Run jobs, with no web server. Give it the server's settings, and access to the same storage."
-    example = "DATABASE_URL=postgresql://evalsite@db/evalsite CELERY_BROKER_URL=redis://redis evalsite worker"
+    examples = ("DATABASE_URL=postgresql://evalsite@db/evalsite CELERY_BROKER_URL=redis://redis evalsite worker",)
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_workers(parser, least=1, default=1)

@@ -10,6 +10,7 @@ from typing import Any
 from evaluations import judging
 from evaluations.errors import Problem, Refusal
 from evaluations.export import found_json, one_line, run_json
+from evaluations.failing import is_failing
 from evaluations.ingest import earlier, judged
 from evaluations.ingest.found import FoundArtifact, Item
 from evaluations.ingest.pipeline import ingest
@@ -20,7 +21,7 @@ from evaluations.management.out_log import OutLog
 from evaluations.models import Upload
 from evaluations.models.projects import DEFAULT_SLUG
 from evaluations.report import Report
-from evaluations.rubrics import INCOMPLETE, tone
+from evaluations.rubrics import INCOMPLETE
 
 _RUBRICS = {"session": "reflect", "skill": "skill", "result": "result", "output": "critic", "sprint": "sprint"}
 _WANTED = {
@@ -33,17 +34,19 @@ _WANTED = {
 
 class Command(base.StoringCommand):
     help = "Run one of the five protocols. Exits 1 on a failing verdict, and 3 on an INCOMPLETE one."
-    example = (
-        "evalsite evaluate skill ./skills/tidy --out ./reports\n  evalsite evaluate session ./sleep --save\n"
-        "  evalsite evaluate output importer.py\n  evalsite evaluate result ./analysis --run-code\n"
-        "  evalsite evaluate sprint US014.md --start --out ./qa"
+    examples = (
+        "evalsite evaluate skill ./skills/tidy --out ./reports",
+        "evalsite evaluate session ./sleep --save",
+        "evalsite evaluate output importer.py",
+        "evalsite evaluate result ./analysis --run-code",
+        "evalsite evaluate sprint US014.md --start --out ./qa",
     )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.allow_abbrev = False  # The home is made only for a spelled-out --save.
-        parser.add_argument("kind", choices=list(_RUBRICS))
+        parser.add_argument("kind", choices=list(_RUBRICS), help="what PATH is")
         parser.add_argument(
-            "paths", metavar="PATH", nargs="*", type=Path, help="for skills, default: the installed ones"
+            "paths", metavar="PATH", nargs="*", type=Path, default=[], help="for skills, default: the installed ones"
         )
         parser.add_argument("--judge", choices=["rules", "model"], default="rules", help="default: %(default)s")
         parser.add_argument(
@@ -164,5 +167,4 @@ def _exit_status(runs: list[dict[str, Any]], problems: list[Problem]) -> int:
     bands = {run["band"] for run in runs}
     if problems:
         return 2
-    failed = "BLOCKED" in bands or any(tone(band) in ("poor", "failed") for band in bands)
-    return 1 if failed else 3 if INCOMPLETE in bands else 0
+    return 1 if any(map(is_failing, bands)) else 3 if INCOMPLETE in bands else 0

@@ -21,13 +21,16 @@ from evaluations.labels import parse_labels
 from evaluations.management import base, storing
 from evaluations.models import Upload
 
-_OUTCOMES = ("created", "updated", "unchanged")
 _SETTLE = 10
 
 
 class Command(base.StoringCommand):
     help = "Store the sessions, skills and reports under these paths. The same content again adds nothing."
-    example = "evalsite ingest ./sessions --project research --label commit=1624959"
+    examples = (
+        "evalsite ingest ./sessions --project research --label commit=1624959",
+        "evalsite ingest ./skills --history",
+        "evalsite ingest ./sessions --watch",
+    )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
@@ -51,7 +54,7 @@ class Command(base.StoringCommand):
         if options["settle"] is not None:
             raise base.BadInput("--settle needs --watch.")
         if options["history"] and options["at"]:
-            raise base.BadInput("--history dates each run by its commit, so it cannot take --at.")
+            raise base.BadInput("--history dates each run by its commit, so it cannot take --at. Leave one out.")
         upload = storing.new_upload(paths, options)
         with self.progress() as progress:
             task = progress.add_task("Storing", total=None if progress.disable else count_files(paths))
@@ -62,13 +65,13 @@ class Command(base.StoringCommand):
     def _watch(self, paths: list[Path], options: dict[str, Any]) -> None:
         settle = _SETTLE if options["settle"] is None else options["settle"]
         _check_watch(paths, settle, options)
-        project, totals = storing.project_named(options["project"]), Counter(dict.fromkeys(_OUTCOMES, 0))
+        project, totals = storing.project_named(options["project"]), Counter(dict.fromkeys(base.OUTCOMES, 0))
         problems: deque[Problem] = deque(maxlen=1000)
 
         def stored(upload: Upload) -> None:
             counts = upload.counts()["run"]
-            totals.update({outcome: counts[outcome] for outcome in _OUTCOMES})
-            changed = upload.lines.filter(outcome__in=_OUTCOMES[:2]).order_by("pk")
+            totals.update({outcome: counts[outcome] for outcome in base.OUTCOMES})
+            changed = upload.lines.filter(outcome__in=base.OUTCOMES[:2]).order_by("pk")
             for outcome, kind, path in changed.values_list("outcome", "kind", "path").iterator():
                 output.print(Text(one_line(f"{outcome.title()} {kind}: {path}")), soft_wrap=True)
 
@@ -85,7 +88,7 @@ class Command(base.StoringCommand):
             self.print_json({**totals, "problems": base.as_dicts(problems)})
 
     def _report(self, upload: Upload, as_json: bool) -> None:
-        counts = {kind: {o: row[o] for o in _OUTCOMES} for kind, row in upload.counts().items() if kind != "file"}
+        counts = {kind: {o: row[o] for o in base.OUTCOMES} for kind, row in upload.counts().items() if kind != "file"}
         problems, skipped = _notices(upload, "problem"), _notices(upload, "skipped")
         if as_json:
             notices = {"problems": base.as_dicts(problems), "skipped": base.as_dicts(skipped)}
@@ -104,7 +107,7 @@ class Command(base.StoringCommand):
 
 def _check_watch(paths: list[Path], settle: float, options: dict[str, Any]) -> None:
     if options["history"] or options["at"]:
-        raise base.BadInput("--watch takes neither --history nor --at.")
+        raise base.BadInput("--watch takes neither --history nor --at. Run those in an ingest of their own.")
     if not 0 <= settle < 1e7:
         raise base.BadInput("--settle must be a number of seconds, from 0 up.")
     parse_labels(options["label"])

@@ -47,7 +47,7 @@ class Findings:
 
 class Command(base.Command):
     help = "Read and audit reports, and list sessions and skills. Nothing is stored."
-    example = "evalsite inspect ./sessions eval-report.md skills.zip"
+    examples = ("evalsite inspect ./sessions eval-report.md skills.zip",)
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("paths", metavar="PATH", nargs="+", type=Path, help="a report, a directory or an archive")
@@ -83,7 +83,7 @@ class Command(base.Command):
 
 def _run_row(run: dict[str, Any]) -> tuple[Any, ...]:
     audit = [f"{finding['code']}: {finding['message']}" for finding in run["audit"]]
-    at = run["occurred_at"][:16].replace("T", " ")
+    at = base.minute(run["occurred_at"])
     notes = "\n".join([*audit, *run["warnings"]])
     return run["name"], run["rubric"], at, run["overall"], base.band_text(run["band"]), notes
 

@@ -10,15 +10,19 @@ from evaluations.sessions import read_session
 
 class Command(base.Command):
     help = "Print a session directory's metrics as JSON. The directory is only read."
-    example = "evalsite metrics ./deep-research-sleep"
+    examples = ("evalsite metrics ./deep-research-sleep",)
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("directory", metavar="SESSION_DIR", type=Path)
+        parser.add_argument(
+            "directory", metavar="SESSION_DIR", type=Path, help="the folder with its state.db or report.md"
+        )
         parser.add_argument("--json", action="store_true", help="changes nothing: the output is always JSON")
 
     def handle(self, *args: Any, directory: Path, **options: Any) -> None:
         if cause := why_no_folder(directory):
-            self.print_json({"status": "error", "errors": [f"{directory}: {cause}"], "metrics": {}})
+            self.print_json(
+                {"status": "error", "errors": [f"{directory}: {cause} Name a session's folder."], "metrics": {}}
+            )
             sys.exit(2)
         folder = DiskFolder(directory)
         session = read_session(folder)

@@ -9,7 +9,7 @@ from evaluations.models import Project, Run, Snapshot
 
 class Command(base.StoringCommand):
     help = "Rebuild runs from their stored originals. Labels, edited times and exclusions are kept."
-    example = "evalsite reread --project research"
+    examples = ("evalsite reread --project research",)
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         base.add_project(parser)

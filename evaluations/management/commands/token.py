@@ -10,13 +10,22 @@ from evaluations.management import base, storing
 from evaluations.models import Role, Token
 from evaluations.readers.text import storable
 
+_WANTED = {
+    "create": "the token's user: evalsite token create USER",
+    "revoke": "the token by the id that `evalsite token list` gives: evalsite token revoke ID",
+}
+
 
 class Command(base.StoringCommand):
     help = "Create, list or revoke a project's API tokens. `create` makes the user and the project if need be."
-    example = "evalsite token create ci --project research --role editor\n  evalsite token revoke 3 --project research"
+    examples = (
+        "evalsite token create ci --project research --role editor",
+        "evalsite token list --project research",
+        "evalsite token revoke 3 --project research",
+    )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("action", choices=["create", "list", "revoke"])
+        parser.add_argument("action", choices=["create", "list", "revoke"], help="what to do")
         parser.add_argument("who", metavar="USER|ID", nargs="?", help="whose token to create, or which to revoke")
         base.add_project(parser)
         parser.add_argument("--role", choices=[r.name.lower() for r in Role], default="viewer", help="default: viewer")
@@ -25,16 +34,21 @@ class Command(base.StoringCommand):
 
     def handle(self, *args: Any, action: str, who: str | None, **options: Any) -> None:
         if action != "list" and not who:
-            raise base.BadInput("Name a user to create a token for, or the id of one to revoke. See --help.")
+            raise base.BadInput(f"Name {_WANTED[action]}.")
         if action == "create":
             secret = self._create(storable(who or ""), options)
-            self.print_json({"token": secret}) if options["json"] else self.stdout.write(secret)
+            if options["json"]:
+                self.print_json({"token": secret})
+            else:
+                self.stdout.write(secret)
             return
-        tokens = self.project(options["project"]).tokens.select_related("user").order_by("pk")
+        project = self.project(options["project"])
+        tokens = project.tokens.select_related("user").order_by("pk")
         if action == "revoke":
             chosen = [token.pk for token in tokens if str(token.pk) == who]
             if not tokens.filter(pk__in=chosen).delete()[0]:
-                raise base.BadInput(f"This project has no token {who}. `evalsite token list` gives the ids.")
+                listing = f"evalsite token list --project {project.slug}"
+                raise base.BadInput(f"The project {project.slug} has no token {who}. `{listing}` gives the ids.")
         rows = [_row(token) for token in tokens.all()]
         if options["json"]:
             self.print_json(rows)
