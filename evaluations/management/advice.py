@@ -11,6 +11,9 @@ from evaluations.models import Project, Run
 def on_storage(error: OSError | DatabaseError) -> str:
     if isinstance(error, OSError):
         cause = ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)
+        place = Path(str(error.filename or settings.HOME)).absolute()
+        if not (place.is_relative_to(settings.HOME) or settings.HOME.is_relative_to(place)):
+            return f"{cause}. Check that path, its permissions and its disk's free space."
     else:
         cause, code = " ".join(str(error).split()), getattr(error.__cause__, "sqlite_errorname", "")
         if connection.vendor == "postgresql":

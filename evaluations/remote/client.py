@@ -106,7 +106,8 @@ class Client:
             advice = "For a private authority, name its certificate in SSL_CERT_FILE."
             return Refusal(f"The certificate of {self.url} is not trusted: {cause.verify_message}. {advice}")
         said = str(getattr(cause, "strerror", None) or cause).rstrip(".")
-        return _Passing(f"{self.url} did not answer: {said}.", "Check the address, and that Evalsite is running there.")
+        advice = "Check the address, with its scheme and port, and that Evalsite is running there."
+        return _Passing(f"{self.url} did not answer: {said}.", advice)
 
     def _refused(self, response: urllib3.BaseHTTPResponse, answer: dict[str, Any]) -> Exception:
         status, error = response.status, answer.get("error")

@@ -53,6 +53,7 @@ def test_a_usage_error_points_to_help(call, said):
         ("gate --junit notes.txt/gate.xml", 2, "Give --junit a place that you can write to"),
         ("push . --url http://127.0.0.1:{port}", 2, "`evalsite token create`, on the server, makes one"),
         ("push . --url http://127.0.0.1:{port} --token t --retries 0", 2, "that Evalsite is running there"),
+        pytest.param(f"restore {'x' * 300}", 2, "Check that path", id="restore from a name that is too long"),
         ("changepassword nobody", 2, "Accounts: none yet. `evalsite createsuperuser` adds one"),
         ("createsuperuser --noinput", 2, "Nobody was added. See `evalsite createsuperuser --help`"),
     ],
@@ -117,6 +118,12 @@ def test_a_locked_database_is_not_blamed_on_the_disk():
         with pytest.raises(DatabaseError) as error, connection.wrap_database_errors:
             second.execute("BEGIN IMMEDIATE")
     assert advice.on_storage(error.value).startswith("Another process is writing")
+
+
+def test_a_backup_to_a_folder_that_is_not_there_yet_makes_it(tmp_path):
+    processes.run(tmp_path / "home", "export")
+    assert processes.run(tmp_path / "home", "backup", "nightly/").returncode == 0
+    assert len(list(tmp_path.glob("nightly/evalsite-*.tar.gz"))) == 1
 
 
 def test_an_option_with_no_command_is_not_taken_for_one(tmp_path):

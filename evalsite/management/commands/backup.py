@@ -1,3 +1,4 @@
+import os
 import signal
 import sys
 from argparse import ArgumentParser
@@ -16,21 +17,22 @@ from evaluations.management import base
 
 class Command(base.Command):
     help = "Copy every row, original and waiting upload, and the secret, to one file. The server can keep running."
-    examples = ("evalsite backup /srv/backups/evalsite.tar.gz",)
+    examples = ("evalsite backup /srv/backups/evalsite.tar.gz", "evalsite backup /srv/backups/")
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("path", metavar="PATH", type=Path, help="a file, or a folder to put a dated file in")
+        parser.add_argument("path", metavar="PATH", help="a file, or a folder to put a dated file in")
         base.add_json(parser)
 
     def get_ready(self) -> None:
         schema.check_services()  # It does not migrate, so a backup can come before an upgrade.
 
-    def handle(self, *args: Any, path: Path, **options: Any) -> None:
+    def handle(self, *args: Any, **options: Any) -> None:
         if "evaluations_project" not in connection.introspection.table_names():
             raise base.BadInput(f"Nothing is stored here yet. Check EVALSITE_HOME ({settings.HOME}) and DATABASE_URL.")
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # So that the unfinished file is removed.
+        path = Path(options["path"])
         try:
-            path = _destination(path)
+            path = _destination(path, is_folder=options["path"].endswith(("/", os.sep)))
             made = making.make(path)
         except OSError as error:
             other = f" ({error.filename})" if error.filename and not str(error.filename).endswith(".part") else ""
@@ -44,10 +46,10 @@ class Command(base.Command):
             self.say(f"Backed up {made.rows:,} rows and {made.files:,} files to {path}")
 
 
-def _destination(path: Path) -> Path:
-    if path.is_dir():
-        return path / f"evalsite-{timezone.now():%Y%m%d-%H%M%S}.tar.gz"
-    if path.exists() and not (path.is_file() and (not path.stat().st_size or archive.manifest_of(path))):
+def _destination(path: Path, *, is_folder: bool) -> Path:
+    if is_folder or path.is_dir():
+        path /= f"evalsite-{timezone.now():%Y%m%d-%H%M%S}.tar.gz"
+    elif path.exists() and not (path.is_file() and (not path.stat().st_size or archive.manifest_of(path))):
         raise base.BadInput(f"{path} exists and is not a backup, so it was left alone. Choose another name.")
     path.parent.mkdir(parents=True, exist_ok=True)
     return path

@@ -49,6 +49,7 @@ class Command(base.StoringCommand):
             if not tokens.filter(pk__in=chosen).delete()[0]:
                 listing = f"evalsite token list --project {project.slug}"
                 raise base.BadInput(f"The project {project.slug} has no token {who}. `{listing}` gives the ids.")
+            self.tell(f"Revoked token {who}.")
         rows = [_row(token) for token in tokens.all()]
         if options["json"]:
             self.print_json(rows)
