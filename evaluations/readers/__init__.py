@@ -19,10 +19,19 @@ from evaluations.readers import (
 )
 from evaluations.readers.document import Document, Outcome
 from evaluations.readers.text import decode
+from evaluations.rubrics import RUBRICS
 
 __all__ = ["Outcome", "read_reports", "why_no_report"]
 
-READERS = (reflect.read, reflect_narrative.read, skill.read, result.read, result_summary.read, critic.read, sprint.read)
+READERS = (
+    reflect.read,
+    reflect_narrative.read,
+    skill.read,
+    result.read,
+    result_summary.read,
+    critic.read,
+    sprint.read,
+)
 
 _FRONTMATTER = re.compile(r"\s*+---\n(.{0,5000}?)\n---", re.S)
 
@@ -41,7 +50,7 @@ def read_reports(data: bytes) -> list[Outcome]:
         except Refusal as refusal:
             outcomes.append(refusal)
     if outcomes and _is_instructions(document.text):
-        return [NotAReport("These are an agent's instructions, so the reports in them are examples.")]
+        return [NotAReport("These are an agent's instructions, so their reports are examples. Send one that it wrote.")]
     # A log may quote the blank template before the real thing.
     filled = [outcome for outcome in outcomes if not isinstance(outcome, BlankTemplate)]
     return sorted(filled or outcomes[:1], key=lambda outcome: outcome.line or 0)
@@ -63,12 +72,16 @@ def why_no_report(data: bytes) -> Refusal:
     text = decode(data)
     head = text[:2000].strip()
     if not text or text.isspace():
-        return Refusal("The file is empty.")
+        return Refusal("The file is empty. Check that the report was saved.")
     if head.count("\ufffd") > len(head) / 20:
-        return Refusal("The file is not text, so it is not a report.")
+        return Refusal("The file is not text, so it is not a report. Save it as JSON, Markdown or plain text.")
     if head.lstrip("`json \n").startswith(("{", "[")) and (fault := _json_fault(text)):
         return fault
-    return Refusal("It is not a reflect, skill, result, critic or sprint report. Another tool may have written it.")
+    *others, last = RUBRICS
+    return Refusal(
+        f"It is not a {', '.join(others)} or {last} report. Another tool may have written it. "
+        "Compare it with the formats in docs/formats.md."
+    )
 
 
 def _json_fault(text: str) -> Refusal | None:
@@ -79,5 +92,8 @@ def _json_fault(text: str) -> Refusal | None:
     if re.match(rf"(?:\s*+\[){{{limits.NESTING.value + 1}}}", text):
         return limits.NESTING.exceeded(1)
     if fragment is None and text.count("[") + text.count("{") > text.count("]") + text.count("}"):
-        return Refusal("The JSON is cut off: it ends before its closing bracket.", text.count("\n", 0, -1) + 1)
+        return Refusal(
+            "The JSON is cut off: it ends before its closing bracket. Send the whole report.",
+            text.count("\n", 0, -1) + 1,
+        )
     return fragment.refusal if fragment else None

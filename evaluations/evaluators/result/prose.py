@@ -1,4 +1,7 @@
-"""A write-up as sentences, tables and fenced blocks, from Markdown's parse tree."""
+"""A write-up as sentences, tables and fenced blocks, from Markdown's parse tree.
+
+`shared.sentences` lower-cases and hides code and file names. Here they are what is checked, so they stay.
+"""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +10,7 @@ from dataclasses import dataclass, field
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from evaluations.evaluators.skill.words import FOREIGN, FUNCTION_WORDS
+from evaluations.evaluators.shared.words import FOREIGN, FUNCTION_WORDS
 from evaluations.readers.text import normal, slug
 
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable("code")
