@@ -17,7 +17,7 @@ class Command(base.StoringCommand, changepassword.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("username", metavar="USER", help="the name that they sign in with")
 
-    def handle(self, *args: Any, username: str, **options: Any) -> str:
+    def handle(self, *args: Any, username: str, **options: Any) -> str | None:
         names = User.objects.order_by("username").values_list("username", flat=True)
         if not names.filter(username=storable(username)).exists():
             known = ", ".join(names[:20]) or "none yet"
