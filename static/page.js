@@ -42,4 +42,9 @@
   document.addEventListener("htmx:afterSwap", offline(false));
 
   document.querySelector(".sidebar [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+  // Not scrollIntoView, which would also move the page down to a tab.
+  for (const tab of document.querySelectorAll(".tabs [aria-current]")) {
+    const [own, strip] = [tab, tab.parentElement].map((element) => element.getBoundingClientRect());
+    if (own.right > strip.right) tab.parentElement.scrollLeft = own.left - strip.left - (strip.width - own.width) / 2;
+  }
 })();

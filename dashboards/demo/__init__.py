@@ -7,7 +7,7 @@ from pathlib import Path
 
 from django.conf import settings
 
-from dashboards.demo import examined, others, sessions, work
+from dashboards.demo import examined, others, sessions, trial, work
 from evaluations import edits
 from evaluations.ingest.pipeline import ingest
 from evaluations.models import Project, Upload
@@ -33,6 +33,7 @@ def load() -> Project:
         ):
             _ingest(project, folder, labels)
     examined.add(project, start)
+    trial.add(project, start)
     work.add(project)
     (settings.HOME / "demo.loaded").touch()
     return project

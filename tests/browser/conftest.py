@@ -1,11 +1,14 @@
 """A real `evalsite serve` process, and a real Chromium signed in to it."""
 
 import itertools
+import json
+from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests import chromium, processes
+from tests.browser.flaws import WIDE
 
 expect.set_options(timeout=30_000)
 _numbers = itertools.count(1)
@@ -36,6 +39,31 @@ def signed_in(server, browser):
     state = page.context.storage_state()
     page.close()
     return state
+
+
+@pytest.fixture(scope="package")
+def bare_site(tmp_path_factory):
+    with processes.serve(tmp_path_factory.mktemp("site") / "home") as running:
+        yield running
+
+
+@pytest.fixture(scope="package")
+def site(bare_site, browser):
+    """A server with awkward names, and a tab for each kind of visitor."""
+    tabs = {
+        role: browser.new_page(base_url=bare_site.url, viewport={"width": WIDE, "height": 900})
+        for role in ("admin", "viewer", "outsider", "stranger", "first")
+    }
+    tabs["first"].goto(bare_site.welcome)  # The link stops working with the first account.
+    code = "from tests.browser.awkward import fill; fill()"
+    filled = processes.run(bare_site.home, "shell", "--verbosity", "0", "--command", code)
+    assert filled.returncode == 0, filled.stderr
+    made = json.loads(filled.stdout)
+    for role, key in made["sessions"].items():
+        tabs[role].context.add_cookies([{"name": "evalsite_session", "value": key, "url": bare_site.url}])
+    yield SimpleNamespace(examples=made["examples"], **tabs)
+    for tab in tabs.values():
+        tab.close()
 
 
 @pytest.fixture

@@ -1,37 +1,10 @@
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser.actions import chart_points
 
 DEMO = "/p/synthetic-demo/"
-PAGES = (
-    "",
-    "runs/",
-    "runs/1/",
-    "trends/",
-    "sessions/",
-    "sessions/1/",
-    "skills/",
-    "audit/",
-    "uploads/",
-    "uploads/1/",
-    "shifts/",
-    "compare/",
-    "compare/?run=1,2,3,4,5,6",
-    "compare/groups/?a-since=2000-01-01&b-since=2000-01-01",
-    "bugs/",
-    "bugs/triage/",
-    "recommendations/",
-    "recommendations/?view=table",
-    "people/",
-    "people/1/",
-    "my-work/",
-    "judges/",
-    "skills/62/",
-    "versions/1/by-hand/",
-)
 
 
 def test_filters_live_in_the_address_and_back_works(page):
@@ -76,11 +49,3 @@ def test_plotly_loads_only_with_a_chart_compressed_and_cached(page):
     expect(chart_points(page)).to_have_count(60)
     assert responses[0].headers["content-encoding"] == "gzip"
     assert "immutable" in responses[0].headers["cache-control"]
-
-
-@pytest.mark.parametrize("width", [375, 900])
-def test_nothing_runs_off_a_narrow_screen(page, width):
-    page.set_viewport_size({"width": width, "height": 800})
-    for path in PAGES:
-        assert page.goto(DEMO + path).ok
-        assert page.evaluate("() => document.documentElement.scrollWidth") <= width, path
