@@ -92,7 +92,7 @@ class RunForm(forms.Form):
 
 
 class ProjectForm(forms.Form):
-    name = forms.CharField(max_length=100, widget=forms.TextInput({"autofocus": True}))
+    name = forms.CharField(max_length=100)
 
     def clean_name(self) -> str:
         name: str = self.cleaned_data["name"]

@@ -6,9 +6,10 @@ WIDE, TABLET, PHONE = 1200, 768, 375
 _AXE = """async (options) => (await axe.run({ ...options, resultTypes: ["violations"] })).violations
   .flatMap(({ id, nodes }) => nodes.filter(({ impact }) => ["serious", "critical"].includes(impact))
   .map(({ target, failureSummary }) => `${id} at ${target}: ${failureSummary}`))"""
-# Past the screen's edge or a card's, unless something in between scrolls or clips it.
-_OVERFLOW = """() => [document.documentElement, ...document.querySelectorAll(".card, .notice, .stat")]
-  .filter((box) => box.scrollWidth > box.clientWidth + 1 && getComputedStyle(box).overflowX === "visible")
+# Past the screen's edge or a card's. A table may scroll sideways in its box, but only on a narrow screen.
+_OVERFLOW = """(wide) => [document.documentElement, ...document.querySelectorAll(".card, .notice, .scroll, .board")]
+  .filter((box) => box.scrollWidth > box.clientWidth + 1)
+  .filter((box) => wide || getComputedStyle(box).overflowX === "visible")
   .map((box) => `overflow of ${box.scrollWidth - box.clientWidth} px in ${box.cloneNode().outerHTML}`)"""
 _SETTLED = """(theme) => document.documentElement.dataset.theme === theme && [...document.querySelectorAll(".plot")]
   .every((plot) => Math.abs(plot.querySelector("svg")?.width.baseVal.value - plot.clientWidth) < 2)"""
@@ -29,7 +30,7 @@ def flaws(page):
         page.emulate_media(color_scheme=theme)
         page.wait_for_function(_SETTLED, arg=theme)
         barriers = [] if options is None else page.evaluate(_AXE, options)
-        found += [f"{theme}, {width} px: {flaw}" for flaw in barriers + page.evaluate(_OVERFLOW)]
+        found += [f"{theme}, {width} px: {flaw}" for flaw in barriers + page.evaluate(_OVERFLOW, width == WIDE)]
     page.set_viewport_size({"width": WIDE, "height": 900})
     page.emulate_media(color_scheme="light")
     return found
