@@ -52,6 +52,7 @@ class EmailForm(forms.ModelForm):  # type: ignore[type-arg]
 class PasswordForm(PasswordChangeForm):
     def __init__(self, request: HttpRequest, user: User, data: Any) -> None:
         super().__init__(user, data)
+        self.fields["old_password"].widget.attrs["autofocus"] = False  # It would scroll past the form above.
         self._request = request
 
     def clean_old_password(self) -> str:

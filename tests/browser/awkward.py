@@ -118,7 +118,7 @@ def _examples(project, bug, advice):
     return {
         **{kind: [artifact.pk] for kind, artifact in artifacts.items()},
         "skill": [artifacts["skill"].pk, f"{artifacts['skill'].get_absolute_url()}?view=rendered"],
-        "run": sorted(firsts.values()),
+        "run": [run, *(pk for (_, judge), pk in firsts.items() if judge == "rules")],
         "run-edit": [run],
         "run-delete": [run],
         "compare": [at("compare", f"run={run},{run + 9},{firsts['reflect', 'rules']}")],

@@ -23,6 +23,7 @@ _LOOKS = (
 
 
 def flaws(page):
+    """Leaves the page blank, wide and light, ready for the next address."""
     page.evaluate(AXE_SCRIPT)  # Through the debugger, so the page's Content-Security-Policy stays in force.
     found = []
     for theme, width, options in _LOOKS:
@@ -31,6 +32,7 @@ def flaws(page):
         page.wait_for_function(_SETTLED, arg=theme)
         barriers = [] if options is None else page.evaluate(_AXE, options)
         found += [f"{theme}, {width} px: {flaw}" for flaw in barriers + page.evaluate(_OVERFLOW, width == WIDE)]
+    page.evaluate("() => document.body.replaceChildren()")  # Or its charts would be drawn twice more.
     page.set_viewport_size({"width": WIDE, "height": 900})
     page.emulate_media(color_scheme="light")
     return found

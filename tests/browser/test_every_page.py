@@ -34,7 +34,7 @@ def test_the_api_reference_with_a_route_open(site):
     site.stranger.goto(reverse("api-docs"))
     site.stranger.get_by_text("Change Project").click()
     site.stranger.get_by_role("button", name="Try it out").click()
-    assert not (found := flaws(site.stranger)), "\n".join(found)
+    assert flaws(site.stranger) == []
 
 
 def test_someone_in_no_project(site):
@@ -43,7 +43,7 @@ def test_someone_in_no_project(site):
     assert flaws(site.outsider) == []
 
 
-@pytest.mark.parametrize("address", ["recommendations/", "bugs/"])
+@pytest.mark.parametrize("address", ["recommendations/?view=table", "bugs/"])
 def test_what_a_viewer_sees_in_place_of_controls(site, address):
     assert site.viewer.goto(HOME + address).ok
     assert flaws(site.viewer) == []
@@ -117,11 +117,11 @@ def test_a_new_route_cannot_be_left_out(settings):
         ("<button></button>", "light, 1200 px: button-name"),
         ("<p style='color: #222'>Lost in the dark</p>", "dark, 1200 px: color-contrast"),
         (f"<p class='tight'>{'wide ' * 12}</p>", "dark, 375 px: overflow"),
+        (f"<div class='scroll tight' tabindex=0>{'wide ' * 60}</div>", "light, 1200 px: overflow"),
     ],
-    ids=["unnamed", "dim", "wide"],
+    ids=["unnamed", "dim", "wide", "scrolling"],
 )
 def test_a_planted_flaw_is_found(site, html, flaw):
     site.admin.goto(reverse("project-new"))
     site.admin.locator("main form").evaluate("(form, html) => form.insertAdjacentHTML('beforeend', html)", html)
-    found = flaws(site.admin)
-    assert found[0].startswith(flaw)
+    assert flaws(site.admin)[0].startswith(flaw)
