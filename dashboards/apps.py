@@ -5,10 +5,9 @@ class DashboardsConfig(AppConfig):
     name = "dashboards"
 
     def ready(self) -> None:
-        from dashboards.alerts import noticing
-        from dashboards.work import grouping, upkeep
+        from dashboards.work import grouping, looking, upkeep
         from evaluations import signals
 
         signals.runs_stored.connect(grouping.group_runs)
         signals.project_changed.connect(upkeep.bring_up_to_date)
-        signals.project_changed.connect(noticing.look_later)
+        signals.project_changed.connect(looking.look_later)

@@ -13,8 +13,8 @@ from dashboards.models import Occurrence, Topic
 from dashboards.work.mentions import Mentions
 from dashboards.work.ranking import NEEDS_WORK, ranked, topics_of
 from dashboards.work.spread import Spread, hits, spreads
-from evaluations.export import printable, timestamp
 from evaluations.models import Run
+from evaluations.printing import printable, timestamp
 from evaluations.writers.parts import blocks, one_line, section, table
 
 MATRIX_RUNS = 12

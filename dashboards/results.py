@@ -10,8 +10,9 @@ from dashboards.filters import Series, all_series, pick_series
 from dashboards.frames import run_frame
 from dashboards.models import Topic
 from dashboards.work.spread import Spread
-from evaluations.export import run_json, timestamp
+from evaluations.export import run_json
 from evaluations.models import Project, Run
+from evaluations.printing import timestamp
 from evaluations.rubrics import RUBRICS
 
 if TYPE_CHECKING:

@@ -9,6 +9,7 @@ from django.core.signals import got_request_exception
 from django.db import InterfaceError, OperationalError
 from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
 
 from dashboards.api import errors
 
@@ -54,6 +55,8 @@ def middleware(get_response: Handler) -> Handler:
         options: dict[str, Any] = {"status": status, "headers": {"Retry-After": "10"}}
         if request.headers.get("Accept") == "application/json":
             return JsonResponse({"error": message}, **options)
+        if "text/html" in request.headers.get("Accept", ""):  # Without the request, so it needs no database.
+            return HttpResponse(render_to_string("503.html", {"status": status, "message": message}), **options)
         return HttpResponse(message, content_type="text/plain; charset=utf-8", **options)
 
     return respond

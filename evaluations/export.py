@@ -3,41 +3,25 @@
 import csv
 import io
 import json
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
-from datetime import UTC, datetime
 from itertools import islice
 from typing import Any
 
 from django.db.models import QuerySet
 
 from evaluations.ingest.carried import unpacked
-from evaluations.ingest.exports import FORMAT, FORMAT_FIELD, seal
+from evaluations.ingest.export_seal import FORMAT, FORMAT_FIELD, seal
 from evaluations.ingest.found import FoundRun, ImportedRun
 from evaluations.ingest.keys import keys_of
 from evaluations.models import Label, Run
+from evaluations.printing import printable, timestamp
 from evaluations.report import Report
 from evaluations.rubrics import RUBRICS
 
 _CHUNK = 400
 _COLUMNS = ("id", "rubric", "judge", "name", "subject", "occurred_at", "overall", "default_overall", "band", "severity")
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def timestamp(moment: datetime) -> str:
-    return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-
-
-def printable(text: str) -> str:
-    """Control characters spelled out, so that a terminal shows them instead of obeying them."""
-    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
-
-
-def one_line(text: str) -> str:
-    """For a line of its own, where a line break could pass for the command's next message."""
-    return printable(text).replace("\n", "\\n")
 
 
 def _whole(value: float | None) -> float | None:

@@ -5,8 +5,8 @@ from html import escape
 from typing import Any
 
 from dashboards.models import Alert
-from evaluations.export import printable, timestamp
 from evaluations.models import Project
+from evaluations.printing import printable, timestamp
 
 _LISTED = 20
 

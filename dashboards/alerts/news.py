@@ -15,8 +15,8 @@ from dashboards.models import Alert, Event, Occurrence, Person, Topic
 from dashboards.shifts import Reviewed, standing_shifts
 from dashboards.work import verdicts
 from evaluations.errors import quote
-from evaluations.export import timestamp
 from evaluations.models import Project
+from evaluations.printing import timestamp
 from evaluations.report import fingerprint
 
 RECENT = timedelta(days=7)  # News that rests on older runs is history.

@@ -2,9 +2,7 @@
 
 from collections import defaultdict
 from datetime import timedelta
-from typing import Any
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models import Count
 from django.utils import timezone
@@ -16,13 +14,6 @@ from evaluations.models import Job, Project
 
 _MOST_SEPARATE = 3  # More at once go as one message.
 _MOST_A_MINUTE = 10  # After this many messages to one place, news waits a while and gathers.
-
-
-def look_later(project: Project, **_: Any) -> None:
-    """Call inside the transaction that makes a change, holding the project's lock."""
-    has_listeners = project.channels.exists() or (settings.SENDS_EMAIL and project.people.exists())
-    if has_listeners and not project.jobs.filter(kind="notice", status=Job.Status.QUEUED).exists():
-        jobs.create(project, "notice")
 
 
 def _is_busy(project: Project) -> bool:

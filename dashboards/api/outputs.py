@@ -8,7 +8,7 @@ from ninja.renderers import JSONRenderer
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainSerializer, WithJsonSchema
 from pydantic_core import to_json
 
-from evaluations.export import timestamp
+from evaluations.printing import timestamp
 
 Time = Annotated[datetime, PlainSerializer(timestamp), WithJsonSchema({"type": "string", "format": "date-time"})]
 Name = Annotated[str, BeforeValidator(str)]  # Of a user or a person.

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from typing import Any
 from xml.etree import ElementTree
 
-from evaluations.export import printable
+from evaluations.printing import printable
 
 Json = dict[str, Any]
 _BUDGET = 25_000  # Characters for each of the two lists, since a comment on GitHub holds 65,536.

@@ -6,9 +6,8 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from dashboards.alerts import noticing
 from dashboards.models import Event, Topic
-from dashboards.work import owners, upkeep
+from dashboards.work import looking, owners, upkeep
 from evaluations.errors import Refusal, quote
 
 LABELS = {
@@ -78,7 +77,7 @@ def _apply(topic: Topic, author: str, changes: dict[str, Any]) -> None:
         Event.objects.create(topic=topic, author=author, field=field, text=text, version=topic.version)
     topic.save()
     upkeep.review(Topic.objects.filter(pk=topic.pk))
-    noticing.look_later(topic.project)
+    looking.look_later(topic.project)
     topic.refresh_from_db()
 
 

@@ -13,7 +13,7 @@ from evaluations.errors import Refusal, quote
 from evaluations.files import File
 from evaluations.ingest import carried
 from evaluations.ingest.export_schema import Row
-from evaluations.ingest.exports import FORMAT, FORMAT_FIELD, seal
+from evaluations.ingest.export_seal import FORMAT, FORMAT_FIELD, seal
 from evaluations.ingest.found import ImportedRun, Moment
 from evaluations.ingest.keys import key_from
 from evaluations.labels import parse_labels

@@ -9,11 +9,10 @@ from typing import IO, Any
 from evaluations import limits
 from evaluations.errors import Problem, Refusal, quote
 from evaluations.files import File
+from evaluations.ingest.export_seal import FORMAT_FIELD
 from evaluations.ingest.found import Item, problem_from
 from evaluations.readers.text import decode, detect_encoding, storable
-from evaluations.report import fingerprint
 
-FORMAT_FIELD, FORMAT = "evalsite_export", 1
 SUFFIXES = (".json", ".jsonl")
 
 _OPENING = re.compile(r"\s*+(?:```\w*+\s*+)?(\[)?(\s*+)(?=\{)")
@@ -21,16 +20,6 @@ _BETWEEN = re.compile(r"[\s,]*+")
 _MARK = re.compile(rf'"{FORMAT_FIELD}"\s*+:')
 _MOST_BAD_ROWS = 10_000
 _HEAD = 256 * 1024
-_SEALED = (
-    *("rubric", "judge", "name", "subject", "occurred_at", "scores", "justifications", "reported", "previous_overall"),
-    *("metrics", "reported_metrics", "bugs", "recommendations", "details", "warnings", "stated"),
-)
-
-
-def seal(row: dict[str, Any]) -> str:
-    """Shows whether a row was edited since its export. Labels, exclusion and whatever is recomputed do not count."""
-    text = json.dumps([row.get(name) for name in _SEALED])
-    return fingerprint(json.loads(text, parse_int=float))[:16]  # Tools such as jq write 8.0 as 8.
 
 
 def is_export(file: File, *, named: bool = False) -> bool:

@@ -18,10 +18,10 @@ from rich.text import Text
 
 from evaluations import schema
 from evaluations.errors import Problem, Refusal
-from evaluations.export import one_line, printable
 from evaluations.management import advice, usage
 from evaluations.models import Project
 from evaluations.models.projects import DEFAULT_SLUG
+from evaluations.printing import one_line, printable
 from evaluations.rubrics import tone
 
 OUTCOMES = ("created", "updated", "unchanged")

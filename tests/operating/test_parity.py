@@ -110,3 +110,5 @@ def test_the_upload_page_says_when_the_machine_is_at_fault(client, monkeypatch, 
     client.raise_request_exception = False
     answer = client.post("/p/default/uploads/", {"text": "A report"}, headers={"Accept": "application/json"})
     assert (answer.status_code, said in answer.json()["error"]) == (status, True)
+    page = client.post("/p/default/uploads/", {"text": "A report"}, headers={"Accept": "text/html"})
+    assert (page.status_code, f"Error {status}" in page.text, said in page.text) == (status, True, True)

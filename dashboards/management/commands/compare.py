@@ -7,9 +7,9 @@ from dashboards import comparison, results
 from dashboards.comparison import Cell
 from dashboards.templatetags.display import delta, value
 from evaluations.errors import Refusal
-from evaluations.export import printable
 from evaluations.management import base
 from evaluations.models import Run
+from evaluations.printing import printable
 
 _IDS = "`evalsite trend` and `evalsite export` print the ids."
 

@@ -8,10 +8,9 @@ from dashboards.gate import writing
 from dashboards.gate.rules import CHECKS, USUAL_CHECKS
 from dashboards.gate.running import CHOOSING, DEMANDING, run_gate, understood
 from evalsite import home
-from evaluations.management import advice, base
+from evaluations.management import advice, base, server
 from evaluations.models.projects import DEFAULT_SLUG
 from evaluations.readers.text import storable
-from evaluations.remote import options as server
 from evaluations.rubrics import RUBRICS
 
 _LOCALLY = "To gate the local home instead, run: EVALSITE_URL= evalsite gate"

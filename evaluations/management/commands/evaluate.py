@@ -2,24 +2,24 @@ import sys
 from argparse import ArgumentParser
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from evaluations import judging
 from evaluations.errors import Problem, Refusal
-from evaluations.export import found_json, one_line, run_json
+from evaluations.export import found_json, run_json
 from evaluations.failing import is_failing
 from evaluations.ingest import earlier, judged
 from evaluations.ingest.found import FoundArtifact, Item
 from evaluations.ingest.pipeline import ingest
-from evaluations.judges.follow_up import follow
 from evaluations.management import base, choosing, protocols, storing, verdicts
 from evaluations.management.out_folder import OutFolder
 from evaluations.management.out_log import OutLog
 from evaluations.models import Upload
 from evaluations.models.projects import DEFAULT_SLUG
+from evaluations.printing import one_line
 from evaluations.report import Report
 from evaluations.rubrics import INCOMPLETE
 
@@ -122,12 +122,10 @@ class Command(base.StoringCommand):
             except Refusal as refusal:
                 self.problems.append(Problem(item.path, str(refusal)))
             else:
-                if report.version:
-                    report = follow(replace(report, date=found.moment.at), self._earlier(found, report))
+                run = judging.run_of(report, item.path, found.moment, found.originals, partial(self._earlier, found))
                 if self.log:
-                    self.log.add(report, found.originals)
-                run = judged.judged_run(report, item.path, found.moment, found.originals)
-                self.reports[place] = report
+                    self.log.add(run.report, found.originals)
+                self.reports[place] = run.report
                 self.runs.append(found_json(run, found.metrics) | ({"subject": found.key} if report.version else {}))
                 self.unread += item.problems
                 yield Item(item.path, found, [run])

@@ -11,7 +11,6 @@ from typing import Any
 from rich.text import Text
 
 from evaluations.errors import Problem
-from evaluations.export import one_line
 from evaluations.files import why_no_folder
 from evaluations.ingest.discover import Search, count_files
 from evaluations.ingest.found import Item
@@ -20,6 +19,7 @@ from evaluations.ingest.watch import Watch
 from evaluations.labels import parse_labels
 from evaluations.management import base, storing
 from evaluations.models import Upload
+from evaluations.printing import one_line
 
 _SETTLE = 10
 

@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from evaluations.errors import Problem
-from evaluations.export import found_json, timestamp
+from evaluations.export import found_json
 from evaluations.ingest.discover import Search, count_files
 from evaluations.ingest.found import Item
 from evaluations.ingest.matching import SkillIndex
 from evaluations.limits import human_size
 from evaluations.management import base
+from evaluations.printing import timestamp
 from evaluations.report import Report
 from evaluations.rubrics import RUBRICS
 

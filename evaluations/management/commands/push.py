@@ -7,13 +7,12 @@ from typing import Any
 from rich.progress import DownloadColumn
 
 from evaluations.errors import Problem
-from evaluations.export import timestamp
 from evaluations.labels import parse_labels
 from evaluations.limits import human_size
-from evaluations.management import base, storing
+from evaluations.management import base, server, storing
+from evaluations.printing import timestamp
 from evaluations.readers.dates import parse_date
 from evaluations.readers.text import storable
-from evaluations.remote import options as server
 from evaluations.remote import uploading
 from evaluations.remote.client import Client
 from evaluations.remote.commits import commits_of
