@@ -202,9 +202,9 @@ def why_no_folder(path: Path) -> str | None:
     try:
         return None if stat.S_ISDIR(path.stat().st_mode) else "This is not a folder."
     except (FileNotFoundError, NotADirectoryError):
-        return "There is no such file or folder."
+        return "There is no such file or folder. Check the path."
     except OSError as error:
-        return f"It cannot be read: {error.strerror}."
+        return f"It cannot be read: {error.strerror}. Check the path and its permissions."
 
 
 def clean_name(name: str) -> str:

@@ -27,7 +27,8 @@ def check_services() -> None:
     try:
         storages["default"]
     except Exception as error:  # The backend is someone else's code.
-        raise Refusal(f"EVALSITE_STORAGE or EVALSITE_STORAGE_OPTIONS cannot be used: {error}") from error
+        cause = f"EVALSITE_STORAGE or EVALSITE_STORAGE_OPTIONS cannot be used: {str(error).rstrip('.')}."
+        raise Refusal(f"{cause} Correct or unset them.") from error
     if connection.vendor == "postgresql":
         try:
             connection.ensure_connection()
@@ -101,7 +102,8 @@ def _copy_to(path: Path) -> None:
         draft.replace(path)
     except (OSError, sqlite3.Error) as error:
         draft.unlink(missing_ok=True)
-        raise Refusal(f"The database could not be copied to {path}, so it was not upgraded: {error}.") from error
+        cause = f"The database could not be copied to {path}, so it was not upgraded: {error}."
+        raise Refusal(f"{cause} Make room there, and start again.") from error
 
 
 def get_ready() -> None:

@@ -5,4 +5,5 @@ from django.dispatch import Signal
 # Sent inside the transaction, with `project` and `runs`: those whose report or time is new.
 runs_stored = Signal()
 # Sent inside the transaction that ends an upload, an edit or a deletion, with `project`.
+# `only_added`, if given and true, says that no stored report was replaced or deleted.
 project_changed = Signal()

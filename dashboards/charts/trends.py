@@ -25,7 +25,7 @@ def overall(frame: pd.DataFrame, rubric: Rubric, height: int = 340) -> Chart:
         for run in shown.itertuples()
     ]
     marker = {"size": 9 if len(shown) < 150 else 5, "line": {"color": SURFACE}}
-    each = {
+    each: dict[str, list[Any]] = {
         "text": hover,
         "marker.color": [tone_colour(tone(band)) for band in shown["band"].tolist()],
         "marker.symbol": ["diamond-open" if partial else "circle" for partial in shown["partial"]],

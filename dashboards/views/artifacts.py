@@ -17,6 +17,7 @@ from evaluations import edits, judging
 from evaluations.errors import Refusal
 from evaluations.evaluators import EXAMINED_KINDS
 from evaluations.models import Artifact, Project, Run, Snapshot
+from evaluations.planner import lacking
 from evaluations.skills import split_frontmatter
 
 
@@ -68,7 +69,7 @@ def skills(request: HttpRequest, project: Project) -> HttpResponseBase:
     context |= {
         "rows": rows,
         "ranking": [(skill, shown.get(skill.latest), _weakest(shown.get(skill.latest))) for skill in rows],
-        "unlinked": runs.filter(artifact=None).prefetch_related("labels").order_by("-occurred_at", "-pk")[:50],
+        "unlinked": lacking(runs, "artifact").prefetch_related("labels").order_by("-occurred_at", "-pk")[:50],
     }
     return page(request, project, "skills/list.html", context)
 

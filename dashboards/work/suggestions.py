@@ -51,17 +51,17 @@ def method() -> "Method":
 def suggestions(project: Project, kind: str) -> dict[int, list[Suggestion]]:
     chosen, ruled_out = method(), _ruled_out(project, kind)
     nearest = caching.remembered(project, ("nearest", kind, chosen.name), lambda: _nearest(project, kind, chosen))
-    # Most lists stay as they are, and building them all anew would slow every page.
     doubted = {topic for pair in ruled_out for topic in pair}
-    return {
-        topic: (
-            [one for one in found if frozenset((topic, one.topic)) not in ruled_out] if topic in doubted else found
-        )[:SHOWN]
-        for topic, found in nearest.items()
-    }
+
+    def best(topic: int, others: list[tuple[int, float]]) -> list[Suggestion]:
+        if topic in doubted:
+            others = [pair for pair in others if frozenset((topic, pair[0])) not in ruled_out]
+        return [Suggestion(other, score, score >= chosen.likely) for other, score in others[:SHOWN]]
+
+    return {topic: best(topic, others) for topic, others in nearest.items()}
 
 
-def _nearest(project: Project, kind: str, chosen: "Method") -> dict[int, list[Suggestion]]:
+def _nearest(project: Project, kind: str, chosen: "Method") -> dict[int, list[tuple[int, float]]]:
     from dashboards.analysis.similarity import neighbours
 
     # One text for each mask is enough, and the newest come first.
@@ -69,11 +69,7 @@ def _nearest(project: Project, kind: str, chosen: "Method") -> dict[int, list[Su
     seen = Wording.objects.filter(said, project=project, topic__kind=kind)
     latest = seen.values("topic", "mask").annotate(newest=Max("pk")).order_by("-newest").values("newest")[:MOST_TEXTS]
     rows = Wording.objects.filter(pk__in=latest).order_by("pk").values_list("topic", "text", "context")
-    nearest = neighbours(tuple((topic, f"{text} {context}"[:2000]) for topic, text, context in rows), chosen)
-    return {
-        topic: [Suggestion(other, score, score >= chosen.likely) for other, score in found]
-        for topic, found in nearest.items()
-    }
+    return neighbours(tuple((topic, f"{text} {context}"[:2000]) for topic, text, context in rows), chosen)
 
 
 def _ruled_out(project: Project, kind: str) -> set[frozenset[int]]:

@@ -9,8 +9,9 @@ from dashboards.work import verdicts
 from evaluations.models import Project
 
 
-def bring_up_to_date(project: Project, **_: Any) -> None:
-    _forget_unused(project)
+def bring_up_to_date(project: Project, only_added: bool = False, **_: Any) -> None:
+    if not only_added:
+        _forget_unused(project)
     review(project.topics.all())
 
 

@@ -9,6 +9,7 @@ from django.core.management.color import no_style
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 
+from evaluations import planner
 from evaluations.schema import Step
 
 Models = dict[str, Any]  # By table.
@@ -65,5 +66,6 @@ def begin(models: Models) -> None:
 def finish(models: Models) -> None:
     connection.check_constraints()
     with connection.cursor() as cursor:
-        for statement in (*connection.ops.sequence_reset_sql(no_style(), list(models.values())), "ANALYZE"):
+        for statement in connection.ops.sequence_reset_sql(no_style(), list(models.values())):
             cursor.execute(statement)
+    planner.after_loading()

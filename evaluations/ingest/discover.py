@@ -22,7 +22,7 @@ from evaluations.skills import skill_file
 
 _SESSION_FOLDERS = ("sources", "notes", "evidence")
 _SESSION_FILES = ("report.md", "journal.md", "state.json", "state.db", "state.db-wal", "state.db-shm")
-NOTHING = "No session, skill or report was found in it."
+NOTHING = "No session, skill or report was found in it. Give a folder with a state.db, a SKILL.md or a report."
 _EXAMPLE = "A report inside a skill is taken for its example. To store it, upload that file by itself."
 
 

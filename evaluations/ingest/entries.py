@@ -69,4 +69,5 @@ def refusing_damage(what: str) -> Iterator[None]:
     except (*_DAMAGE, OSError) as error:
         if isinstance(error, OSError) and error.errno not in (None, EINVAL):
             raise  # The machine's fault, such as a full disk, and not the file's.
-        raise Refusal(f"The {what} is damaged, cut off, or not zip or tar: {str(error)[:200].rstrip('.')}.") from error
+        cause = str(error)[:200].rstrip(".")
+        raise Refusal(f"The {what} is damaged, cut off, or not zip or tar: {cause}. Pack it again.") from error

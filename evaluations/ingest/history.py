@@ -38,7 +38,12 @@ def history(path: Path) -> Iterator[Item]:
             within = "" if repo.bare else "/".join(path.resolve().relative_to(Path(repo.path).resolve()).parts)
             yield from _History(repo, within, shown).versions()
     except errors.NotGitRepository:
-        yield Item(shown, problems=[Problem(shown, "--history needs a git repo, and this is not in one.")])
+        yield Item(
+            shown,
+            problems=[
+                Problem(shown, "--history needs a git repo, and this is not in one. Name a clone, or leave that out.")
+            ],
+        )
     except Refusal as refusal:
         yield Item(shown, problems=[Problem(shown, str(refusal))])
     except (UnsupportedExtension, UnsupportedVersion) as error:

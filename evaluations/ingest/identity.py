@@ -76,8 +76,8 @@ def _marks(prepared: Prepared) -> list[str]:
     """All that `twin_of` goes by."""
     marks: list[str] = []
     for run, files in zip(prepared.item.runs, prepared.run_files, strict=True):
-        narrative = run.narrative_digest if isinstance(run, ImportedRun) else run.narrative and run.narrative.digest
-        marks += filter(None, (run.digest, place_of(run, files), narrative))
+        marks += [run.digest, place_of(run, files), *([run.narrative.digest] if run.narrative else [])]
+        marks += [run.narrative_digest] if isinstance(run, ImportedRun) and run.narrative_digest else []
     return marks
 
 

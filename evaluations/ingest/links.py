@@ -10,6 +10,7 @@ from evaluations.ingest.keys import run_with
 from evaluations.ingest.matching import Graded, SkillIndex, run_before
 from evaluations.judges import rules
 from evaluations.models import Project, Run
+from evaluations.planner import lacking
 from evaluations.rubrics import RUBRICS
 
 _IMPORTED = Q(revision__place__endswith=IMPORTED_MARK)
@@ -23,7 +24,7 @@ def link(project: Project) -> None:
 
 def _link_skills(project: Project) -> None:
     rubrics = [key for key, rubric in RUBRICS.items() if rubric.grades == "skill"]
-    loose = project.runs.filter(rubric__in=rubrics, snapshot=None)
+    loose = lacking(project.runs.filter(rubric__in=rubrics), "snapshot")
     # A rules report that matched no version when it was stored is of a text that is not here.
     loose = loose.exclude(judge=rules.NAME).exclude(_IMPORTED).select_related("revision")
     skills = {skill.key: skill for skill in project.artifacts.filter(kind="skill")} if loose.exists() else {}
@@ -40,7 +41,7 @@ def _link_skills(project: Project) -> None:
 
 def _link_imported(project: Project) -> None:
     """An export says which run each follows, so nothing is guessed."""
-    loose = project.runs.filter(_IMPORTED, previous=None, previous_overall__isnull=False)
+    loose = lacking(project.runs.filter(_IMPORTED, previous_overall__isnull=False), "previous")
     for pk in list(loose.values_list("pk", flat=True)):
         run = Run.objects.select_related("revision").get(pk=pk)
         key = run.report.details[DETAIL]["previous"]

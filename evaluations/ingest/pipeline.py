@@ -6,10 +6,10 @@ from contextlib import suppress
 from itertools import groupby, islice
 
 from django.conf import settings
-from django.db import DatabaseError, OperationalError, connection, transaction
+from django.db import DatabaseError, OperationalError, transaction
 from django.utils import timezone
 
-from evaluations import originals, signals
+from evaluations import originals, planner, signals
 from evaluations.ingest.discover import Search
 from evaluations.ingest.found import Item, problem_from
 from evaluations.ingest.identity import plainly_new
@@ -50,7 +50,7 @@ def ingest(
                 upload.finished_at = timezone.now() if is_last else None
                 _write(upload, batch, upload.files_total if is_last else files_done)
                 if is_last:
-                    settle(upload.project)
+                    settle(upload.project, only_added=not upload.summary["updated"])
                 before_commit(is_last)
             # Content that was known in other bytes, or that could not be stored, got no row.
             originals.discard(upload.project, (sha256 for prepared in batch for sha256 in prepared.hashes))
@@ -60,16 +60,15 @@ def ingest(
                 settle(upload.project)
         raise
     if upload.items_done >= _BULK_ITEMS:
-        with connection.cursor() as cursor:
-            cursor.execute("ANALYZE")
+        planner.after_loading()
 
 
-def settle(project: Project) -> None:
+def settle(project: Project, *, only_added: bool = False) -> None:
     """Make the links that are now possible, and tell other apps."""
     with transaction.atomic():
         project.lock()
         link(project)
-        signals.project_changed.send(Project, project=project)
+        signals.project_changed.send(Project, project=project, only_added=only_added)
 
 
 def _batches(upload: Upload, items: Iterator[Item]) -> Iterator[tuple[list[Prepared], bool]]:

@@ -1,5 +1,7 @@
 """Where a skill's path starts, so that it is the same from a checkout, a download or an archive."""
 
+import os
+
 from evaluations.files import DiskFolder, Folder, clean_name
 from evaluations.skills import skill_file
 
@@ -10,7 +12,7 @@ def find(top: Folder) -> tuple[Folder, str]:
     """The folder at or under `top` that paths start from, and that folder's own path from the repo's root."""
     if isinstance(top, DiskFolder):
         for parent in (top.path, *top.path.parents):
-            if (parent / ".git").exists():
+            if os.path.exists(parent / ".git"):  # noqa: PTH110  (unlike Path's, it does not raise if forbidden)
                 return top, clean_name("/".join(top.path.relative_to(parent).parts))
     folder = top
     if _is_container(top):

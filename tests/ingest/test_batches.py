@@ -3,6 +3,7 @@
 import io
 
 import pytest
+from django.db import connection
 
 from dashboards.models import Occurrence
 from evalsite.storage import DurableStorage
@@ -56,3 +57,33 @@ def test_a_batch_of_files_appears_at_its_end_or_not_at_all(tmp_path):
         save("a/3", io.BytesIO(b"three"))
         raise KeyError
     assert sorted(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()) == [b"one", b"two"]
+
+
+def test_one_more_upload_makes_no_more_work_for_sqlite_in_a_large_project(ingest, tmp_path, settings):
+    settings.RULES_ON_INGEST = True
+    if connection.vendor != "sqlite":
+        pytest.skip("it counts SQLite's steps")
+
+    def steps(name):
+        files = {f"{name}/SKILL.md": samples.skill_md(name), "eval-report.md": samples.skill_report(name)}
+        folder = samples.write(tmp_path / name, files | {"r.json": samples.reflection(name=name, bugs=["Stalled"])})
+        samples.session(folder / f"{name}-session", key=name)
+        ticks = []
+        connection.connection.set_progress_handler(lambda: ticks.append(1), 10)
+        try:
+            assert ingest(folder)["created"] == 5
+        finally:
+            connection.connection.set_progress_handler(None, 0)
+        return len(ticks)
+
+    def fill(first, count):
+        ingest(
+            runs(
+                [7] * count, first, bugs=lambda n: ["Stalled", "Lost " + "".join("abcdefghij"[int(d)] for d in str(n))]
+            )
+        )
+
+    fill(0, 20)
+    small = steps("first")
+    fill(20, 600)
+    assert steps("second") < 1.5 * small

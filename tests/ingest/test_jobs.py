@@ -9,6 +9,7 @@ from django.utils import timezone
 from evaluations import broker, jobs
 from evaluations.errors import Refusal
 from evaluations.ingest import pipeline, staging
+from evaluations.ingest.discover import NOTHING
 from evaluations.models import Job, Run, Upload
 from tests import samples
 from tests.ingest.helpers import counts, file, problems, run_counts
@@ -79,7 +80,7 @@ def test_a_session_sent_without_its_bulky_files_is_the_same_session(upload, inge
 
 
 def test_an_upload_of_nothing_says_so(upload):
-    assert list(problems(upload({".DS_Store": b"\0"})).values()) == ["No session, skill or report was found in it."]
+    assert list(problems(upload({".DS_Store": b"\0"})).values()) == [NOTHING]
 
 
 def test_a_bundle_that_is_shorter_than_its_list_is_not_accepted(project):
