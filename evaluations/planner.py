@@ -9,6 +9,7 @@ from typing import Any
 from django.db import connection
 from django.db.models import BigIntegerField, QuerySet
 from django.db.models.functions import Coalesce
+from django.db.models.lookups import Exact
 
 _ROWS, _FEW = 1_000_000, 10
 # Columns with few values, which narrow a search but little.
@@ -50,4 +51,4 @@ def after_loading() -> None:
 
 def lacking(rows: QuerySet[Any], link: str) -> QuerySet[Any]:
     """Those whose `link` is null, found without its index, since most rows may be like that."""
-    return rows.alias(linked=Coalesce(link, 0, output_field=BigIntegerField())).filter(linked=0)
+    return rows.filter(Exact(Coalesce(link, 0, output_field=BigIntegerField()), 0))

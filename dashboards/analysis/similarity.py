@@ -41,7 +41,8 @@ def neighbours(texts: tuple[tuple[int, str], ...], method: Method = TFIDF) -> di
     found = {}
     for index, row in enumerate(_group_rows(method.vectors([text for _, text in ordered]), starts)):
         row[index] = 0
-        nearest = np.argsort(-row, kind="stable")[:_KEPT]
+        near = np.flatnonzero(row >= np.partition(row, -min(_KEPT, len(row)))[-min(_KEPT, len(row))])
+        nearest = near[np.argsort(-row[near], kind="stable")[:_KEPT]]
         found[int(groups[index])] = [(int(groups[other]), float(row[other])) for other in nearest if row[other] > 0]
     return _without_hubs(found) if method.has_hubs else found
 
@@ -57,7 +58,13 @@ def _group_rows(matrices: list[Any], starts: Any) -> Iterator[Any]:
     edges = [*starts, matrices[0].shape[0]]
     for first in range(0, len(starts), 250):  # A block at a time bounds the memory.
         block = edges[first : first + 251]
-        products = (matrix[block[0] : block[-1]] @ matrix.T for matrix in matrices)
-        cosines = sum(p.toarray() if hasattr(p, "toarray") else p for p in products) / len(matrices)
+        cosines = np.mean([_cosines(matrix[block[0] : block[-1]], matrix) for matrix in matrices], axis=0)
         by_column = np.maximum.reduceat(cosines, starts, axis=1)
         yield from np.maximum.reduceat(by_column, np.array(block[:-1]) - block[0], axis=0)
+
+
+def _cosines(some: Any, every: Any) -> Any:
+    if isinstance(some, np.ndarray):
+        return some @ every.T
+    used = np.unique(some.indices)  # Nearly all pairs share something, so a dense product is quicker.
+    return (every[:, used] @ some[:, used].T.toarray(order="C")).T

@@ -59,7 +59,7 @@ def test_a_batch_of_files_appears_at_its_end_or_not_at_all(tmp_path):
     assert sorted(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()) == [b"one", b"two"]
 
 
-def test_one_more_upload_makes_no_more_work_for_sqlite_in_a_large_project(ingest, tmp_path, settings):
+def test_one_more_upload_makes_no_more_work_for_sqlite_among_many_runs(ingest, tmp_path, settings):
     settings.RULES_ON_INGEST = True
     if connection.vendor != "sqlite":
         pytest.skip("it counts SQLite's steps")
@@ -76,14 +76,7 @@ def test_one_more_upload_makes_no_more_work_for_sqlite_in_a_large_project(ingest
             connection.connection.set_progress_handler(None, 0)
         return len(ticks)
 
-    def fill(first, count):
-        ingest(
-            runs(
-                [7] * count, first, bugs=lambda n: ["Stalled", "Lost " + "".join("abcdefghij"[int(d)] for d in str(n))]
-            )
-        )
-
-    fill(0, 20)
+    ingest(runs([7] * 20, bugs=["Stalled"]))
     small = steps("first")
-    fill(20, 600)
-    assert steps("second") < 1.5 * small
+    ingest(runs([7] * 600, 20, bugs=["Stalled"]))
+    assert steps("second") < 1.2 * small
