@@ -73,8 +73,10 @@ def notable_shifts(series: Series, frame: "DataFrame", reviews: list[ShiftReview
 def notable(by_column: dict[str, list[Reviewed]]) -> list[Reviewed]:
     """The overall's shifts, and those of single criteria that the overall does not show."""
     overall = by_column["overall"]
-    shown = {row for found in overall for row in range(found.shift.index - NEAR, found.shift.index + NEAR + 1)}
-    return overall + [found for group in by_column.values() for found in group if found.shift.index not in shown]
+    # A criterion is noisier than the overall, so between long levels it can start some way off.
+    reach = [(o.shift.index, max(NEAR, min(len(o.shift.before), len(o.shift.after)) // 10)) for o in overall]
+    every = (found for group in by_column.values() for found in group)
+    return overall + [found for found in every if all(abs(found.shift.index - row) > far for row, far in reach)]
 
 
 def standing_shifts(series: Series, frame: "DataFrame") -> list[Reviewed]:

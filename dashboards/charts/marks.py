@@ -9,6 +9,8 @@ import pandas as pd
 from dashboards.analysis.shifts import Shift
 from dashboards.charts.base import MUTED, SURFACE, TEXT, Chart, plain, times
 
+_MOST_LABELS = 8  # More would overlap.
+
 
 def _copy(chart: Chart) -> Chart:
     """Deep enough to add marks to, since the chart itself is shared."""
@@ -54,8 +56,10 @@ def with_levels(chart: Chart, frame: pd.DataFrame, shifts: Sequence[Shift], *, o
             "y": (before + after) / 2,
         }
         style = {"showarrow": False, "xanchor": "left", "xshift": 4, "font": {"size": 11, "color": TEXT}}
-        chart.figure["layout"]["annotations"].append(label | style)
+        if len(shifts) <= _MOST_LABELS:
+            chart.figure["layout"]["annotations"].append(label | style)
     levels = {"type": "scatter", "name": "levels", "mode": "lines", "x": x, "y": y, "hoverinfo": "skip"}
-    chart.figure["data"][: 1 if only else 0] = [levels | {"line": {"color": TEXT, "width": 1.5}}]
-    chart.note = "Lines are the mean levels between shifts." if only else f"{chart.note} Arrows mark shifts."
+    chart.figure["data"][: 1 if only else 0] = [levels | {"line": {"color": TEXT, "width": 1.5}, "zorder": 1}]
+    marked = "Arrows" if len(shifts) <= _MOST_LABELS else "Upright lines"
+    chart.note = "Lines are the mean levels between shifts." if only else f"{chart.note} {marked} mark shifts."
     return chart

@@ -14,7 +14,7 @@ from dashboards.charts.base import ACCENT, MUTED, SURFACE, Chart, numbers, plain
 from evaluations.rubrics import Criterion, Rubric, tone
 
 _HEAT_MAP_RUNS = 120
-_SMOOTH_FROM = 8
+_SMOOTH_FROM, _AVERAGE_FROM = 8, 600
 
 
 @per_frame
@@ -24,7 +24,11 @@ def overall(frame: pd.DataFrame, rubric: Rubric, height: int = 340) -> Chart:
         f"<b>{run.overall:.1f}</b> {plain(run.band)}{' (partly scored)' if run.partial else ''}<br>{plain(run.name)}"
         for run in shown.itertuples()
     ]
-    marker = {"size": 9 if len(shown) < 150 else 5, "line": {"color": SURFACE}}
+    marker = {
+        "size": 9 if len(shown) < 150 else 5,
+        "opacity": 1 if len(shown) < 600 else 0.6,
+        "line": {"color": SURFACE},
+    }
     each: dict[str, list[Any]] = {
         "text": hover,
         "marker.color": [tone_colour(tone(band)) for band in shown["band"].tolist()],
@@ -91,7 +95,9 @@ def heat_map(frame: pd.DataFrame, criteria: tuple[Criterion, ...]) -> Chart:
 def _simple(frame: pd.DataFrame, rubric: Rubric, column: str, title: str, height: int, yaxis: dict[str, Any]) -> Chart:
     shown = frame.iloc[thinned(frame[column].to_numpy(float), 600)]
     hover = [f"<b>{value:,g}</b><br>{plain(name)}" for value, name in zip(shown[column], shown["name"], strict=True)]
-    points = _points(shown, column, {"text": hover}, {"size": 5, "color": ACCENT, "opacity": 0.5})
+    points = _points(
+        shown, column, {"text": hover}, {"size": 5, "color": ACCENT, "opacity": 0.5 if len(shown) < 300 else 0.15}
+    )
     known = np.flatnonzero(frame[column].notna())
     drawn = base.figure([_line(frame, column, rubric)[0], points], height, xaxis=base.time_axis(shown), yaxis=yaxis)
     chart = base.run_chart(title, drawn, frame.iloc[known[-base.TABLE_ROWS :]], {column: "Value"})
@@ -122,11 +128,14 @@ def _line(frame: pd.DataFrame, column: str, rubric: Rubric) -> tuple[dict[str, A
         joined = [point for own in points.values() if len(own) > 1 for point in (*own, (None, None))]
         x, y = [time for time, _ in joined], [value for _, value in joined]
         return base.scatter({"x": x, "y": y}, opacity=0.4, **style), "Lines join the runs of one skill."
-    smooth = len(known) >= _SMOOTH_FROM
-    line = smoothed(values[known]) if smooth else values[known]
-    drawn = thinned(line, 600)
-    note = "The line is the median of 7 runs." if smooth else ""
-    return base.scatter({"x": times(frame.iloc[known[drawn]]), "y": numbers(line[drawn])}, **style), note
+    line, note = values[known], ""
+    if len(known) > _AVERAGE_FROM:
+        stretches = np.array_split(known, min(len(known) // 10, 300))
+        known, line = np.array([s[len(s) // 2] for s in stretches]), np.array([values[s].mean() for s in stretches])
+        note = f"The line is the mean of each {len(stretches[-1]):,} runs."
+    elif len(known) >= _SMOOTH_FROM:
+        line, note = smoothed(line), "The line is the median of 7 runs."
+    return base.scatter({"x": times(frame.iloc[known]), "y": numbers(line)}, **style), note
 
 
 def _floor(values: "pd.Series[float]") -> float:

@@ -19,6 +19,7 @@ from dashboards.work import attention
 from evaluations.models import Project
 
 _MOST_EXPLAINED = 12
+_MOST_ELSEWHERE = 5  # Each criterion's tab has the rest.
 
 
 @project_view
@@ -67,12 +68,13 @@ def _shifts(request: HttpRequest, series: Series, filters: RunFilter) -> dict[st
         for found_shift in standing["overall"]
         for row in (found_shift.shift.before[-1], *found_shift.shift.after[:2])
     }
+    elsewhere = [shift for shift in notable(found) if measure == "overall" != shift.shift.column]
     return context | {
         "measure": measure,
         "measures": [(key, measures.title(key, rubric), len(group)) for key, group in standing.items()],
         "chart": chart,
         "timeline": work.band_timeline(frame),
-        "elsewhere": [s for s in notable(found) if measure == "overall" != s.shift.column],
+        "elsewhere": sorted(elsewhere, key=lambda shift: shift.at, reverse=True)[:_MOST_ELSEWHERE],
         "shifts": found[measure][::-1],
         "enough": bool(shifts.latest_rows(frame, rubric, measure)),
         "needed": changepoints.MIN_RUNS,

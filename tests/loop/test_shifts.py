@@ -1,6 +1,6 @@
 from evaluations import edits
 from tests import samples
-from tests.loop.helpers import runs
+from tests.loop.helpers import day, runs
 from tests.pages.helpers import figures, text
 
 SHIFTS = "/p/default/shifts/"
@@ -84,3 +84,16 @@ def test_a_note_is_pinned_to_the_charts(client, ingest, project):
         assert figures(client.get(path))[0]["layout"]["annotations"][-1]["text"] == "New &lt;prompt&gt;"
     client.post("/p/default/notes/", {"delete": project.notes.get().pk})
     assert not project.notes.exists()
+
+
+def test_a_long_series_has_a_clean_line_and_its_criteria_follow_the_overall(client, ingest):
+    def report(n):
+        scores = (4 if n >= 350 else 8,) * 5 + (4 if n >= 370 else 8,)
+        return samples.reflection(scores, name=f"run-{n}", date=day(n).isoformat())
+
+    ingest({f"{n:03}.json": report(n) for n in range(700)})
+    page = client.get("/p/default/shifts/").context
+    assert page["shifts"][-1].name == "run-350"
+    assert page["elsewhere"] == []
+    chart = client.get("/p/default/trends/").context["criteria"][0]
+    assert chart.figure["data"][0]["y"] == [8] * 35 + [4] * 35
