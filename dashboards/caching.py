@@ -22,6 +22,7 @@ Stored = TypeVar("Stored", bound=Model)
 
 # An entry weighs as many rows as it holds, within these bounds.
 _ROOM, _LIGHTEST, _HEAVIEST = 1_000_000, 1000, 150_000
+_LIGHTEST_FRAME = 15_000  # Its charts are kept with it.
 
 
 @dataclass
@@ -32,7 +33,8 @@ class _Entry:
     value: Any = None
 
     def weight(self) -> int:
-        return min(max(len(self.value) if isinstance(self.value, Sized) else 0, _LIGHTEST), _HEAVIEST)
+        least = _LIGHTEST_FRAME if hasattr(self.value, "columns") else _LIGHTEST
+        return min(max(len(self.value) if isinstance(self.value, Sized) else 0, least), _HEAVIEST)
 
 
 _entries: LRUCache[Hashable, _Entry] = LRUCache(_ROOM, _Entry.weight)
@@ -114,6 +116,7 @@ class Lazy(Sequence[Row]):
     def __getitem__(self, index: slice) -> list[Row]: ...
     def __getitem__(self, index: int | slice) -> Row | list[Row]:
         if isinstance(index, slice):
+            assert index.step is None
             return self._load(slice(*index.indices(self._size)[:2]))
         place = range(self._size)[index]
         return self._load(slice(place, place + 1))[0]

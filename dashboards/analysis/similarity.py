@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 _KEPT = 20  # Spare neighbours, for when people have rejected the nearest.
+_BLOCK = 250  # Rows at a time, which bounds the memory.
 
 
 @dataclass(frozen=True)
@@ -56,8 +57,8 @@ def _without_hubs(found: dict[int, list[tuple[int, float]]]) -> dict[int, list[t
 def _group_rows(matrices: list[Any], starts: Any) -> Iterator[Any]:
     """Each group's likeness to every group: that of their closest two texts."""
     edges = [*starts, matrices[0].shape[0]]
-    for first in range(0, len(starts), 250):  # A block at a time bounds the memory.
-        block = edges[first : first + 251]
+    for first in range(0, len(starts), _BLOCK):
+        block = edges[first : first + _BLOCK + 1]
         cosines = np.mean([_cosines(matrix[block[0] : block[-1]], matrix) for matrix in matrices], axis=0)
         by_column = np.maximum.reduceat(cosines, starts, axis=1)
         yield from np.maximum.reduceat(by_column, np.array(block[:-1]) - block[0], axis=0)
@@ -66,5 +67,7 @@ def _group_rows(matrices: list[Any], starts: Any) -> Iterator[Any]:
 def _cosines(some: Any, every: Any) -> Any:
     if isinstance(some, np.ndarray):
         return some @ every.T
+    if some.shape[0] > _BLOCK:  # Merged groups can have many texts.
+        return np.vstack([_cosines(some[start : start + _BLOCK], every) for start in range(0, some.shape[0], _BLOCK)])
     used = np.unique(some.indices)  # Nearly all pairs share something, so a dense product is quicker.
     return (every[:, used] @ some[:, used].T.toarray(order="C")).T
