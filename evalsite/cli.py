@@ -1,6 +1,7 @@
 """The `evalsite` command."""
 
 import difflib
+import gc
 import io
 import json
 import os
@@ -70,6 +71,7 @@ def _run(arguments: list[str]) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    gc.set_threshold(20_000)  # At Python's own 700, looking for cycles takes a tenth of an ingest.
     wants_help = bool({"-h", "--help"} & set(arguments))
     # Another Django project's settings may be in the environment.
     os.environ["DJANGO_SETTINGS_MODULE"] = "evalsite.settings"

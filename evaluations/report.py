@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
 from typing import Any, Self
@@ -71,7 +71,7 @@ class Report:
             "date": self.date and self.date.isoformat(),
             "overall": None if self.overall is None else str(self.overall),
             "bugs": [bug.to_json() for bug in self.bugs],
-            "recommendations": [asdict(item) for item in self.recommendations],
+            "recommendations": [dict(vars(item)) for item in self.recommendations],
         }
 
     @classmethod

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks import measuring, synthetic
-from benchmarks.faults.instance import COMMAND
+from benchmarks.faults.instance import COMMAND, Instance
 from benchmarks.mlflow.side import TOP, Answer, Run, Side
 from benchmarks.setting_up import empty_instance
 
@@ -29,8 +29,14 @@ class Evalsite(Side):
 
     def load(self, count: int) -> float:
         synthetic.write_runs(self.folder / "runs", count)
+        return self._ingest(self._instance, count)
+
+    def load_elsewhere(self, count: int, name: str) -> float:
+        return self._ingest(empty_instance(self.folder.with_name(name)), count)
+
+    def _ingest(self, instance: Instance, count: int) -> float:
         os.sync()
-        return measuring.ingest(self._instance, self.folder / "runs", count).seconds
+        return measuring.ingest(instance, self.folder / "runs", count).seconds
 
     def trend(self) -> Answer:
         seconds, trend = self.fetch(f"{_PROJECT}/trend")

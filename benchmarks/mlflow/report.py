@@ -62,11 +62,14 @@ def _memory(when: str, ours: list[int], other: list[int]) -> None:
 def _compare(ours: Evalsite, other: Side, size: int, repeats: int) -> None:
     sides = ours, other
     head("Work", ours.name, other.name, "Better by", "Target", "Result")
-    rates = []
-    for side in sides:
-        note(f"Loading {side.name}")
-        rates.append(size / side.load(size))
-        note(f"{figure(rates[-1])} runs a second")
+    note(f"Loading {ours.name}")
+    loads = [ours.load(size), ours.load_elsewhere(size, "before")]
+    note(f"{ours.name} took {', '.join(map(duration, loads))}. Loading {other.name}")
+    slow = other.load(size)
+    # The machine's speed drifts over MLflow's long load, so the short one is measured on both sides of it.
+    loads += [ours.load_elsewhere(size, name) for name in ("after", "last")]
+    note(f"{ours.name} took {', '.join(map(duration, loads))}")
+    rates = [size / median(loads), size / slow]
     row("Ingest, runs a second", *map(figure, rates), *at_least(rates[0] / rates[1], 10))
 
     truth = [Run(*synthetic.values(index)) for index in range(size)]

@@ -20,8 +20,8 @@ from evaluations.ingest.store import Store, notices
 from evaluations.models import Project, ReceiptLine, Run, Upload
 
 # Items are read outside the write lock and written a batch at a time, so other writers wait little.
-_BATCH_ITEMS = 200
-_BATCH_SECONDS = 0.4
+_BATCH_ITEMS = 400
+_BATCH_SECONDS = 0.7
 _BULK_ITEMS = 500
 
 

@@ -17,7 +17,10 @@ COMMON_KEYS = (*DATE_KEYS, "judge", "artifact_version")
 
 
 def first(data: Mapping[str, Any], *keys: str) -> Any:
-    return next((data[key] for key in keys if data.get(key) not in (None, "")), None)
+    for key in keys:
+        if key in data and data[key] not in (None, ""):
+            return data[key]
+    return None
 
 
 def prose(value: Any) -> str:

@@ -163,13 +163,15 @@ def _mend_escapes(string: str) -> str:
 
 
 def _parse(repaired: str, text: str, places: Iterator[tuple[int, int, int]]) -> Any:
+    is_clean = repaired.isascii() and "\\u" not in repaired and "\0" not in repaired  # As most are.
+
     def build(pairs: list[tuple[str, Any]]) -> Object:
         result = Object()
         result.text = text
         result.start, result.end, result.line = next(places)
-        for key, raw in pairs:
-            value = _storable(raw)
-            if result.setdefault(storable(key), value) != value:
+        for name, raw in pairs:
+            key, value = (name, raw) if is_clean else (storable(name), _storable(raw))
+            if result.setdefault(key, value) != value:
                 raise Refusal(f"The key {quote(key[:100])} is given twice with different values.", result.line)
         return result
 

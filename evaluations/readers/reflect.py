@@ -19,6 +19,7 @@ _SESSION_KEYS = ("directory", "name", "domain", "scale", "scope", "constraints",
 _KEYS = ("session", "overall_score", "overall", "overall_band", "band", "metrics", "recommendations")
 _SCORES = ("dimensions", "dimension_scores", "scores")
 _BUGS = ("bugs", "bugs_and_infrastructure_issues")
+_PIPELINES = re.compile(r"(?:search(?:es)?|sources?|providers?|findings?|gaps?|evidence|report|journal)_")
 
 
 def read(document: Document) -> Iterator[Outcome]:
@@ -79,5 +80,4 @@ def _metrics(stated: Any) -> dict[str, Any]:
 def metric_key(name: str) -> str:
     """The one name for a metric. A name that is not the pipeline's stays as written."""
     key = slug(name)
-    ours = re.match(r"(?:search(?:es)?|sources?|providers?|findings?|gaps?|evidence|report|journal)_", key)
-    return METRIC_ALIASES.get(key, key) if ours else name.strip()
+    return METRIC_ALIASES.get(key, key) if _PIPELINES.match(key) else name.strip()
