@@ -1,11 +1,14 @@
 """Keeps what has been worked out from a project's runs, so that a large project is not read again for each page.
 
-Nothing here is ever stale: each use first asks the database for the project's edition and its newest run. Values are
-shared between threads, so they must not be changed.
+Each use first asks the database for the project's edition and its newest run, so nothing is stale unless `lagging`
+allows it. Values are shared between threads, so they must not be changed.
 """
 
 import threading
+import time
 from collections.abc import Callable, Hashable, Iterator, Sequence, Sized
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast, overload
 from uuid import UUID
@@ -23,6 +26,8 @@ Stored = TypeVar("Stored", bound=Model)
 # An entry weighs as many rows as it holds, within these bounds.
 _ROOM, _LIGHTEST, _HEAVIEST = 1_000_000, 1000, 150_000
 _LIGHTEST_FRAME = 15_000  # Its charts are kept with it.
+LAG_SECONDS = 20
+_may_lag = ContextVar("may_lag", default=False)
 
 
 @dataclass
@@ -30,6 +35,7 @@ class _Entry:
     lock: threading.RLock = field(default_factory=threading.RLock)  # So that many readers work it out once.
     edition: UUID | None = None
     newest: int = 0
+    made_at: float = 0
     value: Any = None
 
     def weight(self) -> int:
@@ -46,11 +52,26 @@ def clear() -> None:
         _entries.clear()
 
 
-def _state(project: Project) -> tuple[UUID | None, int]:
-    newest = Subquery(Run.objects.filter(project=project.pk).order_by("-pk").values("pk")[:1])
-    rows = Project.objects.filter(pk=project.pk).order_by().values_list("edition", newest)
-    edition, run = next(iter(rows), (None, None))
-    return edition, run or 0
+@contextmanager
+def lagging(allowed: bool = True) -> Iterator[None]:
+    """Lets a value lack the last few seconds of an upload that is still being stored.
+
+    Without it, each of that upload's batches would have every page worked out again.
+    """
+    before = _may_lag.set(allowed)
+    try:
+        yield
+    finally:
+        _may_lag.reset(before)
+
+
+def _state(project: Project) -> tuple[UUID | None, int, bool]:
+    """Its edition, its newest run, and whether that run's upload is unfinished."""
+    newest = Run.objects.filter(project=project.pk).order_by("-pk")[:1]
+    columns = (Subquery(newest.values(column)) for column in ("pk", "revision__upload__finished_at"))
+    rows = Project.objects.filter(pk=project.pk).order_by().values_list("edition", *columns)
+    edition, run, finished_at = next(iter(rows), (None, None, None))
+    return edition, run or 0, finished_at is None
 
 
 def _current(project: Project, key: Hashable, work: Callable[[_Entry | None, int], Value]) -> Value:
@@ -58,11 +79,13 @@ def _current(project: Project, key: Hashable, work: Callable[[_Entry | None, int
     with _entries_lock:
         entry = _entries.setdefault((project.pk, key), _Entry())
     with entry.lock:
-        edition, newest = _state(project)
+        edition, newest, is_loading = _state(project)
         unedited = edition is not None and edition == entry.edition
-        if not (unedited and newest == entry.newest):
-            entry.value = work(entry if unedited and newest > entry.newest else None, newest)
-            entry.edition, entry.newest = edition, newest
+        will_do = is_loading and _may_lag.get() and time.monotonic() - entry.made_at < LAG_SECONDS
+        if not (unedited and (newest == entry.newest or will_do)):
+            with lagging(False):  # What is kept as current must rest on current values.
+                entry.value = work(entry if unedited and newest > entry.newest else None, newest)
+            entry.edition, entry.newest, entry.made_at = edition, newest, time.monotonic()
             with _entries_lock:
                 _entries[project.pk, key] = entry  # To weigh it again.
         return cast(Value, entry.value)

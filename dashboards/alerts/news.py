@@ -11,7 +11,7 @@ from dashboards.alerts.delivering import account_of
 from dashboards.analysis import fixes
 from dashboards.filters import Series, all_series
 from dashboards.frames import run_frame
-from dashboards.models import Alert, Event, Occurrence, Person, Topic
+from dashboards.models import Alert, Event, Person, Topic
 from dashboards.shifts import Reviewed, standing_shifts
 from dashboards.work import verdicts
 from evaluations.errors import quote
@@ -72,9 +72,9 @@ def _alert(topic: Topic, kind: str, key: str, text: str, **more: str) -> Alert:
 
 def _regressions(project: Project, since: datetime) -> Iterator[News]:
     """Once for each fix, however often the runs that show it are undone, excluded or brought back."""
-    lately = Occurrence.objects.filter(run__occurred_at__gte=since, run__excluded=False)
+    lately = project.runs.filter(occurred_at__gte=since, excluded=False).order_by("-occurred_at")
     for bug in project.topics.filter(regressed=True, merged_into=None).select_related("owner__user").order_by("pk"):
-        if seen := lately.filter(wording__topic=bug).aggregate(last=Max("run__occurred_at"))["last"]:
+        if seen := lately.filter(verdicts.says(bug)).values_list("occurred_at", flat=True).first():
             key = fingerprint(["regression", bug.pk, bug.fixed_at and timestamp(bug.fixed_at)])
             text = f"The bug {quote(bug.title, 160)} is back, in a run dated after its fix."
             found = bug.events.filter(field="regressed").aggregate(last=Max("created_at"))["last"]

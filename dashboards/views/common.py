@@ -14,6 +14,7 @@ from django.shortcuts import redirect, render
 from django.utils.cache import patch_cache_control
 from django.utils.http import url_has_allowed_host_and_scheme
 
+from dashboards import caching
 from dashboards.forms import UploadForm
 from evaluations import access
 from evaluations.models import Project, Role
@@ -35,7 +36,8 @@ def _needing(to_read: Role, to_change: Role) -> Callable[[View[Arguments]], Call
                 raise Http404
             request.__dict__["role"] = role
             require(request, to_read if request.method in ("GET", "HEAD") else to_change)
-            return view(request, project, *args, **kwargs)
+            with caching.lagging(request.method == "GET"):
+                return view(request, project, *args, **kwargs)
 
         return wrapper
 

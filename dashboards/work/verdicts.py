@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import islice
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from dashboards.analysis import fixes, measures
-from dashboards.models import Event, Topic
+from dashboards.models import Event, Occurrence, Topic, Wording
 from evaluations.models import Run, TimeSource
 
 _LOOK_AT = 300  # Runs on each side, where many lack the measure.
@@ -41,6 +41,12 @@ def watched_runs(topic: Topic) -> QuerySet[Run]:
     return Run.objects.filter(project_id=topic.project_id, excluded=False, **topic.series)
 
 
+def says(topic: Topic) -> Exists:
+    """For filtering a few runs. A join would start from the topic's occurrences, which may be very many."""
+    topics = Subquery(Wording.objects.filter(pk=OuterRef("wording")).values("topic"))
+    return Exists(Occurrence.objects.alias(topic=topics).filter(run=OuterRef("pk"), topic=topic.pk))
+
+
 def _points(runs: Iterable[Run], measure: str, most: int) -> list[Point]:
     points = (Point(run, value) for run in runs if (value := _value(run, measure)) is not None)
     return list(islice(points, most))
@@ -70,8 +76,8 @@ def _baseline(topic: Topic, earlier: QuerySet[Run]) -> list[Point]:
     """The date of the fix freezes it: later runs never enter, and the order of uploads does not matter."""
     recent = _points(earlier[:_LOOK_AT].iterator(20), topic.measure, fixes.WINDOW + 1)
     # The run that prompted a fix was picked for being bad, so any later run would tend to beat it.
-    mentions = earlier.filter(pk__in=[point.run.pk for point in recent], occurrences__wording__topic=topic)
-    prompt = mentions.values_list("pk", flat=True).last()
+    mentions = set(Run.objects.filter(says(topic), pk__in=[p.run.pk for p in recent]).values_list("pk", flat=True))
+    prompt = next((point.run.pk for point in reversed(recent) if point.run.pk in mentions), None)
     return [point for point in recent if point.run.pk != prompt][: fixes.WINDOW][::-1]
 
 
