@@ -49,7 +49,8 @@ def test_processes_with_no_home_in_common_may_start_on_a_new_database_at_once(pl
     settings = place("postgres").settings
     with ThreadPoolExecutor() as pool:
         done = pool.map(lambda n: processes.run(tmp_path / f"home-{n}", "export", **settings), range(3))
-    assert [(each.returncode, each.stderr) for each in done] == [(0, "")] * 3
+    advice = "The project default has no runs. Store some with `evalsite ingest PATH --project default`.\n"
+    assert [(each.returncode, each.stderr) for each in done] == [(0, advice)] * 3
 
 
 def test_a_sqlite_home_is_copied_before_it_is_migrated(place, tmp_path):
