@@ -38,11 +38,8 @@ def _shifts(request: HttpRequest, series: Series, filters: RunFilter) -> dict[st
 
     rubric, reviews = series.rubric, reviews_of(series)
     frame = run_frame(series, series.narrowed(filters))
-    context = {
-        "choices": choices(series.project, series.runs),
-        "total": len(frame),
-        "notes": list(series.project.notes.all()),
-    }
+    notes = list(series.project.notes.all())
+    context = {"choices": choices(series.project, series.runs), "total": len(frame), "notes": notes}
     if frame.empty:
         return context
     criteria = {c.key: c for c in rubric.criteria if level(frame, c.key)}
@@ -57,7 +54,7 @@ def _shifts(request: HttpRequest, series: Series, filters: RunFilter) -> dict[st
         else trends.overall(frame, rubric, 280)
     )
     chart = marks.with_levels(chart, frame, [shift.shift for shift in standing[measure]], only=True)
-    chart = marks.with_notes(chart, frame, list(series.project.notes.values_list("day", "text")))
+    chart = marks.with_notes(chart, frame, [(note.day, note.text) for note in notes])
     changes = shifts.band_changes(frame, rubric)
     size = len(changes.rows)
     rows = paged(request, Lazy(size, lambda part: changes.listed(slice(size - part.stop, size - part.start))[::-1]))

@@ -9,7 +9,7 @@ from django.db.models import Min, Q, QuerySet
 
 from dashboards import caching
 from dashboards.models import Decision, Event, Occurrence, Topic
-from dashboards.work.spread import NOWHERE, Spread, spreads
+from dashboards.work.spread import NOWHERE, Spread, said_in, spreads
 from evaluations.models import Run
 
 
@@ -17,15 +17,11 @@ def spread(topic: Topic) -> Spread:
     return spreads(topic.project, topic.project.runs.filter(excluded=False)).get(topic.pk, NOWHERE)
 
 
-def _said(topic: Topic, runs: QuerySet[Run]) -> QuerySet[Occurrence]:
-    return Occurrence.objects.filter(wording__topic=topic, run__in=runs.values("pk"))
-
-
 def once_a_run(topic: Topic) -> caching.Lazy[Occurrence]:
     """Each run's first mention of it, newest first."""
 
     def read(runs: QuerySet[Run]) -> list[tuple[datetime, int]]:
-        rows = _said(topic, runs).values_list("run", "run__occurred_at").annotate(Min("pk"))
+        rows = said_in(runs).filter(wording__topic=topic).values_list("run", "run__occurred_at").annotate(Min("pk"))
         return sorted(((at, pk) for _, at, pk in rows), reverse=True)
 
     project, loaded = topic.project, Occurrence.objects.select_related("run")
@@ -47,7 +43,7 @@ def wordings(topic: Topic) -> caching.Lazy[Any]:
     """Each with how many `times` it was said, commonest first."""
 
     def read(runs: QuerySet[Run]) -> Counter[int]:
-        return Counter(_said(topic, runs).values_list("wording", flat=True))
+        return Counter(said_in(runs).filter(wording__topic=topic).values_list("wording", flat=True))
 
     def load(part: slice) -> list[Any]:
         found: list[Any] = caching.in_order(topic.wordings.all(), order[part])

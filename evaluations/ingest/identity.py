@@ -61,15 +61,15 @@ def place_of(found: FoundRun, files: list[Original]) -> str:
 
 def plainly_new(project: Project, batch: Sequence[Prepared]) -> list[bool]:
     """For each item, whether it is only reports that can be nobody's twin, in the project or in the batch."""
-    marks = [_marks(prepared) for prepared in batch]
+    marks, plain = list(map(_marks, batch)), list(map(_is_plain, batch))
     met = Counter(mark for own in marks for mark in own)
-    asked = [mark for prepared, own in zip(batch, marks, strict=True) if _is_plain(prepared) for mark in own]
+    asked = [mark for is_plain, own in zip(plain, marks, strict=True) if is_plain for mark in own]
     for start in range(0, len(asked), 1000):
         some = asked[start : start + 1000]
         same = Revision.objects.filter(Q(digest__in=some) | Q(narrative_digest__in=some) | Q(place__in=some))
         for owner, *stored in same.values_list("run__project", "digest", "narrative_digest", "place"):
             met.update(stored if owner == project.pk else ())
-    return [_is_plain(one) and all(met[mark] == 1 for mark in own) for one, own in zip(batch, marks, strict=True)]
+    return [is_plain and all(met[mark] == 1 for mark in own) for is_plain, own in zip(plain, marks, strict=True)]
 
 
 def _marks(prepared: Prepared) -> list[str]:
