@@ -116,8 +116,9 @@ def test_a_viewer_changes_nothing_and_an_editor_does_not_administer(walk, viewer
 
 
 def test_reading_writes_nothing_and_lists_take_a_fixed_number_of_queries(walk, admin):
-    def asked(send, **query):
-        caching.clear()
+    def asked(send, *, cold=True, **query):
+        if cold:
+            caching.clear()
         with CaptureQueriesContext(connection) as queries:
             response = send(admin, **({"query": query} if query else {}))
         assert not [q for q in queries if q["sql"].startswith(("INSERT", "UPDATE", "DELETE"))]
@@ -132,6 +133,7 @@ def test_reading_writes_nothing_and_lists_take_a_fixed_number_of_queries(walk, a
         (first, few), (whole, many) = asked(send, limit=1), asked(send, limit=500)
         rest = send(admin, query={"offset": 1, "limit": 499}).json()["items"]
         assert few == many < 20, operation
+        assert asked(send, cold=False, limit=500)[1] < 15, operation
         assert first.json()["items"] + rest == whole.json()["items"], operation
         assert first.json()["count"] == len(whole.json()["items"]), operation
         assert send(admin, query={"limit": 501}).status_code == 422
