@@ -41,6 +41,7 @@ class Summary(Out):
 class Receipt(Summary):
     runs: list[int] = Field(description="The ids of all of those runs that still exist.")
     problems: list[Problem] = Field(description=f"The first {MOST_PROBLEMS:,}, after a failed job's own error.")
+    notes: list[Problem] = Field(description=f"The first {MOST_PROBLEMS:,} of what was assumed, or not applied.")
 
 
 class PastUpload(Summary):
@@ -71,12 +72,14 @@ def _summary(upload: Upload, counts: dict[str, Any]) -> dict[str, Any]:
 def receipt(upload: Upload) -> dict[str, Any]:
     """The status was read before the lines, so a finished upload's figures are final."""
     counts = upload.counts()["run"]
-    problems = list(upload.lines.filter(outcome="problem").order_by("pk").values("path", "message")[:MOST_PROBLEMS])
+    notices = upload.lines.order_by("pk").values("path", "message")
+    problems = list(notices.filter(outcome="problem")[:MOST_PROBLEMS])
     if upload.job and upload.status == Job.Status.FAILED:
         problems.insert(0, {"path": upload.title, "message": upload.job.error})
     return _summary(upload, counts) | {
         "runs": list(upload.lines.exclude(run=None).order_by("run").values_list("run", flat=True).distinct()),
         "problems": problems,
+        "notes": list(notices.filter(outcome="note")[:MOST_PROBLEMS]),
     }
 
 

@@ -71,8 +71,8 @@ def receipt(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase
     series = stored.exclude(run=None).values_list("run__rubric", "run__judge")
     progress = ("receipt", found.pk, found.items_done)
     first = caching.remembered(project, progress, lambda: series.filter(run__judge=REPORTED).first() or series.first())
-    # Problems lead, and page with the rest so that none is out of reach.
-    order = lines.annotate(fine=~Q(outcome="problem")).order_by("fine", "pk")
+    # Problems and notes lead, and page with the rest so that none is out of reach.
+    order = lines.annotate(fine=~Q(outcome="problem"), plain=~Q(outcome="note")).order_by("fine", "plain", "pk")
     shown = order.exclude(artifact__runs__isnull=False)
     size = caching.remembered(project, (progress, "size"), shown.count)
     pages = caching.Lazy(size, lambda part: caching.in_order(lines, caching.ids_in(project, shown, part, progress)))
@@ -82,7 +82,8 @@ def receipt(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase
         "counts": found.counts(),
         "rows": rows,
         "problems": [line for line in rows if line.outcome == "problem"],
-        "lines": [line for line in rows if line.outcome != "problem"],
+        "notes": [line for line in rows if line.outcome == "note"],
+        "lines": [line for line in rows if line.outcome not in ("problem", "note")],
         "series": first and {"rubric": RUBRICS[first[0]], "judge": first[1]},
     }
     return page(request, project, "uploads/receipt.html", context)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from typing import Any
 
 from evaluations.ingest.carried import IMPORTED_MARK, unpacked
 from evaluations.models import Project, Revision, Run, TimeSource
@@ -37,7 +38,18 @@ def derive(run: Run, revisions: Sequence[Revision]) -> None:
     run.weights = grade.weights
     run.audit = [asdict(finding) for finding in grade.audit]
     run.audit_codes = " ".join(finding.code for finding in grade.audit)
-    run.numbers = {k: v for k, v in (report.metrics | measured).items() if type(v) in (int, float)}
+    run.numbers = numbers_in(report.metrics | measured)
+
+
+def numbers_in(metrics: dict[str, Any]) -> dict[str, float]:
+    """Return the metrics that can be charted. An entry of a map is named `map.key`."""
+    numbers = {}
+    for name, value in metrics.items():
+        entries = {f"{name}.{key}": entry for key, entry in value.items()} if isinstance(value, dict) else {name: value}
+        for entry_name, entry in entries.items():
+            if type(entry) in (int, float):
+                numbers[entry_name] = entry
+    return numbers
 
 
 def refresh(run: Run) -> None:

@@ -226,5 +226,6 @@ def _attach(files: list[Original]) -> None:
 
 
 def notices(item: Item, *, timed: bool = False) -> list[ReceiptLine]:
-    groups = ((Outcome.PROBLEM, item.all_problems(timed=timed)), (Outcome.SKIPPED, item.skipped))
+    problems = item.all_problems(timed=timed)
+    groups = ((Outcome.PROBLEM, problems), (Outcome.SKIPPED, item.skipped), (Outcome.NOTE, item.notes))
     return [ReceiptLine(kind="file", outcome=o, path=p.path, message=p.message) for o, group in groups for p in group]

@@ -108,8 +108,11 @@ class Command(BaseCommand):
         if table.row_count:
             (console or self.console).print(table)
 
-    def print_notices(self, problems: Iterable[Problem], skipped: Iterable[Problem] = ()) -> None:
-        for word, style, group in (("Passed over", "dim", skipped), ("Problem", "red", problems)):
+    def print_notices(
+        self, problems: Iterable[Problem], skipped: Iterable[Problem] = (), notes: Iterable[Problem] = ()
+    ) -> None:
+        groups = (("Passed over", "dim", skipped), ("Note", "yellow", notes), ("Problem", "red", problems))
+        for word, style, group in groups:
             for problem in group:
                 self.errors.print(Text.assemble((f"{word}: ", style), one_line(f"{problem.path}: {problem.message}")))
 

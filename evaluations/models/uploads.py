@@ -89,6 +89,7 @@ class ReceiptLine(models.Model):
         UNCHANGED = "unchanged"
         PROBLEM = "problem"
         SKIPPED = "skipped"
+        NOTE = "note"
 
     upload = models.ForeignKey(Upload, models.CASCADE, related_name="lines")
     kind = models.CharField(max_length=10)

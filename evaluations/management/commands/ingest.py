@@ -74,6 +74,7 @@ class Command(base.StoringCommand):
             changed = upload.lines.filter(outcome__in=base.OUTCOMES[:2]).order_by("pk")
             for outcome, kind, path in changed.values_list("outcome", "kind", "path").iterator():
                 output.print(Text(one_line(f"{outcome.title()} {kind}: {path}")), soft_wrap=True)
+            self.print_notices([], notes=_notices(upload, "note"))
 
         def complain(problem: Problem) -> None:
             problems.append(problem)
@@ -89,9 +90,10 @@ class Command(base.StoringCommand):
 
     def _report(self, upload: Upload, as_json: bool) -> None:
         counts = {kind: {o: row[o] for o in base.OUTCOMES} for kind, row in upload.counts().items() if kind != "file"}
-        problems, skipped = _notices(upload, "problem"), _notices(upload, "skipped")
+        problems, skipped, notes = _notices(upload, "problem"), _notices(upload, "skipped"), _notices(upload, "note")
         if as_json:
             notices = {"problems": base.as_dicts(problems), "skipped": base.as_dicts(skipped)}
+            notices["notes"] = base.as_dicts(notes)
             self.print_json({**counts["run"], "sessions": counts["session"], "skills": counts["skill"], **notices})
         else:
             rows = (
@@ -100,7 +102,7 @@ class Command(base.StoringCommand):
                 if kind == "run" or any(row.values())
             )
             self.print_table((f"Project {upload.project.slug}", "Created", "Updated", "Unchanged"), rows)
-            self.print_notices(problems, skipped)
+            self.print_notices(problems, skipped, notes)
         if problems:
             sys.exit(2)
 

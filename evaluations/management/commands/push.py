@@ -50,15 +50,25 @@ class Command(base.Command):
             **dict.fromkeys(base.OUTCOMES, 0),
             "runs": [],
         }
-        problems = list(listing.problems)
+        problems, notes = list(listing.problems), []
         if listing.entries:
             receipt = self._push(client, listing, fields, options)
             result = {key: receipt[key] for key in result} | {"url": client.url + receipt["url"]}
             problems += [Problem(problem["path"], problem["message"]) for problem in receipt["problems"]]
+            notes = [Problem(note["path"], note["message"]) for note in receipt.get("notes", ())]
             if receipt["status"] in ("queued", "running"):
                 cause = f"It is stored, but still {receipt['status']} after {options['timeout']:g} s."
                 problems.append(Problem(result["url"], f"{cause} Raise --timeout, or check that a worker is running."))
-        self._report(result | {"labels": labels}, problems, listing.skipped, options["json"])
+        result |= {"labels": labels, "problems": base.as_dicts(problems)}
+        if options["json"]:
+            self.print_json({**result, "skipped": base.as_dicts(listing.skipped), "notes": base.as_dicts(notes)})
+        else:
+            self.print_notices(problems, listing.skipped, notes)
+            if result["url"]:
+                self.say(f"Runs {', '.join(f'{outcome}: {result[outcome]:,}' for outcome in base.OUTCOMES)}.")
+                self.say(result["url"])
+        if problems:
+            sys.exit(2)
 
     def _labels(self, paths: list[Path], given: list[str]) -> dict[str, str]:
         labels = parse_labels(given)
@@ -84,14 +94,3 @@ class Command(base.Command):
             )
         self.tell(f"Sent as upload {receipt['id']}. Waiting for the server to read it.", "dim")
         return uploading.wait(client, receipt, options["timeout"])
-
-    def _report(self, result: dict[str, Any], problems: list[Problem], skipped: list[Problem], as_json: bool) -> None:
-        if as_json:
-            self.print_json({**result, "problems": base.as_dicts(problems), "skipped": base.as_dicts(skipped)})
-        else:
-            self.print_notices(problems, skipped)
-            if result["url"]:
-                self.say(f"Runs {', '.join(f'{outcome}: {result[outcome]:,}' for outcome in base.OUTCOMES)}.")
-                self.say(result["url"])
-        if problems:
-            sys.exit(2)
