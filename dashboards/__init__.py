@@ -1,0 +1,1 @@
+import evalsite.compat  # noqa: F401  (installs the hook for moved names)

@@ -11,7 +11,7 @@ from evalsite.backup import archive
 from tests import processes, samples
 from tests.operating.stored import VERSIONS
 
-STORED = VERSIONS[-1] / "backup.tar.gz"
+STORED = VERSIONS[0] / "backup.tar.gz"
 DELETING = """
 import subprocess, sys
 from pathlib import Path

@@ -1,0 +1,10 @@
+"""The table of released names that have moved, each with its new place.
+
+    "evaluations.old": "evaluations.new"                        a module, or a package with all that is in it
+    "evaluations.old:name": "evaluations.other:new_name"        one function or class
+    "evaluations.old:name": "evalsite.compat.adapters:name"     one that has gone, or whose arguments have changed
+
+The most exact row wins. Keep the rows sorted.
+"""
+
+MOVED: dict[str, str] = {}
