@@ -6,18 +6,16 @@ from evaluations.models import Project, Role
 
 
 class Person(models.Model):
-    """Someone who can own work, with or without an account."""
+    """A name that can own work. An account may hold several, and a name needs none."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="people")
     name = models.CharField(max_length=150)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    unlinked = models.BooleanField(default=False)  # By an admin, so an account with the same name does not hold it.
 
     class Meta:
         ordering = ["name"]
-        constraints = [
-            models.UniqueConstraint(fields=["project", "name"], name="one_person_per_name"),
-            models.UniqueConstraint(fields=["project", "user"], name="one_person_per_account"),
-        ]
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_person_per_name")]
 
     def __str__(self) -> str:
         return self.name
