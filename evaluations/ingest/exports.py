@@ -11,15 +11,19 @@ from evaluations.errors import Problem, Refusal, quote
 from evaluations.files import File
 from evaluations.ingest.export_seal import FORMAT_FIELD
 from evaluations.ingest.found import Item, problem_from
-from evaluations.readers.text import decode, detect_encoding, storable
+from evaluations.readers.text import HEAD_BYTES, encoding_note, encoding_of_head, storable
 
 SUFFIXES = (".json", ".jsonl")
+CSV_ADVICE = (
+    "This is Evalsite's CSV export, which lacks what is needed to rebuild a run. "
+    "Upload the JSON export instead: `evalsite export --format json`, or JSON on the Runs page."
+)
 
 _OPENING = re.compile(r"\s*+(?:```\w*+\s*+)?(\[)?(\s*+)(?=\{)")
 _BETWEEN = re.compile(r"[\s,]*+")
 _MARK = re.compile(rf'"{FORMAT_FIELD}"\s*+:')
+_CSV_HEADER = re.compile(rb"^\W{0,5}id\W{1,5}rubric\W{1,5}judge\W[^\n]*\Wdefault_overall\W", re.M)
 _MOST_BAD_ROWS = 10_000
-_HEAD = 256 * 1024
 
 
 def is_export(file: File, *, named: bool = False) -> bool:
@@ -27,10 +31,24 @@ def is_export(file: File, *, named: bool = False) -> bool:
         return False
     try:
         with file.open() as stream:
-            head = decode(stream.read(_HEAD))
+            head = stream.read(HEAD_BYTES)
     except Refusal:  # Reading it as a report will give the cause.
         return False
-    return bool(_OPENING.match(head) and _MARK.search(head))
+    if FORMAT_FIELD.encode() not in head.replace(
+        b"\0", b""
+    ):  # Most JSON files are reports, and need decoding only once.
+        return False
+    text = head.decode(encoding_of_head(head), "replace").lstrip("\ufeff")
+    return bool(_OPENING.match(text) and _MARK.search(text))
+
+
+def is_csv_export(file: File) -> bool:
+    """Say whether a file has the header of the CSV export, even as a spreadsheet saves it again."""
+    try:
+        with file.open() as stream:
+            return bool(_CSV_HEADER.search(stream.read(2000).replace(b"\0", b"")))
+    except Refusal:
+        return False
 
 
 def read_export(file: File, path: str) -> Iterator[Item]:
@@ -40,7 +58,10 @@ def read_export(file: File, path: str) -> Iterator[Item]:
     bad = 0
     try:
         with file.open() as stream:
-            for number, row in enumerate(_Rows(stream), 1):
+            rows = _Rows(stream)
+            if note := encoding_note(rows.encoding):
+                yield Item(path, notes=[Problem(path, note)])
+            for number, row in enumerate(rows, 1):
                 try:
                     if isinstance(row, Refusal):
                         raise row
@@ -60,9 +81,10 @@ class _Rows:
     """The values of a JSON array, or of JSON Lines. After a broken one it goes on from where the next begins."""
 
     def __init__(self, stream: IO[bytes]) -> None:
-        head = stream.read(_HEAD)
-        self._stream, self._decoder = stream, codecs.getincrementaldecoder(detect_encoding(head))("replace")
-        self._text = self._decoder.decode(head).lstrip("\ufeff")
+        head = stream.read(HEAD_BYTES)
+        self.encoding = encoding_of_head(head)
+        self._stream, self._decoder = stream, codecs.getincrementaldecoder(self.encoding)()
+        self._text = self._decode(head).lstrip("\ufeff")
         opening = _OPENING.match(self._text)
         if opening is None:
             raise Refusal("The export changed while it was being read.")
@@ -82,9 +104,17 @@ class _Rows:
             raise Refusal("The export is cut off: it ends before its closing bracket. Export it again.")
 
     def _more(self) -> bool:
-        data = self._stream.read(max(_HEAD, len(self._text) - self._at))
-        self._text, self._at = self._text[self._at :] + self._decoder.decode(data, not data), 0
+        data = self._stream.read(max(HEAD_BYTES, len(self._text) - self._at))
+        self._text, self._at = self._text[self._at :] + self._decode(data), 0
         return bool(data)
+
+    def _decode(self, data: bytes) -> str:
+        try:
+            return self._decoder.decode(data)
+        except UnicodeDecodeError:
+            raise Refusal(
+                "The export mixes encodings or is damaged, so its end was not read. Export it again."
+            ) from None
 
     def _peek(self) -> str:
         while True:

@@ -7,9 +7,11 @@ from collections.abc import Iterable, Iterator
 from evaluations import limits
 from evaluations.errors import NotAReport, Problem, Refusal
 from evaluations.files import File, Folder, join
+from evaluations.ingest.exports import CSV_ADVICE, is_csv_export
 from evaluations.ingest.found import FoundRun, Item, Moment, problem_from
 from evaluations.readers import read_reports, why_no_report
 from evaluations.readers.dates import date_in_name
+from evaluations.readers.text import detect_encoding, encoding_note
 from evaluations.report import Report, fingerprint
 from evaluations.rubrics import RUBRICS
 
@@ -26,6 +28,9 @@ _NEVER_REPORTS = (
 def read_file(file: File, folder: Folder, path: str, *, named: bool = False) -> Item:
     """The reports in one file. `named` means that a person picked this very file."""
     expected = named or file.name.lower() in REPORT_NAMES
+    if (named or file.name.lower().endswith(".csv")) and is_csv_export(file):
+        notices = [Problem(path, CSV_ADVICE)]
+        return Item(path, problems=notices) if named else Item(path, skipped=notices)
     if not expected and (file.is_bulky or file.opener is None or file.name.lower().endswith(_NEVER_REPORTS)):
         too_large = file.size > limits.REPORT_BYTES.value and file.name.lower().endswith(_REPORT_SUFFIXES)
         return Item(path, skipped=[Problem(path, limits.REPORT_BYTES.exceeded().cause)] if too_large else [])
@@ -52,6 +57,8 @@ def _read(file: File, folder: Folder, path: str, *, named: bool, expected: bool)
         # A log may hold the same verdict twice, and each is a run.
         digest = digest if seen[digest] == 1 else fingerprint([digest, seen[digest]])
         item.runs.append(_run(outcome, original, folder, path, position, digest))
+    if item.runs and not data.isascii() and (note := encoding_note(detect_encoding(data))):
+        item.notes.append(Problem(path, note))
     return item
 
 

@@ -18,7 +18,8 @@ from evaluations.readers import (
     sprint,
 )
 from evaluations.readers.document import Document, Outcome
-from evaluations.readers.text import decode
+from evaluations.readers.garbled import PARTLY_UTF16
+from evaluations.readers.text import Decoded
 from evaluations.rubrics import RUBRICS
 
 __all__ = ["Outcome", "read_reports", "why_no_report"]
@@ -34,13 +35,34 @@ READERS = (
 )
 
 _FRONTMATTER = re.compile(r"\s*+---\n(.{0,5000}?)\n---", re.S)
+_NOT_ASCII_TEXT = b"\0\r" + bytes(range(0x80, 0x100))
 
 
 def read_reports(data: bytes) -> list[Outcome]:
-    """Every report in a file, in order: each a `Report`, or the `Refusal` that says why not."""
+    """Every report in a file, in order: each a `Report`, or the `Refusal` that says why not.
+
+    A file with an unreadable stretch is refused whole, since what it hides may overturn the rest.
+    """
     if len(data) > limits.REPORT_BYTES.value:
         return [limits.REPORT_BYTES.exceeded()]
-    document = Document(decode(data))
+    decoded = Decoded(data)
+    outcomes = _read_text(decoded.text)
+    if _holds_report(outcomes):
+        return [decoded.unreadable] if decoded.unreadable else outcomes
+    # An unreadable stretch may hide a report. Its ASCII letters show that, whatever its encoding.
+    if decoded.unreadable or decoded.encoding.startswith("utf-16"):
+        letters = data.translate(None, _NOT_ASCII_TEXT).decode("ascii")
+        if _holds_report(_read_text(letters)):
+            return [decoded.unreadable or Refusal(PARTLY_UTF16)]
+    return outcomes
+
+
+def _holds_report(outcomes: list[Outcome]) -> bool:
+    return any(not isinstance(outcome, NotAReport) for outcome in outcomes)
+
+
+def _read_text(text: str) -> list[Outcome]:
+    document = Document(text)
     outcomes: list[Outcome] = []
     for read in READERS:
         try:
@@ -69,12 +91,15 @@ def _is_instructions(text: str) -> bool:
 
 def why_no_report(data: bytes) -> Refusal:
     """The best explanation for a file that should have held a report and held none."""
-    text = decode(data)
+    decoded = Decoded(data)
+    text = decoded.text
     head = text[:2000].strip()
     if not text or text.isspace():
         return Refusal("The file is empty. Check that the report was saved.")
-    if head.count("\ufffd") > len(head) / 20:
+    if decoded.is_binary:
         return Refusal("The file is not text, so it is not a report. Save it as JSON, Markdown or plain text.")
+    if decoded.unreadable:
+        return decoded.unreadable
     if head.lstrip("`json \n").startswith(("{", "[")) and (fault := _json_fault(text)):
         return fault
     *others, last = RUBRICS

@@ -1,19 +1,23 @@
 """Bytes as editors and shells save them, turned into one kind of text."""
 
 import codecs
+import math
 import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 
-# UTF-32 first: its little-endian mark begins with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
+from evaluations.errors import Refusal
+from evaluations.readers.garbled import why_garbled
+
+HEAD_BYTES = 256 * 1024
+
+# Latin-1 fits any bytes, so the library always has an answer. Where it differs from Windows-1252, the text is garbled.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"]
+_ENCODINGS += ["cp1252", "latin_1"]
+# The library counts escapes, backspaces and backticks against a reading, but logs and Markdown are full of them.
+_TO_SPACES = bytes.maketrans(b"\x1b\b`", b"   ")
+_CONTROL = re.compile("[\x00-\x07\x0e-\x19\x1c-\x1f\x80-\x9f]")
 _SURROGATES = re.compile("[\ud800-\udfff]")
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,40}[mK]")
 _MARKUP = re.compile(r"</?(?:b|i|em|strong|code|br ?/?)>|&nbsp;")
@@ -23,47 +27,55 @@ _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
 def detect_encoding(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    head = data[:4096]
-    even, odd = head[::2].count(0), head[1::2].count(0)
-    if max(even, odd) > max(len(head) / 8, 4 * min(even, odd)):
-        return "utf-16-be" if even > odd else "utf-16-le"
-    if data.isascii():
-        return "utf-8"
-    broken = foreign = 0
-    for text in codecs.iterdecode((data[i : i + _PIECE] for i in range(0, len(data), _PIECE)), "utf-8", "replace"):
-        broken += text.count("\ufffd")
-        foreign += len(text) - len(text.encode("ascii", "ignore"))
-    # A few bad bytes among good UTF-8 are damage, not another encoding.
-    if broken * 3 <= foreign or (broken == 1 and _ends_mid_character(data)):
-        return "utf-8"
-    return _legacy_encoding(data[:200_000])
-
-
-def _ends_mid_character(data: bytes) -> bool:
-    return bool(re.search(rb"[\xe0-\xf4][\x80-\xbf]{1,2}\Z", data[-3:]))
-
-
-def _legacy_encoding(data: bytes) -> str:
-    # Western text has its accents one or two at a time. Detectors often misjudge so little.
-    runs = re.findall(rb"[\x80-\xff]+", data)
-    if sum(len(run) for run in runs if len(run) > 2) * 2 <= sum(map(len, runs)):
-        return "cp1252"
+    """Return the name of the codec that reads these bytes. Nothing else in Evalsite chooses one."""
     from charset_normalizer import from_bytes
 
-    best = from_bytes(data).best()
-    return best.encoding if best else "cp1252"
+    matches = from_bytes(
+        data.translate(_TO_SPACES),
+        cp_isolation=_ENCODINGS,
+        threshold=math.inf,  # Rank the encodings, and rule none out for looking untidy.
+        steps=16,  # Many short samples are quicker than the default, and one table or rule sways them less.
+        chunk_size=32,
+        preemptive_behaviour=False,  # A report may quote "charset=…" from the work that it grades.
+    )
+    return codecs.lookup(matches[0].encoding).name.replace("ascii", "utf-8")
+
+
+def encoding_of_head(head: bytes) -> str:
+    """Return the encoding of a stream, given its first `HEAD_BYTES`, which may stop in the middle of a character."""
+    if len(head) >= HEAD_BYTES:
+        # In each of the encodings, a character begins where two ASCII bytes stand at a multiple of four.
+        starts = (start for start in range(HEAD_BYTES - 4, 0, -4) if head[start : start + 2].isascii())
+        head = head[: next(starts, HEAD_BYTES)]
+    return detect_encoding(head)
+
+
+def encoding_note(encoding: str) -> str:
+    """Return what to tell the sender of a file in this encoding. Unicode needs no note."""
+    if encoding.startswith("utf"):
+        return ""
+    name = "Windows-1252" if encoding == "cp1252" else "Latin-1"
+    return f"It is not Unicode, so it was read as {name}. If any letters look wrong, save it as UTF-8."
+
+
+class Decoded:
+    """A file's text, with what its sender should know about how it was read."""
+
+    def __init__(self, data: bytes) -> None:
+        self.encoding = detect_encoding(data)
+        self.note = encoding_note(self.encoding)
+        text = data.decode(self.encoding, "replace")
+        self.has_byte_order_mark = text.startswith("\ufeff") or self.encoding in ("utf-16", "utf-32")
+        for old, new in (("\ufeff", ""), ("\r\r\n", "\n"), ("\r\n", "\n"), ("\r", "\n")):
+            text = text.replace(old, new)
+        self.unreadable: Refusal | None = why_garbled(text, self.encoding)
+        self.is_binary = len(_CONTROL.findall(text, 0, 8000)) > min(len(text), 8000) / 20
+        self.text = storable(text.rstrip("\x1a\x00"))
 
 
 def decode(data: bytes) -> str:
-    """Text with Unix line ends, no byte-order marks, and nothing that a database would refuse."""
-    text = data.decode(detect_encoding(data), "replace")
-    for old, new in (("\ufeff", ""), ("\r\r\n", "\n"), ("\r\n", "\n"), ("\r", "\n")):
-        text = text.replace(old, new)
-    text = text.rstrip("\x1a\x00")
-    return storable(text)
+    """Return text with Unix line ends, no byte-order marks, and nothing that a database would refuse."""
+    return Decoded(data).text
 
 
 def storable(text: str) -> str:

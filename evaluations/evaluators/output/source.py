@@ -10,9 +10,8 @@ from markdown_it import MarkdownIt
 from evaluations.errors import Refusal
 from evaluations.evaluators.output import outline, structured
 from evaluations.files import File
-from evaluations.readers.text import decode, without_colour
+from evaluations.readers.text import Decoded, without_colour
 
-_CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f\ufffd]")
 _SIGNATURES = (b"%PDF-", b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"\x1f\x8b", b"\x7fELF", b"SQLite format")
 _OPENING = re.compile(r"(`{3,}|~{3,})[ \t]*([\w+#-]*)[ \t]*")
 _SUFFIX_OF = {"python": "py", "python3": "py", "javascript": "js", "typescript": "ts", "markdown": "md", "shell": "sh"}
@@ -21,12 +20,14 @@ _SUFFIX_OF |= {"rust": "rs", "ruby": "rb", "csharp": "cs", "kotlin": "kt", "gola
 
 def read_text(file: File) -> str:
     data = file.read()
-    text = "\0" if data.startswith(_SIGNATURES) else without_colour(decode(data))
+    decoded = Decoded(data)
+    text = without_colour(decoded.text)
+    if decoded.is_binary or data.startswith(_SIGNATURES):
+        raise Refusal(f"{file.name} is not text. Save it as plain text, Markdown, CSV or JSON, and try again.")
+    if decoded.unreadable:
+        raise decoded.unreadable
     if not text.strip():
         raise Refusal(f"{file.name} is empty. Give the code, report, plan or table to be graded.")
-    head = text[:8000]
-    if len(_CONTROL.findall(head)) > len(head) / 20:
-        raise Refusal(f"{file.name} is not text. Save it as plain text, Markdown, CSV or JSON, and try again.")
     return text
 
 

@@ -9,7 +9,7 @@ from evaluations.evaluators.result.script import DATA_SUFFIXES
 from evaluations.evaluators.shared.secrets import scan, without
 from evaluations.evidence import Evidence
 from evaluations.files import File
-from evaluations.readers.text import decode
+from evaluations.readers.text import Decoded
 
 _PRIVATE = re.compile(
     r"\.env(?:\..*|rc)?|\.renviron|\.netrc|\.pgpass|id_(?:rsa|ed25519)|.*\.(?:pem|key)|(?:credentials|secrets?)\..*"
@@ -46,9 +46,8 @@ def _text(package: Package, path: str) -> str:
     )
     if (is_data and not is_private(path)) or file.is_bulky or file.opener is None or suffix(path) in _BINARY:
         return ""
-    data = file.read()
-    is_binary = b"\0" in data[:8000] and not data.startswith((b"\xff\xfe", b"\xfe\xff")) and path not in package.texts
-    return "" if is_binary else decode(data)
+    decoded = Decoded(file.read())
+    return "" if decoded.is_binary and path not in package.texts else decoded.text
 
 
 def masked(evidence: Evidence, secrets: set[str]) -> Evidence:

@@ -15,7 +15,7 @@ from typing import IO, Any, cast
 
 from evaluations.errors import Refusal
 from evaluations.files import File
-from evaluations.readers.text import decode, detect_encoding, storable
+from evaluations.readers.text import HEAD_BYTES, decode, encoding_of_head, storable
 
 DELIMITED = (".csv", ".tsv", ".tab", ".psv", ".txt", ".dat", ".csv.gz", ".tsv.gz", ".txt.gz")
 WORKBOOKS = (".xlsx", ".xlsm")
@@ -81,8 +81,8 @@ def read_tables(path: str, file: File) -> list[Table]:
 
 
 def _lines(stream: IO[bytes]) -> Iterator[str]:
-    buffered = io.BufferedReader(_Raw(stream), 1 << 16)
-    text = io.TextIOWrapper(buffered, detect_encoding(buffered.peek(1 << 16)), "replace")
+    buffered = io.BufferedReader(_Raw(stream), HEAD_BYTES)
+    text = io.TextIOWrapper(buffered, encoding_of_head(buffered.peek(HEAD_BYTES)), "replace")
     while line := text.readline(1 << 24):
         yield storable(line.replace("\ufeff", "").replace("\x1a", ""))
 

@@ -68,16 +68,18 @@ class Command(base.StoringCommand):
         self.judge = judging.judge_named(options["judge"], options["samples"])
         self.problems: list[Problem] = []
         self.unread: list[Problem] = []  # Files of an artifact that was judged without them.
+        self.notes: list[Problem] = []
         self.reports: dict[int, Report] = {}  # By place among the targets, since a model may fail on some.
         self.runs: list[dict[str, Any]] = []
         self.upload: Upload | None = None
         written = self._evaluate(kind, paths, options)
         if options["json"]:
             problems = base.as_dicts(self.problems + self.unread)
-            self.print_json({"runs": self.runs, "problems": problems, "files": list(map(str, written))})
+            notes = base.as_dicts(self.notes)
+            self.print_json({"runs": self.runs, "problems": problems, "notes": notes, "files": list(map(str, written))})
         else:
             verdicts.print_runs(self, self.runs)
-            self.print_notices(self.problems + self.unread)
+            self.print_notices(self.problems + self.unread, notes=self.notes)
             for path in written:
                 self.say(f"Wrote {path}")
         if status := _exit_status(self.runs, self.problems):
@@ -128,7 +130,8 @@ class Command(base.StoringCommand):
                 self.reports[place] = run.report
                 self.runs.append(found_json(run, found.metrics) | ({"subject": found.key} if report.version else {}))
                 self.unread += item.problems
-                yield Item(item.path, found, [run])
+                self.notes += item.notes
+                yield Item(item.path, found, [run], notes=item.notes)
             advance()
 
     def _earlier(self, found: FoundArtifact, report: Report) -> Iterable[Report]:

@@ -23,6 +23,7 @@ class Findings:
     sessions: list[dict[str, Any]] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     skipped: list[Problem] = field(default_factory=list)
+    notes: list[Problem] = field(default_factory=list)
     skill_reports: list[tuple[Report, dict[str, Any]]] = field(default_factory=list)
 
     def add(self, item: Item) -> None:
@@ -39,6 +40,7 @@ class Findings:
             self.sessions.append({"path": item.path, "name": found.name, **facts})
         self.problems += item.all_problems()
         self.skipped += item.skipped
+        self.notes += item.notes
 
     def link_skills(self) -> None:
         index = SkillIndex((skill["path"], skill["name"]) for skill in self.skills)
@@ -63,6 +65,7 @@ class Command(base.Command):
         found.link_skills()
         if options["json"]:
             notices = {"problems": base.as_dicts(found.problems), "skipped": base.as_dicts(found.skipped)}
+            notices["notes"] = base.as_dicts(found.notes)
             self.print_json({"runs": found.runs, "skills": found.skills, "sessions": found.sessions, **notices})
         else:
             self._print(found)
@@ -77,7 +80,7 @@ class Command(base.Command):
             ((s["name"], *map(s["metrics"].get, counts)) for s in found.sessions if not s["graded"]),
         )
         self.print_table(("Skill", "Path", "Files", "Size", "Findings"), map(_skill_row, found.skills))
-        self.print_notices(found.problems, found.skipped)
+        self.print_notices(found.problems, found.skipped, found.notes)
         counted = ("runs", "sessions", "skills", "problems")
         self.say(", ".join(f"{what}: {len(getattr(found, what)):,}" for what in counted).capitalize() + ".")
 
