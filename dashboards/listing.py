@@ -4,6 +4,7 @@ from django.db.models import BooleanField, Count, ExpressionWrapper, F, OuterRef
 from django.db.models.functions import Lower
 
 from dashboards.models import Person, Topic
+from dashboards.work import owners
 from evaluations.evaluators import EXAMINED_KINDS
 from evaluations.models import Artifact, Original, Project, ReceiptLine, Run, Upload
 from evaluations.report import REPORTED
@@ -75,5 +76,5 @@ def uploads(project: Project) -> QuerySet[Upload]:
 
 def people(project: Project) -> QuerySet[Person]:
     to_do = (Q(topics__status__in=Topic.TO_DO) | Q(topics__regressed=True)) & Q(topics__merged_into=None)
-    found = project.people.select_related("user")
-    return found.annotate(to_do=Count("topics", filter=to_do), owned=Count("topics")).order_by("name")
+    everyone = owners.with_accounts(project)
+    return everyone.annotate(to_do=Count("topics", filter=to_do), owned=Count("topics")).order_by("name")

@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from dashboards.alerts.messages import Message
 from dashboards.models import Alert, Channel, Delivery, Person
+from dashboards.work import owners
 from evaluations import access, jobs, origins
 from evaluations.errors import Refusal
 from evaluations.models import Job
@@ -27,11 +28,8 @@ def new_secret() -> str:
 
 
 def account_of(owner: Person) -> User | None:
-    """The account whose My work page shows theirs: it may have joined, under that name, after they were named."""
-    linked = owner.project.people.exclude(user=None).values("user")
-    return (
-        owner.user or access.users_of(owner.project).filter(username__iexact=owner.name).exclude(pk__in=linked).first()
-    )
+    """Return the account whose My work page shows this owner's work."""
+    return owner.user or User.objects.filter(username=owners.username_of(owner)).first()
 
 
 def address_of(owner: Person) -> str:

@@ -22,7 +22,7 @@ router = Router(tags=["People"])
 class Person(Out):
     id: int
     name: str
-    user: Name | None = Field(description="Their account, if they have one.")
+    user: Name | None = Field(description="The account that holds this name, if one does. It may hold several.")
     to_do: int
     owned: int
 
@@ -38,10 +38,14 @@ class NewRule(Body):
     person: str = Field(max_length=150, description="A name. It needs no account.")
 
 
+def _shape(person: Any) -> dict[str, Any]:
+    return {**vars(person), "user": person.account}
+
+
 @router.get("/projects/{slug}/people", response=Listed[Person])
 def list_people(request: HttpRequest, slug: str, page: Query[Page]) -> Any:
     """Those who can own work. Naming an owner adds one."""
-    return listed(listing.people(project_for(request, slug)), page)
+    return listed(listing.people(project_for(request, slug)), page, _shape)
 
 
 @router.delete("/projects/{slug}/people/{int:id}", response=GONE)
@@ -55,12 +59,18 @@ def delete_person(request: HttpRequest, slug: str, id: int) -> None:
 
 @router.post("/projects/{slug}/people/{int:id}/claim", response=Person)
 def claim_person(request: HttpRequest, slug: str, id: int) -> Any:
-    """Makes their work that of the token's owner."""
+    """Adds this name to those that the token's owner holds, so that its work is theirs too."""
     project = project_for(request, slug, Role.EDITOR)
     person = get_object_or_404(project.people, pk=id)
     if not invitations.claim(person, caller_of(request).user.pk):
         raise ApiError(409, f"{person.name} already has an account.")
-    return listing.people(project).get(pk=id)
+    return _shape(listing.people(project).get(pk=id))
+
+
+@router.delete("/projects/{slug}/people/{int:id}/claim", response=GONE, summary="Unlink Person (admin)")
+def unlink_person(request: HttpRequest, slug: str, id: int) -> None:
+    """Parts this name from its account. The work stays with the name, which can be claimed again."""
+    owners.unlink(get_object_or_404(project_for(request, slug, Role.ADMIN).people, pk=id))
 
 
 @router.get("/projects/{slug}/path-rules", response=Listed[Rule])

@@ -12,7 +12,7 @@ from dashboards.api.lists import Listed, listed
 from dashboards.api.outputs import GONE, Name, Out, Time
 from dashboards.api.shapes import ROLES, RoleName, RoleShown
 from dashboards.views.common import full_url
-from dashboards.work import invitations
+from dashboards.work import invitations, owners
 from evaluations import access, models
 from evaluations.models import Role
 
@@ -85,7 +85,7 @@ def list_invitations(request: HttpRequest, slug: str, page: Query[Page]) -> Any:
 def create_invitation(request: HttpRequest, slug: str, body: NewInvitation) -> Any:
     project = project_for(request, slug, Role.ADMIN)
     person = None if body.person is None else get_object_or_404(project.people, pk=body.person)
-    if person and person.user_id:
+    if person and owners.username_of(person):
         raise ApiError(409, f"{person.name} already has an account.")
     invitation, path = invitations.issue(project, caller_of(request).user, ROLES[body.role], person)
     return Status(201, vars(invitation) | {"url": full_url(request, path)})

@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 
 from dashboards.models import Alert
+from dashboards.work import owners
 from evaluations.models import Project, Role
 
 
@@ -15,9 +16,8 @@ class InvitationForm(forms.Form):
     def __init__(self, project: Project, data: Any = None) -> None:
         super().__init__(data)
         self.fields["role"] = _role(Role.ADMIN, Role.EDITOR)
-        unclaimed = project.people.filter(user=None)
         self.fields["person"] = forms.ModelChoiceField(
-            unclaimed, required=False, empty_label="Nobody yet", label="Takes over the work of"
+            owners.unclaimed(project), required=False, empty_label="Nobody yet", label="Takes over the work of"
         )
 
 

@@ -10,6 +10,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from dashboards.models import Invitation, Person
+from dashboards.work import owners
 from evaluations import access
 from evaluations.models import Project, Role
 
@@ -51,15 +52,13 @@ def accept(invitation: Invitation, user: User) -> bool:
 
 
 def claim(person: Person, user_id: int | None) -> bool:
-    """Make an owner's work this account's. False if it is already another's."""
-    people = Person.objects.filter(project=person.project_id)
+    """Add an owner's name to those that this account holds. Return False if another account holds it."""
     with transaction.atomic():
         person.project.lock()
-        if not people.filter(pk=person.pk, user=None).exists():
+        holder = owners.username_of(person)
+        if holder and not User.objects.filter(pk=user_id or 0, username=holder).exists():
             return False
-        people.filter(user=user_id).update(user=None)
-        people.filter(pk=person.pk).update(user=user_id)
-    return True
+        return bool(Person.objects.filter(pk=person.pk).update(user=user_id, unlinked=False))
 
 
 def pending(project: Project) -> QuerySet[Invitation]:

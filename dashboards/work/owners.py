@@ -1,9 +1,11 @@
-"""People by name, and the owners that path rules suggest."""
+"""Owners' names, the accounts that hold them, and the owners that path rules suggest."""
 
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
 from django.db import transaction
+from django.db.models import Case, F, OuterRef, QuerySet, Subquery, When
+from django.db.models.functions import Lower
 
 from dashboards.models import PathRule, Person
 from evaluations import access
@@ -20,12 +22,45 @@ def person_named(project: Project, name: str) -> Person | None:
         return None
     known = next((person for person in project.people.all() if person.name.casefold() == name.casefold()), None)
     user = access.users_of(project).filter(username__iexact=name).first()
-    return known or (user and project.people.filter(user=user).first()) or project.people.create(name=name, user=user)
+    return known or project.people.create(name=name, user=user)
 
 
 def person_for(project: Project, user_id: int | None, username: str) -> Person | None:
-    people = project.people
-    return people.filter(user=user_id).first() or people.filter(user=None, name__iexact=username).first()
+    """Return one of an account's names. `names_of` gives them all."""
+    return names_of(project, username).first()
+
+
+def with_accounts(project: Project) -> QuerySet[Person]:
+    """Return the project's owners, each with the username of the account that holds it, or None, as `account`.
+
+    A name that nobody has claimed is held by the member who is called the same, unless an admin has unlinked it.
+    """
+    members = access.users_of(project).annotate(lowered=Lower("username"))
+    namesake = members.filter(lowered=Lower(OuterRef("name"))).order_by("pk").values("username")[:1]
+    account = Case(When(user=None, unlinked=False, then=Subquery(namesake)), default=F("user__username"))
+    return project.people.annotate(account=account)
+
+
+def names_of(project: Project, username: str) -> QuerySet[Person]:
+    """Return the owners whose work is this account's."""
+    return with_accounts(project).filter(**{"account": username})
+
+
+def unclaimed(project: Project) -> QuerySet[Person]:
+    """Return the owners that no account holds."""
+    return with_accounts(project).filter(**{"account": None})
+
+
+def username_of(person: Person) -> str | None:
+    """Return the username of the account that holds this name now."""
+    return with_accounts(person.project).filter(pk=person.pk).values_list(F("account"), flat=True).first()
+
+
+def unlink(person: Person) -> None:
+    """Part a name from its account. The work stays with the name, which can then be claimed again."""
+    with transaction.atomic():
+        person.project.lock()
+        Person.objects.filter(pk=person.pk).update(user=None, unlinked=True)
 
 
 def add_rule(project: Project, pattern: str, name: str) -> PathRule | None:

@@ -1,13 +1,13 @@
 """Following an invitation, with an account or without."""
 
-from django.contrib import auth
+from django.contrib import auth, messages
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.models import User
 from django.db import IntegrityError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from dashboards.work import invitations
+from dashboards.work import invitations, owners
 from evalsite.accounts.forms import AccountForm
 from evalsite.accounts.signing_in import BACKEND
 
@@ -23,6 +23,9 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
             if invitations.accept(invitation, user):
                 if not known:
                     auth.login(request, user, BACKEND)
+                if invitation.person and owners.username_of(invitation.person) != user.username:
+                    cause = f"{invitation.person.name} now has another account, so that work did not become yours."
+                    messages.warning(request, f"{cause} An admin can unlink it on the People page.")
                 return redirect("my-work" if invitation.person else "overview", invitation.project.slug)
             invitation = None
         except IntegrityError:  # Someone took the name in the same moment.
