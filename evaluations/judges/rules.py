@@ -7,7 +7,7 @@ from evaluations.rubrics import RUBRICS, Criterion
 
 NAME = "rules"
 # Raise it with any change to an evaluator's checks, since scores across versions are not comparable.
-VERSION = 1
+VERSION = 2
 
 
 def judge(evidence: Evidence) -> Report:

@@ -12,6 +12,7 @@ from evaluations.readers.dates import parse_date
 from evaluations.readers.text import decode
 from evaluations.sessions import metrics
 from evaluations.sessions.database import State, open_database, open_export, read_export
+from evaluations.sessions.signature import SIGNATURE_METRICS
 
 _NO_EXPORT = {"session_id": None, "query": None}
 
@@ -26,6 +27,11 @@ class Session:
     created_at: datetime | None = None
     problems: list[Problem] = field(default_factory=list)
     has_database: bool = False
+
+    @property
+    def signature(self) -> dict[str, Any]:
+        """The measured metrics that stand for the database in a snapshot's digest."""
+        return {key: value for key, value in self.measured.items() if key in SIGNATURE_METRICS}
 
 
 def is_session(folder: Folder) -> bool:

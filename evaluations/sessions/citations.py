@@ -69,6 +69,24 @@ def read_citations(text: str) -> Citations:
     )
 
 
+def citations_past_list(text: str) -> int:
+    """Return how far the highest `[n]` exceeds the number of entries under a plain References heading.
+
+    The pipeline's script reports this as its phantom references, so a judge that quotes it has not miscounted.
+    """
+    title = re.search(r"^##?\s++references[^\S\n]*+$", text, re.I | re.M)
+    if not title:
+        return 0
+    entries = 0
+    for line in text[title.end() :].split("\n"):
+        if re.match(r"##?(?:\s|$)", line):
+            break
+        if re.match(r"\s*+(?:[*-]|\d++[.)]|\[\d++\])(?:\s|$)", line):
+            entries += 1
+    cited = [int(marker[1]) for marker in re.finditer(r"\[(\d{1,9})\]", text[: title.start()])]
+    return max(max(cited, default=0) - entries, 0) if entries else 0
+
+
 def _lines(text: str) -> Iterator[_Line]:
     level, underlined = 0, False
     ordinal: int | None = None

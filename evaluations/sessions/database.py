@@ -17,7 +17,22 @@ from evaluations.files import File, Folder
 from evaluations.readers import bounds, loose_json, values
 from evaluations.readers.text import decode, storable
 
-TABLES = ("sessions", "brief", "searches", "sources", "findings", "gaps", "evidence_units", "finding_evidence")
+TABLES = (
+    "sessions",
+    "brief",
+    "searches",
+    "sources",
+    "findings",
+    "gaps",
+    "evidence_units",
+    "finding_evidence",
+    "source_flags",
+    "report_targets",
+    "report_target_findings",
+    "report_target_evidence",
+    "citation_audits",
+    "review_issues",
+)
 _LONGEST_LIST = 1_000_000
 _ADVICE = "Copy the session's state.db again."
 

@@ -7,15 +7,16 @@ from typing import Any
 
 from evaluations.readers.text import word_count
 from evaluations.rubrics.base import rounded
-from evaluations.sessions.citations import read_citations
+from evaluations.sessions.citations import citations_past_list, read_citations
 from evaluations.sessions.database import State, json_list
 from evaluations.sessions.journal import milestones
+from evaluations.sessions.support import support_metrics
 
 Metrics = dict[str, Any]
 
 
 def database_metrics(state: State, paths: Collection[str]) -> Metrics:
-    return _searches(state) | _sources(state, paths) | _coverage(state) | _evidence(state)
+    return _searches(state) | _sources(state, paths) | _coverage(state) | _evidence(state) | support_metrics(state)
 
 
 def _searches(state: State) -> Metrics:
@@ -151,6 +152,7 @@ def report_metrics(text: str | None) -> Metrics:
         "report_citations_per_500_words": rounded(density),
         "report_max_citation": max(citations.cited, default=0),
         "report_phantom_refs": len(citations.phantoms),
+        "report_citations_past_list": citations_past_list(text or ""),
     }
 
 

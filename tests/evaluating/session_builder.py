@@ -19,7 +19,7 @@ QUERIES = (
     ("crossref", "urchin grazers reef barrens", "keyword", "manual"),
     ("core", "macroalgae carbon burial offshore", "keyword", "manual"),
     ("openalex", "10.1000/kelp.1", "cited_by", "citation"),
-    ("crossref", "polar sediment cores", "keyword", "gap_search"),
+    ("crossref", "polar sediment cores", "keyword", "manual"),
     ("core", "otter recovery", "keyword", "manual"),
 )
 MILESTONES = ("Brief set", "Source acquisition", "Readers done", "Gap mode", "Synthesis handoff")
@@ -77,7 +77,7 @@ class Study:
         self.path = path
         journal = "# Journal\n\n" + "".join(f"## {title}\n\n{ENTRY}\n\n" for title in MILESTONES)
         self.write("report.md", REPORT).write("journal.md", journal).sql(SCHEMA).ask(*QUESTIONS)
-        self.insert("searches", *((*query, 40, 2) for query in QUERIES))
+        self.insert("searches", *((*query, 10, 10) for query in QUERIES))
         self.add_sources(range(1, 10), is_read=1).add_sources(range(10, 13))
         for n in range(1, 7):
             question, sources = (n - 1) // 2, json.dumps([f"src-{n}", f"src-{n + 3}"])

@@ -105,7 +105,7 @@ def test_a_skill_is_graded(serve, provider):
     assert report.scores["determinism"].evidence.endswith("“Tidy a CSV file” (SKILL.md:1)")
     assert report.details["provenance"] == {
         "model": MODELS[provider],
-        "prompt_version": 1,
+        "prompt_version": 2,
         "input_tokens": 900,
         "output_tokens": 120,
         "samples": 1,

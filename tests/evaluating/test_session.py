@@ -171,7 +171,7 @@ def test_the_reference_sessions(corpus, tmp_path):
     bugs = {name: {bug.key for bug in report.bugs} for name, report in reports.items()}
     thin = {"metadata_mismatch", "phantom_references", "missing_milestones"}
     assert bugs == {
-        "heat-pumps": {*thin, "questions_without_findings"},
+        "heat-pumps": {*thin, "questions_without_findings", "unsound_sources_used"},
         "still-open": thin,
         "llm-confidence": {"orphaned_sources", "download_cascade", "missing_milestones"},
         "uncanny-valley": set(),

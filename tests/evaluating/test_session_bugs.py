@@ -20,6 +20,14 @@ def failed_and_relied_on(study):
     return study.add_sources([20], status="failed").sql("""UPDATE findings SET sources = '["src-20", "src-1"]'""")
 
 
+def garbled(study):
+    return study.sql("UPDATE sources SET quality = 'degraded_extraction' WHERE id IN ('src-1', 'src-4')")
+
+
+def wrong_paper_listed(study):
+    return study.add_sources([20], quality="mismatched").edit("Paper 9.", "Lee. https://doi.org/10.1000/kelp.20")
+
+
 # The key, the fault, what the description names, and what the reproduction prints.
 CASES = [
     ("orphaned_sources", lambda s: s.remove("sources/src-2.md"), "src-2", r"src-2\|downloaded.*src-2.md'?: No such"),
@@ -35,6 +43,8 @@ CASES = [
     ("read_count_mismatch", lambda s: s.edit("Nine", "Eleven"), "11 read in full", r"Eleven sources.*9\|12"),
     ("failed_download_cited", failed_and_listed, "the report lists 1", r"src-20\|failed.*No such.*kelp\.20"),
     ("failed_download_cited", failed_and_relied_on, "Findings rest on 1", r'src-20\|failed.*\["src-20"'),
+    ("unsound_sources_used", garbled, "1 of 6 findings had no", r'src-1\|degraded_extraction\|1.*\["src-1"'),
+    ("unsound_sources_used", wrong_paper_listed, "The report lists 1", r"src-20\|mismatched.*kelp\.20"),
     ("download_cascade", lambda s: s.add_sources([20], status="failed"), "src-20", r"src-20\|failed.*No such"),
 ]
 

@@ -64,9 +64,9 @@ def test_reread_changes_nothing_until_the_rules_do(cli, ingest, kelp, repo, monk
     ingest(kelp)
     ingest(repo)
     assert cli("reread", "--json").json == {"updated": 0, "unchanged": 4, "problems": []}
-    monkeypatch.setattr(rules, "VERSION", 2)
+    monkeypatch.setattr(rules, "VERSION", 99)
     assert cli("reread", "--json").json["updated"] == 3
-    assert {run.label_map["rules_version"] for run in Run.objects.filter(judge="rules")} == {"2"}
+    assert {run.label_map["rules_version"] for run in Run.objects.filter(judge="rules")} == {"99"}
     assert counts(ingest(repo)) == (0, 0, 2)
 
 

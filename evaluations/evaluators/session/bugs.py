@@ -17,8 +17,10 @@ _EXAMPLES = 5
 
 
 def find_bugs(facts: Facts) -> tuple[Bug, ...]:
-    finders = (_orphans, _strays, _metadata, _notes, _phantoms, _unanswered, _milestones, _read_count, _cited, _lost)
-    return tuple(bug for finder in finders if (bug := finder(facts)))
+    files = (_orphans, _strays, _metadata, _notes)
+    texts = (_phantoms, _unanswered, _milestones, _read_count)
+    downloads = (_unsound, _cited, _lost)
+    return tuple(bug for finder in (*files, *texts, *downloads) if (bug := finder(facts)))
 
 
 def _plain(names: Iterable[str]) -> list[str]:
@@ -134,21 +136,43 @@ def _read_count(facts: Facts) -> Bug | None:
     return Bug(what, steps, PIPELINE, "read_count_mismatch")
 
 
-def _cited(facts: Facts) -> Bug | None:
-    found = facts.inventory
-    if not (ids := found.cited_unread):
+def _unsound(facts: Facts) -> Bug | None:
+    inventory, findings = facts.inventory, facts.records.findings
+    if not (ids := inventory.unsound_in_use):
         return None
+    unfounded = sum(inventory.is_unfounded(finding) for finding in findings)
     what = (
-        _tally(ids, "source", "gave no usable download and got no note, yet ended up cited"),
-        f"Findings rest on {len(found.in_findings_unread)}, and the report lists {len(found.in_report_unread)}.",
+        _tally(ids, "source", "in use had text that was garbled, empty or the wrong paper"),
+        f"{unfounded:,} of {counted(len(findings), 'finding')} had no sound source." if unfounded else "",
+        f"The report lists {len(inventory.in_report_unsound)}." if inventory.in_report_unsound else "",
+    )
+    steps = [_rows(facts, ids, "quality", "is_read", "title"), *_uses(facts, ids, inventory.in_report_unsound)]
+    return Bug(sentences(what), "; ".join(steps), PIPELINE, "unsound_sources_used")
+
+
+def _cited(facts: Facts) -> Bug | None:
+    inventory = facts.inventory
+    if not (ids := inventory.cited_unread):
+        return None
+    in_findings, in_report = inventory.in_findings_unread, inventory.in_report_unread
+    what = (
+        _tally(ids, "source", "had no download and no note, yet ended up cited"),
+        f"Findings rest on {len(in_findings)}, and the report lists {len(in_report)}.",
     )
     steps = [_rows(facts, ids, "status", "quality", "is_read", "title"), _ls("notes", ids, ".md")]
-    if keys := _plain(found.in_findings_unread):
+    steps += _uses(facts, in_findings, in_report)
+    return Bug(sentences(what), "; ".join(steps), PIPELINE, "failed_download_cited")
+
+
+def _uses(facts: Facts, in_findings: list[str], in_report: list[str]) -> list[str]:
+    """Return the commands that show where findings and the report cite these sources."""
+    steps = []
+    if facts.records.has("findings", "sources") and (keys := _plain(in_findings)):
         steps.append(_sql("SELECT sources FROM findings WHERE " + " OR ".join(f"instr(sources, '{k}')" for k in keys)))
-    listed = [s for s in facts.records.sources if s.id in found.in_report_unread][:_EXAMPLES]
+    listed = [source for source in facts.records.sources if source.id in in_report][:_EXAMPLES]
     if where := [line for source in listed for line in reference_lines(source, facts.report)]:
         steps.append(_show(where))
-    return Bug(sentences(what), "; ".join(steps), PIPELINE, "failed_download_cited")
+    return steps
 
 
 def _lost(facts: Facts) -> Bug | None:

@@ -23,10 +23,12 @@ _PROVIDERS = {
 _CANONICAL = {BIOMEDICAL: ("pubmed",), COMPUTING: ("arxiv",), FINANCIAL: ("edgar", "yfinance")}
 _SURVEY = re.compile(r"\b(?:systematic|literature|scoping) review|\bthe literature\b|\bstate of the art\b", re.I)
 _BARRIERS = {
-    "failed": (Access.FAILED,),
-    "met a paywall or gave only an abstract": (Access.PAYWALLED, Access.ABSTRACT),
-    "gave degraded text": (Access.DEGRADED,),
+    "failed": Access.FAILED,
+    "met a paywall or gave only an abstract": Access.ABSTRACT,
+    "gave degraded text": Access.DEGRADED,
 }
+# The pipeline makes no source of these providers' results, or one that does not name its provider.
+_UNNAMED = ("edgar", "yfinance", "github", "hn", "reddit")
 _STEP = 5  # Percentage points that one trait moves.
 
 
@@ -38,16 +40,17 @@ class Context:
     constraints: tuple[str, ...]
     is_constrained: bool
     basis: str  # The counts behind the labels.
+    pending: int = 0  # Sources that were never tried, or failed without a trace.
 
     def is_canonical(self, provider: str) -> bool:
         return provider in _CANONICAL.get(self.domain, ())
 
 
 def read_context(records: Records) -> Context:
-    mix = Counter(s.provider for s in records.sources if s.provider)
-    mix = mix or Counter(s.provider for s in records.searches if s.provider)
-    tried = len(records.sources) - len(records.with_access(Access.UNTRIED))
-    barriers = {what: len(records.with_access(*kinds)) for what, kinds in _BARRIERS.items()}
+    mix = _provider_mix(records)
+    pending = len(records.with_access(Access.UNTRIED))
+    tried = len(records.sources) - pending
+    barriers = {what: len(records.with_access(kind)) for what, kind in _BARRIERS.items()}
     leaders = ", ".join(f"{name} {share(n, mix.total()):.0%}" for name, n in mix.most_common(3))
     counts = f"{counted(len(records.sources), 'source')} and {counted(len(records.brief.questions), 'question')}"
     return Context(
@@ -57,7 +60,20 @@ def read_context(records: Records) -> Context:
         constraints=tuple(f"{n} of {tried} downloads {what}" for what, n in barriers.items() if share(n, tried) >= 0.1),
         is_constrained=share(sum(barriers.values()), tried) >= 0.3,
         basis=f"The session has {counts}" + (f", and its leading providers are {leaders}." if leaders else "."),
+        pending=pending,
     )
+
+
+def _provider_mix(records: Records) -> Counter[str]:
+    """Count each provider's sources, or its search results where source rows do not name it."""
+    named = Counter(source.provider for source in records.sources if source.provider)
+    if not named:
+        return Counter(search.provider for search in records.searches if search.provider)
+    mix = named.copy()
+    for search in records.searches:
+        if search.provider in _UNNAMED and search.provider not in named:
+            mix[search.provider] += max(int(search.ingested or 0), 1)
+    return mix
 
 
 def _domain(mix: Counter[str]) -> str:
@@ -109,5 +125,9 @@ def interpretation(context: Context) -> str:
     traits = f"So the domain is {context.domain}, the scale {context.scale} and the scope {context.scope}."
     access = f"Access was limited: {', '.join(context.constraints)}." if context.constraints else ""
     financial = "Figures count for more in a financial report, and citations for less."
-    notes = (access, financial if context.domain == FINANCIAL else "")
+    pending = (
+        f"{counted(context.pending, 'source')} stayed pending. The pipeline leaves a failed download pending too, "
+        "so more may have failed than the record shows."
+    )
+    notes = (access, pending if context.pending else "", financial if context.domain == FINANCIAL else "")
     return sentences((context.basis, traits, *notes, *(moves or ["The weights are the defaults."])))

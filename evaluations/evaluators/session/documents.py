@@ -4,20 +4,28 @@ from contextlib import suppress
 
 from evaluations.errors import Refusal
 from evaluations.evaluators.session.facts import Facts
-from evaluations.evaluators.session.records import Brief, Finding, Gap, Search
+from evaluations.evaluators.session.records import Access, Brief, Finding, Gap, Search
 from evaluations.readers.text import decode
 from evaluations.sessions.metrics import files_in
 
 _NOTES_BYTES = 1_000_000  # More than any judge's budget, and a bound on what a session can make this read.
+_SOURCE_WARNINGS = {
+    Access.UNTRIED: "not downloaded",
+    Access.FAILED: "inaccessible",
+    Access.ABSTRACT: "abstract only",
+    Access.DEGRADED: "garbled",
+    Access.MISMATCHED: "the wrong paper",
+}
 
 
 def documents(facts: Facts, query: str) -> dict[str, str]:
     records = facts.records
+    warnings = {s.id: _SOURCE_WARNINGS[s.access] for s in records.with_access(*_SOURCE_WARNINGS)}
     texts = {
         "brief": _brief(records.brief, query),
         **facts.texts,
         "searches": "\n".join(map(_search, records.searches)),
-        "findings": "\n".join(map(_finding, records.findings)),
+        "findings": "\n".join(_finding(finding, warnings) for finding in records.findings),
         "gaps": "\n".join(map(_gap, records.gaps)),
         **_notes(facts),
     }
@@ -31,13 +39,15 @@ def _brief(brief: Brief, query: str) -> str:
 
 def _search(search: Search) -> str:
     how = ", ".join(filter(None, (search.provider, search.mode, search.kind)))
-    counts = (("results", search.results), ("ingested", search.ingested))
+    counts = (("results", search.results), ("ingested", search.ingested if search.has_yield else None))
     return f"[{how}] {search.query[:200]}" + "".join(f"; {n:.0f} {what}" for what, n in counts if n is not None)
 
 
-def _finding(finding: Finding) -> str:
-    sources = ", ".join(finding.sources[:10]) or "no source"
-    return f"{finding.id} [{finding.question_id or finding.question[:80]}] {finding.text[:400]} ({sources})"
+def _finding(finding: Finding, warnings: dict[str, str]) -> str:
+    labels = [f"{key}: {warnings[key]}" if key in warnings else key for key in finding.sources[:10]]
+    question = finding.question_id or finding.question[:80]
+    also = f" Also for: {finding.merged_from[:400]}" if finding.merged_from else ""
+    return f"{finding.id} [{question}] {finding.text[:400]} ({', '.join(labels) or 'no source'}){also}"
 
 
 def _gap(gap: Gap) -> str:

@@ -1,6 +1,6 @@
 """Everything that the checks read, loaded once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from evaluations.errors import Refusal
@@ -10,6 +10,7 @@ from evaluations.evaluators.session.methodology import Claim, contradicted, read
 from evaluations.evaluators.session.prose import Prose, read_prose
 from evaluations.evaluators.session.questions import Question, documented_gaps, read_questions
 from evaluations.evaluators.session.records import Gap, Records, read_records
+from evaluations.evaluators.session.searches import journal_only_searches
 from evaluations.files import File, Folder
 from evaluations.readers.text import decode
 from evaluations.sessions import Session, open_state
@@ -63,24 +64,26 @@ def load(folder: Folder, session: Session) -> Facts:
     unread: dict[str, str] = {}
     records, orphans, strays = _state(folder, session, unread)
     texts = _texts(folder, unread)
+    if records.has("searches", "provider", "query"):
+        unlogged = journal_only_searches(records.searches, texts.get("journal.md", ""))
+        records = replace(records, searches=records.searches + unlogged)
     report, journal = read_prose(texts.get("report.md", "")), read_prose(texts.get("journal.md", ""))
     documented = set(documented_gaps(records, report, journal))
     claims = read_claims(report)
+    inventory = take_inventory(records, session.files if records.has("sources", "id") else (), report, orphans, strays)
     has_phantoms = session.metrics.get("report_phantom_refs")
     return Facts(
         metrics=session.metrics,
         files=session.files,
         records=records,
         context=read_context(records),
-        inventory=take_inventory(
-            records, session.files if records.has("sources", "id") else (), report, orphans, strays
-        ),
+        inventory=inventory,
         questions=read_questions(records, documented),
         silent_gaps=[gap for gap in records.gaps if gap.is_open and gap not in documented],
         report=report,
         phantoms=sorted(read_citations(texts.get("report.md", "")).phantoms) if has_phantoms else [],
         claims=claims,
-        false_claims=contradicted(claims, records) if records.has("sources", "is_read") else [],
+        false_claims=contradicted(claims, records, inventory.noted) if records.has("sources", "is_read") else [],
         texts=texts,
         unread=unread,
     )

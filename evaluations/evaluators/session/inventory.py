@@ -1,15 +1,16 @@
-"""Where the database and the files disagree, and what became of the downloads that failed."""
+"""Where the database and the files disagree, and what became of the downloads that failed or are unsound."""
 
 import re
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
 
 from evaluations.evaluators.session.prose import REFERENCES, Prose
-from evaluations.evaluators.session.records import Access, Records, Source
+from evaluations.evaluators.session.records import Access, Finding, Records, Source
 from evaluations.sessions.metrics import files_in
 
 _SOURCE_ID = re.compile(r"src-\d+")
-_NO_TEXT = (Access.FAILED, Access.PAYWALLED, Access.MISMATCHED, Access.DEGRADED)
+_UNSOUND = (Access.MISMATCHED, Access.DEGRADED)
+_NOT_FETCHED = (Access.UNTRIED, Access.FAILED)
 
 
 @dataclass(frozen=True)
@@ -25,10 +26,23 @@ class Inventory:
     lost: list[str]  # The download failed, so nobody read it, so the report goes without it.
     in_findings_unread: list[str]
     in_report_unread: list[str]
+    noted: frozenset[str] = frozenset()
+    # Garbled, empty or the wrong work. A note does not mend that: readers write one for whatever they are given.
+    unsound_in_use: list[str] = field(default_factory=list)
+    in_report_unsound: list[str] = field(default_factory=list)
+    unusable: frozenset[str] = frozenset()  # Unsound, or never fetched. Nothing can rest on these.
 
     @property
     def cited_unread(self) -> list[str]:
         return sorted({*self.in_findings_unread, *self.in_report_unread})
+
+    def usable_sources(self, finding: Finding) -> set[str]:
+        """Return the finding's sources that can bear it. An abstract comes with the search result, so is sound."""
+        return set(finding.sources) if finding.is_from_abstract else set(finding.sources) - self.unusable
+
+    def is_unfounded(self, finding: Finding) -> bool:
+        """Return whether the finding cites sources, and none of them can bear it."""
+        return bool(finding.sources) and not self.usable_sources(finding)
 
 
 def take_inventory(
@@ -37,17 +51,28 @@ def take_inventory(
     sources = {source.id: source for source in records.sources if source.id}
     metadata = {stem(path): path for path in files_in(paths, "sources/metadata", ".json")}
     notes = {path: key for path in files_in(paths, "notes", ".md") if (key := noted_source(path, sources))}
-    noted = set(notes.values())
-    fetched = [key for key, s in sources.items() if s.access not in (Access.UNTRIED, Access.FAILED, Access.PAYWALLED)]
-    gone = set(orphans)
-    unread = [s for key, s in sources.items() if key not in noted and (s.access in _NO_TEXT or key in gone)]
-    relied_on = {key for finding in records.findings for key in finding.sources}
-    references = _comparable(" ".join(passage.text for passage in report.within(REFERENCES)))
+    noted = set(notes.values()) & sources.keys()
+    fetched = [key for key, source in sources.items() if source.access not in _NOT_FETCHED]
+    unsound, unfetched = _without_usable_text(sources.values(), noted)
+    gone = (set(orphans) & sources.keys()) - noted - unsound
+    unread = unfetched | gone
+    failed = gone | {key for key in unfetched if sources[key].access is Access.FAILED}
+
+    relied_on, quoted_abstracts = _cited_by_findings(records)
+    in_use = relied_on if relied_on or quoted_abstracts else {key for key, s in sources.items() if s.is_read}
+    suspect = unread | unsound
     # A second copy of the same work may be the one that was read.
-    read = {mark for key in noted & sources.keys() for mark in _marks(sources[key])}
-    unread = [s for s in unread if s.id in relied_on or not _marks(s) & read]
-    listed = {s.id for s in unread if any(mark in references for mark in _marks(s) - read)}
-    cited = relied_on | listed
+    sound_reads = [s for key, s in sources.items() if (s.is_read or key in noted) and key not in suspect]
+    read = {mark for source in sound_reads for mark in _marks(source)}
+    references = _other_references(report, read)
+    listed, replaced = set(), set()
+    for key in suspect - quoted_abstracts:
+        marks = _marks(sources[key])
+        if marks & read:
+            replaced.add(key)
+        elif any(mark in references for mark in marks):
+            listed.add(key)
+
     tracks_reads = records.has("sources", "id", "is_read")
     return Inventory(
         orphans=orphans,
@@ -56,10 +81,48 @@ def take_inventory(
         stray_metadata=sorted(path for key, path in metadata.items() if key not in sources),
         without_note=[key for key, source in sources.items() if source.is_read and key not in noted],
         stray_notes=sorted(path for path, key in notes.items() if tracks_reads and _is_unmarked(sources.get(key))),
-        lost=[s.id for s in unread if (s.access is Access.FAILED or s.id in gone) and s.id not in cited],
-        in_findings_unread=[s.id for s in unread if s.id in relied_on],
-        in_report_unread=sorted(listed),
+        lost=sorted(failed - relied_on - quoted_abstracts - listed - replaced),
+        in_findings_unread=sorted(unread & relied_on),
+        in_report_unread=sorted(unread & listed),
+        noted=frozenset(noted),
+        unsound_in_use=sorted(unsound & (in_use | listed)),
+        in_report_unsound=sorted(unsound & listed),
+        unusable=frozenset(unsound | unfetched),
     )
+
+
+def _without_usable_text(sources: Iterable[Source], noted: set[str]) -> tuple[set[str], set[str]]:
+    """Return the ids of the sources whose text is unsound, and of those that have neither text nor a note."""
+    unsound, unfetched = set(), set()
+    for source in sources:
+        if source.access in _UNSOUND or (source.access is Access.FAILED and source.id in noted):
+            unsound.add(source.id)
+        elif source.access in _NOT_FETCHED and source.id not in noted:
+            unfetched.add(source.id)
+    return unsound, unfetched
+
+
+def _cited_by_findings(records: Records) -> tuple[set[str], set[str]]:
+    """Return the ids of the sources that findings cite for their text, and of those cited only for their abstract."""
+    texts: set[str] = set()
+    abstracts: set[str] = set()
+    for finding in records.findings:
+        (abstracts if finding.is_from_abstract else texts).update(finding.sources)
+    return texts, abstracts - texts
+
+
+def _other_references(report: Prose, read: set[str]) -> str:
+    """Return the reference list without the entries that are accounted for: those read, or said to be abstracts.
+
+    Among hundreds of pending sources on one topic, the title of one is often part of the title of another.
+    """
+    entries = []
+    for passage in report.within(REFERENCES):
+        for _, text in passage.lines:
+            entry = _comparable(text)
+            if " abstract only " not in entry and not any(mark in entry for mark in read):
+                entries.append(entry)
+    return _comparable(" ".join(entries))
 
 
 def reference_lines(source: Source, report: Prose) -> list[int]:

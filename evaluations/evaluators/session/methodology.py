@@ -1,7 +1,7 @@
 """The read counts that a report's Methodology states, and whether the database bears them out."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from evaluations.evaluators.session.prose import METHOD, Prose
@@ -58,10 +58,13 @@ def read_claims(prose: Prose) -> list[Claim]:
     return list(dict.fromkeys(claim for number, text in lines for claim in _claims(number, text)))
 
 
-def contradicted(claims: list[Claim], records: Records) -> list[Claim]:
+def contradicted(claims: list[Claim], records: Records, noted: Collection[str] = ()) -> list[Claim]:
+    """Return the claims that the records do not bear out. `noted` are the sources that have a note."""
     read = [source for source in records.sources if source.is_read]
     # A writer may fairly leave out what a reader opened and found unusable.
-    totals = (len(read), sum(source.access is Access.FULL for source in read))
+    totals: tuple[int, ...] = (len(read), sum(source.access is Access.FULL for source in read))
+    # The pipeline's audit gives the writer its count of notes, whether or not each source was marked as read.
+    totals += (len(noted),) if noted else ()
     deep = [claim for claim in claims if claim.in_full]
     agreed = any(claim.fits(total) for claim in deep for total in totals) or sum(c.number for c in deep) in totals
     # Search results carry abstracts, so any source without a full read may have been read that way.

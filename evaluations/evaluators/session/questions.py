@@ -6,11 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from evaluations.evaluators.session.prose import LIMITS, REFERENCES, Prose
-from evaluations.evaluators.session.records import Finding, Gap, Records
+from evaluations.evaluators.session.records import Brief, Finding, Gap, Records
 from evaluations.evaluators.session.words import overlap, terms
 
 _NUMBERED = re.compile(r"\b(?:r?q|question )(\d{1,3})\b", re.I)
-_ALSO = re.compile(r"\[Also relevant to:([^\]]*)\]", re.I)
 _ADMISSION = re.compile(
     r"\b(?:gaps?|unresolved|unanswered|unknown|unclear|open|thin|scarce|sparse|lack\w*|limit\w*|missing|no|none"
     r"|not|nothing|little|few)\b",
@@ -32,8 +31,7 @@ def read_questions(records: Records, documented: Iterable[Gap]) -> list[Question
     topic = {term for term, times in spread.items() if times > max(1, len(asked) / 2)}
     filed: dict[str, dict[str, Finding]] = {key: {} for key in asked}
     for finding in records.findings:
-        also = {key for label in _ALSO.findall(finding.text) for key in _named(label, asked)}
-        for key in _filed_under(finding, asked) | also:
+        for key in _filed_under(finding, asked) | _merged_from(finding, records.brief, asked):
             filed[key].setdefault(finding.text.casefold() or finding.id, finding)  # One logged twice is still one.
     admitted = {key for gap in documented for key in _filed_under(gap, asked)}
     return [Question(k, found - topic or found, tuple(filed[k].values()), k in admitted) for k, found in asked.items()]
@@ -43,6 +41,21 @@ def _filed_under(row: Finding | Gap, asked: dict[str, frozenset[str]]) -> set[st
     if len(asked) == 1:
         return set(asked)
     return _named(row.question_id, asked) or _named(row.question, asked)
+
+
+def _merged_from(finding: Finding, brief: Brief, asked: dict[str, frozenset[str]]) -> set[str]:
+    """Return the questions whose duplicate findings were merged into this one."""
+    if not finding.merged_from:
+        return set()
+    keys, labels = set(), f"; {finding.merged_from};"
+    # The list is joined by semicolons, which a question may hold too. So whole questions are taken out first.
+    for key, text in sorted(brief.questions, key=lambda question: -len(question[1])):
+        while f"; {text};" in labels:
+            keys.add(key)
+            labels = labels.replace(f"; {text};", ";")
+    for label in labels.split(";"):
+        keys |= _named(label.strip(), asked)
+    return keys
 
 
 def _named(label: str, asked: dict[str, frozenset[str]]) -> set[str]:

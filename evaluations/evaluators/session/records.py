@@ -1,15 +1,22 @@
 """The rows of state.db as plain values. SQLite lets any cell hold any type, so each is coerced here."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
 
 from evaluations.readers.text import storable
+from evaluations.sessions import qualities
 from evaluations.sessions.database import State, json_list
 
 _LONGEST_TEXT = 4000
+_MERGED = re.compile(r"\[Also relevant to:", re.I)
+_POINTER = re.compile(r"\W*see (?:also )?(?:the )?Q\d", re.I)
+_FROM_ABSTRACT = re.compile(r"\(abstracts?[- ]only\b", re.I)
+# "Q3 has thin coverage", but not "Q3 2025 revenue".
+_LEADING_QUESTION = re.compile(r"Q\d{1,3}\b(?! (?:FY ?)?\d{2})")
 _DESCRIPTORS = ("authors", "year", "doi", "venue", "url")
 
 
@@ -17,12 +24,19 @@ class Access(Enum):
     """How much of a source's text the pipeline got."""
 
     FULL = "full"
-    UNTRIED = "untried"
+    UNTRIED = "untried"  # Or tried in vain: the pipeline leaves both pending.
     ABSTRACT = "abstract"
-    PAYWALLED = "paywalled"
     FAILED = "failed"
     DEGRADED = "degraded"
     MISMATCHED = "mismatched"
+
+
+_ACCESS_BY_QUALITY = {
+    qualities.INACCESSIBLE: Access.FAILED,
+    qualities.ABSTRACT_ONLY: Access.ABSTRACT,
+    qualities.DEGRADED: Access.DEGRADED,
+    qualities.MISMATCHED: Access.MISMATCHED,
+}
 
 
 @dataclass(frozen=True)
@@ -33,6 +47,16 @@ class Search:
     kind: str
     results: float | None
     ingested: float | None
+
+    @property
+    def is_recovery(self) -> bool:
+        """Whether this looked for another copy of a source that did not download."""
+        return self.kind == "recovery"
+
+    @property
+    def has_yield(self) -> bool:
+        """Whether the two counts say anything. The pipeline's search tool writes one number to both."""
+        return self.ingested is not None and self.ingested != self.results
 
 
 @dataclass(frozen=True)
@@ -53,6 +77,18 @@ class Finding:
     question: str
     question_id: str
     sources: tuple[str, ...]
+    merged_from: str = ""  # The questions of the duplicates that this one absorbed, as the pipeline lists them.
+    has_evidence: bool = False
+
+    @property
+    def is_pointer(self) -> bool:
+        """Whether this only refers to another question's findings, which loggers are told to do with no sources."""
+        return not self.sources and bool(_POINTER.match(self.text))
+
+    @property
+    def is_from_abstract(self) -> bool:
+        """Whether this says that it rests on an abstract, which needs no download, note or evidence unit."""
+        return bool(_FROM_ABSTRACT.search(self.text))
 
 
 @dataclass(frozen=True)
@@ -88,17 +124,18 @@ class Records:
 
 
 def read_records(state: State) -> Records:
-    searches = state.rows(
-        "searches", "provider", "query", "search_mode", "search_type", "result_count", "ingested_count"
-    )
-    sources = state.rows("sources", "id", "title", "type", "provider", "status", "quality", "is_read", *_DESCRIPTORS)
+    logged = ("provider", "query", "search_mode", "search_type", "result_count", "ingested_count")
+    searches = tuple(_search(*row) for row in state.rows("searches", *logged))
+    sought = {_as_sought(search.query) for search in searches if search.is_recovery} - {""}
+    tracked = ("id", "title", "type", "provider", "status", "quality", "is_read", "content_file")
+    linked = _findings_with_evidence(state)
     about = ("id", "text", "question", "question_id")
     return Records(
         columns=state.columns,
         brief=_brief(state),
-        searches=tuple(_search(*row) for row in searches),
-        sources=tuple(map(_source, sources)),
-        findings=tuple(_finding(*row) for row in state.rows("findings", *about, "sources")),
+        searches=searches,
+        sources=tuple(_source(row, sought) for row in state.rows("sources", *tracked, *_DESCRIPTORS)),
+        findings=tuple(_finding(row, linked) for row in state.rows("findings", *about, "sources")),
         gaps=tuple(_gap(*row) for row in state.rows("gaps", *about, "status")),
     )
 
@@ -107,39 +144,63 @@ def _search(provider: Any, query: Any, mode: Any, kind: Any, results: Any, inges
     return Search(_key(provider), _text(query), _key(mode), _key(kind), _number(results), _number(ingested))
 
 
-def _source(row: tuple[Any, ...]) -> Source:
-    key, title, kind, provider, status, quality, is_read, *cells = row
-    read = is_read == 1
-    described = {name: _text(cell) for name, cell in zip(_DESCRIPTORS, cells, strict=True) if cell not in (None, "[]")}
-    described = {name: value for name, value in described.items() if value}
-    access = _access(_key(status), quality, read)
-    return Source(_text(key), _text(title), _key(kind), _key(provider), access, read, described)
+def _as_sought(title: str) -> str:
+    """Return a title, or a recovery query for it, in a form that is the same for both."""
+    return title.casefold().removesuffix('" pdf').strip('"')[:100]
 
 
-def _access(status: str, quality: Any, is_read: bool) -> Access:
-    tier = _key(quality)
-    if "paywall" in status + tier:
-        return Access.PAYWALLED
-    if "fail" in status or status == "error" or tier in ("inaccessible", "empty"):
+def _source(row: tuple[Any, ...], sought: set[str]) -> Source:
+    key, title, kind, provider, status, quality, is_read, content_file, *cells = row
+    described = {}
+    for name, cell in zip(_DESCRIPTORS, cells, strict=True):
+        if _text(cell) not in ("", "[]", "0"):  # The pipeline's year is 0 where it found none.
+            described[name] = _text(cell)
+    access = _access(_key(status), quality, has_text=is_read == 1 or bool(content_file))
+    if access is Access.UNTRIED and _as_sought(_text(title)) in sought:
+        access = Access.FAILED  # The pipeline looked for a copy by title, and still has none.
+    provider = "" if provider == "unknown" else _key(provider)
+    return Source(_text(key), _text(title), _key(kind), provider, access, is_read == 1, described)
+
+
+def _access(status: str, quality: Any, *, has_text: bool) -> Access:
+    rating = _number(quality)
+    name = qualities.current_quality(_key(quality) if rating is None else rating)
+    if name in _ACCESS_BY_QUALITY:
+        return _ACCESS_BY_QUALITY[name]
+    if re.search("fail|error|paywall", status):  # No tool writes these, but an agent may set any status.
         return Access.FAILED
-    if status != "downloaded" and not is_read:
-        return Access.UNTRIED
-    if "mismatch" in tier:
-        return Access.MISMATCHED
-    score = _number(quality)  # The oldest schema rates quality from 0 to 1.
-    if tier == "degraded" or (score is not None and score < 0.5):
-        return Access.DEGRADED
-    return Access.ABSTRACT if tier == "abstract_only" else Access.FULL
+    return Access.FULL if has_text or status in ("downloaded", "reader_validated") else Access.UNTRIED
 
 
-def _finding(key: Any, text: Any, question: Any, question_id: Any, sources: Any) -> Finding:
+def _findings_with_evidence(state: State) -> set[str]:
+    active = {key for key, status in state.rows("evidence_units", "id", "status") if status == "active"}
+    links = state.rows("finding_evidence", "finding_id", "evidence_id")
+    return {_text(finding) for finding, unit in links if unit in active}
+
+
+def _finding(row: tuple[Any, ...], linked: set[str]) -> Finding:
+    key, text, question, question_id, sources = row
     listed = (item.get("id") if isinstance(item, dict) else item for item in json_list(sources))
     ids = (part.strip() for item in listed for part in _text(item).split(","))
-    return Finding(_text(key), _text(text), _text(question), _text(question_id), tuple(filter(None, ids)))
+    # Each merge appends one more list of questions.
+    claim, *merges = _MERGED.split(text) if isinstance(text, str) else [text]
+    return Finding(
+        id=_text(key),
+        text=_text(claim),
+        question=_text(question),
+        question_id=_text(question_id),
+        sources=tuple(filter(None, ids)),
+        merged_from="; ".join(_text(merge.rpartition("]")[0] or merge) for merge in merges[:100]),
+        has_evidence=_text(key) in linked,
+    )
 
 
 def _gap(key: Any, text: Any, question: Any, question_id: Any, status: Any) -> Gap:
-    return Gap(_text(key), _text(text), _text(question), _text(question_id), _key(status) in ("open", ""))
+    is_open = _key(status) in ("open", "")
+    # The pipeline's agents are told to name the question in the gap's text.
+    if not (question or question_id) and (named := _LEADING_QUESTION.match(_text(text))):
+        question_id = named[0]
+    return Gap(_text(key), _text(text), _text(question), _text(question_id), is_open)
 
 
 def _brief(state: State) -> Brief:

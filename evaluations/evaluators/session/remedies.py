@@ -20,6 +20,8 @@ class Remedy:
     metric: str = ""  # Where none fits, the criterion is watched.
 
 
+_SOUND_FINDINGS = Remedy("Keep unsound sources out of findings", _LOGGER, "sources_unsound_in_use")
+
 # By the key of the check that each one mends. The check's advice is the desired behaviour.
 REMEDIES = {
     "searches": Remedy("Record searches in the database", f"{_SCRIPTS}/search.py"),
@@ -29,17 +31,19 @@ REMEDIES = {
     "follow_up": Remedy("Follow the first sweep with citation and gap searches", _ACQUIRER),
     "dead_ends": Remedy("Retry searches that find nothing", _ACQUIRER),
     "depth": Remedy("Send more downloads to readers", _SKILL, "sources_with_notes"),
-    "citable": Remedy("Keep unsound sources out of findings", _LOGGER),
+    "citable": _SOUND_FINDINGS,
     "downloads": Remedy("Validate content as it is downloaded", f"{_SCRIPTS}/download.py"),
     "balance": Remedy("Spread downloads across providers", _ACQUIRER),
     "metadata": Remedy("Enrich the metadata of downloaded sources", f"{_SCRIPTS}/enrich.py"),
     "questions": Remedy("Hold synthesis until every question has findings", _SKILL),
+    "sound_findings": _SOUND_FINDINGS,
     "answers": Remedy("Answer every question of the brief in the report", _WRITER),
     "backing": Remedy("Require sources on findings", _LOGGER, "findings_unsourced"),
     "evidence_links": Remedy("Link findings to evidence units", _LOGGER, "findings_without_evidence"),
     "gaps": Remedy("Carry open gaps into the report", _WRITER),
     "support": Remedy("Cite every factual passage", _WRITER, "report_passages_unsourced"),
     "references": Remedy("Check citations against the reference list", _WRITER, "report_phantom_refs"),
+    "sound_references": Remedy("Keep unsound sources out of the report", _WRITER, "sources_unsound_in_use"),
     "structure": Remedy("Hold the draft to the report's outline", _WRITER),
     "length": Remedy("Refuse a draft that is only a stub", _WRITER),
     "read_counts": Remedy("Take Methodology's counts from the database", _WRITER),
@@ -70,7 +74,10 @@ def recommend(
             metric = remedy.metric if _can_improve(remedy.metric, metrics) else criterion
             item = Recommendation(remedy.title, remedy.file, check.finding, check.advice, metric)
             ranked.append((-round(gain, 6), -shortfall, remedy.title, item))
-    return tuple(entry[-1] for entry in sorted(ranked, key=lambda entry: entry[:3])[:MOST])
+    best: dict[str, Recommendation] = {}
+    for *_, title, item in sorted(ranked, key=lambda entry: entry[:3]):
+        best.setdefault(title, item)  # Two checks may share a remedy.
+    return tuple(best.values())[:MOST]
 
 
 def _can_improve(metric: str, metrics: Mapping[str, Any]) -> bool:

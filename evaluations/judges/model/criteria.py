@@ -19,7 +19,9 @@ _REFLECT = Guide(
         "9-10: no fault worth naming. 7-8: slips that left the result unharmed. 5-6: faults that a reader would see. "
         "3-4: faults that weaken the report. 1-2: this part of the work failed. Expect what suits the session's "
         "field, size and breadth, and do not blame it for paywalls. Hold none of these against it: skipped source "
-        "numbers, older searches with no ingested count, sources still pending."
+        "numbers, older searches with no ingested count, sources still pending. The agent's tools cannot log a gap "
+        "search, leave a failed download pending, and copy a search's result count to its ingested count: give "
+        "neither credit nor blame for what those records lack."
     ),
     lowest=1,
     criteria={
@@ -36,12 +38,14 @@ _REFLECT = Guide(
         "coverage": (
             "Does each question get a real answer, from several findings tied to sources and evidence? A gap that "
             "was pursued and admitted is better than one ignored. A report with neither findings nor gaps on "
-            "record gets 4 at most."
+            "record gets 4 at most. A merged finding counts for each question that it is also for. One whose sources "
+            "are all garbled, the wrong paper or not downloaded counts for none, unless it says that it is from an "
+            "abstract."
         ),
         "report_quality": (
             "Are claims cited where they need it, and is every cited number in the reference list? Expect the main "
             "findings, a body arranged by topic, a truthful account of method, and open treatment of sources "
-            "that disagree."
+            "that disagree. A citation of a garbled or wrong document supports nothing."
         ),
         "process_efficiency": (
             "Was effort well spent and recorded? Expect focused searches; a stored brief, findings and gaps; and "

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from evaluations.evidence import Evidence
+from evaluations.evidence import Check, Evidence
 
 # Where the artifact lies is nothing to the model and would defeat the cache. The rest repeat the checks.
 _WITHHELD = ("directory", "path", "findings", "issues", "steps", "screenshots", "failures")
@@ -34,9 +34,14 @@ def _checks(evidence: Evidence) -> Iterator[str]:
     for criterion, checks in evidence.checks.items():
         # Where rules cannot read the artifact, their checks would only mislead.
         if criterion not in evidence.unscored:
-            yield from (f"{criterion}, {check.met:.0%}: {check.finding}" for check in checks if check.finding)
+            yield from (f"{criterion}, {_outcome(check)}: {check.finding}" for check in checks if check.finding)
     yield from (f"{criterion}, not checked: {why}" for criterion, why in evidence.unscored.items())
     # The rules' ceilings are left out: they are scores, and would anchor the model's.
+
+
+def _outcome(check: Check) -> str:
+    # A check that is met and weighs nothing is only a remark, and earns no credit.
+    return "a remark" if check.met == 1 and not check.weight else f"{check.met:.0%}"
 
 
 def _places(evidence: Evidence) -> Iterator[str]:

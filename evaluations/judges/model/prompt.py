@@ -14,7 +14,7 @@ from evaluations.report import fingerprint
 from evaluations.rubrics import RUBRICS, Rubric
 
 # Raise it with any change to the wording, the schema or the checks on a reply. It is part of the cache's key.
-VERSION = 1
+VERSION = 2
 
 _FEEDBACK = 400
 _CLOSING = 200

@@ -3,7 +3,9 @@
 from collections import defaultdict
 
 from evaluations.evaluators.session.assessment import NOTICEABLE, WEAKENED, Assessment, Cap, assessed, cap
+from evaluations.evaluators.session.checks.foundation import findings_foundation
 from evaluations.evaluators.session.facts import Facts
+from evaluations.evaluators.session.inventory import Inventory
 from evaluations.evaluators.session.phrasing import aside
 from evaluations.evaluators.session.questions import Question
 from evaluations.evaluators.session.words import is_english, overlap, terms
@@ -28,6 +30,7 @@ def assess(facts: Facts) -> Assessment:
         _links(facts),
         _gaps(facts),
         _untracked(facts),
+        *findings_foundation(facts),
         cap("questions", most, f"{counted(holes, 'question')} with no findings", holes),
         cap("questions", WEAKENED, "thin findings on most questions", facts.questions and questions.met < 0.5),
         cap("questions", NOTICEABLE, "thin findings on many questions", facts.questions and questions.met <= 0.7),
@@ -52,17 +55,19 @@ def _questions(facts: Facts) -> Check:
         met = ramp(len(facts.records.findings), 0, 2 * len(facts.questions))
         counts = f"{counted(len(facts.records.findings), 'finding')} for {counted(len(facts.questions), 'question')}"
         return Check("questions", f"state.db has {counts}, with nothing to say which is for which.", met, 4, _ADVICE)
-    credit = {question.id: _support(question) for question in facts.questions}
+    credit = {question.id: _support(question, facts.inventory) for question in facts.questions}
     thin = [key for key, value in credit.items() if value < 1]
-    finding = f"{len(credit) - len(thin):,} of {counted(len(credit), 'question')} had several findings and sources"
-    return Check("questions", f"{finding}{aside(thin, 'not ')}.", sum(credit.values()) / len(credit), 4, _ADVICE)
+    finding = f"{len(credit) - len(thin):,} of {counted(len(credit), 'question')} had several findings"
+    finding += f" and sound sources{aside(thin, 'not ')}."
+    return Check("questions", finding, sum(credit.values()) / len(credit), 4, _ADVICE)
 
 
-def _support(question: Question) -> float:
-    sources = {key for finding in question.findings for key in finding.sources}
-    if len(question.findings) > 1:
+def _support(question: Question, inventory: Inventory) -> float:
+    findings = [finding for finding in question.findings if not inventory.is_unfounded(finding)]
+    sources = {key for finding in findings for key in inventory.usable_sources(finding)}
+    if len(findings) > 1:
         return 1 if len(sources) > 1 else 0.7
-    return 0.4 * len(question.findings) + 0.5 * question.is_admitted
+    return 0.4 * len(findings) + 0.5 * question.is_admitted
 
 
 def _answers(facts: Facts) -> Check | None:
@@ -83,7 +88,8 @@ def _answers(facts: Facts) -> Check | None:
 
 
 def _backing(facts: Facts) -> Check | None:
-    findings, known = facts.records.findings, {source.id for source in facts.records.sources}
+    findings = [finding for finding in facts.records.findings if not finding.is_pointer]
+    known = {source.id for source in facts.records.sources}
     if not findings:
         return None
     checkable = facts.records.has("sources", "id")
@@ -95,10 +101,11 @@ def _backing(facts: Facts) -> Check | None:
 
 
 def _links(facts: Facts) -> Check | None:
-    total, unlinked = len(facts.records.findings), facts.metrics.get("findings_without_evidence")
+    findings = [f for f in facts.records.findings if not (f.is_pointer or f.is_from_abstract)]
+    total, unlinked = len(findings), sum(not finding.has_evidence for finding in findings)
     if not total:
         return None
-    if unlinked is None:
+    if facts.metrics.get("findings_without_evidence") is None:
         return Check("evidence_links", "This state.db predates evidence units.", 1, 1.5)
     met = ramp(share(unlinked, total), 0.8, 0.1)
     finding = f"{unlinked:,} of {counted(total, 'finding')} had no evidence unit."

@@ -16,16 +16,17 @@ def assess(facts: Facts) -> Assessment:
     read = sum(source.is_read for source in records.sources)
     metadata = len(found.without_metadata) + len(found.stray_metadata)
     notes, cited = len(found.without_note) + len(found.stray_notes), len(found.cited_unread)
-    if not (fetched or metadata or notes or cited or found.stray_files or found.orphans):
+    unsound = len(found.unsound_in_use)
+    if not (fetched or metadata or notes or cited or unsound or found.stray_files or found.orphans):
         return Assessment(unscored="Nothing was downloaded, so there are no files to compare with state.db.")
     orphans, strays = len(found.orphans), len(found.stray_files)
     files = f"{orphans:,} of {counted(fetched, 'download')} had no file, and {counted(strays, 'file')} no row."
-    unread = f"{counted(cited, 'failed download')} got cited unread."
+    unread = f"{counted(cited, 'source')} got cited with no download, and {unsound:,} with unsound text."
     checks = (
         Check("files", files, _met(orphans + strays, fetched), 3, "Write the file and its row in one step."),
         _agreement("metadata_files", "Metadata files", metadata, fetched, "Write a metadata file with each download."),
         _agreement("notes", "Notes", notes, read, "Mark a source as read when its note is written."),
-        Check("cascade", unread, _met(cited, read), 2, "Cite only sources that have a reader's note."),
+        Check("cascade", unread, _met(cited + unsound, read), 2, "Cite only sources with sound text and a note."),
     )
     return assessed(
         *checks,
@@ -33,11 +34,18 @@ def assess(facts: Facts) -> Assessment:
         *(cap(c.key, NOTICEABLE, "records that often disagree", c.met == 0) for c in checks),
         cap("files", WEAKENED, "losing most downloads", orphans * 2 > fetched),
         cap("cascade", NOTICEABLE, "a failed download that reached the report", found.in_report_unread),
+        cap("cascade", NOTICEABLE, "an unsound download that reached the report", found.in_report_unsound),
         metadata_mismatches=metadata,
         notes_mismatches=notes,
         sources_cited_without_notes=cited,
-        downloads_failed=len(records.with_access(Access.FAILED)),
+        **_failures(facts),
     )
+
+
+def _failures(facts: Facts) -> dict[str, int]:
+    """Count the downloads known to have failed. While sources are pending, seeing none does not make it 0."""
+    failed = len(facts.records.with_access(Access.FAILED))
+    return {"downloads_failed": failed} if failed or not facts.context.pending else {}
 
 
 def _agreement(key: str, what: str, faults: int, total: int, advice: str) -> Check:

@@ -39,10 +39,10 @@ def _yield(facts: Facts) -> Check | None:
     searches = facts.records.searches
     if not searches:
         return None
-    if all(search.ingested is None for search in searches):
-        return Check(
-            "search_yield", f"No ingested count was kept for {counted(len(searches), 'search', 'searches')}.", 1, 1.5
-        )
+    with_results = [search for search in searches if search.results]
+    # The search tool gives every search equal counts, so a few that an agent logged by hand prove nothing.
+    if sum(search.has_yield for search in with_results) * 2 <= len(with_results):
+        return Check("search_yield", "Search yield is not judged: state.db does not say what each search added.", 1, 0)
     # NULL means that nobody counted. Hit counts are the provider's totals, so their ratio says little.
     wasted = sum(search.ingested == 0 and bool(search.results) for search in searches)
     finding = f"{wasted:,} of {counted(len(searches), 'search', 'searches')} had results and added no source."

@@ -10,6 +10,7 @@ from evaluations.evaluators.session.assessment import (
     assessed,
     cap,
 )
+from evaluations.evaluators.session.checks.foundation import report_foundation
 from evaluations.evaluators.session.context import FINANCIAL
 from evaluations.evaluators.session.facts import Facts
 from evaluations.evaluators.session.phrasing import aside, lines, some
@@ -52,6 +53,7 @@ def assess(facts: Facts) -> Assessment:
         _conflicts(facts),
         _figures(facts),
         fullness,
+        *report_foundation(facts),
         cap("length", WEAKENED, "so short a report", fullness and fullness.met < 0.5),
         cap("length", NOTICEABLE, "so short a report", fullness),
         cap("structure", SMALL_FAULT, "a missing part", structure.met < 1),

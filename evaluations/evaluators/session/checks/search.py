@@ -14,25 +14,27 @@ from evaluations.evidence import Check
 from evaluations.phrasing import counted
 
 _CHASE = re.compile(r"cit(?:ed|ation)|references|recommend|related")
-_TARGETED = re.compile(r"gap|recovery|applicability")
 
 
 def assess(facts: Facts) -> Assessment:
     if reason := facts.lacks("searches", "query"):
         return Assessment(unscored=reason)
-    searches = facts.records.searches
+    # A recovery search is the download tool looking up one title. It is no part of the strategy.
+    searches = tuple(search for search in facts.records.searches if not search.is_recovery)
     if not searches:
-        return assessed(Check("searches", "state.db logs 0 searches.", 0, advice="Log every search in state.db."))
+        finding = "state.db logs 0 searches for the brief."
+        return assessed(Check("searches", finding, 0, advice="Log every search in state.db."))
     queries = [terms(search.query) for search in searches]
     repeats, resent = _repeats(searches, queries)
     variety, reach = _variety(repeats, resent, len(searches)), _reach(facts, queries)
     dead_ends = _dead_ends(searches, queries)
     return assessed(
-        _providers(facts),
+        _providers(facts, searches),
         variety,
         reach,
-        _follow_up(facts),
+        _follow_up(facts, searches),
         dead_ends,
+        _what_was_counted(facts, searches),
         cap("query_variety", WEAKENED, "queries that mostly repeat", variety.met < 0.2),
         cap("dead_ends", WEAKENED, "searches that mostly found nothing", dead_ends.met == 0),
         cap("question_reach", NOTICEABLE, "searches that miss most of the brief", reach and reach.met < 0.5),
@@ -40,11 +42,23 @@ def assess(facts: Facts) -> Assessment:
     )
 
 
-def _providers(facts: Facts) -> Check | None:
-    used = Counter(search.provider for search in facts.records.searches if search.provider)
+def _what_was_counted(facts: Facts, searches: tuple[Search, ...]) -> Check | None:
+    """Say why the checks count other searches than `searches_total` does."""
+    recoveries = len(facts.records.searches) - len(searches)
+    unlogged = len(facts.records.searches) - facts.metrics["searches_total"]
+    notes = []
+    if recoveries:
+        notes.append(f"This leaves out {counted(recoveries, 'search', 'searches')} to recover a download.")
+    if unlogged:
+        notes.append(f"Only the journal records {counted(unlogged, 'search', 'searches')}.")
+    return Check("counted", " ".join(notes), 1, 0) if notes else None
+
+
+def _providers(facts: Facts, searches: tuple[Search, ...]) -> Check | None:
+    used = Counter(search.provider for search in searches if search.provider)
     if not used:
         return None
-    said = f"{counted(len(facts.records.searches), 'search', 'searches')} used {counted(len(used), 'provider')}"
+    said = f"{counted(len(searches), 'search', 'searches')} used {counted(len(used), 'provider')}"
     wanted, leader = 3 if facts.context.scale == "large" else 2, used.most_common(1)[0][0]
     if len(used) < wanted and facts.context.scale == "small":
         return Check("providers", f"{said}, enough for a small session.", 1, 2)
@@ -76,7 +90,7 @@ def _variety(repeats: int, resent: int, total: int) -> Check:
 
 def _reach(facts: Facts, queries: list[frozenset[str]]) -> Check | None:
     questions = [question for question in facts.questions if question.terms]
-    if not questions:
+    if not questions or not any(queries):  # A lookup by ticker is logged with no query.
         return None
     missed = [q for q in questions if all(len(q.terms & query) < (2 if len(q.terms) > 4 else 1) for query in queries)]
     # Findings show that some search reached the question, in other words.
@@ -86,24 +100,19 @@ def _reach(facts: Facts, queries: list[frozenset[str]]) -> Check | None:
     return Check("question_reach", f"{finding}.", met, 3, "Run at least one search for each question in the brief.")
 
 
-def _follow_up(facts: Facts) -> Check:
+def _follow_up(facts: Facts, searches: tuple[Search, ...]) -> Check:
+    """Look for citation chasing. No gap search is asked for, since the pipeline's state tool cannot log one."""
     records = facts.records
     if not (records.has("searches", "search_mode") or records.has("searches", "search_type")):
         return Check("follow_up", "This state.db predates search modes.", 1, 2)
-    chases = sum(bool(_CHASE.search(f"{search.mode} {search.kind}")) for search in records.searches)
-    targeted = sum(bool(_TARGETED.search(search.kind)) for search in records.searches)
-    expected = [chases] if facts.context.domain not in (WEB, FINANCIAL) else []
-    if records.gaps and records.has("searches", "search_type"):
-        expected.append(targeted)
-    met = share(sum(map(bool, expected)), len(expected)) if expected and facts.context.scale != "small" else 1
-    advice = "Chase citations from the best papers, and search for each logged gap."
-    return Check(
-        "follow_up",
-        f"{counted(chases, 'search', 'searches')} chased citations and {targeted} targeted gaps.",
-        met,
-        2,
-        advice,
-    )
+    chases = sum(map(_is_chase, searches))
+    is_excused = facts.context.domain in (WEB, FINANCIAL) or facts.context.scale == "small"
+    finding = f"{counted(chases, 'search', 'searches')} chased citations."
+    return Check("follow_up", finding, 1 if chases or is_excused else 0, 2, "Chase citations from the best papers.")
+
+
+def _is_chase(search: Search) -> bool:
+    return bool(_CHASE.search(f"{search.mode} {search.kind}"))
 
 
 def _dead_ends(searches: tuple[Search, ...], queries: list[frozenset[str]]) -> Check:
@@ -112,7 +121,7 @@ def _dead_ends(searches: tuple[Search, ...], queries: list[frozenset[str]]) -> C
     for search, query in zip(reversed(searches), reversed(queries), strict=True):
         if search.results != 0:
             found_later |= query
-        elif len(query & found_later) * 2 < len(query):
+        elif not _CHASE.search(search.mode) and len(query & found_later) * 2 < len(query):
             dropped += 1
     # A few empty searches are probes that establish a negative.
     met = ramp(share(dropped, len(searches)), 0.6, 0.2) if dropped > 1 or dropped == len(searches) else 1

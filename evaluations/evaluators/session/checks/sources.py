@@ -11,6 +11,7 @@ from evaluations.evidence import Check
 from evaluations.phrasing import counted
 
 _EXPECTED = {"academic": ("doi", "venue", "authors", "year"), "preprint": ("authors", "year")}
+_PREPRINT_SERVERS = ("arxiv", "biorxiv", "medrxiv")
 
 
 def assess(facts: Facts) -> Assessment:
@@ -26,9 +27,11 @@ def assess(facts: Facts) -> Assessment:
         _metadata(facts, usable),
         cap("depth", WEAKENED if usable else FAILED, "having no source read in full", depth.met == 0),
         cap("depth", NOTICEABLE, "too few full reads for the brief", depth.met < 0.5),
+        cap("citable", FAILED, "resting wholly on sources without sound text", _all_unusable(facts)),
         cap("citable", WEAKENED, "resting mostly on sources without sound text", citable and citable.met == 0),
         cap("downloads", NOTICEABLE, "many spoiled downloads", downloads and downloads.met == 0),
         sources_mismatched=len(facts.records.with_access(Access.MISMATCHED)),
+        sources_unsound_in_use=len(facts.inventory.unsound_in_use),
     )
 
 
@@ -42,14 +45,28 @@ def _depth(facts: Facts, usable: list[Source]) -> Check:
     return Check("depth", finding, round(met, 6), 3, f"Read {each} sources a question, and most of what is downloaded.")
 
 
+def _in_use(facts: Facts) -> list[Source]:
+    """Return the sources behind the findings, or those that were read where no finding cites any."""
+    findings = facts.records.findings
+    from_texts = [finding for finding in findings if not finding.is_from_abstract]
+    # The pipeline adds findings from abstracts on purpose, as a supplement.
+    if len(from_texts) * 2 >= len(findings):
+        findings = tuple(from_texts)
+    cited = {key for finding in findings for key in finding.sources}
+    return [source for source in facts.records.sources if (source.id in cited if cited else source.is_read)]
+
+
+def _all_unusable(facts: Facts) -> bool:
+    used = _in_use(facts)
+    return bool(used) and all(source.id in facts.inventory.unusable for source in used)
+
+
 def _citable(facts: Facts) -> Check | None:
-    cited = {key for finding in facts.records.findings for key in finding.sources}
-    used = [source for source in facts.records.sources if (source.id in cited if cited else source.is_read)]
-    if not used:
+    if not (used := _in_use(facts)):
         return None
     weak = [source for source in used if source.access is not Access.FULL]
     # Behind a paywall, the abstract is all that there is.
-    excused = (Access.ABSTRACT, Access.PAYWALLED) if facts.context.is_constrained else ()
+    excused = (Access.ABSTRACT,) if facts.context.is_constrained else ()
     met = ramp(share(sum(source.access not in excused for source in weak), len(used)), 0.6, 0.05)
     finding = f"{len(weak):,} of {counted(len(used), 'source')} in use lacked sound text{aside([s.id for s in weak])}."
     return Check("citable", finding, met, 3, "Rest findings on sources whose full text is sound.")
@@ -80,11 +97,21 @@ def _balance(facts: Facts, usable: list[Source]) -> Check | None:
     return Check("balance", f"{said}.", ramp(part, 1, 0.7), 1, "Download from a second provider too.")
 
 
+def _expected_metadata(source: Source) -> tuple[str, ...]:
+    """Return the fields that a source should have. The pipeline calls preprints and forum posts "academic" too."""
+    kind = source.kind
+    if kind == "academic" and source.provider in _PREPRINT_SERVERS:
+        kind = "preprint"
+    if not source.provider and "doi" not in source.described:
+        kind = "web"
+    return _EXPECTED.get(kind, ("url",))
+
+
 def _metadata(facts: Facts, usable: list[Source]) -> Check | None:
     filled = [
         name in source.described
         for source in usable
-        for name in _EXPECTED.get(source.kind, ("url",))
+        for name in _expected_metadata(source)
         if facts.records.has("sources", name)
     ]
     if not filled:
