@@ -70,6 +70,7 @@ def metric_groups(metrics: dict[str, Any], stated: dict[str, Any]) -> dict[str, 
     topics = {
         **{"search": "Searches", "source": "Sources", "finding": "Coverage", "gap": "Coverage"},
         **{"evidence": "Evidence", "report": "Report", "journal": "Journal", "skill": "Skill"},
+        **dict.fromkeys(("citations", "quantitative", "reviewer", "unresolved"), "Review"),
         **{"notes": "Files", "metadata": "Files", "toc": "Files"},
     }
     groups: dict[str, list[dict[str, Any]]] = {title: [] for title in (*topics.values(), "Other")}

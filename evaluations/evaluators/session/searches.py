@@ -11,9 +11,9 @@ from dataclasses import replace
 from evaluations.evaluators.session.records import Search
 
 _ENTRY = re.compile(
-    r"^## Search: (?P<provider>\w{1,40}) \((?P<mode>\w{1,40})\).*+\s++"
-    r"\*\*Query:\*\* (?P<query>.{1,4000}+)\s++"
-    r"\*\*Results:\*\* (?P<results>\d{1,9})\b",
+    r"^##\sSearch:\s(?P<provider>\w{1,40})\s\((?P<mode>\w{1,40})\).*+\s++"
+    r"\*\*Query:\*\*\s(?P<query>.{1,4000}+)\s++"
+    r"\*\*Results:\*\*\s(?P<results>\d{1,9})\b",
     re.M,
 )
 _NO_QUERY = "(identifier-based)"
