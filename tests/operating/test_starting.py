@@ -86,3 +86,7 @@ def test_a_newer_versions_postgres_is_refused(place):
     instance.out("export")
     instance.python(LATER)
     assert "newer version" in instance.refusal("export")
+
+
+def test_a_system_with_no_time_zone_files_will_do(place):
+    assert json.loads(place().out("export", PYTHONTZPATH="", EVALSITE_TIME_ZONE="Europe/Oslo")) == []

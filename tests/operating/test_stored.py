@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import shutil
 import tarfile
 from collections import Counter
 
@@ -98,8 +99,7 @@ def test_its_backup_is_restored_whole_and_goes_on_working(place, version, databa
 @each(RELEASES)
 def test_its_home_is_opened_where_it_lies(place, version):
     instance = place()
-    with tarfile.open(version / "home.tar.gz") as archive:
-        archive.extractall(instance.home, filter="data")
+    shutil.unpack_archive(version / "home.tar.gz", instance.home)
     check_whole(instance, version)
     check_it_goes_on_working(instance, version)
     with processes.serve(instance.home, "--workers", "0") as server:
