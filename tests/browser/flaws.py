@@ -11,6 +11,8 @@ _OVERFLOW = """(wide) => [document.documentElement, ...document.querySelectorAll
   .filter((box) => box.scrollWidth > box.clientWidth + 1)
   .filter((box) => wide || getComputedStyle(box).overflowX === "visible")
   .map((box) => `overflow of ${box.scrollWidth - box.clientWidth} px in ${box.cloneNode().outerHTML}`)"""
+# Pages use the reader's font. A monospaced one is wider than any usual one, and much the same on every machine.
+_SET_FONT = """(font) => document.documentElement.style.setProperty("--font", font)"""
 _SETTLED = """(theme) => document.documentElement.dataset.theme === theme && [...document.querySelectorAll(".plot")]
   .every((plot) => Math.abs(plot.querySelector("svg")?.width.baseVal.value - plot.clientWidth) < 2)"""
 # A theme changes only colours and a width only layout, so each later look runs just the rules that it can affect.
@@ -32,6 +34,9 @@ def flaws(page):
         page.wait_for_function(_SETTLED, arg=theme)
         barriers = [] if options is None else page.evaluate(_AXE, options)
         found += [f"{theme}, {width} px: {flaw}" for flaw in barriers + page.evaluate(_OVERFLOW, width == WIDE)]
+        page.evaluate(_SET_FONT, "monospace")
+        found += [f"in a wide font, {width} px: {flaw}" for flaw in page.evaluate(_OVERFLOW, width == WIDE)]
+        page.evaluate(_SET_FONT, "")
     page.evaluate("() => document.body.replaceChildren()")  # Or its charts would be drawn twice more.
     page.set_viewport_size({"width": WIDE, "height": 900})
     page.emulate_media(color_scheme="light")

@@ -37,6 +37,12 @@ def test_the_api_reference_with_a_route_open(site):
     assert flaws(site.stranger) == []
 
 
+def test_an_invitation_opened_by_someone_with_a_long_name(site):
+    site.admin.goto(next(address for address in site.examples["join"] if "/used/" not in address))
+    expect(site.admin.get_by_role("button", name="Join as")).to_be_visible()
+    assert flaws(site.admin) == []
+
+
 def test_someone_in_no_project(site):
     site.outsider.goto("/")
     expect(site.outsider.get_by_role("heading", name="You are in no project yet")).to_be_visible()
@@ -116,10 +122,11 @@ def test_a_new_route_cannot_be_left_out(settings):
     [
         ("<button></button>", "light, 1200 px: button-name"),
         ("<p style='color: #222'>Lost in the dark</p>", "dark, 1200 px: color-contrast"),
-        (f"<p class='tight'>{'wide ' * 12}</p>", "dark, 375 px: overflow"),
+        ("<p style='width: 450px'>Too wide for a phone</p>", "dark, 375 px: overflow"),
+        (f"<p class='tight'>{'i' * 50}</p>", "in a wide font, 375 px: overflow"),
         (f"<div class='scroll tight' tabindex=0>{'wide ' * 60}</div>", "light, 1200 px: overflow"),
     ],
-    ids=["unnamed", "dim", "wide", "scrolling"],
+    ids=["unnamed", "dim", "wide", "font", "scrolling"],
 )
 def test_a_planted_flaw_is_found(site, html, flaw):
     site.admin.goto(reverse("project-new"))
