@@ -1,6 +1,5 @@
 """An improvement plan in Markdown, for a coding agent to act on."""
 
-import re
 import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -15,10 +14,12 @@ from dashboards.work.ranking import NEEDS_WORK, ranked, topics_of
 from dashboards.work.spread import Spread, hits, spreads
 from evaluations.models import Run
 from evaluations.printing import printable, timestamp
+from evaluations.readers.escapes import code_span, escape
 from evaluations.writers.parts import blocks, one_line, section, table
 
 MATRIX_RUNS = 12
 _MOST_TOPICS = 25
+_COPIED_FACTS = ("File", "Reproduction")
 _PREAMBLE = (
     "Work from the top: problems and changes are in order of how many runs they affect. "
     "Make one change at a time, so that its effect can be measured.\n\n"
@@ -40,7 +41,7 @@ def write_plan(series: Series, runs: QuerySet[Run], last: int = MATRIX_RUNS) -> 
     demo = " All of its data is synthetic." if series.project.is_demo else ""
     return blocks(
         f"# Improvement plan: {_text(series.project.name)}",
-        f"From {total:,} {series.rubric.key} runs, judge `{_text(series.judge)}`.{demo} {_PREAMBLE}",
+        f"From {total:,} {series.rubric.key} runs, judge {_code(series.judge)}.{demo} {_PREAMBLE}",
         section("## Scores by run", _matrix(series, recent)),
         section("## Weakest criteria", "\n".join(_weakest(series, recent))),
         section("## Systemic problems", _entries(bugs, evidence) or "No bug is open."),
@@ -57,12 +58,26 @@ def _other_series(series: Series) -> Iterator[str]:
     for (rubric, judge), count in sorted(Counter((p.rubric, p.judge) for p in places if p.topic in waiting).items()):
         if (rubric, judge) != (series.rubric.key, series.judge):
             options = shlex.join(["--project", series.project.slug, "--rubric", rubric, "--judge", judge])
-            yield f"- Open in the {rubric} runs by {_text(judge)}: {count:,}. See `evalsite plan {_text(options)}`."
+            yield f"- Open in the {rubric} runs by {_text(judge)}: {count:,}. See {_code(f'evalsite plan {options}')}."
 
 
 def _text(value: object) -> str:
-    """On one line and without live markup, so that a report's words cannot pose as the plan's own."""
-    return re.sub(r"<(?=\S)|(?<=\])\(", lambda match: "\\" + match[0], printable(one_line(value)))[:600]
+    """Return a value on one line and without live markup, so that a report's words cannot pose as the plan's own."""
+    return escape(_line(value))
+
+
+def _code(value: object) -> str:
+    return code_span(_line(value))
+
+
+def _copyable(value: object) -> str:
+    """Return a path or a command, as code if it would otherwise gain backslashes that an agent might copy."""
+    line = _line(value)
+    return escape(line) if "`" in line or escape(line) == line else code_span(line)
+
+
+def _line(value: object) -> str:
+    return printable(one_line(value))[:600].rstrip()
 
 
 def _matrix(series: Series, runs: list[Run]) -> str:
@@ -111,7 +126,10 @@ def _entry(number: int, topic: Topic, spread: Spread, latest: list[Occurrence], 
         "Desired behaviour": said.get("desired_behavior"),
         "Metric to watch": f"{topic.measure} ({topic.better} is better)" if topic.better else topic.measure,
     }
-    lines = [f"- **{label}:** {_text(text)}" for label, text in facts.items() if text]
+    lines = []
+    for label, text in facts.items():
+        if text:
+            lines.append(f"- **{label}:** {_copyable(text) if label in _COPIED_FACTS else _text(text)}")
     if topic.kind == Topic.Kind.BUG:
         lines += ["- **Evidence:**", *(f"  - In {_text(found.run.name)}: “{_text(found)}”" for found in latest)]
     else:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from evaluations.errors import BlankTemplate, Refusal
-from evaluations.readers import bounds, endings, labels, loose_json, markdown, titles
+from evaluations.readers import bounds, clutter, endings, labels, loose_json, markdown, titles
 from evaluations.readers.loose_json import Fragment
 from evaluations.readers.markdown import Line
 from evaluations.readers.text import normal, pieces, without_colour
@@ -26,8 +26,11 @@ class Document:
 
     @cached_property
     def text(self) -> str:
-        """Without the time that CI puts in front of every line."""
-        return "".join(_LOG_TIME.sub("", piece) for piece in pieces(self._stamped)) if self._is_log else self._stamped
+        """Without the time that CI puts in front of every line, a terminal's marks, or HTML comments."""
+        text = self._stamped
+        if self._is_log:
+            text = "".join(_LOG_TIME.sub("", piece) for piece in pieces(text))
+        return clutter.without_comments(clutter.without_terminal_marks(text))
 
     @cached_property
     def _letters(self) -> bytes:

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
-from markdown_it.token import Token
 
 from evaluations.readers import blocks
+from evaluations.readers.escapes import unescape
 from evaluations.readers.text import label_key
 
 # Inline markup stays as written, so `__init__.py` and `*.md` survive. Rows are split here, because models
@@ -25,7 +25,7 @@ _REPORT_PART = re.compile(
 )
 _CELL_PART = re.compile(r"\\\||`[^`]{0,200}`|[|│┃]|[^\\`|│┃]+|.")
 _RULE = re.compile(r"[\s|:+=\-–—\u2500-\u257f]*")
-_ESCAPED_OPENING = re.compile(r"^\\(?=[#>+*~`\d-])")
+_ESCAPED_OPENING = re.compile(r"^\\(?=[+\d-])")
 _FIELD = re.compile(r"([^:：]{1,60})[:：](.*)", re.S)
 _LONGEST_ROW, _MOST_CELLS = 20_000, 12
 
@@ -96,7 +96,7 @@ def parse(text: str, first_line: int = 1, nesting: int = 0) -> list[Line]:
     bullet = after_break = False
     for token, number in blocks.tokens(_PARSER, text, first_line):
         new: list[Line] = []
-        wraps = token.type == "fence" and depth == 0 and nesting < 2 and _wraps_report(token)
+        wraps = token.type == "fence" and depth == 0 and nesting < 2 and wraps_report(token.info, token.content)
         if token.type in ("list_item_open", "list_item_close"):
             depth += token.nesting
             bullet = token.nesting > 0
@@ -120,11 +120,13 @@ def parse(text: str, first_line: int = 1, nesting: int = 0) -> list[Line]:
 def _paragraph(content: str, number: int, heading: int, depth: int) -> Iterator[Line]:
     for offset, part in enumerate(content.split("\n")):
         if not _RULE.fullmatch(part):
-            yield Line(_ESCAPED_OPENING.sub("", part.strip()), number + offset, heading, depth, continues=offset > 0)
+            text = unescape(_ESCAPED_OPENING.sub("", part.strip()))
+            yield Line(text, number + offset, heading, depth, continues=offset > 0)
 
 
-def _wraps_report(fence: Token) -> bool:
-    return fence.info.strip().lower() in _PROSE_FENCES and bool(_REPORT_PART.search(fence.content))
+def wraps_report(language: str, content: str) -> bool:
+    """Say whether a fence holds a report, and not code that a report quotes."""
+    return language.strip().lower() in _PROSE_FENCES and bool(_REPORT_PART.search(content))
 
 
 def with_text(line: Line, text: str) -> Line:

@@ -16,7 +16,7 @@ def write(report: Report) -> str:
         "subject": report.name,
         **parts.provenance(report),
     }
-    rows = [(c.label, out_of_ten(s.value), s.evidence) for c, s in parts.scores(report)]
+    rows = [(c.label, out_of_ten(s.value), parts.literal(s.evidence)) for c, s in parts.scores(report)]
     total = ("**Overall**", f"**{out_of_ten(report.overall)}**", "")
     return parts.blocks(
         _re_evaluation(report) if "improved" in details else f"OUTPUT CRITIC\n{parts.fields(head, '{:<9}: {}')}",
@@ -24,7 +24,7 @@ def write(report: Report) -> str:
         section("## Strengths", parts.bullets(details.get("strengths", ()))),
         section("## Weaknesses", parts.bullets(details.get("weaknesses", ()))),
         section("## Improvement Suggestions", parts.bullets((r.title for r in report.recommendations), numbered=True)),
-        section("## Next Step", parts.one_line(details.get("next_step", ""))),
+        section("## Next Step", parts.paragraph(details.get("next_step", ""))),
     )
 
 

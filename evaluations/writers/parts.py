@@ -6,12 +6,18 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Any
 
+from evaluations.readers.escapes import escape
 from evaluations.report import REPORTED, Report, Score
 from evaluations.rubrics import RUBRICS, Criterion
 
 
 def one_line(text: object) -> str:
     return " ".join(str(text).split())
+
+
+def literal(text: object) -> str:
+    """Return text on one line, escaped so that Markdown shows it as it is."""
+    return escape(one_line(text))
 
 
 def out_of_ten(value: float | Decimal | None) -> str:
@@ -43,7 +49,7 @@ def provenance(report: Report) -> dict[str, str]:
 
 def fields(pairs: dict[str, Any], layout: str = "{}: {}") -> str:
     labelled = ((key.replace("_", " "), value) for key, value in pairs.items() if value not in (None, ""))
-    return "\n".join(layout.format(key[0].upper() + key[1:], one_line(value)) for key, value in labelled)
+    return "\n".join(layout.format(key[0].upper() + key[1:], literal(value)) for key, value in labelled)
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -52,9 +58,12 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 
 def bullets(texts: Iterable[str], *, numbered: bool = False) -> str:
-    # Text that opens like a heading or a list would change the structure, so it gets a backslash.
-    plain = (re.sub(r"^(?=[#>+*~`-]+\s|```|~~~|\d+[.)]\s)", "\\\\", one_line(text)) for text in texts)
-    return "\n".join(f"{f'{n}.' if numbered else '-'} {text}" for n, text in enumerate(plain, 1))
+    return "\n".join(f"{f'{n}.' if numbered else '-'} {paragraph(text)}" for n, text in enumerate(texts, 1))
+
+
+def paragraph(text: object) -> str:
+    """Return `literal` text for the start of a line, where it could also open a list, a quotation or a rule."""
+    return re.sub(r"^(\d+(?=[.)](?: |$))|(?=>|[+-]+(?: |$)))", r"\1\\", literal(text))
 
 
 def section(title: str, body: str) -> str:

@@ -4,7 +4,7 @@ from evaluations.report import Bug, Recommendation, Report, Score
 from evaluations.rubrics.base import exact
 from evaluations.rubrics.reflect import REFLECT
 from evaluations.writers import parts
-from evaluations.writers.parts import one_line, section
+from evaluations.writers.parts import literal, paragraph, section
 
 _SESSION_KEYS = (
     "directory",
@@ -50,15 +50,15 @@ def write_narrative(report: Report) -> str:
         "access constraints": "; ".join(details.get("constraints", ())) or "none",
         **parts.provenance(report),
     }
-    rows = [(c.label, _percent(s), parts.out_of_ten(s.value), s.evidence) for c, s in parts.scores(report)]
+    rows = [(c.label, _percent(s), parts.out_of_ten(s.value), literal(s.evidence)) for c, s in parts.scores(report)]
     return parts.blocks(
-        f"# Session Reflection: {one_line(report.name)}",
+        f"# Session Reflection: {literal(report.name)}",
         section("## Session Context", parts.fields(context, "- **{}:** {}")),
         f"## Overall Score: {parts.out_of_ten(report.overall)}" + (f" — {report.band}" if report.band else ""),
         section("## Dimension Scores", parts.table(("Dimension", "Weight", "Score", "Key Evidence"), rows)),
-        section("## Contextual Interpretation", one_line(details.get("interpretation", ""))),
+        section("## Contextual Interpretation", paragraph(details.get("interpretation", ""))),
         section("## Detailed Findings", _findings(details.get("findings", []))),
-        section("## Bugs & Infrastructure Issues", parts.bullets(map(_bug, report.bugs)) or "- None observed"),
+        section("## Bugs & Infrastructure Issues", "\n".join(map(_bug, report.bugs)) or "- None observed"),
         section("## Recommendations", "\n\n".join(_advice(n, r) for n, r in enumerate(report.recommendations, 1))),
     )
 
@@ -77,11 +77,10 @@ def _findings(findings: list[dict[str, str]]) -> str:
 
 def _bug(bug: Bug) -> str:
     notes = {"reproduction": bug.reproduction, "classification": bug.classification.replace("_", " ")}
-    return f"{bug.description} {parts.fields(notes, '**{}:** {}')}"
+    return parts.one_line(f"- {paragraph(bug.description)} {parts.fields(notes, '**{}:** {}')}")
 
 
 def _advice(number: int, item: Recommendation) -> str:
     notes = {key.replace("_", " "): value for key, value in asdict(item).items() if key != "title"}
-    title = one_line(item.title)
-    heading = f"{number}. {title if '*' in title else f'**{title}**'}"
+    heading = f"{number}. {paragraph(item.title) if '*' in item.title else f'**{literal(item.title)}**'}"
     return "\n".join(filter(None, (heading, parts.fields(notes, "    - **{}:** {}"))))

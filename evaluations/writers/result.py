@@ -32,7 +32,10 @@ def write_json(report: Report) -> str:
 
 def write_summary(report: Report) -> str:
     head = {key.replace("_", " ").title(): value for key, value in _head(report).items()}
-    rows = [(c.label, parts.out_of_ten(s.value), parts.pass_word(s), s.evidence) for c, s in parts.scores(report)]
+    rows = [
+        (c.label, parts.out_of_ten(s.value), parts.pass_word(s), parts.literal(s.evidence))
+        for c, s in parts.scores(report)
+    ]
     risks = [r["item"] + (f" ({r['severity']})" if r["severity"] else "") for r in report.details.get("risks", ())]
     return parts.blocks(
         parts.fields({**head, "Verdict": report.band or "N/A", "Average": report.overall}),

@@ -7,11 +7,14 @@ from evaluations.writers import parts
 
 
 def write(report: Report) -> str:
-    rows = [(c.label, parts.out_of_ten(s.value), parts.pass_word(s), s.evidence) for c, s in parts.scores(report)]
+    rows = [
+        (c.label, parts.out_of_ten(s.value), parts.pass_word(s), parts.literal(s.evidence))
+        for c, s in parts.scores(report)
+    ]
     failing = f" ({labels(SKILL.failing(report))})" if report.band == "FAIL" and SKILL.failing(report) else ""
     head = parts.fields({**parts.provenance(report), "path": report.details.get("path")})
     return parts.blocks(
-        f"# Skill Evaluation: {parts.one_line(report.name)}\n{head}".strip(),
+        f"# Skill Evaluation: {parts.literal(report.name)}\n{head}".strip(),
         parts.table(("Criteria", "Score", "Result", "Summary"), rows),
         f"Overall: {parts.out_of_ten(report.overall)}" + (f" | {report.band}{failing}" if report.band else ""),
     )
@@ -28,7 +31,7 @@ def write_all(reports: Sequence[Report]) -> str:
         ((SKILL.grade(report), report) for report in reports), key=lambda pair: rank(pair[0].overall, pair[0].partial)
     )
     rows = [
-        (place, report.name, parts.out_of_ten(grade.overall), grade.band, _weakest(report))
+        (place, parts.literal(report.name), parts.out_of_ten(grade.overall), grade.band, _weakest(report))
         for place, (grade, report) in enumerate(ranked, 1)
     ]
     ranking = parts.blocks("# Ranking", parts.table(("Rank", "Skill", "Overall", "Result", "Weakest Criteria"), rows))

@@ -28,6 +28,7 @@ WORDS = (
     "]",
 )
 WORDS += ("C:\\tmp", "#", "1.", "-", "50%", "(see", "note:", "—", "a&amp;b")
+WORDS += ("a\\_b", "C:\\tmp\\*.md", "<!-- x -->", "[a](b)", "`", "~~x~~", "\\", ">")
 text = st.lists(st.sampled_from(WORDS), max_size=5).map(lambda words: " ".join([*words, "seen"]))
 optional_text = st.just("") | text
 texts = st.lists(text, max_size=3)
