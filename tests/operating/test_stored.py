@@ -65,7 +65,7 @@ def check_whole(instance, version, has_files=True):
     for table, old_rows in old_tables.items():
         assert new_tables[table].keys() == old_rows.keys(), table
         for pk, old_row in old_rows.items():
-            assert {column: new_tables[table][pk][column] for column in old_row} == old_row, table
+            assert as_it_was(new_tables[table][pk], old_row) == old_row, table
     assert old_files
     assert new_files == (old_files if has_files else {})
     check_tallies(new_tables)
