@@ -15,6 +15,7 @@ from dashboards.work.spread import Spread, hits, spreads
 from evaluations.models import Run
 from evaluations.printing import printable, timestamp
 from evaluations.readers.escapes import code_span, escape
+from evaluations.rubrics.base import Criterion, extra_criteria
 from evaluations.writers.parts import blocks, one_line, section, table
 
 MATRIX_RUNS = 12
@@ -80,8 +81,13 @@ def _line(value: object) -> str:
     return printable(one_line(value))[:600].rstrip()
 
 
+def _criteria(series: Series, runs: list[Run]) -> tuple[Criterion, ...]:
+    keys = sorted({key for run in runs for key in run.scores})
+    return series.rubric.criteria + extra_criteria(keys, series.rubric.criteria)
+
+
 def _matrix(series: Series, runs: list[Run]) -> str:
-    criteria = [c for c in series.rubric.criteria if any(c.key in run.scores for run in runs)]
+    criteria = [c for c in _criteria(series, runs) if any(c.key in run.scores for run in runs)]
     rows = []
     for run in runs:
         scores = ("–" if (value := run.scores.get(c.key)) is None else f"{value:g}" for c in criteria)
@@ -92,7 +98,7 @@ def _matrix(series: Series, runs: list[Run]) -> str:
 
 
 def _weakest(series: Series, runs: list[Run]) -> Iterator[str]:
-    scored = {c: [run for run in runs if run.scores.get(c.key) is not None] for c in series.rubric.criteria}
+    scored = {c: [run for run in runs if run.scores.get(c.key) is not None] for c in _criteria(series, runs)}
     means = {c: sum(run.scores[c.key] for run in group) / len(group) for c, group in scored.items() if group}
     for criterion in sorted((c for c in means if c.merit(means[c]) < 10), key=lambda c: c.merit(means[c]))[:3]:
         worst = min(reversed(scored[criterion]), key=lambda run: criterion.merit(run.scores[criterion.key]))

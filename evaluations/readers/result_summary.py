@@ -7,6 +7,7 @@ from dataclasses import replace
 from evaluations.errors import Refusal
 from evaluations.readers import labels, outline, result_fields, values
 from evaluations.readers.document import Document, Outcome
+from evaluations.readers.extras import is_extra_name
 from evaluations.readers.markdown import Line
 from evaluations.readers.result_fields import HEAD, OVERALL, Lists, text_risk
 from evaluations.readers.scores import Row, criterion_named, known
@@ -24,12 +25,19 @@ _SECTIONS = {
     "head": "|".join((*HEAD, *_VERDICTS, *OVERALL, "all_dimensions", "failed_dimensions")),
 }
 _NAMES = "|".join(c.label.replace(" ", r"[\s_-]?") for c in RESULT.criteria)
+_INLINE_VALUE = (
+    r"[\s*_:=(]{0,40}+(?:[—–]\s*|-\s+)?"
+    r"((?:-?\d++(?:[.,\-–]\d++)?|X)(?: ?(?:/|out of) ?\d*+)?(?![\w%])|n/a|unscored)"
+)
 # A score opens its line, or follows a separator or another score. Elsewhere it is a number in the evidence.
 _INLINE_SCORE = re.compile(
-    rf"(?:^|(?<=[,;|·•\d])|(?<=PASS|FAIL)|(?<=(?:PASS|FAIL)\)))[^\w,;|]{{0,8}}"
-    rf"({_NAMES})[\s*_:=(]{{0,40}}+(?:[—–]\s*|-\s+)?"
-    r"((?:-?\d++(?:[.,\-–]\d++)?|X)(?: ?(?:/|out of) ?\d*+)?(?![\w%])|n/a|unscored)",
-    re.I,
+    rf"(?:^|(?<=[,;|·•\d])|(?<=PASS|FAIL)|(?<=(?:PASS|FAIL)\)))[^\w,;|]{{0,8}}({_NAMES}){_INLINE_VALUE}", re.I
+)
+# A criterion of the judge's own could be any words, so it must stand where only a score would.
+_AFTER_SCORE = r"[)*]{0,3}(?: ?\(?(?:PASS|FAIL)\)?| \([^()]{1,200}\))?"
+_INLINE_EXTRA = re.compile(
+    rf"(?:{_AFTER_SCORE} ?[,;|·•])?[^\w,;|(—–]{{0,8}}(?<![\s\d]- )([A-Z][A-Za-z-]*+(?: [A-Za-z-]++){{0,3}})"
+    rf"{_INLINE_VALUE}(?={_AFTER_SCORE}(?: ?[,;|·•]|\.?$| [-–—] ))"
 )
 
 
@@ -80,17 +88,34 @@ def _score_rows(lines: list[Line]) -> list[Row]:
     if rows := table_rows(lines, RESULT.criteria):
         return rows
     sections = outline.sections(lines, _SECTIONS)
-    rows = [row for line in sections.get("scores") or sections.get("head", []) for row in _inline_rows(line)]
+    score_lines = sections.get("scores") or sections.get("head", [])
+    rows = [row for line in score_lines for row in _inline_rows(line)]
+    if rows and sections.get("scores"):
+        depth = next(line.depth for line in score_lines if line.number == rows[0].line)
+        rows = [row for line in score_lines for row in _inline_rows(line, with_extras=line.depth == depth)]
     return rows or score_rows(lines, RESULT.criteria)
 
 
-def _inline_rows(line: Line) -> Iterator[Row]:
+def _inline_rows(line: Line, *, with_extras: bool = False) -> Iterator[Row]:
     text = line.text[:5000]
     matches = list(_INLINE_SCORE.finditer(text))[: len(RESULT.criteria) + 1]
-    ends = [match.start() for match in matches[1:]] + [len(text)]
-    for match, end in zip(matches, ends, strict=False):
+    if with_extras:
+        for position in [0, *(match.end() for match in matches)]:
+            matches += _inline_extras(text, position)
+        matches.sort(key=lambda match: match.start(1))
+    starts = [match.start(1) if match.re is _INLINE_EXTRA else match.start() for match in matches]
+    for match, end in zip(matches, [*starts[1:], len(text)], strict=False):
         remark = text[match.end() : end].lstrip(")*").removeprefix(".")
         yield row_with_remark(line.number, match[1], match[2], remark)
+
+
+def _inline_extras(text: str, position: int) -> Iterator[re.Match[str]]:
+    """Yield the extra criteria that follow one another from this position."""
+    while match := _INLINE_EXTRA.match(text, position):
+        if criterion_named(match[1], RESULT.criteria) or not is_extra_name(match[1]):
+            return
+        yield match
+        position = match.end()
 
 
 def _read(lines: list[Line]) -> Report:

@@ -15,6 +15,7 @@ from evaluations.readers.loose_json import Object, keyed
 from evaluations.readers.text import label_key
 from evaluations.report import Score
 from evaluations.rubrics import Criterion, Rubric
+from evaluations.rubrics.base import extra_criteria, labels
 
 # Each role's headings, the likeliest first.
 COLUMNS = {
@@ -39,6 +40,8 @@ COLUMNS = {
 }
 TOTAL = re.compile(r"(?:weighted_|final_)?(?:overall|total|average|mean)(?:_score|_average|_weighted)?")
 _WEIGHT_IN_LABEL = re.compile(r"\((?:w(?:eight)?\W{0,3})?(\d+(?:[.,]\d+)? ?%|0[.,]\d+)(?: weight)?\)", re.I)
+# A criterion's key is a column beside these, in frames and in the CSV export.
+_RUN_FIELDS = ("id", "name", "rubric", "judge", "subject", "occurred_at", "band", "partial", "severity", "audit")
 _MOST_ROWS = 100  # Far more than any rubric has.
 
 
@@ -59,6 +62,14 @@ class Row:
 def criterion_named(label: str, criteria: Iterable[Criterion]) -> Criterion | None:
     wanted = label_key(label).replace("_", "")
     return next((c for c in criteria if wanted in _spellings(c)), None)
+
+
+def extra_key(label: str) -> str:
+    """Return the key of a criterion that the rubric lacks, or nothing if the label is a sentence or a number."""
+    key = label_key(label).lower()
+    if len(key) > 60 or key.count("_") > 5 or not re.search(r"[^\W\d_]", key) or TOTAL.fullmatch(key):
+        return ""
+    return f"{key}_score" if key in _RUN_FIELDS else key
 
 
 @cache
@@ -97,13 +108,14 @@ def _json_row(item: Any, label: str, holder: Object) -> Row:
 def read_scores(rows: list[Row], rubric: Rubric, variant: str = "") -> dict[str, Score]:
     criteria = rubric.criteria_of(variant)
     rows = [row for row in rows if not row.is_total]
-    if known(rows, criteria) * 2 <= len({label_key(row.label) for row in rows}) or not rows:
+    named = known(rows, criteria)
+    if not rows or (named < len(criteria) and named * 2 <= len({label_key(row.label) for row in rows})):
         raise foreign(rubric)
     matched = _match(rows, criteria, rubric)
     numbers = {c: values.score(row.value, c.label, row.line) for c, row in matched.items()}
     chosen = {c.label: (_weight(row), row.line) for c, row in matched.items() if rubric.judge_sets_weights}
     weights = values.shares(chosen)
-    if len(weights) == len(criteria) and not any(weights.values()):
+    if all(c.label in weights for c in criteria) and not any(weights.values()):
         raise Refusal(
             "Every weight is 0, so there is no overall to compute. Correct them, or leave them out.", rows[0].line
         )
@@ -111,7 +123,9 @@ def read_scores(rows: list[Row], rubric: Rubric, variant: str = "") -> dict[str,
         c: Score(numbers[c], _evidence(row), weights.get(c.label), values.status(row.status))
         for c, row in matched.items()
     }
-    return {c.key: found.get(c, Score(None)) for c in criteria}
+    # Extra criteria are sorted, so that the order of rows does not make another run.
+    extras = sorted(matched.keys() - set(criteria), key=lambda criterion: criterion.key)
+    return {c.key: found.get(c, Score(None)) for c in (*criteria, *extras)}
 
 
 def _weight(row: Row) -> Any:
@@ -132,16 +146,25 @@ def _match(rows: list[Row], criteria: Sequence[Criterion], rubric: Rubric) -> di
         if criterion is None:
             if values.is_nothing(row.value):
                 continue
-            expected = ", ".join(c.label for c in criteria)
-            named = quote(row.label[:200]) if row.label else "A score with no name"
-            cause = f"{named} is not a criterion of the {rubric.key} rubric, which has {expected}. Rename or remove it."
-            raise Refusal(cause, row.line)
+            [criterion] = extra_criteria([checked_extra_key(row.label, criteria, rubric, row.line)], ())
         other = matched.setdefault(criterion, row)
         if other is not row and len({values.number(r.value, criterion.label, r.line) for r in (row, other)}) > 1:
             both = " and ".join(quote(str(r.value)[:200]) for r in (other, row))
             cause = f"{criterion.label} is scored twice, as {both}. Keep one."
             raise Refusal(cause, row.line)
     return matched
+
+
+def checked_extra_key(label: str, criteria: Sequence[Criterion], rubric: Rubric, line: int | None = None) -> str:
+    """Return `extra_key`, or refuse a label that cannot name a criterion."""
+    if key := extra_key(label):
+        return key
+    named = quote(label[:200]) if label else "A score with no name"
+    raise Refusal(
+        f"{named} is not a criterion of the {rubric.key} rubric, which has {labels(criteria)}. "
+        "Give an extra criterion a name of a few words, or remove it.",
+        line,
+    )
 
 
 def foreign(rubric: Rubric) -> NotAReport:

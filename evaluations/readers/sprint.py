@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from evaluations.errors import BlankTemplate, Refusal, quote
+from evaluations.errors import BlankTemplate, Refusal
 from evaluations.readers import bounds, loose_json
 from evaluations.readers.document import Document, Outcome, each
 from evaluations.readers.fields import common, filled, first, listed, other_fields, prose, texts
 from evaluations.readers.loose_json import keyed
-from evaluations.readers.scores import criterion_named
+from evaluations.readers.scores import checked_extra_key, criterion_named, extra_key
 from evaluations.readers.text import slug, without_colour
 from evaluations.report import Bug, Recommendation, Report, Score
 from evaluations.rubrics.sprint import SPRINT, UNGRADED
@@ -21,6 +21,7 @@ _JSON_NEXT = re.compile(r"[*_`\s]*+(?:json\w?\s++)?(?=\{(?!\\))")
 _LOG_PREFIX = re.compile(r"(?:\[[^\]]{1,40}\]|\d\d:\d\d:\d\d[.,\d]*|INFO|WARN(?:ING)?|ERROR|[^\w\"'])*+", re.I)
 _PLACEHOLDER = re.compile(r"US-?x+|<.*>|\[[a-z ]+\]|\{[a-z ]+\}|\.\.\.|…", re.I)
 _BLANK_BODY = re.compile(r'\{\s*+(?:\.\.\.|…)\s*+\}|\{\s*+"story": "US-?xxx"', re.I)
+_SHORT_NAME = re.compile(r"(?:[^\W\d]{2,30}|a11y|i18n)(?:[ -][^\W\d]{2,30})?")
 _KEYS = (
     *("story", "story_id", "criteria_passed", "criteria_failed", "failures", "unresolved_failures"),
     *("screenshots", "screenshot", "notes", "fix_required", "recommendation", "iteration", "iterations", "reason"),
@@ -87,6 +88,8 @@ def _read(verdict: _Verdict, data: dict[str, Any], logged_at: str | None) -> Rep
     failures = _failures(first(data, "failures", "unresolved_failures"))
     shots = texts(first(data, "screenshots", "screenshot")) + [f["screenshot"] for f in failures if "screenshot" in f]
     scores, stated = _scores(verdict.band, data, failures), common({"generated_at": logged_at, **data})
+    if verdict.band not in UNGRADED:
+        scores |= _extra_scores(data, failures)
     own = {key: data.get(key) for key in _WORKINGS} if stated.get("version") else {}
     for key, evidence in keyed(own.get("criteria_evidence")).items():
         if key in scores:
@@ -166,10 +169,7 @@ def _named(value: Any) -> set[str]:
     keys = set()
     for name in (part for text in texts(value) for part in text[:500].split(",") if part.strip()):
         criterion = criterion_named(name, SPRINT.criteria)
-        if criterion is None:
-            expected = ", ".join(c.key for c in SPRINT.criteria)
-            raise Refusal(f"{quote(name)} is not a criterion of the sprint rubric, which has {expected}. Rename it.")
-        keys.add(criterion.key)
+        keys.add(criterion.key if criterion else checked_extra_key(name, SPRINT.criteria, SPRINT))
     return keys
 
 
@@ -177,7 +177,7 @@ def _scores(band: str, data: dict[str, Any], failures: list[dict[str, str]]) -> 
     keys = [c.key for c in SPRINT.criteria]
     if band in UNGRADED:
         return dict.fromkeys(keys, Score(None))
-    failed = _named(data.get("criteria_failed")) | {key for f in failures if (key := f.get("criterion")) in keys}
+    failed = (_named(data.get("criteria_failed")) | {f.get("criterion", "") for f in failures}) & set(keys)
     if data.get("criteria_passed") is not None:
         passed = _named(data["criteria_passed"])
     else:  # An approval means that all four passed, and a rejection lists those that did not.
@@ -189,3 +189,15 @@ def _scores(band: str, data: dict[str, Any], failures: list[dict[str, str]]) -> 
         )
         for key in keys
     }
+
+
+def _extra_scores(data: dict[str, Any], failures: list[dict[str, str]]) -> dict[str, Score]:
+    """Return the criteria that the verdict passes or fails beside the rubric's four."""
+    failed = _named(data.get("criteria_failed"))
+    # A failure may instead quote a line of the contract, such as "AC3" or a whole sentence.
+    failed |= {extra_key(name) for f in failures if _SHORT_NAME.fullmatch(name := f.get("criterion", ""))}
+    scores = {}
+    for key in sorted((failed | _named(data.get("criteria_passed"))) - {"", *(c.key for c in SPRINT.criteria)}):
+        evidence = " ".join(f["description"] for f in failures if extra_key(f.get("criterion", "")) == key)
+        scores[key] = Score(0.0 if key in failed else 10.0, evidence)
+    return scores

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from evaluations.errors import Refusal, quote
+from evaluations.readers.extras import extra_lines, is_extra_name
 from evaluations.readers.markdown import Line
 from evaluations.readers.scores import COLUMNS, TOTAL, Row, criterion_named, known
 from evaluations.readers.text import label_key
@@ -17,6 +18,7 @@ _LISTED = re.compile(
     r"(?P<value>-?\d{1,3}(?:[.,]\d+)?(?: ?(?:/|out of) ?\d+|(?=[*_]*(?:$| [-–—(]|  )))|N/A)(?P<rest>.*)",
     re.I,
 )
+_NUMBER_CELL = re.compile(r"\W{0,5}\d{1,3}(?:[.,]\d{1,3})?(?: ?/ ?10)?\W{0,5}")
 _STATUS = re.compile(r"[\W_]*(PASS|FAIL)(?:ED)?\b\**\)?|.*\W(PASS|FAIL)\W*$")
 
 
@@ -31,11 +33,15 @@ def has_all(lines: list[Line], criteria: Sequence[Criterion]) -> bool:
 
 def table_rows(lines: list[Line], criteria: Sequence[Criterion]) -> list[Row]:
     """The rows of the score tables among these lines, with columns found by their headings."""
-    rows = []
+    rows: list[Row] = []
+    columns: tuple[str, ...] = ()
     for head, *body in _tables(lines, criteria):
         roles = _roles(head)
         table = _join_wrapped([_row(line, roles) for line in body])
-        if known(table, criteria):
+        # Extra criteria may have a table of their own, laid out as the first is.
+        adds_extras = bool(body) and head.cells == columns and all(map(_has_number, table))
+        if known(table, criteria) or adds_extras:
+            columns = head.cells
             _check_scale(head, roles)
             _check_last_row(head, body[-1], lines)
             rows += table
@@ -70,7 +76,12 @@ def _tables(lines: list[Line], criteria: Sequence[Criterion]) -> list[list[Line]
 
 def _is_score_row(line: Line, head: Line, criteria: Sequence[Criterion]) -> bool:
     row = _row(line, _roles(head))
-    return row.is_total or bool(criterion_named(row.label, criteria))
+    is_extra = len(line.cells) == len(head.cells) and _has_number(row)
+    return row.is_total or is_extra or bool(criterion_named(row.label, criteria))
+
+
+def _has_number(row: Row) -> bool:
+    return bool(_NUMBER_CELL.fullmatch(row.value or ""))
 
 
 def _is_field(line: Line) -> bool:
@@ -123,7 +134,13 @@ def _check_last_row(head: Line, last: Line, lines: list[Line]) -> None:
 
 def _list_rows(lines: list[Line], criteria: Sequence[Criterion]) -> list[Row]:
     rows = list(_listed(lines, criteria))
-    return rows if known(rows, criteria) > 2 else []
+    if known(rows, criteria) <= 2:
+        return []
+    for line in extra_lines(lines, {row.line for row in rows}):
+        match = _LISTED.fullmatch(line.text[:5000])
+        if match and is_extra_name(match["label"]):
+            rows.append(row_with_remark(line.number, match["label"], match["value"], match["rest"]))
+    return sorted(rows, key=lambda row: row.line)
 
 
 def _listed(lines: list[Line], criteria: Sequence[Criterion]) -> Iterator[Row]:

@@ -106,6 +106,11 @@ class Rubric:
     def criteria_of(self, variant: str = "") -> tuple[Criterion, ...]:
         return self.criteria
 
+    def criteria_in(self, report: Report) -> tuple[Criterion, ...]:
+        """Return the rubric's criteria for this report, then any that its judge added."""
+        criteria = self.criteria_of(report.variant)
+        return criteria + extra_criteria(report.scores, criteria)
+
     def subject(self, report: Report, file_name: str) -> str:
         return report.name or file_name
 
@@ -155,10 +160,18 @@ class Rubric:
         return [c for c in self.criteria_of(report.variant) if report.value(c.key) is None]
 
     def failing(self, report: Report) -> list[Criterion]:
-        return [c for c, value in self.scored(report) if self.passes(c, value) is False]
+        scored = self.scored(report)
+        if self.pass_or_fail:  # Such a failure is the judge's own word, whatever the criterion.
+            scored = [(c, value) for c in self.criteria_in(report) if (value := report.value(c.key)) is not None]
+        return [c for c, value in scored if self.passes(c, value) is False]
 
     def mean(self, report: Report, weights: Mapping[str, Decimal]) -> Decimal | None:
-        return weighted_mean((c.merit(value), weights[c.key]) for c, value in self.scored(report))
+        terms = []
+        for criterion in self.criteria_in(report):
+            value = report.value(criterion.key)
+            if value is not None and criterion.key in weights:
+                terms.append((criterion.merit(value), weights[criterion.key]))
+        return weighted_mean(terms)
 
     def decide(self, report: Report, overall: float | None) -> Verdict:
         if overall is None or self.unscored(report):
@@ -203,9 +216,22 @@ class Rubric:
         ]
         if wrong:
             yield Finding("status_mismatch", "; ".join(wrong) + ".")
-        bare = [c for c, _, score in scored if _is_bare(score.evidence)]
+        all_scored = [c for c in self.criteria_in(report) if report.value(c.key) is not None]
+        bare = [c for c in all_scored if _is_bare(report.scores[c.key].evidence)]
         if bare and self.needs_evidence:
             yield Finding("no_justification", f"No evidence is given for {labels(bare)}.")
+
+
+def extra_criteria(keys: Iterable[str], known: Iterable[Criterion]) -> tuple[Criterion, ...]:
+    """Return a criterion for each key that is not among the known ones. It has no default weight."""
+    known_keys = {criterion.key for criterion in known}
+    extras = []
+    for key in keys:
+        if key not in known_keys:
+            words = key.replace("_", " ")
+            # A criterion's key is its label in lower case, and not every letter's capital leads back to it.
+            extras.append(Criterion(words.title() if words.title().lower() == words else words, weight=0))
+    return tuple(extras)
 
 
 def labels(criteria: Iterable[Criterion]) -> str:

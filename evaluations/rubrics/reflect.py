@@ -70,7 +70,8 @@ class Reflect(Rubric):
 
     def weights(self, report: Report) -> dict[str, Decimal]:
         chosen = {key: score.weight for key, score in report.scores.items() if score.weight is not None}
-        return {c.key: exact(chosen.get(c.key, c.weight / 100)) for c in self.criteria}
+        defaults = {c.key: c.weight / 100 for c in self.criteria}
+        return {key: exact(weight) for key, weight in (defaults | chosen).items()}
 
     def audit(self, report: Report, measured: Metrics) -> Iterator[Finding]:
         total = sum(self.weights(report).values(), Decimal(0))

@@ -37,7 +37,7 @@ def pass_word(score: Score) -> str:
 
 
 def scores(report: Report) -> list[tuple[Criterion, Score]]:
-    return [(c, report.scores.get(c.key, Score(None))) for c in RUBRICS[report.rubric].criteria_of(report.variant)]
+    return [(c, report.scores.get(c.key, Score(None))) for c in RUBRICS[report.rubric].criteria_in(report)]
 
 
 def provenance(report: Report) -> dict[str, str]:

@@ -41,7 +41,7 @@ def test_empty_sections(empty):
     [
         ('"score"', '"points"', "points"),
         ('"score": 4', '"score": 4, "max": 5', "out of 10"),
-        ('"Coverage"', '"Novelty"', "not a criterion"),
+        ('"Coverage"', '"How well did it cover all of the questions?"', "not a criterion"),
         ('"Coverage"', '"Infrastructure"', "scored twice"),
     ],
 )

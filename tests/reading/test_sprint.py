@@ -89,5 +89,6 @@ def test_a_partly_listed_approval_keeps_its_band():
     assert (found.band, found.partial) == ("APPROVED", True)
 
 
-def test_an_unknown_criterion_is_refused():
-    assert "speed" in refusal(sprint_verdict(criteria_passed=["speed"])).cause
+def test_a_sentence_in_place_of_a_criterion_is_refused():
+    verdict = sprint_verdict("REJECTED", criteria_failed=["The list shows each of the saved notes"])
+    assert "not a criterion" in refusal(verdict).cause
