@@ -48,7 +48,7 @@ def test_functions_and_classes_keep_their_import_paths_and_arguments(release):
                 continue
             for cause in interface.signature_breaks(word.removeprefix(name), interface.signature(value)):
                 breaks.append(f"{module_name}.{word}: {cause}")
-    assert breaks == []
+    assert not breaks, "\n".join(breaks)
 
 
 @pytest.mark.parametrize(
