@@ -1,6 +1,9 @@
 """How often shift detection and fix verdicts are right, on simulated scores."""
 
 import sys
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -47,13 +50,32 @@ def found(chance: Generator, trials: int, step: float, *lengths: int) -> float:
     return hits / trials
 
 
-def ever_improved(chance: Generator, trials: int, gain: float = 0.0, *, counts: bool = False) -> float:
-    hits = 0
+def ever_improved(
+    chance: Generator, trials: int, gain: float = 0.0, *, counts: bool = False, runs_before: int = fixes.WINDOW
+) -> float:
+    """The share of fixes that are called improved at any look, with a look after every run."""
+    hits, runs = 0, runs_before + fixes.most_after(runs_before)
     for _ in range(trials):
-        values = (chance.poisson(2, 20) if counts else scores(chance, 20)).tolist()
-        before, after = values[:10], [round(value + gain, 1) for value in values[10:]]
-        hits += any(fixes.verdict(before, after[:n], lower_is_better=counts) == fixes.IMPROVED for n in range(1, 11))
+        values = (chance.poisson(2, runs) if counts else scores(chance, runs)).tolist()
+        before, after = values[:runs_before], [round(value + gain, 1) for value in values[runs_before:]]
+        looks = range(1, len(after) + 1)
+        hits += any(fixes.verdict(before, after[:n], lower_is_better=counts) == fixes.IMPROVED for n in looks)
     return hits / trials
+
+
+def fix_rows() -> list[tuple[str, Callable[[int], float], int, float, float]]:
+    def measure(trials: int, **options: Any) -> float:
+        return ever_improved(np.random.default_rng(SEED), trials, **options)
+
+    rows: list[tuple[str, Callable[[int], float], int, float, float]] = []
+    for runs in range(fixes.FEWEST_BEFORE, fixes.WINDOW + 1):
+        on_scores = partial(measure, runs_before=runs)
+        rows += [
+            (f"False 'improved' on scores, {runs} runs before", on_scores, 5000, 0, 0.05),
+            (f"False 'improved' on counts, {runs} runs before", partial(on_scores, counts=True), 2000, 0, 0.05),
+            (f"'Improved' for a true gain of 1.0, {runs} runs before", partial(on_scores, gain=1.0), 2000, 0, 1),
+        ]
+    return rows
 
 
 def main() -> None:
@@ -74,15 +96,7 @@ def main() -> None:
         ("The same, if lopsided", lambda n: long_alarms(chance(), n, 1000, lopsided=True), 5000, 0, 0.01),
         ("Unchanged series of 100,000 that show a shift", lambda n: long_alarms(chance(), n, 100_000), 1000, 0, 0.015),
         ("1.0 step found: 1,000 runs before, 10 after", lambda n: found(chance(), n, 1.0, 1000, 10), 2000, 0.6, 1),
-        ("False 'improved' on scores, after every run", lambda n: ever_improved(chance(), n), 5000, 0, 0.05),
-        (
-            "False 'improved' on counts, after every run",
-            lambda n: ever_improved(chance(), n, counts=True),
-            2000,
-            0,
-            0.05,
-        ),
-        ("'Improved' for a true gain of 1.0", lambda n: ever_improved(chance(), n, 1.0), 2000, 0, 1),
+        *fix_rows(),
     )
     missed = False
     for title, measure, trials, least, most in rows:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from dashboards import caching
 from dashboards.analysis import measures
+from dashboards.analysis.metrics import without_breakdowns
 from dashboards.models import Occurrence, Topic
 from dashboards.shifts import NEAR, Reviewed
 from dashboards.work.spread import spreads
@@ -84,7 +85,7 @@ def _moved(
     criteria = {key: difference(values[shift.before], values[shift.after]) for key, values in scores.items()}
     metrics = {
         name: difference(*([run[name] for run in side if name in run] for side in (before, after)))
-        for name in sorted(set().union(*before, *after))
+        for name in without_breakdowns(set().union(*before, *after))
     }
     return {
         "criteria": sorted(moves(criteria), key=lambda move: -abs(move.size.change))[:4],

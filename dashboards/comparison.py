@@ -9,6 +9,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from dashboards import caching
 from dashboards.analysis import measures
+from dashboards.analysis.metrics import without_breakdowns
 from dashboards.filters import Series
 from dashboards.frames import metric_names, run_frame
 from dashboards.models import Occurrence, Topic
@@ -101,7 +102,7 @@ def score_rows(runs: list[Run]) -> list[Row]:
 
 
 def metric_rows(runs: list[Run]) -> list[Row]:
-    names = sorted({name for run in runs for name in run.numbers})
+    names = without_breakdowns(name for run in runs for name in run.numbers)
     return [_row(name, runs, lambda run, name=name: run.numbers.get(name), runs[0].rules) for name in names]  # type: ignore[misc]
 
 

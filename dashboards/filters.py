@@ -5,15 +5,13 @@ import operator
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime, time
 from typing import Any
 
 from django import forms
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import QueryDict
-from django.utils import timezone
 
-from dashboards import caching
+from dashboards import caching, times
 from evaluations.models import Label, Project, Revision, Run
 from evaluations.rubrics import RUBRICS, Rubric
 
@@ -57,10 +55,9 @@ class RunFilter(forms.Form):
             runs = runs.filter(excluded=chosen["state"] == "excluded")
         if "upload" in chosen:
             runs = runs.filter(pk__in=Revision.objects.filter(upload=chosen["upload"]).values("run"))
-        for key, lookup, clock in (("since", "gte", time.min), ("until", "lte", time.max)):
+        for key, days in (("since", times.from_day), ("until", times.until_day)):
             if key in chosen and 1900 < chosen[key].year < 3000:
-                edge = datetime.combine(chosen[key], clock, timezone.get_current_timezone())
-                runs = runs.filter(**{f"occurred_at__{lookup}": edge})
+                runs = runs.filter(days(chosen[key]))
         return runs
 
 

@@ -8,6 +8,7 @@ from django.conf import settings
 from django.db.models import QuerySet
 
 from dashboards import caching
+from dashboards.analysis.metrics import breakdowns, value_in, without_breakdowns
 from dashboards.filters import Series
 from evaluations.models import Run
 from evaluations.rubrics import Rubric
@@ -45,7 +46,7 @@ def _read(runs: QuerySet[Run], rubric: Rubric, default_weights: bool, metrics: S
         pk, name, subject, at, score, band, partial, scores = row[:8]
         if default_weights and score is not None and not partial:
             band = rubric.band_at(score)
-        measured = (row[8].get(name) for name in metrics)
+        measured = (value_in(row[8], name) for name in metrics)
         rows.append((pk, name, intern(subject), at, score, intern(band), partial, *map(scores.get, keys), *measured))
     numeric = [*keys, *(f"metric:{name}" for name in metrics)]
     frame = pd.DataFrame(rows, columns=[*_COLUMNS, *numeric])
@@ -67,6 +68,15 @@ def _in_time_order(frame: "DataFrame") -> "DataFrame":
     return frame.sort_values(["occurred_at", "id"], ignore_index=True)
 
 
-def metric_names(runs: QuerySet[Run]) -> list[str]:
+def _recent_names(runs: QuerySet[Run]) -> list[str]:
     recent = runs.order_by("-occurred_at").values_list("numbers", flat=True)[:500]
-    return sorted({name for numbers in recent for name in numbers})
+    return list(dict.fromkeys(name for numbers in recent for name in numbers))
+
+
+def metric_names(runs: QuerySet[Run]) -> list[str]:
+    return without_breakdowns(_recent_names(runs))
+
+
+def breakdown_names(runs: QuerySet[Run]) -> list[str]:
+    """List the keys of maps that a picker offers, each as the newest run spells it."""
+    return breakdowns(_recent_names(runs))

@@ -138,11 +138,12 @@ def as_csv(runs: QuerySet[Run]) -> Iterator[str]:
     """One row for each run, with a column for each label, criterion and numeric metric."""
     labels = sorted(set(Label.objects.filter(run__in=runs.values("pk")).values_list("key", flat=True).distinct()))
     scores: dict[str, None] = {}
-    metrics: set[str] = set()
-    for scored, numbers in runs.values_list("scores", "numbers").iterator(2000):
+    first_runs: dict[str, int] = {}
+    for pk, scored, numbers in runs.values_list("pk", "scores", "numbers").iterator(2000):
         scores.update(dict.fromkeys(scored))
-        metrics.update(numbers)
-    names = sorted(metrics)
+        for name in numbers:
+            first_runs.setdefault(name, pk)
+    names = _without_map_entries(first_runs)
     stated = ("reported_overall", "reported_band", "audit", "excluded")
     yield _line([*_COLUMNS, *stated, *scores, *(f"label:{k}" for k in labels), *(f"metric:{k}" for k in names)])
     for row in map(run_json, _loaded(runs)):
@@ -151,6 +152,14 @@ def as_csv(runs: QuerySet[Run]) -> Iterator[str]:
         yield _line(
             [*cells, *map(row["scores"].get, scores), *map(row["labels"].get, labels), *map(row["metrics"].get, names)]
         )
+
+
+def _without_map_entries(first_runs: dict[str, int]) -> list[str]:
+    """Sort the names of numbers, leaving out entries of maps. A run that has a name shows if its dot is its own."""
+    samples = {name.partition(".")[0]: pk for name, pk in first_runs.items() if "." in name}
+    runs = Run.objects.select_related("revision", "snapshot").in_bulk(set(samples.values()))
+    maps = [f"{head}." for head, pk in samples.items() if pk in runs and isinstance(runs[pk].metrics.get(head), dict)]
+    return sorted(name for name in first_runs if not name.startswith(tuple(maps)))
 
 
 def _line(cells: Iterable[Any]) -> str:

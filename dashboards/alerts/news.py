@@ -13,7 +13,7 @@ from dashboards.filters import Series, all_series
 from dashboards.frames import run_frame
 from dashboards.models import Alert, Event, Person, Topic
 from dashboards.shifts import Reviewed, standing_shifts
-from dashboards.work import verdicts
+from dashboards.work import cautions, sides, verdicts
 from evaluations.errors import quote
 from evaluations.models import Project
 from evaluations.printing import timestamp
@@ -53,7 +53,7 @@ def of_topics(project: Project) -> Iterator[News]:
                 _alert(topic, Alert.Kind.ASSIGNMENT, key, text), event.created_at, None if did_it else topic.owner
             )
         elif event.field == "verdict" and (text := _verdict(topic, since)):
-            alert = _alert(topic, Alert.Kind.VERDICT, key, text, measure=topic.measure)
+            alert = _alert(topic, Alert.Kind.VERDICT, key, text, measure=topic.measure, guessed=topic.guessed)
             if not _repeats(alert):
                 yield News(alert, event.created_at, topic.owner)
 
@@ -72,11 +72,11 @@ def _alert(topic: Topic, kind: str, key: str, text: str, **more: str) -> Alert:
 
 def _regressions(project: Project, since: datetime) -> Iterator[News]:
     """Once for each fix, however often the runs that show it are undone, excluded or brought back."""
-    lately = project.runs.filter(occurred_at__gte=since, excluded=False).order_by("-occurred_at")
     for bug in project.topics.filter(regressed=True, merged_into=None).select_related("owner__user").order_by("pk"):
-        if seen := lately.filter(verdicts.says(bug)).values_list("occurred_at", flat=True).first():
+        lately = sides.regressing_runs(bug).filter(occurred_at__gte=since).order_by("-occurred_at")
+        if seen := lately.values_list("occurred_at", flat=True).first():
             key = fingerprint(["regression", bug.pk, bug.fixed_at and timestamp(bug.fixed_at)])
-            text = f"The bug {quote(bug.title, 160)} is back, in a run dated after its fix."
+            text = f"The bug {quote(bug.title, 160)} is back, in a run from after its fix."
             found = bug.events.filter(field="regressed").aggregate(last=Max("created_at"))["last"]
             yield News(_alert(bug, Alert.Kind.REGRESSION, key, text), max(seen, found or seen), bug.owner)
 
@@ -89,7 +89,8 @@ def _verdict(topic: Topic, since: datetime) -> str:
         return ""
     before, after = watch.means
     moved = f"The mean of {topic.measure} went from {before:.4g} to {after:.4g}."
-    return f"Verdict on the fix {quote(topic.title, 160)}: {Topic.VERDICTS[topic.verdict].lower()}. {moved}"
+    verdict = f"Verdict on the fix {quote(topic.title, 160)}: {Topic.VERDICTS[topic.verdict].lower()}."
+    return f"{verdict} {moved} {cautions.plain_count(topic, topic.fixed_at)} {topic.question}".rstrip()
 
 
 def _repeats(alert: Alert) -> bool:

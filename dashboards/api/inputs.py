@@ -14,7 +14,7 @@ from pydantic_core import core_schema
 
 from dashboards.api.errors import invalid
 from evaluations.labels import parse_labels
-from evaluations.readers.dates import parse_date
+from evaluations.readers.dates import parse_typed_date
 from evaluations.readers.text import storable
 
 Id = Annotated[int, Field(ge=0, le=2**62)]
@@ -75,7 +75,7 @@ class Stamp(BaseModel):
 
 
 def time_of(text: str | None) -> datetime | None:
-    return parse_date(text) if text and text.strip() else None
+    return parse_typed_date(text) if text and text.strip() else None
 
 
 def checked(form: BaseForm, names: dict[str, str] | None = None) -> dict[str, Any]:

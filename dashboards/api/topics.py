@@ -27,7 +27,7 @@ from dashboards.api.topic_shapes import (
 from dashboards.forms import TopicForm
 from dashboards.models import Topic
 from dashboards.views.common import full_url
-from dashboards.work import changes, github, history, owners, suggestions, verdicts
+from dashboards.work import cautions, changes, github, history, owners, suggestions, verdicts
 from dashboards.work.ranking import ranked, searched, topics_of, with_owners
 from dashboards.work.spread import Spread, spreads
 from evaluations.models import Project, Role
@@ -72,6 +72,7 @@ def _detail(request: HttpRequest, topic: Topic) -> dict[str, Any]:
     found = _shaper(topic.project, topic.kind)((topic, history.spread(topic)))
     if topic.kind == ADVICE:
         found["issue_url"] = github.new_issue_url(topic, full_url(request, topic.get_absolute_url()))
+        found["warnings"] = cautions.at_shipping(topic)
     return found
 
 
@@ -79,12 +80,12 @@ def _change(request: HttpRequest, topic: Topic, body: Change) -> dict[str, Any]:
     sent = body.model_dump(exclude_unset=True, exclude={"version"})
     if "fixed_at" in sent:
         sent["fixed_at"] = time_of(sent["fixed_at"])
-    form = TopicForm(topic, {"better": topic.better} | sent)
+    series = sent.pop("series", None)
+    form = TopicForm(topic, sent)
     form.fields = {name: field for name, field in form.fields.items() if name in form.data}
-    for field in form.fields.values():
-        field.show_hidden_initial = False  # No page was shown, so a change is one from what is stored.
-    cleaned = checked(form)
-    values = form.changes() | {name: cleaned[name] for name in sent}
+    values = checked(form)
+    if series:
+        values["series"] = {key: value for key, value in series.items() if value}
     return _detail(request, changes.change(topic, author(request), body.version, **values))
 
 
@@ -145,4 +146,12 @@ def get_verdict(request: HttpRequest, slug: str, id: int) -> Any:
     before, after = ([{"run": p.run.pk, "value": p.value} for p in side] for side in (watch.before, watch.after))
     alongside = [other.pk for other in verdicts.shipped_alongside(topic, watch)]
     found = {"verdict": watch.verdict, "before": before, "after": after, "is_final": watch.is_final}
-    return found | {"measure": topic.measure, "better": topic.better, "alongside": alongside}
+    return found | {
+        **{field: getattr(topic, field) for field in ("measure", "better", "guessed", "series")},
+        "most_after": watch.most_after,
+        "raised": cautions.times_raised(topic, topic.fixed_at),
+        "above_zero": cautions.times_above_zero(topic, topic.fixed_at),
+        "plain_count": cautions.plain_count(topic, topic.fixed_at),
+        "warnings": [*cautions.at_shipping(topic), *cautions.notes(topic, topic.fixed_at, watch)],
+        "alongside": alongside,
+    }

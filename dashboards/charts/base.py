@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -34,16 +35,18 @@ def tone_colour(tone: str) -> str:
 
 
 def times(frame: pd.DataFrame) -> list[str]:
-    return [
-        text.replace("T", " ")
-        for text in frame["occurred_at"].dt.tz_localize(None).to_numpy("datetime64[s]").astype(str).tolist()
-    ]
+    """Return each run's time in the frame's zone, or just its date if it has no time."""
+    local = frame["occurred_at"].dt.tz_localize(None).to_numpy("datetime64[s]").astype(str)
+    in_utc = frame["occurred_at"].dt.tz_convert(None).to_numpy()
+    days = in_utc.astype("datetime64[D]")
+    return [text.replace("T", " ") for text in np.where(in_utc == days, days.astype(str), local).tolist()]
 
 
 def time_axis(shown: pd.DataFrame) -> dict[str, Any]:
     axis: dict[str, Any] = {"type": "date", "tickangle": 0}
     # Left to itself, Plotly spreads runs of one moment over milliseconds.
-    if len(shown) and shown["occurred_at"].iloc[-1] - (first := shown["occurred_at"].iloc[0]) < pd.Timedelta(minutes=1):
+    if len(shown) and shown["occurred_at"].iloc[-1] - shown["occurred_at"].iloc[0] < pd.Timedelta(minutes=1):
+        first = pd.Timestamp(times(shown.head(1))[0])
         axis["range"] = [f"{first + pd.Timedelta(days=days):%Y-%m-%d %H:%M}" for days in (-3, 3)]
     return axis
 

@@ -105,12 +105,14 @@ def _simple(frame: pd.DataFrame, rubric: Rubric, column: str, title: str, height
 
 
 def _points(shown: pd.DataFrame, column: str, each: dict[str, list[Any]], marker: dict[str, Any]) -> dict[str, Any]:
+    moments = times(shown)
+    hover = [f"{text}<br>{moment[:16]}" for text, moment in zip(each["text"], moments, strict=True)]
     return base.scatter(
-        {"x": times(shown), "y": numbers(shown[column]), "customdata": shown["id"].tolist(), **each},
+        {"x": moments, "y": numbers(shown[column]), "customdata": shown["id"].tolist(), **each, "text": hover},
         name="runs",
         mode="markers",
         marker=marker,
-        hovertemplate="%{text}<br>%{x|%Y-%m-%d %H:%M}<extra></extra>",
+        hovertemplate="%{text}<extra></extra>",
         cliponaxis=False,
     )
 

@@ -131,7 +131,9 @@ def before_and_after(
             span = {"x0": start, "x1": start + len(side), "y0": mean, "y1": mean}
             shapes.append({"type": "line", "line": {"color": colour, "width": 1.5, "dash": "dash"}, **span})
     ticks = {"tickvals": [cut / 2, cut, cut + 5], "ticktext": ["Before" if before else "", "Shipped", "After"]}
-    drawn = base.figure([marks], 200, shapes=shapes, xaxis={**ticks, "range": [-1, cut + 10.5], "fixedrange": True})
+    drawn = base.figure(
+        [marks], 200, shapes=shapes, xaxis={**ticks, "range": [-1, cut + max(len(after), 10) + 0.5], "fixedrange": True}
+    )
     rows = [
         (run, [name, "Before" if i < len(before) else "After", value]) for i, (run, name, value) in enumerate(points)
     ]

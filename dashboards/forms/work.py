@@ -1,18 +1,33 @@
+from functools import partial
 from typing import Any
+from urllib.parse import parse_qsl
 
 from django import forms
 from django.core.validators import URLValidator
 from django.utils import timezone
 
+from dashboards import times
 from dashboards.analysis import measures
-from dashboards.forms.runs import TimeField
+from dashboards.filters import all_series, choices
+from dashboards.forms.times import DateOrTimeField
 from dashboards.models import Topic
+from dashboards.models.topics import series_query, series_title
 from dashboards.templatetags.display import words
 from dashboards.work.github import repository_url
-from evaluations.rubrics import RUBRICS
 
 _DAY = forms.DateInput({"type": "date"}, format="%Y-%m-%d")
 _PERSON = forms.TextInput({"list": "people", "placeholder": "A name", "autocomplete": "off"})
+
+
+def _series_choices(topic: Topic) -> list[tuple[str, str]]:
+    """List every series, and each subject of those with the watched rubric."""
+    options = [topic.series]
+    for series in all_series(topic.project):
+        options.append(series.key)
+        if series.rubric.key == topic.series["rubric"]:
+            for subject, _ in choices(topic.project, series.runs)["subject"]:
+                options.append(series.key | {"subject": subject})
+    return sorted({series_query(option): series_title(option) for option in options}.items(), key=lambda pair: pair[1])
 
 
 class TopicForm(forms.Form):
@@ -29,14 +44,18 @@ class TopicForm(forms.Form):
         max_length=500, required=False, assume_scheme="https", validators=[URLValidator(["http", "https"])]
     )
     measure = forms.CharField(
-        max_length=200, label="Metric or criterion to watch", widget=forms.TextInput({"list": "measures"})
+        max_length=200,
+        label="Metric or criterion to watch",
+        help_text="Or a ratio, as a / b, or one key of a map, as map.key.",
+        widget=forms.TextInput({"list": "measures"}),
     )
     better = forms.ChoiceField(
         choices=[("", "Not known"), (measures.HIGHER, "Higher"), (measures.LOWER, "Lower")],
         required=False,
         label="Better when",
     )
-    fixed_at = TimeField(required=False, label="Date of the fix", help_text="Left empty, it is when you save.")
+    series = forms.ChoiceField()
+    fixed_at = DateOrTimeField(required=False, label="Date of the fix", help_text="Left empty, it is when you save.")
     commit = forms.CharField(max_length=200, required=False)
 
     _BUG_FIELDS = ("title", "status", "owner", "classification", "fixed_at", "commit")
@@ -45,7 +64,7 @@ class TopicForm(forms.Form):
         is_bug = topic.kind == Topic.Kind.BUG
         names = self._BUG_FIELDS if is_bug else [name for name in self.base_fields if name != "classification"]
         shown = {name: getattr(topic, name) for name in names} | {"owner": topic.owner.name if topic.owner else ""}
-        shown["fixed_at"] = topic.fixed_at and timezone.localtime(topic.fixed_at)
+        shown["series"] = topic.series_query
         super().__init__(data, initial=shown)
         self.topic = topic
         kinds = {
@@ -55,15 +74,19 @@ class TopicForm(forms.Form):
         }
         self.fields["classification"] = forms.ChoiceField(choices=kinds, required=False, label="Kind")
         self.fields["status"] = forms.ChoiceField(choices={status: words(status) for status in topic.statuses})
+        self.fields["series"] = forms.ChoiceField(
+            choices=partial(_series_choices, topic), required=False, label="Series to watch"
+        )
+        if topic.last_fixed_at and not topic.fixed_at:
+            self.fields["fixed_at"].help_text = f"It was last fixed on {times.shown(topic.last_fixed_at)}."
         self.fields = {name: self.fields[name] for name in names}
         for field in self.fields.values():
             field.show_hidden_initial = True
 
     def changes(self) -> dict[str, Any]:
         changed = {name: self.cleaned_data[name] for name in self.changed_data}
-        if "measure" in changed and "better" not in changed:  # The old direction was for the old measure.
-            known = measures.better_way(changed["measure"], RUBRICS[self.topic.series["rubric"]])
-            changed["better"] = known or self.cleaned_data["better"]
+        if query := changed.pop("series", ""):
+            changed["series"] = dict(parse_qsl(query))
         return changed
 
 

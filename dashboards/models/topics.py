@@ -1,8 +1,20 @@
+from collections.abc import Mapping
+from urllib.parse import urlencode
+
 from django.db import models
 from django.urls import reverse
 
-from dashboards.analysis import fixes, measures
+from dashboards.analysis import asked, fixes, measures
 from evaluations.models import Project, Run
+
+
+def series_title(series: Mapping[str, str]) -> str:
+    title = f"{series['rubric']} ({series['judge']})"
+    return f"{title}, {series['subject'] or 'no subject'}" if "subject" in series else title
+
+
+def series_query(series: Mapping[str, str]) -> str:
+    return urlencode(sorted(series.items()))
 
 
 class Topic(models.Model):
@@ -38,6 +50,7 @@ class Topic(models.Model):
     status = models.CharField(max_length=20)
     owner = models.ForeignKey("Person", models.SET_NULL, null=True, blank=True, related_name="topics")
     fixed_at = models.DateTimeField(null=True, blank=True)  # When it was resolved or shipped.
+    last_fixed_at = models.DateTimeField(null=True, blank=True)  # Kept while it is neither, in case it goes back.
     commit = models.CharField(max_length=200, blank=True)
     version = models.PositiveIntegerField(default=0)  # Counts people's changes, to notice two at once.
     merged_into = models.ForeignKey("self", models.CASCADE, null=True, related_name="merged")
@@ -57,6 +70,7 @@ class Topic(models.Model):
     better = models.CharField(
         max_length=10, blank=True, choices={way: way.title() for way in (measures.HIGHER, measures.LOWER)}
     )
+    guessed = models.CharField(max_length=10, blank=True)  # "measure" or "direction", until a person settles it.
     verdict = models.CharField(max_length=20, blank=True, choices=VERDICTS)
     verdict_at = models.DateTimeField(null=True)
 
@@ -81,6 +95,33 @@ class Topic(models.Model):
     @property
     def statuses(self) -> tuple[str, ...]:
         return self.STATUSES[self.kind]
+
+    @property
+    def series_title(self) -> str:
+        return series_title(self.series)
+
+    @property
+    def series_query(self) -> str:
+        return series_query(self.series)
+
+    @property
+    def watching(self) -> str:
+        """The measure in words, with its direction and whatever about it is a guess."""
+        remarks = [f"{self.better} is better"] if self.better else []
+        if self.guessed == asked.MEASURE or (self.guessed and self.better):
+            remarks.append(f"the {self.guessed} is a guess")
+        return f"{self.measure} ({'; '.join(remarks)})" if remarks else self.measure
+
+    @property
+    def question(self) -> str:
+        """What a person has yet to settle about the measure, if anything."""
+        if self.guessed == asked.MEASURE:
+            return f"The report names no one clear measure, so watching {self.measure} is a guess. Is that the one?"
+        if self.measure and not self.better:
+            return f"Is {self.measure} better higher or lower? There is no verdict until someone says."
+        if self.guessed:
+            return f"That {self.better} is better for {self.measure} is a guess. Is it right?"
+        return ""
 
     def family(self) -> list[int]:
         """Its id, and those of all that have been merged into it."""
@@ -153,6 +194,7 @@ class Decision(models.Model):
     topic = models.ForeignKey(Topic, models.CASCADE, related_name="decisions")
     others = models.ManyToManyField(Topic, related_name="decisions_about")
     wordings = models.ManyToManyField(Wording, related_name="+")
+    inherited = models.JSONField(default=dict)  # By field, what a merge changed on the topic that stayed: from and to.
     author = models.CharField(max_length=150)
     created_at = models.DateTimeField(auto_now_add=True)
 

@@ -9,11 +9,11 @@ import nh3
 from django import template
 from django.conf import settings
 from django.urls import reverse
-from django.utils import timezone
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
+from dashboards import times
 from evaluations import limits, rubrics
 
 register = template.Library()
@@ -37,12 +37,12 @@ def zone() -> str:
 
 @register.filter
 def when(moment: datetime | None) -> str:
-    return f"{timezone.localtime(moment):%Y-%m-%d %H:%M}" if moment else "–"
+    return times.shown(moment) if moment else "–"
 
 
 @register.filter
 def day(moment: datetime | None) -> str:
-    return f"{timezone.localtime(moment):%Y-%m-%d}" if moment else "–"
+    return times.day_of(moment).isoformat() if moment else "–"
 
 
 @register.filter
@@ -77,7 +77,8 @@ def value(item: Any) -> str:
     if isinstance(item, bool):
         return "yes" if item else "no"
     if isinstance(item, int | float):
-        return f"{item:,.2f}".rstrip("0").rstrip(".")
+        places = 4 if abs(item) < 0.1 else 2  # A small ratio must not read as 0.
+        return f"{item:,.{places}f}".rstrip("0").rstrip(".")
     if isinstance(item, list):
         return ", ".join(map(value, item))
     return json.dumps(item, ensure_ascii=False) if isinstance(item, dict) else str(item)

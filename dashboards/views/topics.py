@@ -9,12 +9,14 @@ from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from dashboards import times
+from dashboards.analysis import measures
 from dashboards.forms import TopicForm
-from dashboards.frames import metric_names
-from dashboards.models import Occurrence, Topic
+from dashboards.frames import breakdown_names, metric_names
+from dashboards.models import Topic
 from dashboards.views.common import author, full_url, go_back, ids, is_fragment, page, paged, project_view, role_of
-from dashboards.work import changes, github, history, owners, suggestions, verdicts
-from evaluations.errors import Refusal
+from dashboards.work import cautions, changes, github, history, owners, sides, suggestions, verdicts
+from evaluations.errors import Refusal, quote
 from evaluations.models import Project, Role
 from evaluations.rubrics import RUBRICS
 
@@ -34,10 +36,11 @@ def detail(request: HttpRequest, project: Project, pk: int, kind: str) -> HttpRe
     seen = seen_version(request) if form.is_bound else topic.version
     if form.is_valid():
         try:
-            topic = changes.change(topic, author(request), seen, **form.changes())
+            before, topic = topic, changes.change(topic, author(request), seen, **form.changes())
             if text := request.POST.get("text", "").replace("\0", "").strip():
                 changes.comment(topic, author(request), text)
             messages.success(request, "Saved.")
+            _tell_about_fix(request, before, topic)
             return redirect(topic)
         except Refusal as refusal:
             form.add_error(None, str(refusal))
@@ -45,6 +48,9 @@ def detail(request: HttpRequest, project: Project, pk: int, kind: str) -> HttpRe
                 seen, status = topic.version, 409  # They have now been told.
     context = {"topic": topic, "form": form, "seen": seen, **_history(request, topic), **_grouping(topic)}
     context |= _recommendation(request, topic) if kind == Topic.Kind.RECOMMENDATION else {}
+    if topic.fixed_at:
+        context["plain_count"] = cautions.plain_count(topic, topic.fixed_at)
+        context["doubtful"] = sides.doubtful_runs(topic).count() if kind == Topic.Kind.BUG else 0
     return page(request, project, "work/topic.html", context, status)
 
 
@@ -75,8 +81,9 @@ def _grouping(topic: Topic) -> dict[str, Any]:
 
 def _recommendation(request: HttpRequest, topic: Topic) -> dict[str, Any]:
     criteria = [criterion.key for criterion in RUBRICS[topic.series["rubric"]].criteria]
+    runs = verdicts.watched_runs(topic)
     context: dict[str, Any] = {
-        "measures": ["overall", *criteria, *metric_names(verdicts.watched_runs(topic))],
+        "measures": ["overall", *criteria, *metric_names(runs), *breakdown_names(runs)],
         "issue_url": github.new_issue_url(topic, full_url(request, topic.get_absolute_url())),
         "suggested": None if topic.owner else owners.suggest(topic.file, owners.rules_of(topic.project)),
     }
@@ -84,27 +91,39 @@ def _recommendation(request: HttpRequest, topic: Topic) -> dict[str, Any]:
         from dashboards.charts.work import before_and_after
 
         watch = verdicts.watch(topic, topic.fixed_at)
-        sides = ([(p.run.pk, p.run.name, p.value) for p in side] for side in (watch.before, watch.after))
-        context |= {"watch": watch, "guessed": _is_guess(topic), "alongside": verdicts.shipped_alongside(topic, watch)}
-        context["chart"] = before_and_after(topic.measure, *sides) if watch.before or watch.after else None
+        points = ([(p.run.pk, p.run.name, p.value) for p in side] for side in (watch.before, watch.after))
+        context |= {"watch": watch, "alongside": verdicts.shipped_alongside(topic, watch)}
+        context |= {"obstacle": cautions.obstacle(topic, watch), "notes": cautions.notes(topic, topic.fixed_at, watch)}
+        context["chart"] = before_and_after(topic.measure, *points) if watch.before or watch.after else None
     return context
 
 
-def _is_guess(topic: Topic) -> bool:
-    """Whether the overall is watched only because the report named nothing better."""
-    said = Occurrence.objects.filter(wording__topic=topic).values_list("said", flat=True).first() or {}
-    named = "overall" in said.get("metric_to_watch", "").lower()
-    return topic.measure == "overall" and not named and not topic.events.filter(field="measure").exists()
+def _tell_about_fix(request: HttpRequest, before: Topic, topic: Topic) -> None:
+    """Say what a change of status did to the date of the fix, and what stands in the way of a verdict."""
+    if topic.status == before.status or not topic.fixed_at:
+        return
+    name = quote(topic.title)
+    if topic.fixed_at == before.last_fixed_at:
+        kept = f"{name} keeps the date of its last fix, {times.shown(topic.fixed_at)}."
+        messages.info(request, f"{kept} If this is a new fix, change the date.")
+    if request.path != topic.get_absolute_url():  # Its own page says these itself.
+        for warning in cautions.at_shipping(topic):
+            messages.warning(request, f"{name}: {warning}")
 
 
 @require_POST
 @project_view
 def quick(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
-    """An owner or a status, set from a list or a board."""
+    """Set an owner or a status from a list or a board, or confirm a guessed measure."""
     topic, error = get_object_or_404(project.topics, pk=pk), ""
     values = {field: request.POST[field] for field in ("owner", "status") if field in request.POST}
+    if topic.kind == Topic.Kind.RECOMMENDATION and request.POST.get("better") in (measures.HIGHER, measures.LOWER):
+        values |= {"measure": topic.measure, "better": request.POST["better"]}
+        if topic.events.filter(field="measure", version__gt=seen_version(request)).exists():
+            values, error = {}, "Not saved: someone has changed the measure since you opened the page."
     try:
-        topic = changes.change(topic, author(request), seen_version(request), **values)
+        before, topic = topic, changes.change(topic, author(request), seen_version(request), **values)
+        _tell_about_fix(request, before, topic)
     except Refusal as refusal:
         error = str(refusal)
         topic.refresh_from_db()
@@ -135,7 +154,9 @@ def bulk(request: HttpRequest, project: Project) -> HttpResponseBase:
         if action == "suggested" and not topic.owner_id and (person := owners.suggest(topic.file, rules)):
             values = {"owner": person.name}
         try:
-            done += changes.change(topic, author(request), versions[topic.pk], **values).version > topic.version
+            changed = changes.change(topic, author(request), versions[topic.pk], **values)
+            done += changed.version > topic.version
+            _tell_about_fix(request, topic, changed)
         except Refusal as refusal:
             messages.error(request, str(refusal))
     messages.success(request, f"{done:,} item{pluralize(done)} changed.")

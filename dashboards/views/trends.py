@@ -2,9 +2,10 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponseBase
 
+from dashboards.analysis.metrics import terms, tidied
 from dashboards.filters import RunFilter, Series, all_series, choices, pick_series
 from dashboards.forms import NoteForm
-from dashboards.frames import metric_names, run_frame
+from dashboards.frames import breakdown_names, metric_names, run_frame
 from dashboards.shifts import reviewed_shifts, reviews_of
 from dashboards.views.common import page, project_view
 from evaluations.models import Project
@@ -26,8 +27,13 @@ def _charts(request: HttpRequest, series: Series, filters: RunFilter) -> dict[st
 
     rubric, runs = series.rubric, series.narrowed(filters)
     names = metric_names(runs)
-    usual = "sources_total" if "sources_total" in names else next(iter(names), "")
-    metric = request.GET.get("metric") or usual
+    keys = breakdown_names(runs)
+    usual = "sources_total" if "sources_total" in names else next(iter(names + keys), "")
+    # The two pickers send a ratio's sides apart, and a link may give it whole.
+    asked = request.GET.get("metric") or usual
+    sides = [asked] if asked in names else terms(tidied(asked))
+    above, below = sides[0], request.GET.get("per") or "".join(sides[1:])
+    metric = f"{above} / {below}" if above and below else above
     default_weights = rubric.judge_sets_weights and request.GET.get("weights") == "default"
     frame = run_frame(series, runs, default_weights=default_weights)
     context = {"choices": choices(series.project, series.runs), "total": len(frame), "default_weights": default_weights}
@@ -43,7 +49,10 @@ def _charts(request: HttpRequest, series: Series, filters: RunFilter) -> dict[st
         "overall": marks.with_notes(marks.with_levels(charts.overall(frame, rubric), frame, shifts), frame, pins),
         "criteria": [marks.with_notes(chart, frame, pins, labelled=False) for chart in small],
         "heat_map": charts.heat_map(frame, criteria) if criteria else None,
-        "metrics": sorted({*names, metric} - {""}),
+        "metrics": sorted({*names, above, below} - {"", *keys}),
+        "breakdowns": keys,
+        "above": above,
+        "below": below,
         "metric": measured and marks.with_notes(measured, frame, pins, labelled=False),
         "notes": notes,
         "note_form": NoteForm(),

@@ -35,7 +35,7 @@ def new_issue_url(topic: Topic, page_url: str) -> str | None:
         "File": topic.file,
         "Current behaviour": said.get("current_behavior"),
         "Desired behaviour": said.get("desired_behavior"),
-        "Metric to watch": f"{topic.measure} ({topic.better} is better)" if topic.better else topic.measure,
+        "Metric to watch": topic.watching,
         "Runs that recommend it": mentions.values("run").distinct().count(),
     }
     body = "\n\n".join(

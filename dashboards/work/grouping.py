@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import Min
 
 from dashboards.analysis import masking
-from dashboards.analysis.measures import measure_in
+from dashboards.analysis.asked import read_asked
 from dashboards.models import Occurrence, Topic, Wording
 from evaluations.models import Project, Run
 from evaluations.report import REPORTED, Bug, Recommendation, fingerprint
@@ -92,7 +92,8 @@ def new_topic(run: Run, item: Bug | Recommendation) -> Topic:
         topic.kind, topic.title, topic.classification = Topic.Kind.BUG, item.description[:500], item.classification
     else:
         topic.kind, topic.title, topic.file = Topic.Kind.RECOMMENDATION, item.title[:500], item.file[:500]
-        topic.measure, topic.better = measure_in(item.metric_to_watch, run.rules, run.numbers)
+        asked = read_asked(item.metric_to_watch, run.rules, run.numbers)
+        topic.measure, topic.better, topic.guessed = asked.measure, asked.better, asked.guessed
         topic.series = {"rubric": run.rubric, "judge": run.judge}
         # A story or a file is graded a few times at most, so its fix shows in the agent's later work.
         if run.subject and run.rules.grades in ("skill", "session"):

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from django.db import transaction
 
 from dashboards.models import Decision, Event, Occurrence, Topic, Wording
-from dashboards.work import changes, upkeep
+from dashboards.work import inheriting, upkeep
 from dashboards.work.grouping import new_topic
 from evaluations.errors import Refusal, quote
 from evaluations.report import Bug, Recommendation
@@ -43,12 +43,13 @@ def merge(one: Topic, other: Topic, author: str) -> Topic:
         raise Refusal(f"A {one.kind} can be merged only with another {one.kind} of its project.")
     with _deciding(one, other):
         gone, kept = sorted((one, other), key=_weight)
-        _record(Action.MERGE, gone, [kept], author, list(gone.wordings.values_list("pk", flat=True)))
+        decision = _record(Action.MERGE, gone, [kept], author, list(gone.wordings.values_list("pk", flat=True)))
         gone.wordings.update(topic=kept)
         kept.project.mark_edited()
         Topic.objects.filter(pk=gone.pk).update(merged_into=kept)
         _note(kept, author, f"merged in {quote(gone.title, 120)}, which was {_standing(gone)}")
-        _inherit(kept, gone, author)
+        decision.inherited = inheriting.inherit(kept, gone, author)
+        decision.save()
     return Topic.objects.get(pk=kept.pk)
 
 
@@ -61,14 +62,6 @@ def _weight(topic: Topic) -> tuple[int, bool, int, int]:
 
 def _standing(topic: Topic) -> str:
     return topic.status.replace("_", " ") + (f" and owned by {topic.owner}" if topic.owner else "")
-
-
-def _inherit(kept: Topic, gone: Topic, author: str) -> None:
-    """What only `gone` had filled in goes on with `kept`."""
-    values = {f: getattr(gone, f) for f in ("due", "pull_request", "file") if getattr(gone, f) and not getattr(kept, f)}
-    if gone.owner and not kept.owner:
-        values["owner"] = gone.owner.name
-    changes.change(kept, author, priority=min(kept.priority, gone.priority), **values)
 
 
 def reject(topic: Topic, others: Sequence[Topic], author: str, *, done: bool = False) -> None:
@@ -123,8 +116,13 @@ def _undo_merge(decision: Decision, topic: Topic, author: str) -> None:
     ids = {*moved.filter(topic=holder).values_list("pk", flat=True), *arrived.values_list("pk", flat=True)}
     if not ids and moved.exists():
         raise Refusal("What was merged has been split off since. Undo that split first.")
+    inheriting.give_back(decision, holder, author)
     Wording.objects.filter(pk__in=ids).update(topic=topic)
+    # Later merges carried these along, and undoing those must not fetch them back.
+    later = Decision.objects.filter(action=Action.MERGE, pk__gt=decision.pk)
+    Decision.wordings.through.objects.filter(decision__in=later, wording__in=ids).delete()
     Topic.objects.filter(pk=topic.pk).update(merged_into=None)
+    holder.refresh_from_db()
     _note(holder, author, f"undid the merge of {quote(topic.title, 120)}")
 
 
@@ -136,5 +134,5 @@ def _undo_split(decision: Decision, topic: Topic, author: str) -> Topic:
     topic.wordings.update(topic=origin)
     Topic.objects.filter(pk=topic.pk).update(merged_into=origin)
     _note(origin, author, f"undid the split of {quote(topic.title, 120)}, which was {_standing(topic)}")
-    _inherit(origin, topic, author)
+    inheriting.inherit(origin, topic, author)
     return origin

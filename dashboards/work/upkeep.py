@@ -4,8 +4,8 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from dashboards.models import Decision, Event, Occurrence, Topic, Wording
-from dashboards.work import verdicts
+from dashboards.models import Decision, Event, Topic, Wording
+from dashboards.work import sides, verdicts
 from evaluations.models import Project
 
 
@@ -23,17 +23,12 @@ def review(topics: QuerySet[Topic]) -> None:
 
 
 def _mark_regressions(bugs: QuerySet[Topic]) -> None:
-    since_fix = Occurrence.objects.filter(
-        wording__topic=OuterRef("pk"), run__occurred_at__gt=OuterRef("fixed_at"), run__excluded=False
-    )
-    for bug in bugs.annotate(seen_again=Exists(since_fix)):
-        regressed = bug.seen_again and bug.status == "resolved"
+    for bug in bugs:
+        regressed = bug.status == "resolved" and sides.regressing_runs(bug).exists()
         if regressed != bug.regressed:
             Topic.objects.filter(pk=bug.pk).update(regressed=regressed)
             if bug.status == "resolved":
-                text = (
-                    "a run dated after the fix has this bug" if regressed else "no run dated after the fix has it now"
-                )
+                text = "a run from after the fix has this bug" if regressed else "no run from after the fix has it now"
                 Event.objects.create(topic=bug, field="regressed", text=f"found that {text}", version=bug.version)
 
 

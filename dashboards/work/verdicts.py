@@ -1,18 +1,18 @@
 """Watches a shipped recommendation's measure, before and after."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import UTC, datetime
-from itertools import islice
+from datetime import datetime, timedelta
 
-from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
-from dashboards.analysis import fixes, measures
+from dashboards.analysis import fixes, measures, metrics
 from dashboards.models import Event, Occurrence, Topic, Wording
-from evaluations.models import Run, TimeSource
+from dashboards.work import sides
+from evaluations.models import Run
 
-_LOOK_AT = 300  # Runs on each side, where many lack the measure.
+LOOK_AT = 300  # Runs on each side, where many lack the measure.
+_TWO_DAYS = timedelta(days=2)
 
 
 @dataclass(frozen=True)
@@ -26,15 +26,25 @@ class Watch:
     before: list[Point]
     after: list[Point]
     verdict: str  # Empty until someone says which way is better.
-    undated: int = 0
+    undated: int = 0  # Runs from the day of the fix, where the run or the fix has no time of day.
+    lacking: int = 0  # Runs after the fix that were passed over for having no value.
+    prompt: Run | None = None  # The run that prompted the fix, which is left out of `before`.
 
     @property
     def means(self) -> list[float | None]:
         return [sum(p.value for p in side) / len(side) if side else None for side in (self.before, self.after)]
 
     @property
+    def fewest_after(self) -> int | None:
+        return fixes.fewest_after(len(self.before))
+
+    @property
+    def most_after(self) -> int:
+        return fixes.most_after(len(self.before))
+
+    @property
     def is_final(self) -> bool:
-        return len(self.after) == fixes.WINDOW
+        return len(self.after) == self.most_after
 
 
 def watched_runs(topic: Topic) -> QuerySet[Run]:
@@ -47,38 +57,46 @@ def says(topic: Topic) -> Exists:
     return Exists(Occurrence.objects.alias(topic=topics).filter(run=OuterRef("pk"), topic=topic.pk))
 
 
-def _points(runs: Iterable[Run], measure: str, most: int) -> list[Point]:
-    points = (Point(run, value) for run in runs if (value := _value(run, measure)) is not None)
-    return list(islice(points, most))
+def _points(runs: QuerySet[Run], measure: str, most: int) -> tuple[list[Point], int]:
+    """Return the first runs that have the measure, and how many were passed over to find them."""
+    points, lacking = [], 0
+    for run in runs[:LOOK_AT].iterator(20):
+        value = _value(run, measure)
+        if value is None:
+            lacking += 1
+            continue
+        points.append(Point(run, value))
+        if len(points) == most:
+            break
+    return points, lacking
 
 
 def _value(run: Run, measure: str) -> float | None:
-    if measure == "overall":
-        return None if run.partial else run.overall
-    value: float | None = (run.numbers if measures.is_metric(measure, run.rules) else run.scores).get(measure)
-    return value
+    return metrics.value_in(run.numbers | run.scores | {"overall": None if run.partial else run.overall}, measure)
 
 
 def watch(topic: Topic, shipped_at: datetime) -> Watch:
-    # A report that gives only the day of the fix may be from either side of it.
-    midnight = shipped_at.astimezone(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
-    undated = Q(occurred_at=midnight, time_source__in=(TimeSource.REPORT, TimeSource.NAME))
-    runs = watched_runs(topic).exclude(undated)
-    later = runs.filter(occurred_at__gt=shipped_at).order_by("occurred_at", "pk")
-    after = _points(later[:_LOOK_AT].iterator(20), topic.measure, fixes.WINDOW)
-    before = _baseline(topic, runs.filter(occurred_at__lte=shipped_at).order_by("-occurred_at", "-pk"))
+    runs = watched_runs(topic)
+    is_before, is_after = sides.before_fix(shipped_at, topic.commit), sides.after_fix(shipped_at, topic.commit)
+    before, prompt = _baseline(topic, runs.filter(is_before).order_by("-occurred_at", "-pk"))
+    later = runs.filter(is_after).order_by("occurred_at", "pk")
+    after, lacking = _points(later, topic.measure, fixes.most_after(len(before)))
     values = ([point.value for point in side] for side in (before, after))
     verdict = topic.better and fixes.verdict(*values, lower_is_better=topic.better == measures.LOWER)
-    return Watch(before, after, verdict, watched_runs(topic).filter(undated).count())
+    around = runs.filter(occurred_at__range=(shipped_at - _TWO_DAYS, shipped_at + _TWO_DAYS))
+    return Watch(before, after, verdict, around.exclude(is_before | is_after).count(), lacking, prompt)
 
 
-def _baseline(topic: Topic, earlier: QuerySet[Run]) -> list[Point]:
-    """The date of the fix freezes it: later runs never enter, and the order of uploads does not matter."""
-    recent = _points(earlier[:_LOOK_AT].iterator(20), topic.measure, fixes.WINDOW + 1)
+def _baseline(topic: Topic, earlier: QuerySet[Run]) -> tuple[list[Point], Run | None]:
+    """Return the runs to compare with, oldest first, and the run that prompted the fix.
+
+    The date of the fix freezes them: later runs never enter, and the order of uploads does not matter.
+    """
+    recent, _ = _points(earlier, topic.measure, fixes.WINDOW + 1)
     # The run that prompted a fix was picked for being bad, so any later run would tend to beat it.
     mentions = set(Run.objects.filter(says(topic), pk__in=[p.run.pk for p in recent]).values_list("pk", flat=True))
-    prompt = next((point.run.pk for point in reversed(recent) if point.run.pk in mentions), None)
-    return [point for point in recent if point.run.pk != prompt][: fixes.WINDOW][::-1]
+    prompt = next((point.run for point in reversed(recent) if point.run.pk in mentions), None)
+    return [point for point in recent if point.run != prompt][: fixes.WINDOW][::-1], prompt
 
 
 def update(topic: Topic) -> None:
@@ -88,7 +106,7 @@ def update(topic: Topic) -> None:
     Topic.objects.filter(pk=topic.pk).update(verdict=found.verdict, verdict_at=timezone.now())
     if found.verdict not in ("", fixes.TOO_FEW):
         counts = f"{len(found.before)} runs before and {len(found.after)} after"
-        text = f"gave the verdict “{Topic.VERDICTS[found.verdict]}” on {topic.measure}, from {counts}"
+        text = f"gave the verdict “{Topic.VERDICTS[found.verdict]}” on {topic.watching}, from {counts}"
         Event.objects.create(topic=topic, field="verdict", text=text, version=topic.version)
 
 

@@ -7,4 +7,6 @@
 The most exact row wins. Keep the rows sorted.
 """
 
-MOVED: dict[str, str] = {}
+MOVED: dict[str, str] = {
+    "dashboards.analysis.measures:measure_in": "evalsite.compat.adapters:measure_in",
+}

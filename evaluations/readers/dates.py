@@ -1,7 +1,10 @@
-"""Dates as people write them. One that could mean two days is refused."""
+"""Dates as people write them. One that could mean two days is refused.
+
+A date with no time is held as its midnight in UTC, and that moment always stands for the bare date.
+"""
 
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time, tzinfo
 
 from evaluations.errors import Refusal, quote
 
@@ -12,13 +15,32 @@ _EARLIEST, _LATEST = 1971, 2200
 
 def parse_date(text: str) -> datetime:
     """The moment in UTC. A time with no zone is taken as UTC, and a day as its midnight."""
+    return _as_written(text, UTC).astimezone(UTC)
+
+
+def parse_typed_date(text: str, zone: tzinfo = UTC) -> datetime:
+    """Read what a person typed. A time with no zone is in `zone`, and a date with no time stays one."""
+    has_time = re.search(r"\d:\d|\dT\d|\d ?[ap]\.?m\b", text, re.IGNORECASE)
+    if not has_time or text.endswith("T00:00:00Z"):  # The second is how Evalsite's JSON gives a bare date.
+        return parse_date(text)
+    moment = _as_written(text, zone).astimezone(UTC)
+    if is_date_only(moment):
+        return moment.replace(microsecond=1)  # 09:00 in Tokyo is a time of day, though it is midnight in UTC.
+    return moment
+
+
+def is_date_only(moment: datetime) -> bool:
+    return moment.astimezone(UTC).time() == time.min
+
+
+def _as_written(text: str, zone: tzinfo) -> datetime:
     plain = " ".join(text[:100].replace("*", "").replace("`", "").split())
     plain = re.sub(r"\(([A-Z]{3,4})\)|\([^()]*\)", r"\1", plain)  # A zone in brackets stays; a remark goes.
     plain = re.sub(r"(\d+) ?[年년] ?(\d+) ?[月월] ?(\d+) ?[日일]", r"\1-\2-\3 ", re.sub("[‐‑–]", "-", plain))
     try:
         moment = _parse(plain.strip())
-        moment = moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
-        if _EARLIEST <= moment.year <= _LATEST:
+        moment = moment.replace(tzinfo=moment.tzinfo or zone)
+        if _EARLIEST <= moment.astimezone(UTC).year <= _LATEST:
             return moment
     except (ValueError, ArithmeticError):
         pass

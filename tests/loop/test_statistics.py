@@ -10,7 +10,7 @@ from benchmarks import statistics
 from dashboards.analysis import fixes
 from dashboards.analysis.changepoints import changepoints
 from dashboards.analysis.intervals import difference
-from dashboards.analysis.measures import better_way, measure_in
+from dashboards.analysis.measures import better_way
 from evaluations.rubrics import RUBRICS
 
 
@@ -47,6 +47,12 @@ def test_error_rates_on_a_small_seeded_sample():
     assert statistics.ever_improved(chance, 200) <= 0.05
 
 
+@pytest.mark.parametrize("counts", [False, True])
+@pytest.mark.parametrize("runs_before", [2, 3, 4])
+def test_a_long_window_seldom_calls_nothing_an_improvement(runs_before, counts):
+    assert statistics.ever_improved(np.random.default_rng(5), 200, counts=counts, runs_before=runs_before) <= 0.05
+
+
 @pytest.mark.parametrize("runs", [250, 2000])
 def test_a_score_that_is_nearly_always_the_same_raises_few_false_shifts(runs):
     assert statistics.long_alarms(np.random.default_rng(5), 100, runs, lopsided=True) <= 0.02
@@ -66,6 +72,10 @@ def test_tails_equal_counting_every_split(before, after):
         ([5, 6, 7], [0, 0, 0], "too_few_runs"),
         ([5] * 10, [0, 0], "too_few_runs"),
         ([], [], "too_few_runs"),
+        ([5], [0] * 40, "too_few_runs"),
+        ([5, 6], [0] * 10, "too_few_runs"),
+        ([5, 6], [0] * 11, "improved"),
+        ([5, 6], [0] * 20 + [9] * 20, "improved"),
         ([5, 6, 7, 8], [0, 0, 1, 0], "improved"),
         ([0] * 10, [4, 5, 6], "worse"),
         ([3, 4, 5, 6, 7], [2, 4, 5, 6, 6], "not_shown"),
@@ -85,25 +95,6 @@ def test_the_interval_is_welchs():
     assert (size.low, size.high, size.runs_after) == pytest.approx((expected.low, expected.high, 5))
     assert difference([7], [5, 6]).low is None
     assert not difference([7, 7], [8, 8]).is_clear
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("`sources_orphaned` should fall to 0", ("sources_orphaned", "lower")),
-        ("searches_zero_result", ("searches_zero_ingested", "lower")),
-        ("The Coverage score", ("coverage", "higher")),
-        ("findings_without_evidence", ("findings_without_evidence", "lower")),
-        ("report_word_count", ("report_word_count", "")),
-        ("report_word_count should decrease", ("report_word_count", "lower")),
-        ("open_access_failures should increase", ("open_access_failures", "higher")),
-        ("fewer coverage gaps (gaps_open)", ("gaps_open", "lower")),
-        ("orphaned sources", ("sources_orphaned", "lower")),
-        ("", ("overall", "higher")),
-    ],
-)
-def test_what_a_recommendation_watches(text, expected):
-    assert measure_in(text, RUBRICS["reflect"], ["sources_orphaned", "report_word_count"]) == expected
 
 
 def test_token_efficiency_is_better_lower():

@@ -47,10 +47,11 @@ def test_any_metric_and_the_heat_map(client, ingest):
     assert (heat["data"][0]["z"], points(metric)["y"]) == ([[8], [7], [6], [8], [9], [4]], [1200])
 
 
-def test_times_are_in_the_labelled_zone(client, three_runs, settings):
+def test_times_are_in_the_labelled_zone(client, ingest, settings):
     settings.TIME_ZONE = "Asia/Tokyo"
+    ingest({"r.json": samples.reflection(date="2026-01-10T01:00Z")})
     response = client.get(TRENDS)
-    assert points(figures(response)[0])["x"][0] == "2026-01-10 09:00:00"
+    assert points(figures(response)[0])["x"][0] == "2026-01-10 10:00:00"
     assert "Times are in Asia/Tokyo" in text(response)
 
 

@@ -87,7 +87,7 @@ def test_a_verdict_is_told(hook, ingest):
     changes.change(Topic.objects.get(), "admin", status="shipped", fixed_at=day(TODAY - 11) + timedelta(hours=1))
     ingest(runs([8] * 8, TODAY - 10))
     [message] = told(hook)
-    assert re.search("Search wider.*improved", message["text"])
+    assert re.search("Search wider.*improved.*10 of 10 runs before, 0 of 8 since.*is a guess", message["text"])
 
 
 def test_a_message_is_signed_and_its_text_stays_text(hook, ingest):

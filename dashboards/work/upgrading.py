@@ -1,0 +1,53 @@
+"""Brings stored topics into line with this version's rules, once its migrations have run."""
+
+from typing import Any
+
+from django.db import connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+
+from dashboards.analysis import asked
+from dashboards.models import Decision, Occurrence, Topic
+from dashboards.work import upkeep
+from evaluations.models import Project
+
+UNREAD = "unread"  # A migration puts this in `Topic.guessed` to have the topic's measure read again.
+
+
+def after_migrating(plan: list[Any] | None = None, **_: Any) -> None:
+    """Read marked measures again, and work out every verdict and regression afresh."""
+    if not plan:
+        return
+    executor = MigrationExecutor(connection)
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        return  # The tables are not yet those of today's models.
+    for project in Project.objects.all():
+        with transaction.atomic():
+            project.lock()
+            for topic in project.topics.filter(guessed=UNREAD):
+                _read_again(topic)
+            upkeep.review(project.topics.all())
+
+
+def _read_again(topic: Topic) -> None:
+    first = _first_mention(topic)
+    if first is None:
+        topic.guessed = asked.MEASURE  # Its reports have been deleted, so nothing can vouch for it.
+    else:
+        reading = asked.read_asked(first.said.get("metric_to_watch", ""), first.run.rules, first.run.numbers)
+        topic.guessed = reading.guessed
+        if not topic.events.filter(field="better").exists():
+            topic.better = reading.better
+        elif topic.better and reading.guessed != asked.MEASURE:
+            # A person's direction stands, but it may have been meant for the measure that was misread.
+            is_sound = topic.measure == reading.measure or topic.better == reading.better
+            topic.guessed = "" if is_sound else asked.DIRECTION
+        topic.measure = reading.measure
+    topic.save()
+
+
+def _first_mention(topic: Topic) -> Occurrence | None:
+    """Return the mention that began the topic, wherever merges have since moved it."""
+    merge = topic.decisions.filter(action=Decision.Action.MERGE).first()
+    wordings = merge.wordings.all() if merge else topic.wordings.all()
+    mentions = Occurrence.objects.filter(wording__in=wordings).select_related("run").order_by("pk")
+    return mentions.filter(wording__text__startswith=topic.title).first() or mentions.first()
