@@ -20,9 +20,10 @@ _DIVISION = re.compile(
     r"|as an? (?:share|fraction|proportion|percent(?:age)?|%) of) ?(?:the )?\(?"
 )
 _DIVISION_IN_A_RATIO = re.compile(r"[ -]?(?:to|:|vs\.?|versus)[ -]?")
-_ARITHMETIC = re.compile(
-    rf"{wishes.MEASURE}\)? ?(?:[/÷+×]|divided by|minus|plus) ?\(?[a-z]|[a-z)] ?/ ?{wishes.MEASURE}"
-)
+# Signs of a sum or a rate that could not be read as a ratio of two names.
+_ARITHMETIC = re.compile(r"§\)? ?(?:[/÷+×]|divided by|minus|plus) ?\(?[a-z]|[a-z)] ?/ ?§")
+_RATE = r"(?:%|rate|ratio|share|fraction|proportion|percent(?:age)?)"
+_AS_A_RATE = re.compile(rf"§ \(?(?:as an? )?{_RATE}(?!\w)|{_RATE} of (?:the )?§|§ per (?!run|session)")
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,8 @@ def read_asked(text: str, rubric: Rubric, run_metrics: Collection[str]) -> Asked
     rest = f"{text[: chosen.start]}{wishes.MEASURE}{text[chosen.end :]}"
     better, is_way_certain = _direction(chosen.name, rubric, wishes.read_wish(rest))
     names_another = any(other.name != chosen.name for other in others)
-    if not chosen.is_certain or names_another or _ARITHMETIC.search(rest):
+    lacks_divisor = " / " not in chosen.name and _AS_A_RATE.search(rest)
+    if not chosen.is_certain or names_another or lacks_divisor or _ARITHMETIC.search(rest):
         return Asked(chosen.name, better, MEASURE)
     return Asked(chosen.name, better, "" if is_way_certain else DIRECTION)
 
@@ -69,6 +71,7 @@ def _names(rubric: Rubric, run_metrics: Collection[str]) -> dict[str, str]:
     names = {name.casefold(): name for name in run_metrics}
     if rubric.grades == "session":  # A narrative, or an older session, has few metrics of its own.
         names |= {name: name for name in metrics.KNOWN_WAYS} | METRIC_ALIASES
+        names |= {f"{key} sources": f"sources_by_quality.{key}" for key in metrics.usual_keys("sources_by_quality")}
     for key in ("overall", *(criterion.key for criterion in rubric.criteria)):
         names |= {key: key, f"{key}_score": key}
     return names

@@ -6,7 +6,7 @@ from math import comb
 
 WINDOW = 10
 LONG_WINDOW = 20  # Runs after a fix that had few before it.
-FEW_BEFORE = 4
+FEW_BEFORE = 5
 FEWEST_BEFORE = 2  # With one, even a long window could not beat chance.
 LEVEL = 0.015  # Lower than usual, because the test is looked at again after every run.
 

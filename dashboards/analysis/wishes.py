@@ -20,8 +20,11 @@ _CUES = re.compile(
     r"|larger|longer|maximi[sz]e|up|above|exceeds?|at least|non-?zero)\b"
     r"|\b(?:over|min(?:imum)?(?: of)?) (?=[~$]?\d)|(?<![-=])>|[≥↑])"
 )
-_NEGATION = re.compile(r"(?:\b(?:no|not|never|without|stop|avoid)|n't) (?:(?:be|go|get|longer|any|to) )*$")
-_IS_BAD = re.compile(r" ?(?:\w+ )?(?:is|are|=|means?|indicates?|signals?|would be) (?:an? )?(?:worse|bad|regress)")
+_NEGATION = re.compile(r"(?:\b(?:no|not|never|without|stop|avoid|too)|n't) (?:(?:be|go|get|longer|any|to) )*$")
+_IS_BAD = re.compile(
+    r" ?(?:\w+ )?(?:is|are|=|means?|indicates?|signals?|would be) (?:\w+ ){0,2}(?:worse|bad|regress|fail)"
+)
+_AS_IT_IS = re.compile(r"\b(?:currently|now|was|were) $")
 # Words that may stand between a measure and a cue, and leave the cue about that measure.
 _LINKS = """
     should shouldn t must will would ought needs need to be is go get come trend stay remain keep kept no not never
@@ -62,6 +65,8 @@ def _way_of(cue: re.Match[str], text: str) -> str:
     if not (cue["lower"] or cue["higher"]):
         start, end = (float(n.lstrip("~")) for n in (cue["start"] or cue["old"], cue["end"] or cue["new"]))
         return "" if start == end else HIGHER if end > start else LOWER
+    if _AS_IT_IS.search(text[: cue.start()]):
+        return ""
     is_reversed = bool(_NEGATION.search(text[: cue.start()])) != bool(_IS_BAD.match(text, cue.end()))
     return HIGHER if bool(cue["higher"]) != is_reversed else LOWER
 

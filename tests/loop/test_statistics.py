@@ -48,7 +48,7 @@ def test_error_rates_on_a_small_seeded_sample():
 
 
 @pytest.mark.parametrize("counts", [False, True])
-@pytest.mark.parametrize("runs_before", [2, 3, 4])
+@pytest.mark.parametrize("runs_before", [2, 3, 5])
 def test_a_long_window_seldom_calls_nothing_an_improvement(runs_before, counts):
     assert statistics.ever_improved(np.random.default_rng(5), 200, counts=counts, runs_before=runs_before) <= 0.05
 
