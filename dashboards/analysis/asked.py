@@ -44,7 +44,7 @@ class _Mention:
 def read_asked(text: str, rubric: Rubric, run_metrics: Collection[str]) -> Asked:
     """Read a judge's "`sources_orphaned` should fall to 0". `run_metrics` are the names that its run has."""
     text = _plain(text)
-    names = _names(rubric, run_metrics)
+    names = _names(text, rubric, run_metrics)
     mentions = _literal_mentions(text, names) or _worded_mentions(text, names)
     if not mentions:
         return Asked("overall", HIGHER, MEASURE)
@@ -66,12 +66,13 @@ def _plain(text: str) -> str:
     return re.sub(r"\b(?:metrics|scores|dimensions)\.(?=\w)", "", text)
 
 
-def _names(rubric: Rubric, run_metrics: Collection[str]) -> dict[str, str]:
+def _names(text: str, rubric: Rubric, run_metrics: Collection[str]) -> dict[str, str]:
     """Map each way of writing a measure to its name."""
     names = {name.casefold(): name for name in run_metrics}
     if rubric.grades == "session":  # A narrative, or an older session, has few metrics of its own.
         names |= {name: name for name in metrics.KNOWN_WAYS} | METRIC_ALIASES
-        names |= {f"{key} sources": f"sources_by_quality.{key}" for key in metrics.usual_keys("sources_by_quality")}
+        for key in metrics.usual_keys("sources_by_quality", text):
+            names[f"{key} sources"] = f"sources_by_quality.{key}"
     for key in ("overall", *(criterion.key for criterion in rubric.criteria)):
         names |= {key: key, f"{key}_score": key}
     return names
@@ -104,7 +105,7 @@ def _literal_mentions(text: str, names: dict[str, str]) -> list[_Mention]:
 def _key_of_map(match: re.Match[str], text: str, names: dict[str, str]) -> _Mention:
     """Find which key is meant where it stands apart, as in "sources_by_quality (mismatched)"."""
     map_name = match[0]
-    keys = {*metrics.usual_keys(map_name)}
+    keys = {*metrics.usual_keys(map_name, text)}
     keys.update(name.partition(".")[2] for name in names if name.startswith(f"{map_name}."))
     named = []
     for key in sorted(keys):

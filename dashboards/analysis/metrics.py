@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping
 
 from evaluations.readers.text import slug
 from evaluations.rubrics.reflect import METRIC_ALIASES
+from evaluations.sessions import qualities
 
 HIGHER, LOWER = "higher", "lower"
 
@@ -20,7 +21,7 @@ _BETTER_LOWER = """
     report_targets_depending_on_flagged_sources quantitative_or_fragile_targets_without_structured_evidence
     citations_weakened_or_rejected citations_classified_weak_overstated_or_topically_related_only
     unresolved_issues_before_delivery unresolved_contradictions_or_limitations_needing_review
-    cost_usd duration_seconds total_tokens
+    report_citations_past_list sources_unsound_in_use cost_usd duration_seconds total_tokens
 """
 _BETTER_HIGHER = """
     searches_distinct_queries sources_downloaded sources_with_notes sources_with_doi sources_with_venue
@@ -43,15 +44,7 @@ KNOWN_WAYS = {
     **dict.fromkeys(_BETTER_NEITHER.split(), ""),
 }
 
-_OLD_QUALITIES = {
-    "reader_validated": "ok",
-    "empty": "inaccessible",
-    "paywall_page": "inaccessible",
-    "paywall_stub": "abstract_only",
-    "degraded": "degraded_extraction",
-    "mismatched": "title_content_mismatch",
-}
-_QUALITY_WAYS = {**dict.fromkeys([*_OLD_QUALITIES.values(), "metadata_incomplete"], LOWER), "ok": HIGHER}
+_QUALITY_WAYS = {**dict.fromkeys(qualities.WARNINGS, LOWER), qualities.OK: HIGHER}
 _QUALITY_MAPS = ("sources_by_quality", "sources_by_access_quality")
 _KEY_WAYS = {
     **dict.fromkeys(_QUALITY_MAPS, _QUALITY_WAYS),
@@ -87,14 +80,14 @@ def newest_key(map_name: str, key: str) -> str:
     key = key.casefold()
     if map_name not in _QUALITY_MAPS:
         return key
-    if re.fullmatch(r"\d+(\.\d+)?", key):
-        return "degraded_extraction" if float(key) < 0.5 else "ok"
-    return _OLD_QUALITIES.get(key, key)
+    quality = qualities.current_quality(float(key) if re.fullmatch(r"\d+(\.\d+)?", key) else key)
+    return key if quality == qualities.UNKNOWN else quality
 
 
-def usual_keys(map_name: str) -> list[str]:
-    """List the keys that this map is known to take, whether or not a run has them."""
-    return [*_KEY_WAYS.get(map_name, ()), *(_OLD_QUALITIES if map_name in _QUALITY_MAPS else ())]
+def usual_keys(map_name: str, text: str) -> list[str]:
+    """List the keys that this map is known to take, with any older names for them that the text uses."""
+    keys = _KEY_WAYS.get(map_name, {})
+    return [*keys, *(word for word in re.findall(r"\b[a-z_]+\b", text) if newest_key(map_name, word) in keys)]
 
 
 def value_in(numbers: Mapping[str, float | None], name: str) -> float | None:

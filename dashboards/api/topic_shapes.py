@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from dashboards.analysis import measures
+from dashboards.analysis import fixes, measures
 from dashboards.api.choosing import RubricKey
 from dashboards.api.inputs import Body, Day, Id, Words, one_of
 from dashboards.api.outputs import Name, Out, Time
@@ -60,15 +60,15 @@ class Recommendation(Tracked):
     pull_request: str
     measure: str
     better: str
-    guessed: str = Field(description=_GUESSED)
-    series: WatchedSeries
+    guessed: str = Field("", description=_GUESSED)
+    series: WatchedSeries | None = None
     verdict: str = Field(description=f"Empty until it ships, then one of {', '.join(Topic.VERDICTS)}.")
     suggested: Name | None = Field(description="The owner that the path rules suggest.")
 
 
 class RecommendationDetail(Recommendation):
     issue_url: str | None = Field(description="Opens a GitHub issue for it.")
-    warnings: list[str] = Field(description="Once it has shipped: what is a guess, and why no verdict can come.")
+    warnings: list[str] = Field([], description="Once it has shipped: what is a guess, and why no verdict can come.")
 
 
 class Measured(Out):
@@ -90,13 +90,15 @@ class Verdict(Out):
     before: list[Measured]
     after: list[Measured]
     is_final: bool
-    most_after: int = Field(description="How many runs after the fix are compared in the end.")
-    guessed: str = Field(description=_GUESSED)
-    series: WatchedSeries
-    raised: Seen = Field(description="The runs that make the recommendation.")
-    above_zero: Seen | None = Field(description="The runs that have the fault, if the measure counts one.")
-    plain_count: str = Field(description="Those two, in words.")
-    warnings: list[str] = Field(description="What is a guess, why no verdict can come, and which runs are left out.")
+    most_after: int = Field(fixes.WINDOW, description="How many runs after the fix are compared in the end.")
+    guessed: str = Field("", description=_GUESSED)
+    series: WatchedSeries | None = None
+    raised: Seen | None = Field(None, description="The runs that make the recommendation.")
+    above_zero: Seen | None = Field(None, description="The runs that have the fault, if the measure counts one.")
+    plain_count: str = Field("", description="Those two, in words.")
+    warnings: list[str] = Field(
+        [], description="What is a guess, why no verdict can come, and which runs are left out."
+    )
     alongside: list[int] = Field(description="Other recommendations that shipped within these runs.")
 
 

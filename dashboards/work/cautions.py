@@ -52,8 +52,8 @@ def times_raised(topic: Topic, fixed_at: datetime) -> Count:
         series = sides.runs_with(topic).order_by("-occurred_at").values("rubric", "judge").first()
         is_placed = sides.before_fix(fixed_at, topic.commit) | sides.surely_after_fix(fixed_at, topic.commit)
         runs = runs.filter(is_placed, **series) if series else runs.none()
-    nearest = _nearest(runs.annotate(raises=verdicts.says(topic)), fixed_at, topic.commit)
-    return _counted(*(list(side.values_list("raises", flat=True)) for side in nearest))
+    nearest = _nearest(runs, fixed_at, topic.commit)
+    return _counted(*(list(side.values_list(verdicts.says(topic), flat=True)) for side in nearest))
 
 
 def times_above_zero(topic: Topic, fixed_at: datetime) -> Count | None:

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from dashboards.analysis import metrics
 from dashboards.analysis.asked import Asked, read_asked
 from evaluations.rubrics import RUBRICS
+from tests import samples
 
 RUN_METRICS = [
     "sources_orphaned",
@@ -177,3 +178,10 @@ def test_any_text_gives_a_measure_and_owns_up_to_a_missing_direction(pieces):
 )
 def test_a_metrics_value(numbers, name, expected):
     assert metrics.value_in(numbers, name) == expected
+
+
+def test_every_count_of_a_session_is_listed_with_its_direction_or_none(cli, tmp_path):
+    measured = cli("metrics", samples.session(tmp_path / "kelp")).json["metrics"]
+    counts = {name for name, value in measured.items() if value is None or type(value) in (int, float)}
+    assert "citations_audited" in counts
+    assert counts - set(metrics.KNOWN_WAYS) == set()
