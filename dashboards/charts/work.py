@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 import pandas as pd
 import plotly.graph_objects as go
 
+from dashboards.analysis import fixes
 from dashboards.analysis.memo import per_frame
 from dashboards.charts import base
 from dashboards.charts.base import ACCENT, GRID, MUTED, TEXT, Chart, plain, times, tone_colour
@@ -130,7 +131,8 @@ def before_and_after(
             mean = sum(value for _, _, value in side) / len(side)
             span = {"x0": start, "x1": start + len(side), "y0": mean, "y1": mean}
             shapes.append({"type": "line", "line": {"color": colour, "width": 1.5, "dash": "dash"}, **span})
-    ticks = {"tickvals": [cut / 2, cut, cut + 5], "ticktext": ["Before" if before else "", "Shipped", "After"]}
+    labels = ["Before" if len(before) > fixes.FEW_BEFORE else "", "Shipped", "After"]  # A short side has no room.
+    ticks = {"tickvals": [cut / 2, cut, cut + max(len(after), 10) / 2], "ticktext": labels, "tickangle": 0}
     drawn = base.figure(
         [marks], 200, shapes=shapes, xaxis={**ticks, "range": [-1, cut + max(len(after), 10) + 0.5], "fixedrange": True}
     )

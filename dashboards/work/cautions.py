@@ -70,8 +70,10 @@ def times_above_zero(topic: Topic, fixed_at: datetime) -> Count | None:
 def plain_count(topic: Topic, fixed_at: datetime) -> str:
     """Say how often the fault was seen, which needs no statistics. The run that prompted the fix counts here."""
     raised, measured = times_raised(topic, fixed_at), times_above_zero(topic, fixed_at)
-    sentence = f"This {topic.kind} was {raised}."
-    return sentence if measured is None else f"The fault ({topic.measure} above 0) was {measured}. {sentence}"
+    sentences = [] if measured is None else [f"The fault ({topic.measure} above 0) was {measured}."]
+    if raised != measured:
+        sentences.append(f"This {topic.kind} was {raised}.")
+    return " ".join(sentences)
 
 
 def at_shipping(topic: Topic) -> list[str]:
