@@ -9,4 +9,5 @@ The most exact row wins. Keep the rows sorted.
 
 MOVED: dict[str, str] = {
     "dashboards.analysis.measures:measure_in": "evalsite.compat.adapters:measure_in",
+    "evaluations.readers:decode": "evaluations.readers.text:decode",
 }
