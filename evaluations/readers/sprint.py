@@ -26,6 +26,10 @@ _KEYS = (
     *("story", "story_id", "criteria_passed", "criteria_failed", "failures", "unresolved_failures"),
     *("screenshots", "screenshot", "notes", "fix_required", "recommendation", "iteration", "iterations", "reason"),
 )
+_UNTESTED_KEYS = ("criteria_untested", "criteria_not_tested", "criteria_skipped", "criteria_unscored")
+_UNTESTED_REMARK = re.compile(
+    r"\((?:skipped|n/a|not applicable|(?:un|not )(?:tested|checked|verified|run|proven))\b[^()]*\)", re.I
+)
 _WORKINGS = ("title", "criteria_evidence", "steps")  # In the verdicts that Evalsite writes.
 
 
@@ -109,7 +113,7 @@ def _read(verdict: _Verdict, data: dict[str, Any], logged_at: str | None) -> Rep
             screenshots=list(dict.fromkeys(shots)),
             title=prose(own.get("title")),
             steps=[{key: prose(text) for key, text in keyed(step).items()} for step in listed(own.get("steps"))],
-            other=other_fields(data, *_KEYS, *own),
+            other=other_fields(data, *_KEYS, "criteria_untested", *own),
         ),
         line=verdict.line,
         **stated,
@@ -173,6 +177,16 @@ def _named(value: Any) -> set[str]:
     return keys
 
 
+def _untested(data: dict[str, Any]) -> set[str]:
+    """Gives the criteria that the verdict says were not tested: in a list of them, or as in "visual (skipped)"."""
+    untested: set[str] = set()
+    for key in _UNTESTED_KEYS:
+        untested |= _named(data.get(key))
+    for entry in texts(data.get("criteria_passed")):
+        untested |= _named([name for name in entry[:500].split(",") if _UNTESTED_REMARK.search(name)])
+    return untested
+
+
 def _scores(band: str, data: dict[str, Any], failures: list[dict[str, str]]) -> dict[str, Score]:
     keys = [c.key for c in SPRINT.criteria]
     if band in UNGRADED:
@@ -182,6 +196,9 @@ def _scores(band: str, data: dict[str, Any], failures: list[dict[str, str]]) -> 
         passed = _named(data["criteria_passed"])
     else:  # An approval means that all four passed, and a rejection lists those that did not.
         passed = set(keys) if failed or band == "APPROVED" else set()
+    # A failure may only say that a criterion is unproven.
+    untested = _untested(data) - _named(data.get("criteria_failed"))
+    failed, passed = failed - untested, passed - untested
     return {
         key: Score(
             0.0 if key in failed else 10.0 if key in passed else None,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from evaluations.report import Bug, Report
-from evaluations.rubrics.base import Band, Criterion, Finding, Grade, Metrics, Rubric, Verdict, labels
+from evaluations.rubrics.base import INCOMPLETE, Band, Criterion, Finding, Grade, Metrics, Rubric, Verdict, labels
 
 UNGRADED = ("ESCALATE", "BLOCKED")
 MAX_REJECTIONS = 3
@@ -53,20 +53,22 @@ class Sprint(Rubric):
             last = report.details.get("iteration", 0) >= MAX_REJECTIONS
             escalation = " After a third rejection the story goes to a person." if last else ""
             return Verdict("REJECTED", reason=f"It fails {labels(failing)}.{escalation}")
-        if report.band:
-            return Verdict(report.band)
-        return self.incomplete(report) if self.unscored(report) else Verdict("APPROVED")
+        if not self.unscored(report):
+            return Verdict(report.band or "APPROVED")
+        # A trial lists what it could not prove among its failures, and what is unproven rejects a story.
+        band = report.band or ("REJECTED" if report.details.get("failures") else INCOMPLETE)
+        return replace(self.incomplete(report), band=band)
 
     def round_off(self, report: Report, grade: Grade) -> Report:
-        """The failures are those of the criteria that this judge failed."""
+        """Keeps the failures of the criteria that this judge did not pass, and adds any that only the judge saw."""
         failed = {c.key: report.scores[c.key].evidence for c in self.failing(report)}
         seen = report.details.get("failures", ())
-        failures = [failure for failure in seen if failure["criterion"] in failed]
+        failures = [failure for failure in seen if report.value(failure["criterion"]) != 10]
         overruled = {failure["description"] for failure in seen} - {failure["description"] for failure in failures}
         unseen = [key for key in failed if all(failure["criterion"] != key for failure in seen)]
         failures += [{"criterion": key, "description": failed[key]} for key in unseen]
         details = {key: value for key, value in {**report.details, "failures": failures}.items() if value != []}
-        bugs = [bug for bug in report.bugs if failed and bug.description not in overruled]
+        bugs = [bug for bug in report.bugs if failures and bug.description not in overruled]
         bugs += [Bug(failed[key]) for key in unseen]
         advice = () if grade.band == "APPROVED" else report.recommendations
         return replace(report, details=details, bugs=tuple(bugs), recommendations=advice)

@@ -27,6 +27,8 @@ def write(report: Report) -> str:
         body[key] = body[key][0] if len(body[key]) == 1 else body[key]
     if report.band in ("APPROVED", "REJECTED"):
         body["criteria_passed"] = [key for key, score in report.scores.items() if score.value == 10]
+        if untested := [key for key, score in report.scores.items() if score.value is None]:
+            body["criteria_untested"] = untested
     return f"EVALUATOR_{report.band}: {parts.dump(body)}"
 
 

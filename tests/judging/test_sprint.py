@@ -57,6 +57,14 @@ def test_an_app_that_is_down_is_blocked(cli, sprint, tmp_path):
     assert cli("inspect", tmp_path / "qa", "--json").json["runs"][0]["band"] == "BLOCKED"
 
 
+def test_a_trial_that_tested_nothing_has_no_overall_and_fails_the_gate(app, cli, db, sprint, tmp_path):
+    result = sprint(contract(app.url, ["No edit is ever lost"]), "--save", "--out", tmp_path / "qa")
+    assert (verdict(result), result.json["runs"][0]["overall"]) == ((1, "REJECTED", 1), None)
+    assert cli("gate").status == cli("gate", "--min-score", "0", "--allow-incomplete").status == 1
+    cli("ingest", tmp_path / "qa")
+    assert [(run.overall, run.band) for run in Run.objects.all()] == [(None, "REJECTED")]
+
+
 def test_a_verdict_written_elsewhere_brings_its_steps_and_screenshots(app, client, ingest, sprint, tmp_path):
     result = sprint(contract(app.url), "--out", tmp_path / "qa")
     assert verdict(result) == (0, "APPROVED", 1)

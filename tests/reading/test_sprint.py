@@ -89,6 +89,19 @@ def test_a_partly_listed_approval_keeps_its_band():
     assert (found.band, found.partial) == ("APPROVED", True)
 
 
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"criteria_untested": ["resilience"]},
+        {"criteria_not_tested": "Resilience"},
+        {"criteria_passed": ["functional", "resilience (not tested)", "console_clean"]},
+    ],
+)
+def test_a_criterion_said_to_be_untested_is_unscored(fields):
+    report = read(sprint_verdict("REJECTED", criteria_failed=["visual"], failures=[], **fields))
+    assert (values(report), grade(report).partial) == ([10, 0, None, 10], True)
+
+
 def test_a_sentence_in_place_of_a_criterion_is_refused():
     verdict = sprint_verdict("REJECTED", criteria_failed=["The list shows each of the saved notes"])
     assert "not a criterion" in refusal(verdict).cause

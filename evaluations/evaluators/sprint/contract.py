@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 from evaluations.errors import Refusal
 from evaluations.evaluators.sprint.conditions import Condition, conditions_in
-from evaluations.evaluators.sprint.outline import Fields, split_list
+from evaluations.evaluators.sprint.outline import Fields, is_label, split_list
 from evaluations.files import File
 from evaluations.readers.text import decode, normal, without_colour
 
 _LONGEST = 200_000
 _HEADING = re.compile(r"^[^\w\n]{0,12}sprint[ _-]contract\b([^\n]*)", re.I | re.M)
+_SPRINT_HEADING = re.compile(r"(?:^ *(?:#+ |\*\*)|\A\s*)[* ]*(sprint[ #-]*\d[^\n]*)", re.I | re.M)
+_TITLE = re.compile(r"\A\s*#+ +([^\n]+)")
 _STORY = re.compile(r"\b(?:US[-_ ]?\d+|[A-Z]{1,10}-?\d+)(?:[.-]\d+)*[a-z]?\b")
 _ADDRESS = re.compile(r"(?:https?://|\b(?=(?:localhost|127\.0\.0\.1):\d))[^\s`<>()\"'“”*,;→]+", re.I)
 _PORT = re.compile(r"\bon port (\d{2,5})\b", re.I)
@@ -33,33 +35,28 @@ class Contract:
     known_errors: tuple[str, ...] = ()
     store_queries: tuple[str, ...] = ()
     text: str = ""
+    left_out: tuple[str, ...] = ()  # Listed as needed for the story, but not among its criteria.
 
 
 def read_contract(file: File) -> Contract:
     text = normal(without_colour(decode(file.read())))
     if len(text) > _LONGEST:
         raise Refusal(f"This is too long for a sprint contract, at over {_LONGEST:,} characters. Split the story.")
-    headings = list(_HEADING.finditer(text))
-    fields = Fields(text[headings[0].end() :] if headings else text)
-    stories = list(dict.fromkeys(found[0] for match in headings if (found := _STORY.search(match[1]))))
-    if len(stories) > 1 or len(fields.headed("story")) > 1:
-        named = ", ".join(stories if len(stories) > 1 else fields.headed("story"))
-        raise Refusal(f"This holds several stories ({named}). Put each contract in a file of its own.")
-    criteria, title = fields.criteria(), " ".join(fields.items("story")[:1]).strip("*_ ")
-    if not headings and not (title and criteria):
+    content = _content(text)
+    headings = list(_HEADING.finditer(content))
+    fields = Fields(content[headings[0].end() :] if headings else content)
+    criteria = fields.criteria()
+    story, title = _story_and_title(content, [heading[1] for heading in headings], fields)
+    if not headings and not (criteria and (fields.items("story") or fields.items("criteria") or fields.named("done"))):
         raise Refusal("This is not a sprint contract. One begins with a line such as “SPRINT CONTRACT for US014:”.")
     if not criteria:
-        raise Refusal("The contract has no criteria. List them under “Testable acceptance criteria:”.")
-    if leading := _STORY.match(title):
-        stories, title = stories or [leading[0]], title[leading.end() :].lstrip(" :—–-") or title
-    heading = re.sub(r"^for\b", "", headings[0][1].strip(" :*#_—–-")).strip(" :*`") if headings else ""
-    story = next(iter(stories), "") or (heading if re.fullmatch(r"\S*\d\S*", heading) else title or heading)
+        raise Refusal("The contract has no criteria. List them under “Acceptance criteria:” or “Definition of done:”.")
     if not story:
         raise Refusal("The contract names no story. Add a line such as “Story: Add a note”.")
     edge_cases = split_list(fields, "edge_cases")
     return Contract(
         story=story[:200],
-        title=title or heading.replace(story, "").strip(" :—–-") or story,
+        title=title,
         criteria=criteria,
         server=_address(" ".join(fields.items("server") + fields.items("start"))),
         start_command=_command(fields.items("start"), True) or _command(fields.items("server"), False),
@@ -69,7 +66,34 @@ def read_contract(file: File) -> Contract:
         known_errors=tuple(item.strip("\"'“”`") for item in split_list(fields, "known_errors")),
         store_queries=tuple(item.replace("`", "") for item in fields.items("store")),
         text=text,
+        left_out=fields.left_out(),
     )
+
+
+def _content(text: str) -> str:
+    return text
+
+
+def _story_and_title(content: str, headings: list[str], fields: Fields) -> tuple[str, str]:
+    """Names the story by its id, or else by its title. `headings` are what follows each "Sprint contract"."""
+    title = " ".join(fields.items("story")[:1]).strip("*_ ")
+    if not (headings or title):
+        headings = _SPRINT_HEADING.findall(content) or [text for text in _TITLE.findall(content) if not is_label(text)]
+        sprints = {re.findall(r"\d+|$", heading)[0]: heading.strip("* ") for heading in headings}
+        _refuse_several(list(sprints.values()))
+    stories = list(dict.fromkeys(match[0] for heading in headings if (match := _STORY.search(heading))))
+    _refuse_several(stories)
+    _refuse_several(fields.headed("story"))
+    if leading := _STORY.match(title):
+        stories, title = stories or [leading[0]], title[leading.end() :].lstrip(" :—–-") or title
+    heading = re.sub(r"^for\b", "", headings[0].strip(" :*#_—–-")).strip(" :*`") if headings else ""
+    story = next(iter(stories), "") or (heading if re.fullmatch(r"\S*\d\S*", heading) else title or heading)
+    return story, title or heading.replace(story, "").strip(" :—–-") or story
+
+
+def _refuse_several(stories: list[str]) -> None:
+    if len(stories) > 1:
+        raise Refusal(f"This holds several stories ({', '.join(stories)}). Put each contract in a file of its own.")
 
 
 def _roles(items: tuple[str, ...]) -> list[str]:

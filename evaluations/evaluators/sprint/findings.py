@@ -1,7 +1,5 @@
 """Turns the ledger into evidence."""
 
-from collections import Counter
-
 from evaluations.evaluators.sprint.contract import Contract
 from evaluations.evaluators.sprint.ledger import Ledger
 from evaluations.evidence import Check, Evidence, Examined
@@ -15,6 +13,7 @@ _PASSES = {
     "resilience": ("paths_tried", "Adversarial paths withstood: {paths_tried}."),
     "console_clean": ("steps_watched", "Steps with no new console error or failed request: {steps_watched}."),
 }
+_NOTHING_TESTED = "None of the contract's criteria could be tested."
 _METRICS = (
     *("criteria_total", "criteria_proven", "writes_confirmed", "views_audited", "paths_tried"),
     *("edge_cases_tried", "edge_cases_unproven", "console_errors", "failed_requests", "known_errors"),
@@ -23,7 +22,8 @@ _METRICS = (
 
 def conclude(contract: Contract, ledger: Ledger, blocked: str = "") -> Examined:
     text, reason = ledger.mask(contract.text), ledger.clean(blocked, 1000)
-    checks = {} if blocked else _checks(ledger)
+    unscored = dict.fromkeys(_PASSES, reason) if blocked else _untested(ledger)
+    checks = {criterion: _checks(ledger, criterion) for criterion in _PASSES if criterion not in unscored}
     failures = list(ledger.failures.values())
     details = {
         "title": ledger.clean(contract.title),
@@ -40,7 +40,7 @@ def conclude(contract: Contract, ledger: Ledger, blocked: str = "") -> Examined:
         rubric="sprint",
         name=ledger.mask(contract.story),
         checks=checks,
-        unscored={key: reason or "The examination did not get this far." for key in _PASSES if key not in checks},
+        unscored=unscored,
         metrics={} if blocked else {name: ledger.counts[name] for name in _METRICS},
         details=details,
         bugs=tuple(Bug(f.description, f.reproduction, key=f.key) for f in failures),
@@ -51,20 +51,36 @@ def conclude(contract: Contract, ledger: Ledger, blocked: str = "") -> Examined:
     return Examined(evidence, {path: File.of(path.rpartition("/")[2], data) for path, data in contents.items()})
 
 
-def _checks(ledger: Ledger) -> dict[str, tuple[Check, ...]]:
-    counts = Counter(ledger.counts)
-    if not ledger.failures:
+def _untested(ledger: Ledger) -> dict[str, str]:
+    """Gives the reason for each criterion that nothing tested. If no fault rejects the story, these are made to."""
+    failed = {failure.criterion for failure in ledger.failures.values()}
+    if not _tested_the_contract(ledger):
+        # Whatever else was seen says nothing about a story that was never tried.
+        reasons = dict.fromkeys(_PASSES, _NOTHING_TESTED)
+    else:
+        reasons = {}
         for criterion, (count, _) in _PASSES.items():
-            if not counts[count]:
-                fix = "Name a page in the contract that can be loaded afresh."
-                ledger.fail(criterion, "unexamined", "No page could be examined for this, so it is unproven.", fix)
-    checks = {}
-    for criterion, (count, summary) in _PASSES.items():
-        if failures := [failure for failure in ledger.failures.values() if failure.criterion == criterion]:
-            checks[criterion] = tuple(Check(f.key, f.description, 0, advice=f.fix) for f in failures)
-        elif counts[count]:
-            checks[criterion] = (Check(count, summary.format_map(counts), 1),)
-    return checks
+            if not ledger.counts[count] and criterion not in failed:
+                reasons[criterion] = "No page could be examined for this, so it is unproven."
+    if not failed:
+        for criterion, reason in reasons.items():
+            ledger.fail(criterion, "unexamined", reason, "Name a page in the contract that can be loaded afresh.")
+    return reasons
+
+
+def _tested_the_contract(ledger: Ledger) -> bool:
+    """Says whether the app met an expectation of the contract's criteria, or failed one of their steps or writes."""
+    for step in ledger.steps:
+        if step["outcome"] == "failed" and step["phase"].startswith(("Criterion", "Persistence")):
+            return True
+    return ledger.counts["expectations_met"] > 0
+
+
+def _checks(ledger: Ledger, criterion: str) -> tuple[Check, ...]:
+    if failures := [failure for failure in ledger.failures.values() if failure.criterion == criterion]:
+        return tuple(Check(f.key, f.description, 0, advice=f.fix) for f in failures)
+    count, summary = _PASSES[criterion]
+    return (Check(count, summary.format_map(ledger.counts), 1),)
 
 
 def _transcript(ledger: Ledger) -> str:

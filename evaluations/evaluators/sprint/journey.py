@@ -42,6 +42,8 @@ class Journey:
                 for skipped in steps[index + 1 :]:
                     self.ledger.step(skipped.text, "skipped")
                 return False
+            if step.expects and not self.hostile:
+                self.ledger.counts["expectations_met"] += 1
             self.ledger.step(step.text, "passed", remark, await self._picture(step))
         return True
 

@@ -7,6 +7,7 @@ from evaluations.evaluators.sprint.steps import Step
 
 _Q = "\ue001\\d+\ue002"
 _URL = rf"(?P<target>{_Q}|(?:https?://|/|\$|localhost:|127\.0\.0\.1:)\S*)"
+_BROWSER = r"(?: in (?:a|the|your) browser)?"
 _THE = r"(?:(?:the|an?) )?"
 _KEY = (
     r"(?:(?:ctrl|control|shift|alt|meta|cmd)\+)+\w+|enter|return|tab|esc|escape|space|backspace|home|end"
@@ -47,8 +48,8 @@ _WORDINGS = (
     ("reload", r"(?:hard )?(?:reload|refresh)(?: the)?(?: page| browser)?|after (?:a )?(?:reload|refresh)"),
     ("back", r"(?:go|navigate) back|back"),
     ("forward", r"(?:go|navigate) forward|forward"),
-    ("goto", rf"(?:navigate|go|browse|return|open|visit|load)(?: back)?(?: to)? (?:the )?{_URL}(?: page)?"),
-    ("goto", r"(?:navigate to|go to|open|visit) the (?:app|home ?page)"),
+    ("goto", rf"(?:navigate|go|browse|return|open|visit|load)(?: back)?(?: to)? (?:the )?{_URL}(?: page)?{_BROWSER}"),
+    ("goto", rf"(?:navigate to|go to|open|visit) the (?:app|home ?page){_BROWSER}"),
     ("accept", rf"(?:accept|confirm|ok) {_DIALOG}|confirm"),
     ("dismiss", rf"(?:dismiss|cancel|decline) {_DIALOG}"),
     ("press", rf"(?:press|hit) (?:the )?(?P<value>{_KEY})(?: key)?(?: (?:in|on) (?P<target>.+))?"),

@@ -2,7 +2,8 @@
 
 import asyncio
 import re
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 
 from playwright.async_api import Browser, Error
 
@@ -22,6 +23,8 @@ _LABEL = re.compile(r"(?:\*\*)?(?:AC[ -]?\d+|[^\"“'`:→]{1,60})(?:\*\*:|:\*\*
 
 async def run(scene: Scene, browser: Browser) -> None:
     ledger, options = scene.ledger, scene.options
+    for item in scene.contract.left_out:
+        ledger.note(f"Not tried, since it is not among the acceptance criteria: {item.rstrip('.')}.")
     for role in scene.contract.roles or [name for name in options.storage_states if name] or [""]:
         ledger.role, ledger.trail, state = ledger.mask(role), [], options.state_of(role)
         try:
@@ -110,23 +113,32 @@ class _Trial:
         return passed - set(unchecked)
 
     async def _unproven(self, number: int, line: str, why: str) -> None:
-        await self._arrive()
-        self.ledger.phase, shot = f"Criterion {number}", await self.tab.shoot(f"criterion {number}")
+        self.ledger.phase = f"Criterion {number}"
+        async with self._present_page() as tab:
+            shot = await tab.shoot(f"criterion {number}")
         self.ledger.step(line, "unproven", f"{why} {_HINT}", shot)
         fix = f"Criterion {number}: {_HINT}"
         self.ledger.fail("functional", line, f"Criterion {number} is unproven. {why}", fix, f"{line} — {_HINT}", shot)
 
-    async def _arrive(self) -> None:
-        if self.tab.page.url == "about:blank":
-            await self.journey.follow("Open the app", [Step("goto", "Open the app")])
+    @asynccontextmanager
+    async def _present_page(self) -> AsyncIterator[Tab]:
+        """Gives a tab to look at. Before any step that is the app's front page, kept apart so that it is not graded."""
+        if self.tab.page.url != "about:blank":
+            yield self.tab
+            return
+        async with self.tab.twin() as tab:
+            with suppress(Failed, Error):
+                await tab.goto(self.scene.url)
+            yield tab
+        self.tab.watch.faults.clear()
 
     async def _interpret(self, line: str) -> tuple[list[Step], str]:
         """The steps that a model makes of prose, and a remark for the record."""
         interpreter, mask = self.scene.options.interpreter, self.ledger.mask
         if interpreter is None:
             return [], ""
-        await self._arrive()
-        outline = await self.tab.page.locator("body").aria_snapshot()
+        async with self._present_page() as tab:
+            outline = await tab.page.locator("body").aria_snapshot()
         try:
             lines = await asyncio.to_thread(interpreter, mask(line), mask(outline))
         except Refusal as error:
@@ -175,7 +187,19 @@ class _Trial:
                 journey.signed_out = False
 
 
-def _parse(line: str) -> list[Step] | None:
+def _parse(criterion: str) -> list[Step] | None:
+    """Reads a criterion's steps. Where some are listed under it, its first line only says what they prove."""
+    first, *listed = criterion.split("\n")
+    steps = []
+    for line in listed or [first]:
+        parsed = _parse_line(line)
+        if not parsed:
+            return None
+        steps += parsed
+    return steps
+
+
+def _parse_line(line: str) -> list[Step] | None:
     """A line may begin with a name for itself, as in "AC1: click …"."""
     label = _LABEL.match(line)
     named = label and not re.match(r"\W*as ", line, re.I)  # An unknown role must not be passed over.

@@ -170,3 +170,69 @@ def test_any_text_is_read_or_refused(text):
 def test_a_value_is_masked_however_it_is_encoded(form):
     mask = Mask({"PASSWORD": "p&ss wörd", "USER": "user"})
     assert mask(mask(f"/in?user={form}!")) == "/in?${USER}=${PASSWORD}!"
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        "### Success criteria",
+        "## Definition of done",
+        "**Definition of Done (DoD):**",
+        "- Exit criteria:",
+        "Done when:",
+        "## ✅ What done looks like",
+    ],
+)
+@pytest.mark.parametrize("bullet", ["- [ ]", "-", "1."])
+def test_other_names_for_the_list_of_criteria(label, bullet):
+    text = f"# Sprint Contract: notes\n\n{label}\n  {bullet} It feels fast\n  {bullet} {ADD[0]}\n"
+    assert (read(text).story, read(text).criteria) == ("notes", ("It feels fast", ADD[0]))
+
+
+def test_beside_acceptance_criteria_a_definition_of_done_adds_only_its_steps():
+    parsed = read(PLAIN + '## Definition of done\n- [ ] The tests pass\n- [ ] Reload → see "Buy milk"\n')
+    assert (parsed.criteria, parsed.left_out) == ((*ADD, 'Reload → see "Buy milk"'), ("The tests pass",))
+
+
+@pytest.mark.parametrize(
+    ("heading", "story"),
+    [
+        ("## Sprint 7: Note list", "Sprint 7: Note list"),
+        ("Sprint 7: Note list", "Sprint 7: Note list"),
+        ("# Notes\n## Sprint 7 (US014)", "US014"),
+        ("# Note list", "Note list"),
+    ],
+)
+def test_a_heading_names_the_story(heading, story):
+    assert read(f"{heading}\n\n### Success criteria\n- [ ] {ADD[0]}\n").story == story
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (f"## Success criteria\n- {ADD[0]}", "names no story"),
+        (f"## Sprint 1\n### Done when\n- {ADD[0]}\n## Sprint 2\n### Done when\n- {ADD[1]}", "Sprint 1, Sprint 2"),
+        ("# Shopping\n- [ ] Milk", "not a sprint contract"),
+    ],
+)
+def test_headings_that_name_no_single_story_are_refused(text, cause):
+    with pytest.raises(Refusal, match=cause):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        '    How to verify:\n    1. Open /notes\n    2. see\n       "Notes"',
+        '    - Open /notes\n    - see "Notes"',
+        '    - Steps: Open /notes\n      - see "Notes"',
+    ],
+)
+def test_steps_listed_under_a_criterion_belong_to_it(steps):
+    parsed = contract(f"The list\n      opens\n{steps}", ADD[1], more="- Server: http://localhost:3000")
+    assert parsed.criteria == ('The list opens\nOpen /notes\nsee "Notes"', ADD[1])
+    assert parsed.server == "http://localhost:3000"
+
+
+def test_a_list_under_steps_holds_further_criteria():
+    assert contract(f"{ADD[0]}\n    - {ADD[1]}").criteria == ADD
