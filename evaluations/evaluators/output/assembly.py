@@ -22,13 +22,14 @@ _HARD_CODED = re.compile(r"(hard)[ -]?(cod)", re.I)
 def assemble(source: Source, type: str, review: Review, secrets: Sequence[Secret]) -> Evidence:
     probes = [_secrets(secrets), *review.probes]
     faulty = sorted((probe for probe in probes if probe.faults), key=lambda probe: (probe.ceiling, probe.met))
-    unscored = {key: why for key, why in review.unscored.items() if all(p.criterion != key for p in faulty)}
+    unscored = {key: _harmless(why) for key, why in review.unscored.items() if all(p.criterion != key for p in faulty)}
     checks = {
         criterion.key: tuple(
             _check(source.name, probe)
             for probe in probes
             # Where finding nothing proves nothing, it earns nothing either.
-            if probe.criterion == criterion.key and (probe.faults or criterion.key not in review.unscored)
+            if probe.criterion == criterion.key
+            and (probe.faults or probe.caveat or criterion.key not in review.unscored)
         )
         for criterion in TYPES[type]
         if criterion.key not in unscored
@@ -136,7 +137,7 @@ def _recommendations(name: str, probe: Probe) -> Iterator[Recommendation]:
 def _check(name: str, probe: Probe) -> Check:
     faults = _in_order(probe)
     if not faults:
-        return Check(probe.key, probe.strength, 1, probe.weight)
+        return Check(probe.key, probe.strength or _harmless(probe.caveat), 1, probe.weight)
     finding = f"{probe.label}: {len(faults):,} ({_lines(faults)})."
     if probe.ceiling <= _GRAVE and faults[0].detail:
         finding += f" {_sentence(probe, faults[0])}"

@@ -8,9 +8,11 @@ from evaluations.evaluators.output import formats, totals
 from evaluations.evaluators.output.cells import amount, date
 from evaluations.evaluators.output.findings import Fault, Probe, Review, each, share
 from evaluations.evaluators.output.source import Source
+from evaluations.evaluators.output.sums import Unchecked
 from evaluations.evaluators.output.tables import Table, read_tables
 from evaluations.rubrics.critic import TYPES
 
+_MOST_NAMED = 5
 _REMARKS = re.compile(r"(?i)\W*(?:notes?|comments?|remarks?|reason|explanation)\W*")
 _EXPLAINS = re.compile(r"(?i)\b(?:blanks?|empty|missing|null|n/a|not (?:available|applicable|reported))\b")
 _MEANINGLESS = re.compile(
@@ -75,14 +77,36 @@ def review(source: Source) -> Review:
         ),
     ]
     metrics = {"data_tables": len(tables), "data_rows": rows, "data_columns": width, "data_nulls": blank}
-    return Review(probes, metrics=metrics | {"data_totals_checked": sum(own.checked for own in sums)})
+    metrics["data_totals_checked"] = sum(own.checked for own in sums)
+    return Review(probes, unscored_by_totals(sums), metrics)
 
 
 def totals_probe(sums: list[totals.Totals]) -> Iterator[Probe]:
     checked, wrong = sum(own.checked for own in sums), [fault for own in sums for fault in own.faults]
+    caveat = _not_checked([total for table in sums for total in table.unchecked])
     if checked:
-        strength = f"Every total adds up ({checked:,} checked)."
+        strength = (
+            f"Totals checked and found right: {checked:,}." if caveat else f"Every total adds up ({checked:,} checked)."
+        )
         yield Probe("accuracy", "totals", "Wrong totals", wrong, share(len(wrong), checked, 0.5), strength, 4, 4)
+    if caveat:
+        yield Probe("accuracy", "unchecked_totals", "Unchecked totals", [], 1, weight=0, caveat=caveat)
+
+
+def unscored_by_totals(sums: list[totals.Totals]) -> dict[str, str]:
+    """Leaves Accuracy unscored, with the reason, if a total that must be a sum could not be checked."""
+    needed = [total for table in sums for total in table.unchecked if total.needed]
+    return {"accuracy": _not_checked(needed)} if needed else {}
+
+
+def _not_checked(unchecked: list[Unchecked]) -> str:
+    by_column: dict[str, str] = {}
+    for total in unchecked:
+        subject = f"The total of {quote(total.column)} was" if total.column else "The totals were"
+        by_column.setdefault(total.column, f"{subject} not checked: at line {total.line}, {total.reason}.")
+    sentences = list(by_column.values())
+    rest = [f"Nor were those of {len(sentences) - _MOST_NAMED:,} more columns."] if len(sentences) > _MOST_NAMED else []
+    return " ".join([*sentences[:_MOST_NAMED], *rest])
 
 
 def _accuracy(tables: list[Table], sums: list[totals.Totals], rows: int) -> Iterator[Probe]:

@@ -25,6 +25,7 @@ class Probe:
     strength: str = ""  # Said when it finds no fault.
     weight: float = 1
     ceiling: int = 9  # The most that the criterion gets when it finds one.
+    caveat: str = ""  # What it could not look at. Said with the score, and never as a strength.
 
 
 @dataclass

@@ -11,7 +11,7 @@ from evaluations.evaluators.output.tables import Table
 
 def mixed(table: Table, column: Column) -> Iterator[Fault]:
     amounts, dates = column.amounts, column.dates
-    units = {text: _singular(found.unit) or "no unit" for text, found in amounts.items() if found.digits != "0"}
+    units = {text: found.singular_unit or "no unit" for text, found in amounts.items() if found.digits != "0"}
     money = all(is_currency(unit) for unit in column.units)
     for what, forms in (
         ("currencies" if money else "units", {} if table.lists_measures else units),
@@ -21,10 +21,6 @@ def mixed(table: Table, column: Column) -> Iterator[Fault]:
     ):
         if len(set(forms.values())) > 1:
             yield _odd_one(table, column, what, forms)
-
-
-def _singular(unit: str) -> str:
-    return unit.removesuffix("s") if len(unit) > 2 else unit
 
 
 def _odd_one(table: Table, column: Column, what: str, forms: dict[str, str]) -> Fault:

@@ -3,7 +3,7 @@
 import re
 
 from evaluations.evaluators.output import claims, totals, writing
-from evaluations.evaluators.output.data import totals_probe
+from evaluations.evaluators.output.data import totals_probe, unscored_by_totals
 from evaluations.evaluators.output.findings import Probe, Review, each
 from evaluations.evaluators.output.prose import NOT_ENGLISH, is_english, unwritten
 from evaluations.evaluators.output.source import Source
@@ -26,7 +26,8 @@ def review(source: Source) -> Review:
     words = sum(count_words(block.text) for block in body)
     citations = read_citations(source.text)
     found = Review(metrics={"report_words": words, "report_phantom_refs": len(citations.phantoms)})
-    found.probes += [*claims.phantoms(citations, blocks), *totals_probe(list(map(totals.check, from_markdown(blocks))))]
+    sums = [totals.check(table) for table in from_markdown(blocks)]
+    found.probes += [*claims.phantoms(citations, blocks), *totals_probe(sums)]
     gaps = [
         *writing.empty_sections(blocks),
         *unwritten((b.line, b.text) for b in blocks if b.kind in ("paragraph", "item", "table")),
@@ -38,6 +39,7 @@ def review(source: Source) -> Review:
     if not english or all(probe.criterion != "accuracy" for probe in found.probes):
         nothing = "It has no figure, citation or total to check. Its claims need a model or a person."
         found.unscored["accuracy"] = nothing if english else NOT_ENGLISH
+    found.unscored |= unscored_by_totals(sums)
     if words < _FEWEST_WORDS:
         reason = f"With under {_FEWEST_WORDS} words of prose, there is too little for rules to judge."
         found.unscored |= {criterion.key: reason for criterion in TYPES["report"]}

@@ -1,34 +1,26 @@
-"""Whether a table's total rows and total columns add up."""
+"""Whether a table's total rows and total columns add up, and which of them could not be checked."""
 
 import re
-from collections.abc import Iterator, Sequence
+import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
-from itertools import combinations
-from math import prod
 
 from evaluations.errors import quote
-from evaluations.evaluators.output.cells import Column
+from evaluations.evaluators.output import formulas, sums
+from evaluations.evaluators.output.cells import Column, amount, date
 from evaluations.evaluators.output.findings import Fault
+from evaluations.evaluators.output.sums import PLAIN_TOTAL, QUALIFIED_TOTAL, Sum, Unchecked
 from evaluations.evaluators.output.tables import Table
 
-_WORD = (
-    r"(?:(?:grand |sub[ -]?)?totals?|sum|totale|totaal|gesamt|(?:gesamt|zwischen)?summe|sous-total"
-    r"|合计|合計|总计|итого)"
-)
-_PLAIN = re.compile(rf"\W*{_WORD}(?: ?\([^()]*\))?\W*|.*\bsub[ -]?total\b.*", re.I)
-_QUALIFIED = re.compile(rf"(?:^|[\W_]){_WORD}(?:$|[\W_])", re.I)
 _STATISTIC = re.compile(r"\W*(?:average|avg|mean|median|min(?:imum)?|max(?:imum)?|of which\b.*)\W*", re.I)
 _DEDUCTION = re.compile(r"discount|less\b|refund|rebate|credit", re.I)
 _NOT_ADDITIVE = re.compile(
-    r"(?:^|[\W_])(?:avg|average|mean|median|rate|ratio|per|price|preis|each|unit cost|min|max|p\d\d|score|margin|growth"
-    r"|change|age|unique|distinct|balance|cumulative|running)(?:$|[\W_])|%",
+    r"(?:^|[\W_])(?:avg|average|mean|median|rate|ratio|price|preis|each|unit cost|min|max|p\d\d|score|margin|growth"
+    r"|change|age|unique|distinct|balance|cumulative|running|per(?![ _](?:year|annum|quarter|month|week|day)))"
+    r"(?:$|[\W_])|%",
     re.I,
 )
-_QUANTITY = re.compile(r"qty|quantity|units|hours|menge|anzahl", re.I)
-_PRICE = re.compile(r"price|rate|unit.cost|preis", re.I)
-_PERIOD = re.compile(r"(?:q[1-4]|h[12]|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|(?:fy ?)?\d{4}|week)", re.I)
-_MOST_TERMS, _SAMPLE = 60, 50
 
 
 @dataclass
@@ -36,150 +28,172 @@ class Totals:
     rows: set[int] = field(default_factory=set)  # Places among the table's regular rows.
     checked: int = 0
     faults: list[Fault] = field(default_factory=list)
+    unchecked: list[Unchecked] = field(default_factory=list)
+
+    def record(self, outcome: Fault | Unchecked | None) -> None:
+        """None is for a total that adds up."""
+        if isinstance(outcome, Unchecked):
+            self.unchecked.append(outcome)
+        else:
+            self.checked += 1
+            self.faults += [outcome] if outcome else []
 
 
 @dataclass(frozen=True)
-class _Sum:
-    value: Decimal = Decimal(0)
-    terms: int = 0
-    step: Decimal = Decimal(0)  # The last decimal place of the finest term, or 0 with no term.
+class _Cell:
+    """A cell of a total row, with the sums that it may stand for."""
 
-    def plus(self, number: Decimal) -> "_Sum":
-        return _Sum(self.value + number, self.terms + 1, min(self.step or _step(number), _step(number)))
+    column: Column
+    place: int
+    label: str
+    candidates: list[Sum]
+    adds_up: bool
 
-    def gives(self, stated: Decimal, rounded: bool) -> bool:
-        """Whole numbers are counts and must agree, unless they are known to be rounded."""
-        slack = self.step * min(Decimal(self.terms) / 2, Decimal(self.terms).sqrt()) if self.step < 1 or rounded else 0
-        own = _step(stated) / 2 if _step(stated) > self.step else 0
-        return abs(self.value - stated) <= slack + own
+    @property
+    def stated(self) -> Decimal:
+        return self.column.values[self.place] or Decimal(0)
 
+    @property
+    def nearest(self) -> Sum:
+        return min(self.candidates, key=lambda candidate: abs(candidate.value - self.stated))
 
-def _step(number: Decimal) -> Decimal:
-    return Decimal(1).scaleb(min(int(number.as_tuple().exponent), 0))
+    @property
+    def is_total(self) -> bool:
+        """Whether this cell alone shows its row to be a total: "Total Energies" may be a company."""
+        if self.adds_up or PLAIN_TOTAL.fullmatch(self.label):
+            return True
+        return self.nearest.terms > 1 and abs(self.nearest.value - self.stated) <= abs(self.stated) / 4
 
 
 def check(table: Table) -> Totals:
-    totals = Totals()
-    worded = [column for index, column in enumerate(table.columns[:20]) if not (index and column.amounts)]
+    worded = [column for index, column in enumerate(table.columns) if not (index and column.amounts)]
     labels = [_label([column.cells[place] for column in worded]) for place in range(len(table.regular))]
-    marked = {place for place, label in enumerate(labels) if len(label) < 60 and _QUALIFIED.search(label)}
-    totals.rows = {place for place in marked if _PLAIN.fullmatch(labels[place]) or not table.lists_measures}
-    # Amounts in several units have no sum, and are reported as mixed.
-    columns = [column for column in table.columns if column.amounts and len(column.units) < 2]
-    for column in columns if totals.rows else ():
-        if not _NOT_ADDITIVE.search(column.name) or (column.name.lower() == "price" and len(columns) == 1):
-            _down(table, column, labels, totals)
-    for column in columns[-_MOST_TERMS:]:
-        if _QUALIFIED.search(column.name) or column.name.lower() in ("amount", "cost", "revenue"):
-            _across(table, column, columns[-_MOST_TERMS:], totals)
+    marked = {place for place, label in enumerate(labels) if len(label) < 60 and QUALIFIED_TOTAL.search(label)}
+    totals = Totals({place for place in marked if PLAIN_TOTAL.fullmatch(labels[place]) or not table.lists_measures})
+    if spoiled := _spoiled_by_long_row(table, totals.rows):
+        totals.record(spoiled)
+    elif totals.rows:
+        _check_rows(table, labels, totals)
+    for outcome in formulas.check_columns(table, totals.rows):
+        totals.record(outcome)
     return totals
 
 
+def _as_label(cell: str) -> str:
+    return unicodedata.normalize("NFKC", cell[:60])
+
+
 def _label(cells: list[str]) -> str:
-    return next((cell for cell in cells if _PLAIN.fullmatch(cell[:60])), None) or next(filter(None, cells), "")
+    """Gives a row's word for a total, or else its first words. A number or a date before them is no label."""
+    texts = [_as_label(cell) for cell in cells if cell]
+    for text in texts:
+        if PLAIN_TOTAL.fullmatch(text):
+            return text
+    return next((text for text in texts if not (text[0].isdigit() and (amount(text) or date(text)))), "")
 
 
-def _is_rounded(table: Table, column: Column) -> bool:
-    scaled = any(re.search(r"%|(?<![A-Za-z])(?:k|K|M|bn|B)$", unit) for unit in column.units)
-    return scaled or bool(re.search(r"(?i)round|thousands|millions|percent|share", f"{table.notes} {column.name}"))
+def _spoiled_by_long_row(table: Table, total_rows: set[int]) -> Unchecked | None:
+    """A row with too many cells has figures in no known column, so no total that covers it can be judged."""
+    last_total = table.regular[max(total_rows)][0] if total_rows else 0
+    for line, cells in table.rows:
+        if len(cells) > len(table.header) and (line < last_total or 0 in total_rows or PLAIN_TOTAL.fullmatch(cells[0])):
+            return Unchecked(line, "", "a row has more cells than the header")
+    return None
 
 
-def _down(table: Table, column: Column, labels: list[str], totals: Totals) -> None:
+def _check_rows(table: Table, labels: list[str], totals: Totals) -> None:
+    columns = [column for index, column in enumerate(table.columns) if _states_total(table, index, labels, totals.rows)]
+    cells: list[_Cell] = []
+    for column in columns:
+        if unchecked := _unreadable(table, column, labels, totals.rows):
+            totals.record(unchecked)
+        else:
+            cells += _total_cells(table, column, labels, totals.rows)
+    confirmed = {cell.place for cell in cells if cell.adds_up and cell.nearest.terms > 1 and cell.stated}
+    for cell in cells:
+        if cell.adds_up:
+            totals.record(None)
+        elif reason := _why_no_sum(cell, is_alone=len(columns) == 1, is_confirmed=cell.place in confirmed):
+            totals.record(Unchecked(table.regular[cell.place][0], cell.column.name, reason, needed=False))
+        else:
+            truth = f"its rows add up to {cell.nearest.value:,f}"
+            totals.record(sums.wrong_total(table, cell.column, cell.place, truth, cell.label))
+
+
+def _states_total(table: Table, index: int, labels: list[str], total_rows: set[int]) -> bool:
+    """Says whether a column has a figure in a total row, as opposed to a label such as Q1, a date or a remark."""
+    column = table.columns[index]
+    if column.amounts:
+        return any(re.search(r"\d", column.cells[place]) or column.values[place] == 0 for place in total_rows)
+    with_digits = sum(column.counts[text] for text in (*column.numbers, *column.unread))
+    if column.dates or (not column.numbers and with_digits * 2 <= len(column.cells)):
+        return False
+    for place in total_rows:
+        text, later = column.cells[place], table.regular[place][1][index:]
+        is_repeated = column.counts[text] > 1 and (column.identifies or text in column.unread)
+        is_label = is_repeated or labels[place] in map(_as_label, later)
+        if re.search(r"\d", text) and with_digits > 1 and not is_label:
+            return True
+    return False
+
+
+def _unreadable(table: Table, column: Column, labels: list[str], total_rows: set[int]) -> Unchecked | None:
+    needed = not (column.identifies or _NOT_ADDITIVE.search(column.name))
+    last = len(labels) if 0 in total_rows else max(total_rows)
+    for place, text in enumerate(column.cells[: last + 1]):
+        if text in column.unread and not _STATISTIC.fullmatch(labels[place]):
+            if place in total_rows and _as_label(text) == labels[place]:
+                continue
+            reason = f"{quote(text)} cannot be read as an amount"
+            return Unchecked(table.regular[place][0], column.name, reason, needed)
+    if reason := sums.why_not_summable(column):
+        return Unchecked(table.regular[min(total_rows)][0], column.name, reason, needed)
+    return None
+
+
+def _total_cells(table: Table, column: Column, labels: list[str], total_rows: set[int]) -> Iterator[_Cell]:
     """A total may cover the rows since the last one, every row, or the subtotals and the rows after them."""
-    rounded = _is_rounded(table, column)
-    group = everything = carried = subtotals = _Sum()
+    rounded = sums.is_rounded(table, column)
+    group = everything = carried = subtotals = Sum()
     for place, number in enumerate(column.values):
         if number is None or _STATISTIC.fullmatch(labels[place]):
             continue
-        if place in totals.rows:
-            above = [total for total in (group, everything, carried, subtotals) if total.terms]
-            sums = _below(column, place, totals) + above if 0 in totals.rows else above
-            if _judge(table, column, place, labels[place], sums, rounded, totals):
-                subtotals = subtotals.plus(number)
-                group, carried = _Sum(), subtotals
-                continue
+        if place in total_rows:
+            candidates = _below(column, place, total_rows) if 0 in total_rows else []
+            candidates += [total for total in (group, everything, carried, subtotals) if total.terms]
+            adds_up = any(candidate.gives(number, rounded) for candidate in candidates)
+            if candidates:
+                cell = _Cell(column, place, labels[place], candidates, adds_up)
+                yield cell
+                if cell.is_total:
+                    subtotals = subtotals.plus(number)
+                    group, carried = Sum(), subtotals
+                    continue
         signed = -abs(number) if subtotals.terms and _DEDUCTION.search(labels[place]) else number
         group, everything, carried = group.plus(number), everything.plus(number), carried.plus(signed)
 
 
-def _below(column: Column, start: int, totals: Totals) -> list[_Sum]:
+def _below(column: Column, start: int, total_rows: set[int]) -> list[Sum]:
     """For a total that heads its rows: those up to the next total, and for the first, all of them."""
-    found, running = [], _Sum()
+    groups, running = [], Sum()
     for place in range(start + 1, len(column.values)):
-        if place in totals.rows:
-            found.append(running)
+        if place in total_rows:
+            groups.append(running)
             if start:
                 break
         elif (number := column.values[place]) is not None:
             running = running.plus(number)
-    return [total for total in (*found[:1], running) if total.terms]
+    return [total for total in (*groups[:1], running) if total.terms]
 
 
-def _judge(
-    table: Table, column: Column, place: int, label: str, sums: list[_Sum], rounded: bool, totals: Totals
-) -> bool:
-    """Whether the row is a total at all: "Total Energies" may be a company."""
-    stated = column.values[place]
-    if stated is None or not sums:
-        return False
-    if any(total.gives(stated, rounded) for total in sums):
-        totals.checked += 1
-        return True
-    nearest = min(sums, key=lambda total: abs(total.value - stated))
-    if not _PLAIN.fullmatch(label) and (nearest.terms < 2 or abs(nearest.value - stated) > abs(stated) / 4):
-        return False
-    if "%" not in column.units or stated == 100:  # Any other percentage is the rate of the whole.
-        totals.checked += 1
-        totals.faults.append(_fault(table, column, place, f"its rows add up to {nearest.value:,f}", label))
-    return True
-
-
-def _fault(table: Table, column: Column, place: int, truth: str, label: str) -> Fault:
-    detail = f"{quote(column.name)} says {column.cells[place]}, but {truth}"
-    fix = f"correct {quote(column.name)} or the figures behind it: {truth}"
-    return Fault(table.regular[place][0], "Wrong total", detail, fix, f"{column.name} {label}")
-
-
-def _formulas(total: Column, columns: list[Column]) -> Iterator[tuple[Sequence[Column], bool, bool]]:
-    """Its terms, whether they are multiplied, and whether their names alone show that it is meant."""
-    at = next(index for index, column in enumerate(columns) if column is total)
-    left = [column for column in columns[:at] if not _QUALIFIED.search(column.name) and column.units != {"%"}]
-    for a, b in combinations(left[-6:], 2):
-        named = any(_QUANTITY.search(x.name) and _PRICE.search(y.name) for x, y in ((a, b), (b, a)))
-        yield (a, b), True, named and at == 2
-    if _QUALIFIED.search(total.name):
-        for terms in (*(columns[start:at] for start in range(at - 1)), left, columns[at + 1 :]):
-            if len(terms) > 1:
-                periods = terms is left and all(_PERIOD.match(term.name) for term in terms)
-                yield terms, False, periods and bool(_PLAIN.fullmatch(total.name))
-
-
-def _result(terms: Sequence[Column], multiplied: bool, place: int) -> _Sum | None:
-    numbers = [number for term in terms if (number := term.values[place]) is not None]
-    if multiplied:
-        value = prod(numbers, start=Decimal(1))
-        return _Sum(value, 1, _step(value)) if len(numbers) == 2 else None
-    return _Sum(sum(numbers, Decimal(0)), len(numbers), min(map(_step, numbers))) if numbers else None
-
-
-def _across(table: Table, total: Column, columns: list[Column], totals: Totals) -> None:
-    """The formula is the one that most rows follow. With none, the column is not judged."""
-    rounded = _is_rounded(table, total)
-    stated = [(place, n) for place, n in enumerate(total.values) if n is not None and place not in totals.rows]
-    sample = [(place, number) for place, number in stated if number][:_SAMPLE]
-
-    def fitting(formula: tuple[Sequence[Column], bool, bool]) -> tuple[int, bool]:
-        results = ((_result(formula[0], formula[1], place), number) for place, number in sample)
-        return sum(bool(result and result.gives(number, rounded)) for result, number in results), formula[2]
-
-    best = max(_formulas(total, columns), key=fitting, default=None)
-    if not best or not sample or not (best[2] or fitting(best)[0] * 2 >= len(sample)):
-        return
-    terms, multiplied, _ = best
-    names = (" x " if multiplied else " + ").join(term.name[:30] for term in terms[:6]) + " + …" * (len(terms) > 6)
-    for place, number in stated:
-        if result := _result(terms, multiplied, place):
-            totals.checked += 1
-            if not result.gives(number, rounded):
-                label = table.regular[place][1][0]
-                totals.faults.append(_fault(table, total, place, f"{names} is {result.value:,f}", label))
+def _why_no_sum(cell: _Cell, is_alone: bool, is_confirmed: bool) -> str:
+    """Gives the reason that a cell which does not add up may still be right, if there is one."""
+    column = cell.column
+    if column.identifies:
+        return "its header suggests names, not amounts"
+    is_rate = _NOT_ADDITIVE.search(column.name) and not (column.name.lower() == "price" and is_alone)
+    if is_rate or ("%" in column.units and cell.stated != 100):  # Any other percentage is the rate of the whole.
+        return "it is not the sum of its rows, and may be a rate or an average"
+    if not (cell.is_total or is_confirmed):
+        return f"{quote(cell.label)} is far from the sum of its rows, and may be no total"
+    return ""
