@@ -13,7 +13,7 @@ from evaluations.ingest.archives import looks_like_archive
 from evaluations.ingest.artifacts import session_item, skill_item
 from evaluations.ingest.discover import NOTHING, Search
 from evaluations.ingest.found import Item
-from evaluations.installed_skills import PLACES, InstalledSkill, installed_skills
+from evaluations.installed_skills import PLACES, InstalledSkill, discover_skills
 from evaluations.management import base
 from evaluations.sessions import read_session
 
@@ -22,7 +22,9 @@ _MARKS = {"session": "a state.db, or a report.md and a journal.md", "skill": "a 
 
 def choose_skills(command: base.Command, *, everything: bool) -> list[InstalledSkill]:
     """All of them when there is nobody to ask."""
-    skills = installed_skills()
+    discovery = discover_skills()
+    command.print_notices([], discovery.left_out, discovery.notes)
+    skills = discovery.skills
     if not skills:
         raise base.BadInput(f"No skill is installed under {', '.join(PLACES)}. Name a PATH to evaluate.")
     if everything or not sys.stdin.isatty():
