@@ -1,24 +1,30 @@
-"""Reads a skill directory and checks its frontmatter against the Agent Skills format. No Django."""
+"""Reads a skill directory and checks its frontmatter as the Agent Skills validator and Claude Code do. No Django."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-import yaml
-
-from evaluations import limits
 from evaluations.errors import Refusal, quote
 from evaluations.files import File, Folder
-from evaluations.readers.text import decode, detect_encoding, storable, word_count
+from evaluations.frontmatter import Frontmatter, parse_frontmatter, salvage_fields
+from evaluations.readers.text import Decoded, storable, word_count
 
 _PORTABLE = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
 _CLAUDE_CODE = (
     *("when_to_use", "argument-hint", "arguments", "model", "effort", "context", "agent", "hooks"),
-    *("disable-model-invocation", "user-invocable", "paths", "shell"),
+    *("disable-model-invocation", "user-invocable", "disallowed-tools", "background", "paths", "shell"),
 )
 _LONGEST = {"name": 64, "description": 1024, "compatibility": 500}
-_LARGEST_FRONTMATTER = 64 * 1024
+
+# Who would refuse the file. Claude Code loads any skill, though it drops fields that it cannot parse.
+_REFUSED = "The Agent Skills validator refuses this"
+_VALIDATOR_ONLY = f"{_REFUSED}; Claude Code does not."
+_UNREAD = f"{_REFUSED}; Claude Code loads the skill, but may read none of its fields."
+_NEITHER = "Neither the Agent Skills validator nor Claude Code refuses this."
+
+_FieldFault = tuple[str, str, str, str]  # A finding's level and code, the field, and the message.
 
 
 @dataclass(frozen=True)
@@ -68,8 +74,9 @@ def read_skill(folder: Folder) -> Skill:
         skill.refusal = refusal
         skill.findings.append(SkillFinding("error", "unreadable", refusal.cause))
         return skill
-    skill.text = decode(data)
-    skill.findings += _check_file(file, data)
+    decoded = Decoded(data)
+    skill.text = decoded.text
+    skill.findings += _check_file(file, data, decoded)
     skill.findings += _read_frontmatter(skill, folder.name)
     name = skill.frontmatter.get("name")
     skill.name = storable(name.strip())[:200] if isinstance(name, str) and name.strip() else folder.name or "skill"
@@ -82,104 +89,121 @@ def split_frontmatter(text: str) -> tuple[str | None, str]:
     return ("\n" * (match[1].count("\n") + 1) + match[2], text[match.end() :]) if match else (None, text)
 
 
-def _check_file(file: File, data: bytes) -> Iterator[SkillFinding]:
+def _check_file(file: File, data: bytes, decoded: Decoded) -> Iterator[SkillFinding]:
     if file.name != "SKILL.md":
         message = f"The file is named {file.name}; on a case-sensitive disk, agents look for SKILL.md."
         yield SkillFinding("warning", "file_name_case", message)
-    encoding = detect_encoding(data)
-    if encoding != "utf-8":
-        yield SkillFinding("warning", "encoding", f"The file is saved as {encoding}; agents expect UTF-8.")
-    if b"\0" in data and not encoding.startswith(("utf-16", "utf-32")):
+    if decoded.encoding != "utf-8":
+        message = decoded.note or f"The file is saved as {decoded.encoding.upper()}. Save it as UTF-8."
+        yield SkillFinding("warning", "encoding", f"{message} {_REFUSED}; Claude Code may misread it.")
+    elif decoded.has_byte_order_mark:
+        message = f"The file begins with a byte-order mark. {_REFUSED}; only older Claude Code ignores the skill."
+        yield SkillFinding("warning", "byte_order_mark", f"{message} Save it as UTF-8 without one.", 1)
+    if b"\0" in data and not decoded.encoding.startswith(("utf-16", "utf-32")):
         line = data.count(b"\n", 0, data.index(b"\0")) + 1
         yield SkillFinding("warning", "nul_byte", "A NUL byte makes many tools treat the file as binary.", line)
+    elif decoded.unreadable:
+        yield SkillFinding("warning", "garbled", decoded.unreadable.cause, decoded.unreadable.line)
 
 
 def _read_frontmatter(skill: Skill, folder_name: str) -> Iterator[SkillFinding]:
     source, body = split_frontmatter(skill.text)
     if not skill.text or skill.text.isspace():
-        yield SkillFinding("error", "empty", "The file is empty.")
-    elif source is None and re.match(r"\s*+---", skill.text):
-        yield SkillFinding("error", "frontmatter_unclosed", "The frontmatter has no closing --- line.", 1)
-    elif source is None:
-        yield SkillFinding("error", "frontmatter_missing", "There is no frontmatter with a name and description.", 1)
-    else:
-        try:
-            skill.frontmatter = _load(source)
-        except Refusal as refusal:
-            yield SkillFinding("error", "frontmatter_invalid", refusal.cause, refusal.line)
-            skill.frontmatter = _salvage(source)
+        yield SkillFinding("error", "empty", f"The file is empty. {_REFUSED}; Claude Code has nothing to run.")
+        return
+    if source is None:
+        if re.match(r"\s*+---", skill.text):
+            yield SkillFinding(
+                "error", "frontmatter_unclosed", f"The frontmatter has no closing --- line. {_UNREAD}", 1
+            )
         else:
-            yield from _check_fields(skill.frontmatter, source, folder_name)
-        if not body or body.isspace():
-            yield SkillFinding("warning", "no_instructions", "There are no instructions after the frontmatter.")
-
-
-def _salvage(source: str) -> dict[str, Any]:
-    """The name and description of frontmatter that is not YAML, so that the skill is still listed by them."""
-    pairs = re.findall(r"^(name|description):[ \t]*(.+)", source[:_LARGEST_FRONTMATTER], re.M)
-    return {key: value.strip().strip("\"'") for key, value in pairs}
-
-
-def _load(source: str) -> dict[str, Any]:
-    if len(source) > _LARGEST_FRONTMATTER:
-        raise Refusal(f"The frontmatter is longer than {limits.human_size(_LARGEST_FRONTMATTER)}. Shorten it.", 1)
+            message = f"There is no frontmatter with a name and description. {_VALIDATOR_ONLY}"
+            yield SkillFinding("error", "frontmatter_missing", message, 1)
+        return
+    yield from _check_markers(skill.text[: len(skill.text) - len(body)], source)
     try:
-        _check_size(source)
-        # BaseLoader keeps every scalar as written: 1.10 stays "1.10", and no tag builds an object.
-        data = yaml.load(source, yaml.BaseLoader)
-    except (yaml.YAMLError, ValueError, OverflowError) as error:  # An escape such as "\U99999999" raises the last two.
-        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None) or "a bad character"
-        hint = (
-            " Put quotes round a value that contains a colon." if "mapping values" in problem else " Correct that line."
+        frontmatter = parse_frontmatter(source)
+    except Refusal as refusal:
+        yield SkillFinding("error", "frontmatter_invalid", f"{refusal.cause} {_UNREAD}", refusal.line)
+        skill.frontmatter = salvage_fields(source)
+    else:
+        skill.frontmatter = frontmatter.fields
+        yield from _check_syntax(frontmatter)
+        for level, code, key, message in _check_fields(frontmatter, folder_name):
+            yield SkillFinding(level, code, storable(message), frontmatter.lines.get(key, 1))
+    if not body or body.isspace():
+        yield SkillFinding("warning", "no_instructions", f"There are no instructions after the frontmatter. {_NEITHER}")
+
+
+def _check_markers(block: str, source: str) -> Iterator[SkillFinding]:
+    """`block` is the frontmatter with its --- lines, and `source` is what stands between them."""
+    if not block.startswith("---"):
+        yield SkillFinding("error", "frontmatter_not_first", f"The file must begin with its --- line. {_UNREAD}", 1)
+    if block.rstrip().endswith("..."):
+        yield SkillFinding(
+            "error", "frontmatter_unclosed", f"The frontmatter must end with ---, not dots. {_UNREAD}", 1
         )
-        raise Refusal(f"The frontmatter is not valid YAML: {problem}.{hint}", mark and mark.line + 1) from error
-    if data and not isinstance(data, dict):
-        raise Refusal("The frontmatter is not a list of “key: value” lines. Begin it with “name:”.", 2)
-    return data or {}
+    if "---" in source:
+        line = source.count("\n", 0, source.index("---")) + 1
+        message = "The Agent Skills validator ends the frontmatter at these three dashes, and may refuse what is left."
+        yield SkillFinding("warning", "frontmatter_cut", message, line)
 
 
-def _check_size(source: str) -> None:
-    """Count the values that aliases would expand to, without expanding them."""
-    sizes: dict[str, int] = {}
-    open_nodes: list[tuple[str | None, int]] = []
-    total = 0
-    for event in yaml.parse(source, yaml.BaseLoader):
-        total += sizes.get(event.anchor or "", 1) if isinstance(event, yaml.AliasEvent) else 1
-        if isinstance(event, yaml.CollectionStartEvent):
-            open_nodes.append((event.anchor, total))
-            limits.NESTING.check(len(open_nodes))
-        elif isinstance(event, yaml.CollectionEndEvent):
-            anchor, start = open_nodes.pop()
-            sizes[anchor or ""] = total - start
-        limits.YAML_VALUES.check(total)
+def _check_syntax(frontmatter: Frontmatter) -> Iterator[SkillFinding]:
+    for key, line in frontmatter.repeated[:1]:
+        message = f"The key {quote(key)} is repeated, and its last value was taken. {_UNREAD}"
+        yield SkillFinding("error", "repeated_key", storable(message), line)
+    are_text = all(isinstance(frontmatter.fields.get(key, ""), str) for key in _LONGEST)  # If not, that is the error.
+    for syntax, line in frontmatter.not_strict[:1] if are_text else ():
+        yield SkillFinding("note", "yaml_style", f"The frontmatter has {syntax}. {_VALIDATOR_ONLY}", line)
 
 
-def _check_fields(data: dict[str, Any], source: str, folder_name: str) -> Iterator[SkillFinding]:
-    def finding(level: str, code: str, key: str, message: str) -> SkillFinding:
-        match = re.search(rf"^{re.escape(key)}\s*:", source, re.M)
-        return SkillFinding(level, code, storable(message), source.count("\n", 0, match.start()) + 1 if match else 1)
-
+def _check_fields(frontmatter: Frontmatter, folder_name: str) -> Iterator[_FieldFault]:
+    fields = frontmatter.fields
     for key, longest in _LONGEST.items():
-        value = data.get(key, "")
+        value = fields.get(key, "")
         if not isinstance(value, str):
-            yield finding("error", f"{key}_invalid", key, f"The {key} must be text, not a list or a map.")
-        elif len(value.strip()) > longest:
-            message = f"The {key} has {len(value.strip()):,} characters; at most {longest:,} are allowed."
-            yield finding("error", f"{key}_too_long", key, message)
+            yield "error", f"{key}_invalid", key, f"The {key} must be text, not a list or a map. {_VALIDATOR_ONLY}"
+        elif (length := len(_comparable(value) if key == "name" else value)) > longest:
+            message = f"The {key} has {length:,} characters; at most {longest:,} are allowed. {_VALIDATOR_ONLY}"
+            yield "error", f"{key}_too_long", key, message
         elif not value.strip() and key != "compatibility":
-            message = f"There is no {key}. Agent Skills requires one; Claude Code does without."
-            yield finding("error", f"{key}_missing", key, message)
-    if isinstance(name := data.get("name"), str) and (name := name.strip()):
-        if not re.fullmatch(r"[a-z0-9]+(?:-[a-z0-9]+)*", name):
-            message = f"The name {quote(name)} may have only lower-case letters, digits and single inner hyphens."
-            yield finding("error", "name_invalid", "name", message)
-        if folder_name and name != folder_name:
-            message = f"The name {quote(name)} differs from its folder, {quote(folder_name)}."
-            yield finding("error", "name_mismatch", "name", message)
-    if data.get("metadata") and not isinstance(data["metadata"], dict):
-        yield finding("error", "metadata_invalid", "metadata", "The metadata must be a map of keys to values.")
-    if own := [key for key in data if key in _CLAUDE_CODE]:
-        yield finding("note", "portability", own[0], f"Only Claude Code reads {', '.join(own)}.")
-    if unknown := [key for key in data if key not in (*_PORTABLE, *_CLAUDE_CODE)]:
+            yield "error", f"{key}_missing", key, f"There is no {key}. {_VALIDATOR_ONLY}"
+    yield from _check_name(fields.get("name"), folder_name)
+    yield from _check_description(frontmatter)
+    if fields.get("metadata") and not isinstance(fields["metadata"], dict):
+        message = f"The metadata must be a map of keys to values. {_NEITHER} Claude Code drops the value."
+        yield "error", "metadata_invalid", "metadata", message
+    if extensions := [key for key in fields if key in _CLAUDE_CODE]:
+        yield "note", "portability", extensions[0], f"Only Claude Code reads {', '.join(extensions)}. {_VALIDATOR_ONLY}"
+    if unknown := [key for key in fields if key not in (*_PORTABLE, *_CLAUDE_CODE)]:
         message = f"Not in the Agent Skills format: {quote(', '.join(unknown), 120)}. Such fields go under metadata."
-        yield finding("note", "unknown_field", unknown[0], message)
+        yield "note", "unknown_field", unknown[0], f"{message} {_VALIDATOR_ONLY}"
+
+
+def _comparable(name: str) -> str:
+    """Gives a name as the validator compares it, so that an accent is one letter on any file system."""
+    return unicodedata.normalize("NFKC", name.strip())
+
+
+def _check_name(stated: Any, folder_name: str) -> Iterator[_FieldFault]:
+    if not isinstance(stated, str) or not (name := _comparable(stated)):
+        return
+    if name != name.lower() or not all(word.isalnum() for word in name.split("-")):
+        message = f"The name {quote(name)} may have only lower-case letters, digits and single inner hyphens."
+        yield "error", "name_invalid", "name", f"{message} {_VALIDATOR_ONLY}"
+    if folder_name and name != _comparable(folder_name):
+        message = f"The name {quote(name)} differs from its folder, {quote(folder_name)}."
+        yield "error", "name_mismatch", "name", f"{message} {_VALIDATOR_ONLY}"
+
+
+def _check_description(frontmatter: Frontmatter) -> Iterator[_FieldFault]:
+    for key in ("description", "when_to_use"):
+        if key in frontmatter.commented:
+            kept = quote(frontmatter.fields[key][-40:])
+            message = f"The {key} ends after {kept}, since # begins a comment. Put quotes round it. {_NEITHER}"
+            yield "warning", "description_cut", key, message
+    description = frontmatter.fields.get("description")
+    if isinstance(description, str) and re.search("[<>]", description):
+        message = f"The description has angle brackets. {_NEITHER} The packager for claude.ai does."
+        yield "warning", "description_angle_brackets", "description", message

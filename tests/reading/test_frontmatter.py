@@ -18,7 +18,7 @@ def with_fields(fields):
 
 
 def test_clean():
-    found = skill("\ufeff" + with_fields("license: MIT\nmetadata:\n  version: 1.10").replace("\n", "\r\n"))
+    found = skill(with_fields("license: MIT\nmetadata:\n  version: 1.10").replace("\n", "\r\n"))
     assert (found.name, found.description, found.findings) == ("tidy", "Tidies tables.", [])
     assert found.frontmatter["metadata"] == {"version": "1.10"}
 
@@ -43,6 +43,17 @@ CASES = [
     (skill_md().encode("utf-16"), "warning", "encoding"),
     (with_fields("model: small\nargument-hint: [file]"), "note", "portability"),
     (with_fields("author: me"), "note", "unknown_field"),
+    (with_fields("context: fork\nbackground: false\ndisallowed-tools: Bash"), "note", "portability"),
+    (with_fields("argument-hint: [file] [format]"), "note", "portability"),
+    (with_fields("allowed-tools: [Read, Grep]"), "note", "yaml_style"),
+    (with_fields("description: Sorts rows."), "error", "repeated_key"),
+    (with_fields("metadata:\n  by: me\n  by: you"), "error", "repeated_key"),
+    ("\ufeff" + skill_md(), "warning", "byte_order_mark"),
+    ("\n" + skill_md(), "error", "frontmatter_not_first"),
+    (skill_md().replace("\n---", "\n..."), "error", "frontmatter_unclosed"),
+    (skill_md().replace("Tidies tables.", "Tidies --- and sorts."), "warning", "frontmatter_cut"),
+    (skill_md().replace("Tidies tables.", "Tidies table #2 and more."), "warning", "description_cut"),
+    (skill_md().replace("Tidies tables.", "Tidies <table>."), "warning", "description_angle_brackets"),
 ]
 
 
@@ -58,10 +69,52 @@ def test_findings(content, level, code):
         ("a" * 65, ["name_too_long"]),
         ("a" * 64, []),
         ("007", []),
+        *((name, []) for name in ("café", "整理", "уборка-2")),
+        ("Éclair", ["name_invalid"]),
     ],
 )
 def test_names(name, codes):
     assert [finding.code for finding in skill(skill_md(name), folder=name).findings] == codes
+
+
+def test_an_accent_matches_its_folder_however_the_disk_spells_it():
+    assert skill(skill_md("caf\u00e9"), folder="cafe\u0301").findings == []
+
+
+@pytest.mark.parametrize("text", ['"Tidies table #2."', "Tidies C# tables.", ">\n  Tidies table #2.", "Tidies.\n# Why"])
+def test_a_hash_that_cuts_nothing(text):
+    assert skill(skill_md().replace("Tidies tables.", text)).findings == []
+
+
+def test_an_argument_hint_is_read_as_text_and_hides_no_other_fault():
+    hinted = skill(with_fields("argument-hint: [file] [format]"), folder="other")
+    assert hinted.frontmatter["argument-hint"] == "[file] [format]"
+    assert [(finding.code, finding.line) for finding in hinted.findings] == [("name_mismatch", 2), ("portability", 4)]
+
+
+@pytest.mark.parametrize(
+    ("content", "sentence"),
+    [
+        (with_fields("model: small"), "validator refuses this; Claude Code does not."),
+        (with_fields("license: see: the file"), "validator refuses this; Claude Code loads the skill, but"),
+        (with_fields("metadata: text"), "Neither the Agent Skills validator nor Claude Code refuses"),
+        (skill_md(body="Order a café crème.").encode("cp1252"), "read as Windows-1252"),
+    ],
+)
+def test_a_finding_says_who_would_refuse_the_file(content, sentence):
+    [finding] = skill(content).findings
+    assert sentence in finding.message
+
+
+def test_the_faults_of_the_corpus(cli, corpus):
+    skills = cli("inspect", corpus / "faults/frontmatter", "--json").json["skills"]
+    assert {entry["name"]: [finding["code"] for finding in entry["findings"]] for entry in skills} == {
+        "angle": ["description_angle_brackets"],
+        "café": [],
+        "cut-at-hash": ["description_cut"],
+        "mark": ["byte_order_mark"],
+        "twice": ["repeated_key"],
+    }
 
 
 def test_a_file_name_in_another_case():

@@ -127,6 +127,7 @@ class Reading:
 
     @cached_property
     def frontmatter_faults(self) -> list[Place]:
-        # A name that differs from its folder's is left out: the same files must score the same in any folder.
-        findings = (f for f in self.skill.findings if f.level != "note" and f.code != "name_mismatch")
+        # The same text must score the same in any folder, and from any editor that saves UTF-8.
+        harmless = ("name_mismatch", "byte_order_mark")
+        findings = (f for f in self.skill.findings if f.level != "note" and f.code not in harmless)
         return [Place(self.main.path, finding.line or 1, finding.message) for finding in findings]
