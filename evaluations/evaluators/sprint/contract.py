@@ -7,7 +7,8 @@ from evaluations.errors import Refusal
 from evaluations.evaluators.sprint.conditions import Condition, conditions_in
 from evaluations.evaluators.sprint.outline import Fields, is_label, split_list
 from evaluations.files import File
-from evaluations.readers.text import decode, normal, without_colour
+from evaluations.readers.clutter import without_comments
+from evaluations.readers.text import Decoded, normal, without_colour
 
 _LONGEST = 200_000
 _HEADING = re.compile(r"^[^\w\n]{0,12}sprint[ _-]contract\b([^\n]*)", re.I | re.M)
@@ -36,10 +37,14 @@ class Contract:
     store_queries: tuple[str, ...] = ()
     text: str = ""
     left_out: tuple[str, ...] = ()  # Listed as needed for the story, but not among its criteria.
+    encoding_note: str = ""
 
 
 def read_contract(file: File) -> Contract:
-    text = normal(without_colour(decode(file.read())))
+    decoded = Decoded(file.read())
+    if decoded.unreadable:
+        raise decoded.unreadable
+    text = normal(without_colour(decoded.text))
     if len(text) > _LONGEST:
         raise Refusal(f"This is too long for a sprint contract, at over {_LONGEST:,} characters. Split the story.")
     content = _content(text)
@@ -67,11 +72,13 @@ def read_contract(file: File) -> Contract:
         store_queries=tuple(item.replace("`", "") for item in fields.items("store")),
         text=text,
         left_out=fields.left_out(),
+        encoding_note=decoded.note,
     )
 
 
 def _content(text: str) -> str:
-    return text
+    """Gives the text without HTML comments, or the dot that a terminal puts before an agent's first line."""
+    return re.sub(r"(?m)^[●⏺][\ufe0e\ufe0f]?(?= .*\n+  )", " ", without_comments(text))
 
 
 def _story_and_title(content: str, headings: list[str], fields: Fields) -> tuple[str, str]:

@@ -23,6 +23,8 @@ _LABEL = re.compile(r"(?:\*\*)?(?:AC[ -]?\d+|[^\"“'`:→]{1,60})(?:\*\*:|:\*\*
 
 async def run(scene: Scene, browser: Browser) -> None:
     ledger, options = scene.ledger, scene.options
+    if scene.contract.encoding_note:
+        ledger.note(f"On the contract: {scene.contract.encoding_note}")
     for item in scene.contract.left_out:
         ledger.note(f"Not tried, since it is not among the acceptance criteria: {item.rstrip('.')}.")
     for role in scene.contract.roles or [name for name in options.storage_states if name] or [""]:

@@ -236,3 +236,26 @@ def test_steps_listed_under_a_criterion_belong_to_it(steps):
 
 def test_a_list_under_steps_holds_further_criteria():
     assert contract(f"{ADD[0]}\n    - {ADD[1]}").criteria == ADD
+
+
+def test_steps_on_the_line_of_the_edge_cases_are_no_criterion():
+    parsed = contract(*ADD, more='- Edge cases covered: submit → see "Required"')
+    assert (parsed.criteria, parsed.edge_cases) == (ADD, ('submit → see "Required"',))
+
+
+def test_comments_are_not_content_unless_quoted():
+    typed = 'Fill "Title" with "<!-- x -->" → see "x"'
+    text = "<!-- SPRINT CONTRACT for US001: -->\n" + PLAIN.replace(ADD[1], f"{typed} <!-- flaky -->")
+    parsed = read(text.replace("- Edge", '<!--\n  - [ ] see "Old"\n- Server: http://localhost:1\n-->\n- Edge'))
+    assert (parsed.story, parsed.criteria, parsed.server) == ("US014", (ADD[0], typed), "http://localhost:3000")
+
+
+@pytest.mark.parametrize("dot", ["●", "⏺"])
+@pytest.mark.parametrize("text", [PLAIN, MARKDOWN, f"Sprint 7: Notes\n\nSuccess criteria\n- {ADD[0]}\n- {ADD[1]}\n"])
+def test_a_contract_copied_from_a_terminal(text, dot):
+    copied = read(f"{dot} " + text.replace("\n", "\n  "))
+    assert (copied.story, copied.criteria, copied.server) == (read(text).story, ADD, read(text).server)
+
+
+def test_a_contract_that_is_not_unicode_names_the_encoding_assumed():
+    assert "Windows-1252" in read(PLAIN.replace("→", "->").replace("milk", "café"), "cp1252").encoding_note
