@@ -179,11 +179,13 @@ def _named(value: Any) -> set[str]:
 
 def _untested(data: dict[str, Any]) -> set[str]:
     """Gives the criteria that the verdict says were not tested: in a list of them, or as in "visual (skipped)"."""
-    untested: set[str] = set()
-    for key in _UNTESTED_KEYS:
-        untested |= _named(data.get(key))
+    names = ",".join(text[:500] for key in _UNTESTED_KEYS for text in texts(data.get(key))).split(",")
     for entry in texts(data.get("criteria_passed")):
-        untested |= _named([name for name in entry[:500].split(",") if _UNTESTED_REMARK.search(name)])
+        names += filter(_UNTESTED_REMARK.search, entry[:500].split(","))
+    untested = set()
+    for name in names:
+        criterion = criterion_named(name, SPRINT.criteria)
+        untested.add(criterion.key if criterion else extra_key(name))
     return untested
 
 
@@ -213,8 +215,8 @@ def _extra_scores(data: dict[str, Any], failures: list[dict[str, str]]) -> dict[
     failed = _named(data.get("criteria_failed"))
     # A failure may instead quote a line of the contract, such as "AC3" or a whole sentence.
     failed |= {extra_key(name) for f in failures if _SHORT_NAME.fullmatch(name := f.get("criterion", ""))}
-    scores = {}
+    scores, untested = {}, _untested(data)
     for key in sorted((failed | _named(data.get("criteria_passed"))) - {"", *(c.key for c in SPRINT.criteria)}):
         evidence = " ".join(f["description"] for f in failures if extra_key(f.get("criterion", "")) == key)
-        scores[key] = Score(0.0 if key in failed else 10.0, evidence)
+        scores[key] = Score(0.0 if key in failed else None if key in untested else 10.0, evidence)
     return scores

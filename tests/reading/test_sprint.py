@@ -102,6 +102,15 @@ def test_a_criterion_said_to_be_untested_is_unscored(fields):
     assert (values(report), grade(report).partial) == ([10, 0, None, 10], True)
 
 
+def test_an_extra_criterion_or_a_sentence_may_be_untested():
+    fields = {
+        "criteria_passed": ["functional", "speed (skipped)"],
+        "criteria_skipped": ["All that needs a mail to be sent out"],
+    }
+    report = read(sprint_verdict(**fields))
+    assert (report.value("functional"), report.scores["speed"].value) == (10, None)
+
+
 def test_a_sentence_in_place_of_a_criterion_is_refused():
     verdict = sprint_verdict("REJECTED", criteria_failed=["The list shows each of the saved notes"])
     assert "not a criterion" in refusal(verdict).cause
