@@ -66,16 +66,18 @@ def _agreement(project: Project) -> "list[tuple[Rubric, Pair]]":
 
     found = []
     runs = project.runs.filter(excluded=False, snapshot__isnull=False).order_by("occurred_at", "pk")
-    judges = Counter(rubric for rubric, _ in series_sizes(project, project.runs.all()))
-    for rubric in (rubric for rubric in RUBRICS.values() if judges[rubric.key] > 1):
+    series = series_sizes(project, project.runs.all())
+    judges = Counter(rubric for rubric, _ in series)
+    for rubric in (rubric for rubric in RUBRICS.values() if judges[rubric.key] > 1 or (rubric.key, "manual") in series):
         # A session is one thing however it grew. Each version of anything else is another text.
         graded = "artifact" if rubric.grades == "session" else "snapshot"
-        rows = runs.filter(rubric=rubric.key).values(
-            graded, "judge", "id", "name", "overall", "band", "partial", "scores"
-        )
-        flat = (
-            {**r, **r["scores"], "graded": r[graded], "overall": None if r["partial"] else r["overall"]} for r in rows
-        )
+        graded_here = runs.filter(rubric=rubric.key)
+        people = {run.pk: run.judged_by for run in graded_here.filter(judge="manual").select_related("revision")}
+        flat = []
+        for row in graded_here.values(graded, "judge", "id", "name", "overall", "band", "partial", "scores"):
+            row["judge"] = people.get(row["id"], row["judge"])
+            row["overall"] = None if row["partial"] else row["overall"]
+            flat.append({**row, **row["scores"], "graded": row[graded]})
         found += [(rubric, pair) for pair in pairs(flat, rubric)]
     return found
 

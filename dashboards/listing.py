@@ -1,12 +1,12 @@
 """What the lists of runs, artifacts, uploads and people hold, and in what order. Pages and the API share it."""
 
 from django.db.models import BooleanField, Count, ExpressionWrapper, F, OuterRef, Q, QuerySet, Subquery
-from django.db.models.functions import Lower
+from django.db.models.functions import Coalesce, Lower
 
 from dashboards.models import Person, Topic
 from dashboards.work import owners
 from evaluations.evaluators import EXAMINED_KINDS
-from evaluations.models import Artifact, Original, Project, ReceiptLine, Run, Upload
+from evaluations.models import Artifact, Original, Project, ReceiptLine, Run, TimeSource, Upload
 from evaluations.report import REPORTED
 
 STORED = (ReceiptLine.Outcome.CREATED, ReceiptLine.Outcome.UPDATED, ReceiptLine.Outcome.UNCHANGED)
@@ -43,7 +43,10 @@ def _searched(project: Project, kind: str, words: str) -> QuerySet[Artifact]:
 
 
 def sessions(project: Project, words: str, *, unreported: bool) -> QuerySet[Artifact]:
-    found = _searched(project, "session", words).order_by("-snapshot__occurred_at", "-pk")
+    """Latest first, each with its `time`, which an editor may have corrected."""
+    edited = Run.objects.filter(artifact=OuterRef("pk"), time_source=TimeSource.EDITED).values("occurred_at")[:1]
+    timed = _searched(project, "session", words).annotate(time=Coalesce(Subquery(edited), "snapshot__occurred_at"))
+    found = timed.order_by("-time", "-pk")
     return found.exclude(runs__judge=REPORTED) if unreported else found
 
 

@@ -66,6 +66,7 @@ in_project = [
     path("uploads/", uploads.upload, name="upload"),
     path("uploads/<int:pk>/", uploads.receipt, name="receipt"),
     path("uploads/<int:pk>/undo/", uploads.undo, name="upload-undo"),
+    path("questions/<int:pk>/answer/", uploads.answer, name="question-answer"),
     path("settings/", projects.settings, name="settings"),
     path("settings/members/", team.members, name="members"),
     path("settings/tokens/", team.tokens, name="tokens"),

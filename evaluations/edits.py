@@ -9,11 +9,12 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from evaluations import originals, signals
+from evaluations.errors import Refusal
 from evaluations.evaluators import EXAMINED_KINDS
-from evaluations.ingest import staging
+from evaluations.ingest import corrections, handing_over, joining, staging
 from evaluations.ingest.derive import refresh
 from evaluations.ingest.links import link, refresh_chains
-from evaluations.models import Artifact, Label, Project, Revision, Run, Snapshot, TimeSource, Upload
+from evaluations.models import Artifact, Label, Project, ReceiptLine, Revision, Run, Snapshot, TimeSource, Upload
 
 _CHUNK = 500
 
@@ -36,23 +37,52 @@ def _chunks(runs: QuerySet[Run]) -> Iterator[list[int]]:
 def relabel(project: Project, runs: QuerySet[Run], labels: dict[str, str]) -> None:
     """Set these labels and leave the others. An empty value removes one."""
     with changing(project):
-        for ids in _chunks(runs):
+        for ids in _chunks(runs) if labels else ():
+            Run.objects.filter(pk__in=ids).update(edited_at=timezone.now())
             Label.objects.filter(run_id__in=ids, key__in=labels).delete()
             Label.objects.bulk_create(Label(run_id=pk, key=k, value=v) for pk in ids for k, v in labels.items() if v)
 
 
 def set_excluded(project: Project, runs: QuerySet[Run], excluded: bool) -> None:
     with changing(project):
-        runs.update(excluded=excluded)
+        runs.update(excluded=excluded, edited_at=timezone.now())
 
 
 def set_time(run: Run, at: datetime | None) -> None:
-    """None goes back to the time that the files give."""
+    """None goes back to the time that the files give. A session has one time, so all of its runs move."""
     with changing(run.project):
         run.refresh_from_db()
-        run.occurred_at, run.time_source = at or run.occurred_at, TimeSource.EDITED if at else ""
-        refresh(run)
-        signals.runs_stored.send(Run, project=run.project, runs=[run])
+        runs = [run]
+        if run.artifact and run.artifact.kind == "session":
+            runs += run.artifact.runs.exclude(pk=run.pk)
+        for each in runs:
+            each.occurred_at, each.time_source = at or each.occurred_at, TimeSource.EDITED if at else ""
+            each.edited_at = timezone.now()
+            refresh(each)
+        signals.runs_stored.send(Run, project=run.project, runs=runs)
+
+
+def rename(run: Run, *, name: str | None = None, subject: str | None = None) -> None:
+    """Set the name or the subject that is given. An empty one goes back to what the files give."""
+    with changing(run.project):
+        run.refresh_from_db()
+        run.edited_name = run.edited_name if name is None else name.strip()
+        run.edited_subject = run.edited_subject if subject is None else subject.strip()
+        run.edited_at = timezone.now()
+        signals.runs_stored.send(Run, project=run.project, runs=refresh_chains([run]))
+
+
+def answer(question: ReceiptLine, *, same: bool) -> None:
+    """Join or part the two things that a receipt asks about. Where they already are so, nothing changes."""
+    project = question.upload.project
+    with changing(project):
+        line = ReceiptLine.objects.select_related("snapshot__artifact", "other__artifact").get(pk=question.pk)
+        if line.snapshot is None or line.other is None:
+            raise Refusal("One of the two has been deleted, so there is nothing left to decide.")
+        if same != line.is_joined:
+            runs = joining.join(line.snapshot.artifact, line.other.artifact) if same else joining.part(line.snapshot)
+            link(project)
+            signals.runs_stored.send(Run, project=project, runs=runs)
 
 
 def _discard_later(project: Project, owners: Q) -> None:
@@ -90,22 +120,23 @@ def delete_artifact(artifact: Artifact) -> None:
 
 
 def undo(upload: Upload) -> None:
-    """Remove what the upload added, and put back what it replaced."""
+    """Remove what the upload added, and put back what it replaced. What a later upload also sent stays."""
     project = upload.project
     with changing(project):
         _discard_later(project, Q(revision__upload=upload) | Q(snapshot__upload=upload))
+        heirs = handing_over.heirs_of(upload)
+        inherited = {line.revision.run_id for line in heirs.values() if line.revision}
         others = Revision.objects.filter(run=OuterRef("pk")).exclude(upload=upload)
         for ids in _chunks(project.runs.filter(~Exists(others), revisions__upload=upload).distinct()):
-            _delete(ids)
-        # A later revision may rest on a snapshot that this upload brought.
-        for revision in Revision.objects.filter(snapshot__upload=upload).exclude(upload=upload).order_by("pk"):
-            upload.snapshots.filter(revisions=revision).update(upload=revision.upload_id)
+            _delete([pk for pk in ids if pk not in inherited])
         touched = set(project.runs.filter(Q(revisions__upload=upload) | Q(snapshot__upload=upload)))
-        _restore_labels(upload)
+        touched |= set(corrections.take_back(upload))
+        _undo_revisions(upload, list(heirs.values()))
+        handing_over.pass_snapshots(upload)
         artifacts = list(project.artifacts.filter(snapshots__upload=upload).distinct())
-        upload.revisions.all().delete()
         upload.snapshots.all().delete()
         _fall_back(artifacts)
+        handing_over.settle_gone(upload)
         for run in touched:
             run.refresh_from_db()
             refresh(run)
@@ -113,6 +144,20 @@ def undo(upload: Upload) -> None:
         signals.runs_stored.send(Upload, project=project, runs=list(touched))
         upload.undone_at = timezone.now()
         upload.save(update_fields=["undone_at"])
+
+
+def _undo_revisions(upload: Upload, heirs: list[ReceiptLine]) -> None:
+    added = Label.objects.filter(added_by=upload)
+    labelled = {*added.values_list("run", flat=True), *upload.revisions.values_list("run", flat=True)}
+    keys = handing_over.label_keys(labelled) if upload.labels else set()
+    passed = [handing_over.pass_labels(upload, line) for line in heirs]
+    _restore_labels(upload)
+    added.delete()
+    for line, replaced_labels in zip(heirs, passed, strict=True):
+        handing_over.pass_revision(line, replaced_labels)
+    upload.revisions.all().delete()
+    if keys:
+        handing_over.add_labels_again(upload, keys - handing_over.label_keys(labelled))
 
 
 def _restore_labels(upload: Upload) -> None:

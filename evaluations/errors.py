@@ -36,6 +36,10 @@ class Problem:
     message: str
 
 
+class Unread(Problem):
+    """A file that was passed over unread, though it may be a report."""
+
+
 def quote(value: object, width: int = 60) -> str:
     """A value from a file, short enough to stand in a message."""
     text = " ".join(str(value)[:1000].split())

@@ -15,7 +15,7 @@ from evaluations.evidence import Examined
 from evaluations.files import File, Folder
 from evaluations.ingest import earlier, judged, staging
 from evaluations.ingest.archives import Unpacker
-from evaluations.ingest.artifacts import examined_item
+from evaluations.ingest.artifacts import LOOSE_FILES, examined_item
 from evaluations.ingest.found import Item
 from evaluations.ingest.packages import unwrapped
 from evaluations.ingest.pipeline import ingest
@@ -89,7 +89,7 @@ def interpreter(judge: str) -> Callable[[str, str], list[str] | None] | None:
 
 def _analysis(root: Folder, upload: Upload) -> Examined:
     folder = unwrapped(root)
-    folder.name = folder.name or upload.subject or "analysis"
+    folder.name = folder.name or upload.subject or LOOSE_FILES
     return result.examine(folder)
 
 

@@ -105,6 +105,8 @@ def _stated(report: Report, measured: dict[str, Any]) -> dict[str, Any]:
 def _exported(run: Run, keys: dict[int, str]) -> dict[str, Any]:
     assert run.revision is not None
     row = {FORMAT_FIELD: FORMAT, **run_json(run), "stated": _stated(*unpacked(run.report, run.measured))}
+    if run.edited_at:
+        row["edited_at"] = run.edited_at.isoformat()
     row["identity"] = {
         "key": keys.get(run.pk, run.revision.digest),  # It may have been deleted since it was loaded.
         "digest": run.revision.digest,

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import os
+import re
 import stat
 import unicodedata
 from collections.abc import Callable, Iterator
@@ -12,10 +13,13 @@ from pathlib import Path
 from typing import IO
 
 from evaluations import limits
-from evaluations.errors import Problem, Refusal, quote
+from evaluations.errors import Problem, Refusal, Unread, quote
 from evaluations.readers.text import storable
 
 IGNORED_FOLDERS = (".git", ".hg", ".svn", "__MACOSX", "__pycache__")
+# A file with one of these names is meant to be a report, so failing to read it is a problem.
+REPORT_NAMES = ("reflection.json", "eval-report.md")
+REPO_NOTE = "evalsite.json"  # `push` sends it in place of all that is in `.git`.
 IGNORED_FILES = (".DS_Store", "Thumbs.db", "desktop.ini")
 VENDORED_FOLDERS = ("node_modules", "site-packages")
 ARCHIVE_SUFFIXES = (".zip", ".skill", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
@@ -92,6 +96,7 @@ class Folder:
     def __init__(self, name: str = "") -> None:
         self.name = name
         self.is_repo_root = False
+        self.repo_note: File | None = None  # What `push` says of the repo whose root this is.
         self.is_archive = False
         self.problems: list[Problem] = []  # Paths are relative to this folder.
         self.skipped: list[Problem] = []
@@ -123,6 +128,8 @@ class Folder:
         folder, made = self, 0
         for name in parents:
             folder.is_repo_root |= name == ".git"
+            if (name, file.name) == (".git", REPO_NOTE):
+                folder.repo_note = file
             if name in IGNORED_FOLDERS:
                 return made
             if name not in folder._folders:
@@ -130,6 +137,8 @@ class Folder:
                 made += 1
             folder = folder._folders[name]
         folder.is_repo_root |= file.name == ".git"
+        if file.name == ".git" and not file.size:  # An older `push` marks a root with an empty note.
+            folder.repo_note = file
         if not is_ignored(file.name):
             name = free_name(file.name, folder._files.__contains__)
             folder._files[name] = file if name == file.name else File(name, file.size, file.modified, file.opener)
@@ -191,7 +200,8 @@ class DiskFolder(Folder):
         if name in IGNORED_FOLDERS or is_ignored(name):
             return
         if entry.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(self._top):
-            self.skipped.append(Problem(name, "A link that leads outside what was given is not followed."))
+            notice = Unread if name.lower() in REPORT_NAMES else Problem
+            self.skipped.append(notice(name, "A link that leads outside what was given is not followed."))
         elif entry.is_dir(follow_symlinks=False):
             self._folders[name] = DiskFolder(path, self._top)
         elif path.is_file():
@@ -205,6 +215,12 @@ def why_no_folder(path: Path) -> str | None:
         return "There is no such file or folder. Check the path."
     except OSError as error:
         return f"It cannot be read: {error.strerror}. Check the path and its permissions."
+
+
+def natural(name: str) -> list[str | tuple[int, str]]:
+    """Return a sort key in which numbers are numbers, so that iteration-9 comes before iteration-10."""
+    parts = re.split("([0-9]+)", name.replace("/", "\0"))
+    return [(len(part.lstrip("0")), part.lstrip("0")) if index % 2 else part for index, part in enumerate(parts)]
 
 
 def clean_name(name: str) -> str:

@@ -62,7 +62,8 @@ def _upload(snapshot: Snapshot, judge: str, user_id: int | None, job: Job | None
     title = f"{snapshot.name[:100]}, judged by {judge}"[:200]
     brought = snapshot.upload  # Its subject and labels describe the artifact, whoever judges it.
     commit = {"commit": snapshot.details["commit"][:7]} if "commit" in snapshot.details else {}
-    described = {"subject": brought.subject, "labels": brought.labels | commit}
+    labels = brought.labels | commit
+    described = {"subject": brought.subject, "labels": labels, "automatic_labels": list(labels), "is_build": False}
     return Upload.objects.create(project=brought.project, user_id=user_id, title=title, job=job, **described)
 
 
@@ -77,7 +78,7 @@ def _store(upload: Upload, snapshot: Snapshot, report: Report, **hooks: Any) -> 
 def save_manual(snapshot: Snapshot, report: Report, user_id: int | None) -> Run:
     upload = _upload(snapshot, "hand", user_id)
     _store(upload, snapshot, report)
-    line = upload.lines.select_related("run").get()
+    line = upload.lines.select_related("run").earliest("pk")
     if line.run is None:
         raise Refusal(line.message)
     return line.run

@@ -7,3 +7,5 @@ runs_stored = Signal()
 # Sent inside the transaction that ends an upload, an edit or a deletion, with `project`.
 # `only_added`, if given and true, says that no stored report was replaced or deleted.
 project_changed = Signal()
+# Sent inside the transaction, with a stored `run` and the subject that it had `before`.
+subject_changed = Signal()

@@ -31,7 +31,7 @@
     const kept = entries.filter(({ path }) => {
       const parts = path.split("/");
       const at = parts.slice(0, -1).findIndex((part) => rules.ignoredFolders.includes(part));
-      if (parts[at] === ".git") markers.set(parts.slice(0, at + 1).join("/"), new File([], ".git"));
+      if (parts[at] === ".git") markers.set(`${parts.slice(0, at + 1).join("/")}/HEAD`, new File([], "HEAD"));
       return at < 0;
     });
     return [...kept, ...[...markers].map(([path, file]) => ({ path, file }))];

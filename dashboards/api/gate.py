@@ -10,6 +10,7 @@ from dashboards.api.inputs import Id
 from dashboards.gate.decision import GateCheck, GatedRun
 from dashboards.gate.rules import CHECKS
 from dashboards.gate.running import run_gate, understood
+from dashboards.gate.unchecked import LeftOut
 from evaluations.readers.text import storable
 
 router = Router(tags=["Gate"])
@@ -22,13 +23,14 @@ class GateQuery(BaseModel):
     label: list[str] = Field([], max_length=20, description="KEY=VALUE, on a run or on an upload that held it.")
     upload: Id | None = Field(None, description="Without this, a label or `all_uploads`, the latest upload counts.")
     all_uploads: bool = False
-    every_run: bool = Field(False, description="Not only the latest of each subject.")
+    every_run: bool = Field(False, description="Not only the latest of each artifact.")
     min_score: float | None = Field(None, ge=0, le=10)
     min_band: list[str] = Field([], max_length=20, description="One for each rubric.")
     fail_on: list[str] = Field([], max_length=20, description=f"Any of {', '.join(CHECKS)}.")
     audit_code: list[str] = Field([], max_length=20, description="Fail on these audit findings alone.")
     allow_empty: bool = False
     allow_incomplete: bool = False
+    allow_unread: bool = Field(False, description="Do not fail for a file that could not be read.")
 
 
 class Gate(BaseModel):
@@ -37,6 +39,7 @@ class Gate(BaseModel):
     upload: int | None
     runs: list[GatedRun]
     checks: list[GateCheck]
+    left_out: list[LeftOut]
 
 
 @router.get("/projects/{slug}/gate", response=Gate)

@@ -10,7 +10,7 @@ from pydantic import Field
 from dashboards import listing
 from dashboards.api.auth import project_for
 from dashboards.api.choosing import Filters, StrictFilters
-from dashboards.api.inputs import Body, Id, Page, one_of, time_of
+from dashboards.api.inputs import Body, Id, Page, Words, one_of, time_of
 from dashboards.api.lists import Listed, listed
 from dashboards.api.outputs import GONE, Out, Time, also
 from dashboards.api.shapes import Original, Run, RunDetail, run_detail, run_page
@@ -40,6 +40,8 @@ class Marks(Body):
 
 
 class RunChange(Marks):
+    name: Words | None = Field(None, max_length=500, description="Null or empty goes back to the files' own.")
+    subject: Words | None = Field(None, max_length=500, description="Null or empty goes back to the files' own.")
     occurred_at: str | None = Field(None, max_length=100, description="Null goes back to the time that the files give.")
 
 
@@ -107,6 +109,8 @@ def change_run(request: HttpRequest, slug: str, id: int, body: RunChange) -> Any
         body.put_on(run.project, run.project.runs.filter(pk=id))
         if "occurred_at" in body.model_fields_set:
             edits.set_time(run, time_of(body.occurred_at))
+        if names := {key: getattr(body, key) or "" for key in ("name", "subject") if key in body.model_fields_set}:
+            edits.rename(run, **names)
     return get_run(request, slug, id)
 
 

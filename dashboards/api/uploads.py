@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from dashboards import listing
 from dashboards.api.auth import caller_of, project_for
 from dashboards.api.errors import ApiError
-from dashboards.api.inputs import Page, Stamp
+from dashboards.api.inputs import Body, Page, Stamp
 from dashboards.api.lists import Listed, listed
 from dashboards.api.outputs import Out, Time
 from evaluations import access, edits
@@ -41,20 +41,30 @@ class Summary(Out):
 class Receipt(Summary):
     runs: list[int] = Field(description="The ids of all of those runs that still exist.")
     problems: list[Problem] = Field(description=f"The first {MOST_PROBLEMS:,}, after a failed job's own error.")
-    notes: list[Problem] = Field(description=f"The first {MOST_PROBLEMS:,} of what was assumed, or not applied.")
+    notes: list[Problem] = Field(description=f"The first {MOST_PROBLEMS:,} of what was assumed, not applied or asked.")
 
 
 class PastUpload(Summary):
     problem_count: int
 
 
+class Answer(Body):
+    same: bool = Field(description="True joins the two into one series, and false parts them.")
+
+
+class Sending(Stamp):
+    automatic: list[str] = Field([], max_length=100, description="The keys of labels that only new runs get.")
+
+
 class Line(Out):
+    id: int
     kind: str
     outcome: str
     path: str
     message: str
     run_id: int | None
     artifact_id: int | None
+    is_joined: bool | None = Field(description="For a question: whether the two are one series now.")
 
 
 def _summary(upload: Upload, counts: dict[str, Any]) -> dict[str, Any]:
@@ -72,14 +82,13 @@ def _summary(upload: Upload, counts: dict[str, Any]) -> dict[str, Any]:
 def receipt(upload: Upload) -> dict[str, Any]:
     """The status was read before the lines, so a finished upload's figures are final."""
     counts = upload.counts()["run"]
-    notices = upload.lines.order_by("pk").values("path", "message")
-    problems = list(notices.filter(outcome="problem")[:MOST_PROBLEMS])
+    problems = list(upload.lines.filter(outcome="problem").order_by("pk").values("path", "message")[:MOST_PROBLEMS])
     if upload.job and upload.status == Job.Status.FAILED:
         problems.insert(0, {"path": upload.title, "message": upload.job.error})
     return _summary(upload, counts) | {
         "runs": list(upload.lines.exclude(run=None).order_by("run").values_list("run", flat=True).distinct()),
         "problems": problems,
-        "notes": list(notices.filter(outcome="note")[:MOST_PROBLEMS]),
+        "notes": upload.notes(MOST_PROBLEMS),
     }
 
 
@@ -87,7 +96,7 @@ def receipt(upload: Upload) -> dict[str, Any]:
 def create_upload(
     request: HttpRequest,
     slug: str,
-    stamp: Form[Stamp],
+    stamp: Form[Sending],
     file: File[list[UploadedFile]] = [],  # noqa: B006  (django-ninja copies it)
     manifest: File[UploadedFile | None] = None,
     key: Key = "",
@@ -97,6 +106,7 @@ def create_upload(
     The answer comes once the files are safely stored. The same `Idempotency-Key` again gives the same upload.
     """
     upload = Upload(project=project_for(request, slug, Role.EDITOR), user=caller_of(request).user, **stamp.fields())
+    upload.automatic_labels = [label for label in upload.labels if label in stamp.automatic]
     upload.key = access.digest_of(key) if key else ""
     entries = list(staging.parse_manifest(manifest)) if manifest else None
     if not (file or entries):
@@ -125,12 +135,20 @@ def get_upload(request: HttpRequest, id: int) -> Any:
 @router.get("/uploads/{int:id}/lines", response=Listed[Line])
 def list_upload_lines(request: HttpRequest, id: int, page: Query[Page]) -> Any:
     """What became of each report, artifact and file."""
-    return listed(_upload(request, id).lines.order_by("pk"), page)
+    return listed(_upload(request, id).lines_in_order(), page)
+
+
+@router.post("/uploads/{int:id}/lines/{int:line}/answer", response=Line)
+def answer_question(request: HttpRequest, id: int, line: int, body: Answer) -> Any:
+    """Answers a line whose outcome is `question`. It may be answered again."""
+    lines = _upload(request, id, Role.EDITOR).lines_in_order()
+    edits.answer(get_object_or_404(lines, pk=line, outcome="question"), same=body.same)
+    return lines.get(pk=line)
 
 
 @router.post("/uploads/{int:id}/undo", response=Receipt)
 def undo_upload(request: HttpRequest, id: int) -> Any:
-    """Removes what it added, and puts back what it replaced."""
+    """Removes what it added, unless a later upload sent that too, and puts back what it replaced."""
     upload = _upload(request, id, Role.EDITOR)
     if upload.why_not_undo:
         raise ApiError(409, upload.why_not_undo)

@@ -9,6 +9,7 @@ from dashboards.forms.runs import LabelsField
 from evaluations import examining
 from evaluations.errors import Refusal
 from evaluations.files import File, clean_name
+from evaluations.ingest.artifacts import PASTED_TEXT
 from evaluations.models import Project, Upload
 from evaluations.rubrics.critic import TYPES
 
@@ -39,7 +40,7 @@ class EvaluateForm(forms.Form):
     def start(self, project: Project, user_id: int | None) -> Upload:
         data = self.cleaned_data
         labels = {key: value for key, value in data["labels"].items() if value}
-        upload = Upload(project=project, user_id=user_id, subject=data["subject"], labels=labels)
+        upload = Upload(project=project, user_id=user_id, subject=data["subject"], labels=labels, is_build=False)
         return self._start(upload, data["judge"] or "rules")
 
     def _start(self, upload: Upload, judge: str) -> Upload:
@@ -49,7 +50,7 @@ class EvaluateForm(forms.Form):
         sent, text = self.cleaned_data["file"], self.cleaned_data["text"]
         if bool(sent) == bool(text.strip()):
             raise Refusal("Choose a file or paste the text, not both." if sent else missing)
-        return File.of(clean_name(sent.name), sent.read()) if sent else File.of("Pasted text", text.encode())
+        return File.of(clean_name(sent.name), sent.read()) if sent else File.of(PASTED_TEXT, text.encode())
 
 
 class OutputForm(EvaluateForm):

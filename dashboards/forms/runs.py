@@ -75,6 +75,10 @@ class UploadForm(forms.Form):
 
 
 class RunForm(forms.Form):
+    name = forms.CharField(required=False, max_length=500, help_text="Leave it empty to use the name in the files.")
+    subject = forms.CharField(
+        required=False, max_length=500, help_text="Runs with one subject are one series. Empty uses the files' own."
+    )
     labels = LabelsField(required=False, widget=forms.Textarea({"rows": 4}), help_text="One KEY=VALUE on each line.")
     at = TimeField(required=False, label="Time", help_text="Leave it empty to use the time that the files give.")
     excluded = forms.BooleanField(required=False, label="Exclude from trends")

@@ -6,15 +6,15 @@ nothing is gated on what it held, although those runs keep the labels of an earl
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from django.db.models import Q, QuerySet
 
 from evaluations.errors import Refusal
 from evaluations.models import Job, Label, Project, ReceiptLine, Run, Upload
-from evaluations.report import REPORTED
 
 _SHORTEST_COMMIT = 7
+_MOST_PARTS = 500
 _BEING_READ = Q(job__status__in=(Job.Status.QUEUED, Job.Status.RUNNING))
 
 
@@ -28,12 +28,20 @@ class Choice:
     all_uploads: bool = False
     every_run: bool = False
 
+    @property
+    def filters(self) -> dict[str, str]:
+        asked = {"rubric": self.rubric, "judge": self.judge, "subject": self.subject}
+        return {key: value for key, value in asked.items() if value}  # As in the API, an empty one is none.
+
 
 @dataclass(frozen=True)
 class Scope:
     runs: QuerySet[Run]
     uploads: list[Upload]  # Empty where they are not what sets it.
     others: Sequence[Upload] = ()  # Until these are read to their end, nobody knows whether they have runs for it.
+    held: QuerySet[Run] = field(default_factory=Run.objects.none)  # The runs before filters and exclusions.
+    parts: Sequence[int] = ()  # The uploads of which every file must have been read.
+    evaluations: Sequence[Upload] = ()  # Later uploads that are no builds.
 
     @property
     def unfinished(self) -> list[int]:
@@ -41,27 +49,45 @@ class Scope:
 
 
 def scope_of(project: Project, choice: Choice) -> Scope:
-    asked = {"rubric": choice.rubric, "judge": choice.judge, "subject": choice.subject}
-    filters = {key: value for key, value in asked.items() if value}  # As in the API, an empty one is none.
-    runs = project.runs.filter(excluded=False, **filters).exclude(artifact__is_gone=True)
     uploads = project.uploads.filter(undone_at=None).select_related("job").order_by("-pk")
+    held = project.runs.all()
     if choice.upload is not None:
         uploads = uploads.filter(pk=choice.upload)
         if not uploads:
             advice = "Give the id on its receipt, or none for the latest."
             raise Refusal(f"The project has no upload {choice.upload}, or it was undone. {advice}")
-        runs = runs.filter(_brought_by(list(uploads)))
+        held = held.filter(_brought_by(list(uploads)))
     if choice.labels:
-        return _labelled(runs, uploads, choice.labels)
-    if choice.all_uploads:
-        return Scope(runs, [])
-    latest, newer = list(uploads[:1]), []
-    if filters and choice.upload is None:
-        lines = ReceiptLine.objects.filter(run__in=runs, upload__undone_at=None).order_by("-upload_id")
-        found = lines.values_list("upload", flat=True).first() or 0
-        newer = list(uploads.filter(Q(pk__in=[last.pk for last in latest]) | _BEING_READ, pk__gt=found))
+        scope = _labelled(held, uploads, choice.labels)
+    elif choice.all_uploads:
+        latest = list(uploads.filter(is_build=True)[:1])
+        scope = Scope(held, [], latest, parts=[upload.pk for upload in latest])
+    elif choice.upload is not None:
+        scope = Scope(held, list(uploads), parts=[choice.upload])
+    else:
+        scope = _latest_build(held, uploads, choice)
+    return replace(scope, runs=_filtered(scope.runs, choice), held=scope.runs)
+
+
+def _filtered(runs: QuerySet[Run], choice: Choice) -> QuerySet[Run]:
+    return runs.filter(excluded=False, **choice.filters).exclude(artifact__is_gone=True)
+
+
+def _latest_build(runs: QuerySet[Run], uploads: QuerySet[Upload], choice: Choice) -> Scope:
+    builds = uploads.filter(is_build=True)
+    latest, newer = list(builds[:1]), []
+    parts = [upload.pk for upload in latest]
+    if choice.filters:
+        lines = ReceiptLine.objects.filter(run__in=_filtered(runs, choice), upload__undone_at=None)
+        # Someone who asks for a judge or a subject that no build has means an evaluation.
+        lines = lines if choice.judge or choice.subject else lines.filter(upload__is_build=True)
+        found = lines.order_by("-upload__is_build", "-upload_id").values_list("upload", flat=True).first() or 0
+        newer = list(builds.filter(Q(pk__in=parts) | _BEING_READ, pk__gt=found))
         latest = list(uploads.filter(pk=found))
-    return Scope(runs.filter(_brought_by(latest)), latest, newer)
+        # A later build's unread file may be the very report that is asked for.
+        parts = [found, *builds.filter(pk__gt=found).values_list("pk", flat=True)[:_MOST_PARTS]]
+    evaluations = uploads.filter(is_build=False, pk__gt=latest[0].pk if latest else 0)[:_MOST_PARTS]
+    return Scope(runs.filter(_brought_by(latest)), latest, newer, parts=parts, evaluations=list(evaluations))
 
 
 def _brought_by(uploads: list[Upload]) -> Q:
@@ -80,9 +106,10 @@ def _labelled(runs: QuerySet[Run], uploads: QuerySet[Upload], labels: dict[str, 
         runs = runs.filter(Q(pk__in=carrying) | Q(pk__in=brought))
         whole &= set(fitting)
     # An earlier try that failed is made good by the latest, but one that is still being read may be another part.
-    last = max(whole, default=0)
+    builds = set(uploads.filter(is_build=True).values_list("pk", flat=True))
+    last = max(whole & builds or whole, default=0)
     earlier = [upload for upload in uploads.filter(_BEING_READ, pk__lt=last) if upload.pk in whole]
-    return Scope(runs, list(uploads.filter(pk=last)), earlier)
+    return Scope(runs, list(uploads.filter(pk=last)), earlier, parts=sorted(whole)[-_MOST_PARTS:])
 
 
 def _same(key: str, one: str, other: str) -> bool:
@@ -91,22 +118,3 @@ def _same(key: str, one: str, other: str) -> bool:
     if key == "commit" and len(short) >= _SHORTEST_COMMIT and re.fullmatch("[0-9a-f]+", long):
         return long.startswith(short)
     return one == other
-
-
-def gated(scope: Scope, choice: Choice) -> list[Run]:
-    """The latest of each subject for each judge, oldest first."""
-    runs = list(scope.runs.defer("scores", "weights", "numbers").order_by("occurred_at", "pk"))
-    if choice.judge is None:  # As in `trend`, a report's own grading comes before Evalsite's.
-        reported = {_graded(run) for run in runs if run.judge == REPORTED}
-        runs = [run for run in runs if run.judge == REPORTED or _graded(run) not in reported]
-    if choice.every_run:
-        return runs
-    followed = {run.previous_id for run in runs}
-    latest = {(run.rubric, run.judge, run.subject): run.pk for run in runs if run.pk not in followed}
-    return [run for run in runs if latest.get((run.rubric, run.judge, run.subject)) == run.pk]
-
-
-def _graded(run: Run) -> object:
-    if run.rules.grades == "session":
-        return run.artifact_id or run.name
-    return run.snapshot_id or (run.rubric, run.subject)

@@ -1,11 +1,11 @@
 """The gate's decision, from plain values."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from dashboards.gate.rules import Rules
-from evaluations.errors import Refusal
+from evaluations.errors import Problem, Refusal
 from evaluations.failing import is_failing
 from evaluations.rubrics import INCOMPLETE, RUBRICS
 
@@ -40,6 +40,9 @@ class Facts:
     drops: Sequence[Drop] = ()
     regressions: Sequence[tuple[int, str]] = ()  # Each bug's id and title.
     unfinished: Sequence[int] = ()  # Uploads that were not read to their end.
+    unread: Sequence[Problem] = ()
+    ungraded: Sequence[str] = ()  # The paths of sessions and skills that have no run.
+    as_sent: Sequence[GatedRun] = ()  # Runs of which the upload held an earlier revision, graded by that.
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,7 @@ class GateCheck:
 def decide(rules: Rules, facts: Facts) -> list[GateCheck]:
     """The gate passes if none of these failed."""
     checks = [_unfinished(pk) for pk in facts.unfinished]
+    checks += [_unread(file, allowed=rules.allow_unread) for file in facts.unread]
     if not facts.runs:
         return [*checks, _empty(allowed=rules.allow_empty)]
     rubrics = sorted({run.rubric for run in facts.runs})
@@ -61,6 +65,10 @@ def decide(rules: Rules, facts: Facts) -> list[GateCheck]:
         asked = " or ".join(sorted(set(rules.min_bands.values())))
         raise Refusal(f"The chosen runs follow {' and '.join(rubrics)}, where {asked} is no band. Choose a rubric.")
     checks += [check for run in facts.runs for check in _of_run(rules, run)]
+    for run in facts.as_sent:
+        failed = [check for check in _of_run(rules, run) if check.outcome == "failed"]
+        checks += [replace(c, message=f"The upload held an earlier revision. {c.message}") for c in failed]
+    checks += [_ungraded(path, allowed=rules.allow_incomplete) for path in facts.ungraded]
     if "shift" in rules.fail_on:
         checks += map(_drop, facts.drops) if facts.drops else [GateCheck("shift", "passed", "No new downward shift.")]
     if "regression" in rules.fail_on:
@@ -74,6 +82,18 @@ def decide(rules: Rules, facts: Facts) -> list[GateCheck]:
 def _unfinished(upload: int) -> GateCheck:
     advice = "Wait for it, or if its receipt says that it failed, send it again."
     return GateCheck("upload", "failed", f"Upload {upload} has not been read to its end. {advice}")
+
+
+def _unread(file: Problem, *, allowed: bool) -> GateCheck:
+    message = "A file was not read." if allowed else "A file was not read. Mend it, or give --allow-unread."
+    # A long path keeps its end, which names the file.
+    path = file.path if len(file.path) <= 120 else f"…{file.path[-119:]}"
+    return GateCheck("unread", "skipped" if allowed else "failed", message, quote=f"{path}: {file.message}")
+
+
+def _ungraded(path: str, *, allowed: bool) -> GateCheck:
+    message = "A session or a skill has no run, so nothing checked it."
+    return GateCheck("complete", "skipped" if allowed else "failed", message, quote=path)
 
 
 def _empty(*, allowed: bool) -> GateCheck:

@@ -20,6 +20,7 @@ class Rules:
     audit_codes: tuple[str, ...]  # Empty for any.
     allow_empty: bool = False
     allow_incomplete: bool = False
+    allow_unread: bool = False
 
     @classmethod
     def asked(
@@ -32,6 +33,7 @@ class Rules:
         audit_code: Iterable[str] = (),
         allow_empty: bool = False,
         allow_incomplete: bool = False,
+        allow_unread: bool = False,
     ) -> Self:
         """From what a person typed. Each list's entries may hold several, between commas."""
         if min_score is not None and not 0 <= min_score <= 10:
@@ -41,7 +43,7 @@ class Rules:
         checks = _among([*fail_on, *(["audit"] if codes else [])], CHECKS, "something to fail on")
         if min_score is None and not bands and not checks:
             checks = USUAL_CHECKS
-        return cls(min_score, bands, checks, codes, allow_empty, allow_incomplete)
+        return cls(min_score, bands, checks, codes, allow_empty, allow_incomplete, allow_unread)
 
 
 def _split(texts: Iterable[str]) -> list[str]:

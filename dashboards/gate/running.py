@@ -10,18 +10,20 @@ from django.urls import reverse
 
 from dashboards.filters import Series
 from dashboards.frames import run_frame
-from dashboards.gate.choosing import Choice, Scope, gated, scope_of
+from dashboards.gate import candidates, unchecked
+from dashboards.gate.choosing import Choice, Scope, scope_of
 from dashboards.gate.decision import Drop, Facts, GatedRun, decide
+from dashboards.gate.latest import reasons_to_leave_out
 from dashboards.gate.rules import Rules
 from dashboards.models import Occurrence
 from dashboards.shifts import standing_shifts
 from evaluations.errors import Refusal, quote
 from evaluations.labels import parse_labels
-from evaluations.models import Project, Run
+from evaluations.models import Project, ReceiptLine, Run
 from evaluations.rubrics import RUBRICS
 
 CHOOSING = ("rubric", "judge", "subject", "label", "upload", "all_uploads", "every_run")
-DEMANDING = ("min_score", "min_band", "fail_on", "audit_code", "allow_empty", "allow_incomplete")
+DEMANDING = ("min_score", "min_band", "fail_on", "audit_code", "allow_empty", "allow_incomplete", "allow_unread")
 
 
 def understood(asked: dict[str, Any]) -> tuple[Choice, Rules]:
@@ -34,14 +36,33 @@ def understood(asked: dict[str, Any]) -> tuple[Choice, Rules]:
     if asked["upload"] is not None and (asked["all_uploads"] or not 0 <= asked["upload"] < 2**62):
         raise Refusal("Choose either one upload by its id, or all uploads.")
     choice = Choice(labels=labels, **{name: asked[name] for name in CHOOSING if name != "label"})
-    return choice, Rules.asked(**{name: asked[name] for name in ("rubric", *DEMANDING)})
+    return choice, Rules.asked(**{name: asked[name] for name in ("rubric", *DEMANDING) if name in asked})
+
+
+def pick(scope: Scope, choice: Choice) -> tuple[list[Run], list[tuple[str, str]]]:
+    """Return the runs to check, oldest first, and the reason and name of each other run in the scope."""
+    lines = ReceiptLine.objects.filter(kind="run", run__in=scope.runs.values("pk"), upload__undone_at=None)
+    if scope.uploads and not choice.labels:
+        lines = lines.filter(upload__in=scope.uploads)
+    loaded = candidates.load(scope.runs, lines)
+    plain = [candidate for _, candidate in loaded]
+    reasons = reasons_to_leave_out(plain, prefer_reported=not choice.judge, every_run=choice.every_run)
+    runs = [run for run, _ in loaded]
+    return [run for run in runs if run.pk not in reasons], [(reasons[r.pk], r.name) for r in runs if r.pk in reasons]
 
 
 def run_gate(project: Project, choice: Choice, rules: Rules) -> dict[str, Any]:
     scope = scope_of(project, choice)
-    runs = gated(scope, choice)
+    runs, passed_over = pick(scope, choice)
+    ungraded = unchecked.ungraded(scope, set(scope.held.values_list("artifact", flat=True).distinct()))
+    if choice.filters:
+        no_run = "It has no run of the rubric, judge or subject that was asked for."
+        passed_over, ungraded = [*passed_over, *((no_run, path) for path in ungraded)], []
     facts = Facts(
         runs=[_plain(project, run) for run in runs],
+        unread=unchecked.unread(scope),
+        ungraded=ungraded,
+        as_sent=[_plain(project, run) for run in unchecked.sent_earlier_revisions(scope, runs)],
         drops=list(_drops(project, runs)) if "shift" in rules.fail_on else (),
         regressions=_regressions(scope) if "regression" in rules.fail_on else (),
         unfinished=scope.unfinished,
@@ -53,6 +74,7 @@ def run_gate(project: Project, choice: Choice, rules: Rules) -> dict[str, Any]:
         "upload": scope.uploads[0].pk if scope.uploads and not choice.labels else choice.upload,
         "runs": [asdict(run) for run in facts.runs],
         "checks": [asdict(check) for check in checks],
+        "left_out": [asdict(group) for group in unchecked.left_out(scope, choice, passed_over)],
     }
 
 
@@ -63,7 +85,8 @@ def _plain(project: Project, run: Run) -> GatedRun:
 
 
 def _drops(project: Project, runs: list[Run]) -> Iterator[Drop]:
-    ids = {run.pk for run in runs}
+    # An upload may hold a pipeline's whole history, and a drop that it has recovered from is no news.
+    ids = set({(run.rubric, run.judge, run.subject): run.pk for run in runs}.values())
     for rubric, judge in sorted({(run.rubric, run.judge) for run in runs}):
         series = Series(project, RUBRICS[rubric], judge)
         frame = run_frame(series)

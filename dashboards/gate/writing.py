@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from typing import Any
 from xml.etree import ElementTree
 
@@ -9,6 +10,7 @@ from evaluations.printing import printable
 
 Json = dict[str, Any]
 _BUDGET = 25_000  # Characters for each of the two lists, since a comment on GitHub holds 65,536.
+_NAMED = 8
 # What build systems obey anywhere in a log, and what a host or a bot may take for a mention.
 _SIGNALS = re.compile(r"(?<=:)(?=:)|(?<=#)(?=#)|(?<=[@<])|(?<=\])(?=\()")
 _NOT_XML = re.compile("[^\t\n\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
@@ -22,7 +24,9 @@ def _text(words: str, width: int = 100) -> str:
 
 
 def _title(run: Json) -> str:
-    return str(run["subject"] or run["name"])
+    """A subject may cover many sessions or stories, which only their names tell apart."""
+    subject, name = str(run["subject"]), str(run["name"])
+    return subject if name in subject else f"{subject}: {name}" if subject else name
 
 
 def _link(run: Json) -> str:
@@ -43,6 +47,7 @@ def markdown(result: Json) -> str:
         f"Project {_text(result['project'])}{source}. Runs: {len(runs):,}. Checks: {tally}.",
         _fitting([_bullet(check, runs) for check in failed + others]),
         _table(result),
+        _left_out(result.get("left_out", ())),  # An older server sends none.
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
@@ -51,6 +56,15 @@ def _bullet(check: Json, runs: dict[int, Json]) -> str:
     about = f"{_link(runs[check['run']])}: " if check["run"] in runs else ""
     name = f"**Failed {check['name']}.** " if check["outcome"] == "failed" else ""
     return f"- {name}{about}{check['message']} {_text(check['quote'], 300)}".rstrip()
+
+
+def _left_out(groups: Iterable[Json]) -> str:
+    bullets = []
+    for group in groups:
+        names = [_text(name if len(name) <= 100 else f"…{name[-99:]}") for name in group["names"][:_NAMED]]
+        more = f" and {group['count'] - len(names):,} more" if group["count"] > len(names) else ""
+        bullets.append(f"- {group['reason']} {', '.join(names)}{more}")
+    return "\n".join(["### Left out", "", *bullets]) if bullets else ""
 
 
 def _table(result: Json) -> str:

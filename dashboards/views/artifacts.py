@@ -16,7 +16,7 @@ from dashboards.views.common import confirm, editor_view, page, paged, project_v
 from evaluations import edits, judging
 from evaluations.errors import Refusal
 from evaluations.evaluators import EXAMINED_KINDS
-from evaluations.models import Artifact, Project, Run, Snapshot
+from evaluations.models import Artifact, Project, Run, Snapshot, TimeSource
 from evaluations.planner import lacking
 from evaluations.skills import split_frontmatter
 
@@ -49,6 +49,7 @@ def detail_of(artifact: Artifact) -> dict[str, Any]:
 @project_view
 def session(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
     context = detail_of(get_object_or_404(project.artifacts.select_related("snapshot"), kind="session", pk=pk))
+    context["timed"] = context["artifact"].runs.filter(time_source=TimeSource.EDITED).first() or context["snapshot"]
     context["metric_groups"] = documents.metric_groups(context["snapshot"].metrics, {})
     context["documents"] = documents.readable(request, context["kept"].values())
     return page(request, project, "sessions/detail.html", context)

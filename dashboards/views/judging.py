@@ -64,7 +64,7 @@ def by_hand(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase
         "form": form,
         "start": start,
         "others": others,
-        "replaces": any(run.judge == "manual" for run in others),
+        "replaces": any(run.judged_by == f"manual: {author(request)}" for run in others),
         "criteria": [(row, form.fields_of(row["criterion"].key)) for row in grading.criteria_of(evidence)],
         "documents": documents.readable(request, snapshot.originals.all(), is_output=rubric.grades == "output"),
     }

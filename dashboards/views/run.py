@@ -46,12 +46,18 @@ def detail(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
         "revisions": [(r, run.rules.grade(r.report)) for r in revisions],
         "history": _history(run),
         "model": model_state(),
-        "other_judges": run.snapshot.runs.exclude(judge=run.judge).order_by("pk")[:6] if run.snapshot else (),
+        "other_judges": _other_judges(run),
         "previous": previous_of(run),
         "bugs": said.filter(wording__topic__kind="bug"),
         "recommendations": said.filter(wording__topic__kind="recommendation"),
     }
     return page(request, project, "runs/detail.html", context)
+
+
+def _other_judges(run: Run) -> list[Run]:
+    """Each person who graded by hand is another judge."""
+    others = run.snapshot.runs.exclude(pk=run.pk).select_related("revision") if run.snapshot else Run.objects.none()
+    return [other for other in others.order_by("pk")[:20] if other.judged_by != run.judged_by][:6]
 
 
 def _criteria(run: Run) -> Iterator[dict[str, Any]]:
@@ -86,6 +92,8 @@ def _history(run: Run) -> list[Run]:
     if not (run.rules.history_title and run.subject):
         return []
     same = run.project.runs.filter(rubric=run.rubric, judge=run.judge, subject=run.subject)
+    if run.rules.grades == "story":  # Several stories may share a subject.
+        same = same.filter(name=run.name)
     earlier = Q(occurred_at__lt=run.occurred_at) | Q(occurred_at=run.occurred_at, pk__lte=run.pk)
     before = same.filter(earlier).order_by("-occurred_at", "-pk")[:10]
     runs = [*reversed(before), *same.exclude(earlier).order_by("occurred_at", "pk")[:10]]
@@ -97,6 +105,7 @@ def edit(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
     run = get_object_or_404(project.runs, pk=pk)
     at = timezone.localtime(run.occurred_at).replace(microsecond=0)
     initial = {"labels": "\n".join(map(str, run.labels.all())), "at": at, "excluded": run.excluded}
+    initial |= {"name": run.name, "subject": run.subject}
     form = RunForm(request.POST if request.method == "POST" else None, initial=initial)
     if not form.is_valid():
         return page(request, project, "runs/edit.html", {"run": run, "form": form})
@@ -107,6 +116,8 @@ def edit(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
             edits.set_excluded(project, this, form.cleaned_data["excluded"])
         if "at" in form.changed_data:
             edits.set_time(run, form.cleaned_data["at"])
+        if names := {key: form.cleaned_data[key] for key in ("name", "subject") if key in form.changed_data}:
+            edits.rename(run, **names)
     messages.success(request, "Saved.")
     return redirect(run)
 

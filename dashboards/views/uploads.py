@@ -6,6 +6,7 @@ from django.core.files.base import ContentFile
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
 from dashboards import caching, listing
@@ -14,7 +15,8 @@ from dashboards.views.common import confirm, editor_view, errors_of, is_fragment
 from evaluations import edits
 from evaluations.errors import Refusal
 from evaluations.ingest import staging
-from evaluations.models import Project, Upload
+from evaluations.ingest.reports import PASTED_REPORT
+from evaluations.models import Project, ReceiptLine, Upload
 from evaluations.report import REPORTED
 from evaluations.rubrics import RUBRICS
 
@@ -45,8 +47,8 @@ def _accept(request: HttpRequest, form: UploadForm) -> Upload:
     if manifest := request.FILES.getlist("manifest"):
         entries = list(staging.parse_manifest(manifest[0]))
     if (text := form.cleaned_data["text"]).strip():
-        parts.append(ContentFile(text.encode(), "Pasted report"))
-        entries = entries and [*entries, staging.Entry("Pasted report", parts[-1].size)]
+        parts.append(ContentFile(text.encode(), PASTED_REPORT))
+        entries = entries and [*entries, staging.Entry(PASTED_REPORT, parts[-1].size)]
     if not (entries or parts):
         raise Refusal("Choose files or a folder, or paste a report.")
     data = form.cleaned_data
@@ -66,14 +68,14 @@ def receipt(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase
         if not found.is_active:
             return HttpResponseClientRefresh()
         return render(request, "uploads/_progress.html", {"upload": found, "counts": found.counts()})
-    lines = found.lines.select_related("run", "artifact__project").order_by("pk")
+    lines = found.lines_in_order().select_related("run", "artifact__project")
     stored = lines.filter(outcome__in=listing.STORED)
     series = stored.exclude(run=None).values_list("run__rubric", "run__judge")
     progress = ("receipt", found.pk, found.items_done)
     first = caching.remembered(project, progress, lambda: series.filter(run__judge=REPORTED).first() or series.first())
     # Problems and notes lead, and page with the rest so that none is out of reach.
-    order = lines.annotate(fine=~Q(outcome="problem"), plain=~Q(outcome="note")).order_by("fine", "plain", "pk")
-    shown = order.exclude(artifact__runs__isnull=False)
+    order = lines.annotate(fine=~Q(outcome="problem"), plain=~Q(outcome__in=ReceiptLine.NOTES))
+    shown = order.order_by("fine", "plain", "pk").exclude(artifact__runs__isnull=False, outcome__in=listing.STORED)
     size = caching.remembered(project, (progress, "size"), shown.count)
     pages = caching.Lazy(size, lambda part: caching.in_order(lines, caching.ids_in(project, shown, part, progress)))
     rows = paged(request, pages)
@@ -82,11 +84,25 @@ def receipt(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase
         "counts": found.counts(),
         "rows": rows,
         "problems": [line for line in rows if line.outcome == "problem"],
-        "notes": [line for line in rows if line.outcome == "note"],
-        "lines": [line for line in rows if line.outcome not in ("problem", "note")],
+        "questions": [line for line in rows if line.outcome == "question"],
+        "notes": [line for line in rows if line.outcome in ("gone", "note")],
+        "lines": [line for line in rows if line.outcome not in ("problem", *ReceiptLine.NOTES)],
         "series": first and {"rubric": RUBRICS[first[0]], "judge": first[1]},
     }
     return page(request, project, "uploads/receipt.html", context)
+
+
+@require_POST
+@project_view
+def answer(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
+    question = get_object_or_404(ReceiptLine, upload__project=project, outcome="question", pk=pk)
+    same = request.POST.get("same") == "yes"
+    try:
+        edits.answer(question, same=same)
+        messages.success(request, "They are one series now." if same else "They are two series now.")
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+    return redirect(question.upload)
 
 
 @editor_view
@@ -101,7 +117,7 @@ def undo(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
         runs = found.counts()["run"]
         effect = (
             f"The runs that it created ({runs['created']:,}) are deleted, with its sessions and skills, "
-            "unless they have been revised or judged since. "
+            "unless a later upload sent them too, or they have been revised or judged since. "
             f"Those that it updated ({runs['updated']:,}) go back to their earlier revision."
         )
         return confirm(request, project, "Undo this upload?", effect, "Undo upload", found.get_absolute_url())

@@ -4,11 +4,22 @@ This module is imported only when one of its names is asked for.
 """
 
 from collections.abc import Collection
+from typing import TYPE_CHECKING
 
 from dashboards.analysis.asked import read_asked
 from evaluations.rubrics import Rubric
+
+if TYPE_CHECKING:
+    from dashboards.gate.choosing import Choice, Scope
+    from evaluations.models import Run
 
 
 def measure_in(text: str, rubric: Rubric, metrics: Collection[str]) -> tuple[str, str]:
     asked = read_asked(text, rubric, metrics)
     return asked.measure, asked.better
+
+
+def gated(scope: "Scope", choice: "Choice") -> "list[Run]":
+    from dashboards.gate.running import pick  # It needs Django set up, and the other adapters do not.
+
+    return pick(scope, choice)[0]

@@ -5,8 +5,8 @@ import re
 from contextlib import ExitStack, closing
 
 from evaluations import limits
-from evaluations.errors import LimitExceeded, Problem, Refusal
-from evaluations.files import ARCHIVE_SUFFIXES, VENDORED_FOLDERS, File, Folder, clean_name, free_name
+from evaluations.errors import LimitExceeded, Problem, Refusal, Unread
+from evaluations.files import ARCHIVE_SUFFIXES, REPORT_NAMES, VENDORED_FOLDERS, File, Folder, clean_name, free_name
 from evaluations.ingest import tars, zips
 from evaluations.ingest.entries import Member, Tally, refusing_damage
 from evaluations.ingest.streams import Spool
@@ -96,4 +96,5 @@ class Unpacker(ExitStack):
                 self.add(folder, member.path, target)
             else:
                 cause = "A link to no file in the archive is not followed."
-                folder.skipped.append(Problem(storable(member.path), cause))
+                notice = Unread if posixpath.basename(member.path).lower() in REPORT_NAMES else Problem
+                folder.skipped.append(notice(storable(member.path), cause))

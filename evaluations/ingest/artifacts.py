@@ -12,12 +12,17 @@ from evaluations.evaluators import KEPT_EVIDENCE, KEPT_FOLDER
 from evaluations.evidence import Examined
 from evaluations.files import VENDORED_FOLDERS, File, Folder, join
 from evaluations.ingest.found import FoundArtifact, Item, Moment
+from evaluations.ingest.repos import Repo
 from evaluations.readers.dates import date_in_name
 from evaluations.readers.text import decode
 from evaluations.report import fingerprint
 from evaluations.rubrics import RUBRICS
 from evaluations.sessions import Session
 from evaluations.skills import read_skill
+
+# What a thing is called when it came with no name. Two things that share one of these have nothing in common.
+PASTED_TEXT, LOOSE_FILES = "Pasted text", "Loose files"
+PLACEHOLDERS = (PASTED_TEXT, LOOSE_FILES)
 
 
 def session_item(folder: Folder, path: str, session: Session, reports: Collection[str] = ()) -> Item:
@@ -29,7 +34,7 @@ def session_item(folder: Folder, path: str, session: Session, reports: Collectio
     others = {name: file for name, file in files.items() if name not in database}
     kept, hashes = _originals({n: f for n, f in others.items() if not n.startswith("sources/")}, item)
     content = {name: hashes.get(name, file.size) for name, file in others.items()}
-    digest = fingerprint([content, session.measured])
+    digest = fingerprint([content, session.signature])
     newest = max((file.modified or 0 for name, file in files.items() if "/" not in name), default=None)
     item.artifact = FoundArtifact(
         kind="session",
@@ -49,7 +54,9 @@ def session_item(folder: Folder, path: str, session: Session, reports: Collectio
     return item
 
 
-def skill_item(folder: Folder, path: str, from_root: str, reports: Collection[str] = ()) -> Item:
+def skill_item(
+    folder: Folder, path: str, from_root: str, reports: Collection[str] = (), repo: Repo | None = None
+) -> Item:
     skill = read_skill(folder)
     item = Item(path)
     if skill.refusal:
@@ -69,6 +76,7 @@ def skill_item(folder: Folder, path: str, from_root: str, reports: Collection[st
         manifest={name: file.size for name, file in files.items()},
         originals=kept,
         findings=[asdict(finding) for finding in skill.findings],
+        source=repo.source(from_root) if repo else replace(Repo(folder).source(""), path=from_root),
     )
     return item
 
@@ -83,16 +91,20 @@ def examined_item(examined: Examined, path: str, subject: str = "") -> Item:
     # Every trial is another attempt, even where it ends as the last one did.
     version = secrets.token_hex(6) if kind == "story" else fingerprint([content, evidence.variant])[:12]
     name = subject if subject and kind == "output" else evidence.name
+    is_nameless = kind != "story" and not subject and name in PLACEHOLDERS
+    name = f"{name} {version[:6]}" if is_nameless else name
+    # Stories that share a subject are still different stories.
+    key = f"{subject}: {name}" if kind == "story" and subject not in ("", name) else subject or name
     record = json.dumps(replace(evidence, name=name, version=version).to_json()).encode()
     kept = (files if kind != "analysis" else kept) | {f"{KEPT_FOLDER}/{KEPT_EVIDENCE}": File.of(KEPT_EVIDENCE, record)}
     item.artifact = FoundArtifact(
         kind=kind,
-        key=subject or name,
+        key=key,
         name=name,
         moment=Moment.first(report=datetime.now(UTC).replace(microsecond=0)),
         digest=kept[f"{KEPT_FOLDER}/{KEPT_EVIDENCE}"].sha256(),
         metrics=evidence.metrics,
-        details={"version": version},
+        details={"version": version, "subject": subject or name, "is_nameless": is_nameless},
         manifest={name: file.size for name, file in (files | kept).items()},
         originals=kept,
     )

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
+from evaluations import signals
 from evaluations.ingest.carried import IMPORTED_MARK, unpacked
-from evaluations.models import Project, Revision, Run, TimeSource
+from evaluations.models import Artifact, Project, Revision, Run, TimeSource
 from evaluations.rubrics import RUBRICS
 
 GUESSED_TIMES = (TimeSource.FILE, TimeSource.UPLOAD)
@@ -21,10 +22,12 @@ def derive(run: Run, revisions: Sequence[Revision]) -> None:
         run.snapshot = placed.snapshot
         run.artifact = run.snapshot.artifact if run.snapshot else None
     report, measured = unpacked(latest.report, run.measured)
-    run.rubric, run.judge, run.name = report.rubric, report.judge, placed.name
-    linked = run.artifact.key if run.artifact and rubric.grades == "skill" else ""
+    run.rubric, run.judge, run.name = report.rubric, report.judge, run.edited_name or placed.name
+    linked = run.artifact.key if run.artifact and rubric.grades not in ("session", "story") else ""
     imported = next((r.subject for r in reversed(revisions) if r.place.endswith(IMPORTED_MARK)), "")
-    settled = given_subject(revisions) or imported or linked
+    if linked and imported.rpartition("/")[2] in (report.name, linked.rpartition("/")[2]):
+        imported = ""  # It is the skill's name or path on the other instance, and here the skill has its own.
+    settled = run.edited_subject or given_subject(revisions) or imported or linked
     run.subject = settled or (run.previous and run.previous.subject) or latest.subject
     run.domain = str(report.details.get("domain", "")).casefold()
     if run.time_source != TimeSource.EDITED:
@@ -55,10 +58,22 @@ def numbers_in(metrics: dict[str, Any]) -> dict[str, float]:
 def refresh(run: Run) -> None:
     """Derive and save, after the run's revisions or links changed."""
     revisions = list(run.revisions.select_related("upload", "snapshot__artifact").order_by("upload_id", "pk"))
-    run.revision = revisions[-1]
+    run.revision, subject = revisions[-1], run.subject
     derive(run, revisions)
     run.save()
     Project(pk=run.project_id).mark_edited()
+    if subject and run.subject != subject:
+        signals.subject_changed.send(Run, run=run, before=subject)
+
+
+def share_edited_time(session: Artifact) -> None:
+    """Give every run of a session the time that an editor gave to one of them."""
+    runs = list(session.runs.order_by("pk"))
+    edited = next((run for run in runs if run.time_source == TimeSource.EDITED), None)
+    for run in runs:
+        if edited and run.time_source != TimeSource.EDITED:
+            run.occurred_at, run.time_source = edited.occurred_at, TimeSource.EDITED
+            refresh(run)
 
 
 def given_subject(revisions: Sequence[Revision]) -> str:

@@ -8,13 +8,14 @@ from itertools import groupby
 from pathlib import Path
 
 from evaluations.errors import Problem, Refusal
-from evaluations.files import VENDORED_FOLDERS, DiskFolder, File, Folder, join, why_no_folder
+from evaluations.files import VENDORED_FOLDERS, DiskFolder, File, Folder, join, natural, why_no_folder
 from evaluations.ingest import repo_root
 from evaluations.ingest.archives import Unpacker, looks_like_archive
 from evaluations.ingest.artifacts import session_item, skill_item
 from evaluations.ingest.exports import is_export, read_export
 from evaluations.ingest.found import Item, problem_from
 from evaluations.ingest.reports import read_file, read_files, session_runs
+from evaluations.ingest.repos import Repo
 from evaluations.readers.text import storable
 from evaluations.rubrics import RUBRICS
 from evaluations.sessions import is_session, read_session
@@ -35,19 +36,31 @@ class _Place:
     in_session: bool = False
     vendored: bool = False
     root: Folder | None = None
+    repo: Repo | None = None
+    starts_repo: bool = False  # Whether all of the repo that was given is under this folder.
 
     def inside(self, name: str, **changes: bool) -> "_Place":
         folder = self.folder.folders[name]
-        place = replace(self, folder=folder, path=join(self.path, name), **changes)  # type: ignore[arg-type]
+        place = replace(self, folder=folder, path=join(self.path, name), starts_repo=False, **changes)  # type: ignore[arg-type]
         if folder.is_archive:
             return _top(folder, place.path)
-        from_root = "" if folder is self.root else None if self.from_root is None else join(self.from_root, name)
-        return replace(place, from_root=from_root, vendored=self.vendored or name in VENDORED_FOLDERS)
+        from_root = None if self.from_root is None else join(self.from_root, name)
+        place = replace(place, from_root=from_root, vendored=self.vendored or name in VENDORED_FOLDERS)
+        return place.as_root() if folder is self.root else place
+
+    def as_root(self, prefix: str = "") -> "_Place":
+        return replace(self, from_root=prefix, repo=Repo(self.folder, prefix), starts_repo=True)
+
+    def skill(self, reports: Collection[str] = ()) -> Item:
+        path = self.from_root or ""
+        if self.repo:
+            self.repo.paths.add(path)
+        return skill_item(self.folder, self.path, path, reports, self.repo)
 
 
 def _top(folder: Folder, path: str) -> _Place:
     root, prefix = repo_root.find(folder)
-    return _Place(folder, path, prefix if root is folder else None, root=None if root is folder else root)
+    return _Place(folder, path).as_root(prefix) if root is folder else _Place(folder, path, root=root)
 
 
 class Search:
@@ -80,7 +93,7 @@ class Search:
         for name in names:
             if name not in place.folder.folders:
                 return
-            place = (replace(place, from_root="") if place.folder.is_repo_root else place).inside(name)
+            place = (place.as_root() if place.folder.is_repo_root else place).inside(name)
         if files is None:
             yield from self._folder(place)
         else:
@@ -98,7 +111,7 @@ class Search:
         yield from self._named([file for name, file in root.files.items() if name not in exports], root, "")
         for file in exports.values():
             yield from self._export(file, "")
-        for name, folder in sorted(root.folders.items()):
+        for name, folder in sorted(root.folders.items(), key=lambda pair: natural(pair[0])):
             yield from self._whole(_top(folder, name))
 
     def _named_files(self, parent: Path, paths: list[Path]) -> Iterator[Item]:
@@ -114,8 +127,7 @@ class Search:
                 yield from self._export(file, shown)
             elif file.name.lower() == "skill.md":
                 self._tick(1)
-                place = _top(DiskFolder(parent), shown)
-                yield skill_item(place.folder, shown, place.from_root or "")
+                yield _top(DiskFolder(parent), shown).skill()
             else:
                 folder.files[file.name] = file
         order = {join(shown, name): index for index, name in enumerate(folder.files)}
@@ -155,7 +167,9 @@ class Search:
     def _folder(self, place: _Place) -> Iterator[Item]:
         folder = place.folder
         is_skill = skill_file(folder) is not None  # This lists the folder, which the rest relies on.
-        place = replace(place, from_root="") if folder.is_repo_root else place
+        place = place.as_root() if folder.is_repo_root else place
+        if place.repo and folder.problems:
+            place.repo.has_unread_folder = True
         yield from _notices(folder, place.path)
         own = not (place.in_skill or place.vendored or is_skill)
         session = own and is_session(folder)
@@ -169,17 +183,19 @@ class Search:
             yield from _examples(folder.files.values(), place)
         if not own or session:
             self._tick(len(folder.files))
-        for name in sorted(folder.folders):
+        for name in sorted(folder.folders, key=natural):
             if session and name in _SESSION_FOLDERS:
                 self._tick(sum(1 for _ in folder.folders[name].walk()))
             else:
                 inner = place.inside(name, in_skill=place.in_skill or is_skill, in_session=place.in_session or session)
                 yield from self._folder(inner)
+        if place.starts_repo and place.repo and any(place.repo.paths):
+            yield Item(place.path, repo=place.repo)
         folder.release()
 
     def _loose(self, place: _Place, listed: Iterable[File]) -> Iterator[Item]:
         files = []
-        for file in sorted(listed, key=lambda file: file.name):
+        for file in sorted(listed, key=lambda file: natural(file.name)):
             if is_export(file):
                 yield from self._export(file, place.path)
             else:
@@ -196,7 +212,7 @@ class Search:
         files = [file for name, file in place.folder.files.items() if name.lower() != "skill.md"]
         # The protocol writes eval-report.md wherever it was run, which may be here.
         reports = [file for file in files if file.name.lower() == "eval-report.md"]
-        yield skill_item(place.folder, place.path, place.from_root or "", [file.name for file in reports])
+        yield place.skill([file.name for file in reports])
         yield from read_files(reports, place.folder, place.path)
         yield from _examples([file for file in files if file not in reports], place)
 
@@ -220,7 +236,7 @@ class Search:
 def _notices(folder: Folder, path: str) -> Iterator[Item]:
     if folder.problems or folder.skipped:
         problems, skipped = (
-            [Problem(join(path, notice.path), notice.message) for notice in notices]
+            [replace(notice, path=join(path, notice.path)) for notice in notices]
             for notices in (folder.problems, folder.skipped)
         )
         yield Item(path, problems=problems, skipped=skipped)

@@ -52,6 +52,7 @@ def found_run(data: Any, file: File, path: str) -> ImportedRun:
         narrative_digest=narrative or "",
         labels={k: v for k, v in parse_labels(f"{k}={v}" for k, v in row.labels.items()).items() if v},
         excluded=row.excluded,
+        edited_at=_time(row.edited_at) if row.edited_at else None,
     )
 
 

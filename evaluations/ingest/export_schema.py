@@ -89,6 +89,7 @@ class Row(_Strict):
     time_source: str = "report"
     labels: dict[str, str] = {}
     excluded: bool = False
+    edited_at: str | None = None
     scores: dict[str, Mark | None]
     justifications: dict[str, str] = {}
     reported: Reported = Reported()

@@ -2,11 +2,12 @@
 
 import logging
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from evaluations.errors import Problem, Refusal
 from evaluations.files import File, Folder
+from evaluations.ingest.repos import Repo, Source
 from evaluations.readers.text import storable
 from evaluations.report import Report
 
@@ -21,20 +22,32 @@ def problem_from(path: str, error: Exception, doing: str = "read") -> Problem:
     return Problem(path, storable(f"Evalsite failed to {doing} it: {type(error).__name__}: {error}"))
 
 
+def is_ahead(at: datetime) -> bool:
+    """Whether a time is further in the future than any time zone explains."""
+    return at > datetime.now(UTC) + timedelta(days=1)
+
+
 @dataclass(frozen=True)
 class Moment:
     at: datetime
     source: str  # A value of `TimeSource`.
+    rejected: str = ""  # Why a date that would have come first was not used.
 
     @classmethod
     def first(cls, **candidates: datetime | float | None) -> "Moment":
-        """The first time that is known, named by its keyword; failing all, now."""
+        """The first time that is known and not in the future, named by its keyword; failing all, now."""
+        rejected = ""
         for source, value in candidates.items():
             if isinstance(value, datetime):
-                return cls(value, source)
-            if value and 0 < value < 7e9:
-                return cls(datetime.fromtimestamp(int(value), UTC), source)
-        return cls(datetime.now(UTC).replace(microsecond=0), "upload")
+                if not is_ahead(value):
+                    return cls(value, source, rejected)
+                rejected = rejected or f"Its date, {value:%Y-%m-%d}, is more than a day ahead. Correct it."
+            elif value and 0 < value < 7e9 and not is_ahead(at := datetime.fromtimestamp(int(value), UTC)):
+                return cls(at, source, rejected)
+        return cls(datetime.now(UTC).replace(microsecond=0), "upload", rejected)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"at": self.at.isoformat(), "time_source": str(self.source)}
 
 
 @dataclass
@@ -51,6 +64,7 @@ class FoundArtifact:
     findings: list[dict[str, Any]] = field(default_factory=list)
     # What a repo's history shows of a skill's version: "current", "past", or "gone" if the skill is no more.
     standing: str = ""
+    source: Source = field(default_factory=Source)  # Where a skill was found.
 
     def folder(self) -> Folder:
         return Folder.of(self.details.get("folder", self.name), self.manifest, self.originals)
@@ -69,6 +83,11 @@ class FoundRun:
     narrative: "FoundRun | None" = None
     screenshots: dict[str, File] = field(default_factory=dict)
 
+    @property
+    def rejected_date(self) -> str:
+        """Why the date that it gives was not used, if it was not."""
+        return "" if self.moment.source == "database" else self.report.unread_date or self.moment.rejected
+
 
 @dataclass(kw_only=True)
 class ImportedRun(FoundRun):
@@ -78,6 +97,7 @@ class ImportedRun(FoundRun):
     narrative_digest: str
     labels: dict[str, str]
     excluded: bool
+    edited_at: datetime | None = None  # When a person last edited it, where it came from.
 
 
 @dataclass
@@ -92,13 +112,17 @@ class Item:
     notes: list[Problem] = field(default_factory=list)  # What was assumed in reading it. They fail nothing.
     labels: dict[str, str] = field(default_factory=dict)  # For its runs, beside the upload's.
     snapshot_id: int | None = None  # What its runs grade, where that is already stored.
+    repo: Repo | None = None  # A repo that has been searched to its end.
 
     def all_problems(self, *, timed: bool = False) -> list[Problem]:
-        """With the dates that could not be read, unless `timed` or a database makes them needless."""
-        undated = [
-            Problem(run.path, f"{run.report.unread_date} The run was read, and timed without that date.")
-            for run in self.runs
-            if run.report.unread_date and not timed and run.moment.source != "database"
-            if not isinstance(run, ImportedRun)
-        ]
-        return self.problems + undated
+        """With the dates that were rejected, unless `timed` or a database makes them needless."""
+        return self.problems + ([] if timed else self.date_problems())
+
+    def date_problems(self) -> list[Problem]:
+        problems = []
+        for run in self.runs:
+            if run.rejected_date and not isinstance(run, ImportedRun):
+                problems.append(
+                    Problem(run.path, f"{run.rejected_date} The run was read, and timed without that date.")
+                )
+        return problems

@@ -16,11 +16,12 @@ from dulwich.repo import Repo, UnsupportedExtension, UnsupportedVersion
 
 from evaluations import limits
 from evaluations.errors import Problem, Refusal
-from evaluations.files import IGNORED_FOLDERS, File, Folder, join
+from evaluations.files import IGNORED_FOLDERS, DiskFolder, File, Folder, join
 from evaluations.ingest.artifacts import skill_item
 from evaluations.ingest.discover import NOTHING, Search
 from evaluations.ingest.found import Item, Moment, problem_from
 from evaluations.ingest.judged import add_rules_run
+from evaluations.ingest.repos import Repo as SkillRepo
 from evaluations.readers.text import storable
 
 _LATEST_TIME = 7_000_000_000
@@ -73,6 +74,7 @@ def with_working_copy(path: Path, search: Search) -> Iterator[Item]:
 class _History:
     def __init__(self, repo: Any, within: str, shown: str) -> None:
         self._repo = repo
+        self._origin = SkillRepo(DiskFolder(Path(repo.path)))
         self._within, self._shown = within, shown
         self._head_digests: dict[str, str] = {}
         self._skills = cache(self._skills_in)  # Most trees are the same from one commit to the next.
@@ -120,7 +122,7 @@ class _History:
     def _read(self, path: str, tree: bytes, shown: str) -> Item:
         folder = Folder(path.rpartition("/")[2] or storable(Path(self._repo.path).name))
         self._fill(folder, [], tree)
-        return skill_item(folder, shown, path)
+        return skill_item(folder, shown, path, repo=self._origin)
 
     def _standing(self, path: str, item: Item) -> str:
         """HEAD decides which version is current, since dates may be in any order."""

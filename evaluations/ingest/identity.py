@@ -1,11 +1,16 @@
 """Whether something found is already stored, and as what."""
 
+import hashlib
+import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date, time
 
 from django.db.models import Q
 
 from evaluations.evaluators import EXAMINED_KINDS
+from evaluations.files import File
 from evaluations.ingest import keys
 from evaluations.ingest.carried import unpacked
 from evaluations.ingest.derive import GUESSED_TIMES
@@ -13,6 +18,10 @@ from evaluations.ingest.found import FoundArtifact, FoundRun, ImportedRun
 from evaluations.ingest.judged import JUDGED, labels_of
 from evaluations.ingest.prepared import Prepared
 from evaluations.models import Artifact, Original, Project, Revision, Run, Snapshot, TimeSource
+from evaluations.report import REPORTED, Report
+from evaluations.rubrics import RUBRICS
+
+_EXPLICIT_TIMES = (TimeSource.GIVEN, TimeSource.NAME)
 
 
 def known_artifact(project: Project, found: FoundArtifact, runs: list[FoundRun]) -> Artifact | None:
@@ -28,12 +37,12 @@ def known_artifact(project: Project, found: FoundArtifact, runs: list[FoundRun])
             continue
         if stored.digest == found.digest and not found.details["session_id"]:
             return stored.artifact
-        if stored.name == found.name and not (found.details["session_id"] and _has_id(stored.artifact)):
+        if stored.name == found.name and not (found.details["session_id"] and has_id(stored.artifact)):
             return stored.artifact
     return None
 
 
-def _has_id(session: Artifact) -> bool:
+def has_id(session: Artifact) -> bool:
     return any(details.get("session_id") for details in session.snapshots.values_list("details", flat=True))
 
 
@@ -62,6 +71,9 @@ def place_of(found: FoundRun, files: list[Original]) -> str:
 def plainly_new(project: Project, batch: Sequence[Prepared]) -> list[bool]:
     """For each item, whether it is only reports that can be nobody's twin, in the project or in the batch."""
     marks, plain = list(map(_marks, batch)), list(map(_is_plain, batch))
+    if undated := {digest for digest, _ in _undated(project)}:
+        for index, prepared in enumerate(batch):
+            plain[index] &= all(undated_digest(run.report) not in undated for run in prepared.item.runs)
     met = Counter(mark for own in marks for mark in own)
     asked = [mark for is_plain, own in zip(plain, marks, strict=True) if is_plain for mark in own]
     for start in range(0, len(asked), 1000):
@@ -84,11 +96,17 @@ def _marks(prepared: Prepared) -> list[str]:
 def _is_plain(prepared: Prepared) -> bool:
     item = prepared.item
     special = (isinstance(run, ImportedRun) or run.position == JUDGED or labels_of(run.report) for run in item.runs)
-    return not (item.artifact or item.snapshot_id or item.labels or any(special)) and len(item.runs) <= 5000
+    return (
+        not (item.artifact or item.snapshot_id or item.repo or item.labels or any(special)) and len(item.runs) <= 5000
+    )
 
 
 def twin_of(project: Project, new: Revision) -> Revision | None:
-    """A stored revision with the same report, unless it belongs to another session."""
+    return next(iter(twins_of(project, new)), None)
+
+
+def twins_of(project: Project, new: Revision) -> list[Revision]:
+    """Return the stored revisions with the same report, likeliest first, but for those of another session."""
     same = Q(digest=new.digest) | Q(narrative_digest=new.digest) | Q(place=new.place)
     if new.narrative_digest:
         same |= Q(digest=new.narrative_digest)
@@ -100,7 +118,58 @@ def twin_of(project: Project, new: Revision) -> Revision | None:
     if new.snapshot:
         own = [twin for twin in twins if twin.run.artifact_id == new.snapshot.artifact_id]
         twins = own or [twin for twin in twins if twin.run.artifact_id is None]
-    return twins[0] if twins else None
+    return twins
+
+
+def holder(run: Run, new: Revision) -> Revision | None:
+    """Return the run's revision that holds exactly what was sent again."""
+    return run.revisions.filter(digest=new.digest, snapshot=new.snapshot).order_by("pk").last()
+
+
+def is_another_trial(twin: Revision, new: Revision, file: File) -> bool:
+    """Whether a sprint verdict that is known came with another time or version. Failed trials repeat word for word."""
+    if RUBRICS[new.report.rubric].grades != "story" or new.report.judge != REPORTED:
+        return False
+    is_timed = new.time_source == TimeSource.GIVEN or {new.time_source, twin.time_source} <= {*_EXPLICIT_TIMES}
+    differs = is_timed and new.occurred_at not in (twin.occurred_at, twin.run.occurred_at)
+    labels = twin.run.label_map
+    for key in ("version", "commit"):
+        if key in new.upload.labels and key in labels and key not in new.upload.automatic_labels:
+            differs |= new.upload.labels[key] not in (labels[key], twin.upload.labels.get(key))
+    return differs and not _has_grown(twin.run, file)
+
+
+def _has_grown(run: Run, file: File) -> bool:
+    """Whether the file is, or once was, the log that brought this run, with more written at its end."""
+    logs = Original.objects.filter(revision__run=run, role=Original.Role.REPORT, size__lt=file.size)
+    return any(hashlib.sha256(file.read()[: log.size]).hexdigest() == log.sha256 for log in logs)
+
+
+def undated_digest(report: Report) -> str:
+    return replace(report, date=None, unread_date="").digest()
+
+
+def _undated(project: Project, **filters: object) -> list[tuple[str | None, int]]:
+    """Return the digest and id of each revision whose date was rejected, and has not been mended since."""
+    stored = Revision.objects.filter(undated_digest__isnull=False, **filters)
+    rows = stored.values_list("run__project", "run__revision", "pk", "undated_digest")
+    # The project is checked here: in SQL it would tempt the planner away from the index.
+    return [(digest, pk) for owner, latest, pk, digest in rows if (owner, latest) == (project.pk, pk)]
+
+
+def undated_run(project: Project, new: Revision) -> Run | None:
+    """Return the run of a report that is the same as this one, but for a date that was rejected."""
+    if new.report.date is None or new.undated_digest:
+        return None
+    same = [pk for _, pk in _undated(project, undated_digest=undated_digest(new.report))]
+    # A time of day in another zone may fall on the next or the last day in UTC.
+    leeway = 0 if new.report.date.time() == time.min else 1
+    for revision in Revision.objects.filter(pk__in=same).exclude(upload=new.upload).order_by("pk"):
+        # An ambiguous date is mended by one of the days that it could mean. Any other is another run's.
+        days = re.findall(r"(?:could be|or) (\d{4}-\d\d-\d\d)", revision.report.unread_date)
+        if len(days) < 2 or any(abs((new.report.date.date() - date.fromisoformat(d)).days) <= leeway for d in days):
+            return revision.run
+    return None
 
 
 def run_of_session(new: Revision) -> Run | None:
@@ -110,10 +179,16 @@ def run_of_session(new: Revision) -> Run | None:
     return new.snapshot.artifact.runs.filter(rubric=new.report.rubric, judge=new.report.judge).order_by("pk").first()
 
 
-def run_by_judge(snapshot: Snapshot, judge: str) -> Run | None:
-    """A judge has one run for a session, however it grows, and one for each version of anything else."""
+def run_by_judge(snapshot: Snapshot, judge: str, grader: str = "") -> Run | None:
+    """A judge has one run for a session, however it grows, and one for each version of anything else.
+
+    Each person who grades by hand is a judge, named by `grader`.
+    """
     runs = snapshot.artifact.runs.filter(judge=judge).select_related("revision").order_by("pk")
-    return (runs if snapshot.artifact.kind == "session" else runs.filter(snapshot=snapshot)).first()
+    for run in runs if snapshot.artifact.kind == "session" else runs.filter(snapshot=snapshot):
+        if labels_of(run.report).get("grader", "") == grader:
+            return run
+    return None
 
 
 def is_settled(run: Run, new: Revision) -> bool:
@@ -122,13 +197,19 @@ def is_settled(run: Run, new: Revision) -> bool:
         return False
     if run.snapshot_id == new.snapshot_id:
         now_dated = new.time_source == TimeSource.COMMIT and run.time_source in GUESSED_TIMES
-        return run.revision.digest == new.digest and not now_dated
+        return _grading(run.report) == _grading(new.report) and not now_dated
     return run.snapshot_id > new.snapshot_id
+
+
+def _grading(report: Report) -> str:
+    """A skill's grading is the same whether it was sent alone or at its path in a repo."""
+    return replace(report, details={**report.details, "path": ""}).digest()
 
 
 def imported_run(project: Project, found: ImportedRun) -> Run | None:
     _, measured = unpacked(found.report, {})
-    return keys.run_with(project, found.key, found.digest, has_files=bool(measured))
+    is_repeat = RUBRICS[found.report.rubric].grades == "story" and found.report.judge == REPORTED and "-" in found.key
+    return keys.run_with(project, found.key, "" if is_repeat else found.digest, has_files=bool(measured))
 
 
 def holds(run: Run, found: ImportedRun) -> bool:

@@ -1,7 +1,7 @@
 """A name for a run that is the same on every instance, and stays when the run is revised.
 
-It is the digest of the run's first report. Where that came with what it grades, a suffix tells apart the sessions and
-versions that were given the same report.
+It is the digest of the run's first report. Where that came with what it grades, a suffix tells apart the sessions,
+versions and trials that were given the same report.
 """
 
 from collections.abc import Collection
@@ -26,13 +26,14 @@ def keys_of(runs: Collection[int]) -> dict[int, str]:
     counted = revisions.annotate(repeats=Subquery(same_text.values("artifact").annotate(n=Count("pk")).values("n")))
     graded = ("snapshot__artifact__kind", "snapshot__artifact__key", "snapshot__digest", "repeats")
     keys = {}
-    for run, place, digest, kind, artifact, *version in counted.values_list("run", "place", "digest", *graded):
+    rows = counted.values_list("run", "place", "digest", "repeat", *graded)
+    for run, place, digest, repeat, kind, artifact, *version in rows:
         if place.endswith(IMPORTED_MARK):
             keys[run] = place.removesuffix(IMPORTED_MARK)
         elif kind:
             keys[run] = key_from(digest, [artifact] if kind == "session" else [artifact, *version])
         else:
-            keys[run] = digest
+            keys[run] = key_from(digest, repeat) if repeat else digest
     return keys
 
 

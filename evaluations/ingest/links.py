@@ -1,5 +1,6 @@
 """Ties runs to what may have come in another upload, before or after them."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 from django.db.models import F, Q, QuerySet
@@ -7,36 +8,19 @@ from django.db.models import F, Q, QuerySet
 from evaluations.ingest.carried import DETAIL, IMPORTED_MARK
 from evaluations.ingest.derive import GUESSED_TIMES, given_subject, refresh
 from evaluations.ingest.keys import run_with
-from evaluations.ingest.matching import Graded, SkillIndex, run_before
-from evaluations.judges import rules
-from evaluations.models import Project, Run
+from evaluations.ingest.matching import Graded, run_before
+from evaluations.ingest.skill_links import link_skills
+from evaluations.models import Project, Run, Upload
 from evaluations.planner import lacking
-from evaluations.rubrics import RUBRICS
 
 _IMPORTED = Q(revision__place__endswith=IMPORTED_MARK)
 
 
-def link(project: Project) -> None:
-    _link_skills(project)
+def link(project: Project, upload: Upload | None = None) -> None:
+    """With `upload`, look only at what its runs can have changed."""
+    link_skills(project, upload)
     _link_imported(project)
-    _link_re_evaluations(project)
-
-
-def _link_skills(project: Project) -> None:
-    rubrics = [key for key, rubric in RUBRICS.items() if rubric.grades == "skill"]
-    loose = lacking(project.runs.filter(rubric__in=rubrics), "snapshot")
-    # A rules report that matched no version when it was stored is of a text that is not here.
-    loose = loose.exclude(judge=rules.NAME).exclude(_IMPORTED).select_related("revision")
-    skills = {skill.key: skill for skill in project.artifacts.filter(kind="skill")} if loose.exists() else {}
-    index = SkillIndex((skill.key, skill.name) for skill in skills.values())
-    for run in loose if skills else ():
-        if (path := index.match(run.report)) and run.revision:
-            versions = skills[path].snapshots.order_by("pk")
-            # The report is about the version that was current when it came.
-            known = versions.filter(upload_id__lte=run.revision.upload_id)
-            run.snapshot = known.filter(pk=skills[path].snapshot_id or 0).first() or known.last() or versions.first()
-            run.artifact = skills[path]
-            refresh(run)
+    _link_re_evaluations(project, upload)
 
 
 def _link_imported(project: Project) -> None:
@@ -51,23 +35,33 @@ def _link_imported(project: Project) -> None:
             project.mark_edited()
 
 
-def _link_re_evaluations(project: Project) -> None:
+def _link_re_evaluations(project: Project, upload: Upload | None) -> None:
     # One whose quoted score is not its predecessor's may have been waiting for a missing step.
     loose = project.runs.filter(previous_overall__isnull=False).exclude(previous__overall=F("previous_overall"))
     loose = loose.exclude(_IMPORTED)
-    for rubric, judge in set(loose.values_list("rubric", "judge")):
+    series = set(loose.values_list("rubric", "judge").distinct())
+    if upload and series:
+        series &= set(upload.revisions.values_list("run__rubric", "run__judge").distinct())
+    for rubric, judge in series:
         graded = _graded(project.runs.filter(rubric=rubric, judge=judge))
+        news: dict[object, list[Graded]] = defaultdict(list)  # The upload's runs, by subject and by score.
+        for run in graded.values():
+            for clue in (run.subject, *run.overalls) if upload and run.upload == upload.pk else ():
+                news[clue].append(run)
         in_order = loose.filter(rubric=rubric, judge=judge).order_by("occurred_at", "pk")
-        for pk in list(in_order.values_list("pk", flat=True)):
-            _link_to_previous(Run.objects.select_related("revision").get(pk=pk), graded)
+        for pk, quoted in list(in_order.values_list("pk", "previous_overall")):
+            run = graded[pk]
+            is_old = upload is not None and run.upload != upload.pk
+            if not is_old or run_before(run, quoted or 0, news[run.subject] + news[quoted], named=False):
+                _link_to_previous(Run.objects.select_related("revision").get(pk=pk), graded)
 
 
 def _graded(runs: QuerySet[Run]) -> dict[int, Graded]:
     columns = ("subject", "occurred_at", "time_source", "revision__upload_id", "overall", "revision__content__overall")
     graded = {}
-    for pk, subject, at, source, upload, overall, stated in runs.values_list("pk", *columns):
+    for pk, subject, at, source, upload, overall, stated, place in runs.values_list("pk", *columns, "revision__place"):
         overalls = (overall, None if stated is None else float(stated))
-        graded[pk] = Graded(pk, subject, at, source in GUESSED_TIMES, upload, overalls)
+        graded[pk] = Graded(pk, subject, at, source in GUESSED_TIMES, upload, overalls, place.partition(":")[0])
     return graded
 
 

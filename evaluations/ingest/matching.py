@@ -1,10 +1,10 @@
 """Which skill a report is about, and which run a re-evaluation follows."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
+from evaluations.ingest.namesakes import parts_of, shared_tail
 from evaluations.report import Report
 
 
@@ -18,19 +18,17 @@ class SkillIndex:
 
     def match(self, report: Report) -> str | None:
         """The path of the one skill that fits best, or None where two fit alike."""
-        stated = [part for part in re.split(r"[/\\]", report.details.get("path", "")) if part]
-        stated = stated[:-1] if stated and stated[-1].lower() == "skill.md" else stated
-        names = [report.name, *stated[-1:]]
-        fits = {
-            path: _shared_tail(path.split("/"), stated) for n in names for path in self._by_name.get(n.casefold(), ())
-        }
-        best = [path for path, fit in fits.items() if fit == max(fits.values())]
+        best = self.best(report)
         return best[0] if len(best) == 1 else None
 
-
-def _shared_tail(one: list[str], other: list[str]) -> int:
-    pairs = list(zip(reversed(one), reversed(other), strict=False))
-    return next((length for length, (a, b) in enumerate(pairs) if a != b), len(pairs))
+    def best(self, report: Report) -> list[str]:
+        """Return the paths of the skills of its name that share most of the path that it states."""
+        stated = parts_of(report.details.get("path", ""))
+        fits = {}
+        for name in (report.name, *stated[-1:]):
+            for path in self._by_name.get(name.casefold(), ()):
+                fits[path] = shared_tail(parts_of(path), stated)
+        return sorted(path for path, fit in fits.items() if fit == max(fits.values()))
 
 
 @dataclass
@@ -41,6 +39,7 @@ class Graded:
     is_time_guessed: bool
     upload: int
     overalls: tuple[float | None, ...]  # As recomputed, and as its judge stated it.
+    file: str = ""  # The hash of the file that held it.
 
 
 def run_before(run: Graded, quoted: float, others: Iterable[Graded], *, named: bool) -> int | None:
@@ -48,13 +47,15 @@ def run_before(run: Graded, quoted: float, others: Iterable[Graded], *, named: b
     ranked = []
     for other in others:
         same_subject, same_score = other.subject == run.subject, quoted in other.overalls
-        if not (same_subject or (same_score and not named)):
+        same_file = bool(run.file) and other.file == run.file and other.id < run.id
+        if not (same_subject or (not named and (same_score or same_file))):
             continue
         earlier = (other.at, other.id) < (run.at, run.id)
-        if earlier or (same_score and _may_be_earlier(other, run)):
+        if earlier or same_file or (same_score and _may_be_earlier(other, run)):
             # Unless it is named, its subject is only a file's name, which says little across uploads.
             surely_same = same_subject and (named or other.upload == run.upload)
-            ranked.append((same_subject and same_score, surely_same, same_score, earlier, other.at, other.id))
+            clues = (same_file, same_subject and same_score, surely_same, same_score, earlier)
+            ranked.append((*clues, other.at, other.id))
     return max(ranked)[-1] if ranked else None
 
 

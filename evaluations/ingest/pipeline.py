@@ -10,6 +10,7 @@ from django.db import DatabaseError, OperationalError, transaction
 from django.utils import timezone
 
 from evaluations import originals, planner, signals
+from evaluations.ingest import repeats
 from evaluations.ingest.discover import Search
 from evaluations.ingest.found import Item, problem_from
 from evaluations.ingest.identity import plainly_new
@@ -50,7 +51,10 @@ def ingest(
                 upload.finished_at = timezone.now() if is_last else None
                 _write(upload, batch, upload.files_total if is_last else files_done)
                 if is_last:
-                    settle(upload.project, only_added=not upload.summary["updated"])
+                    notes = repeats.notes(upload) if upload.summary["unchanged"] or upload.summary["updated"] else []
+                    if notes:
+                        upload.add_lines(notes)
+                    settle(upload.project, only_added=not (upload.summary["updated"] or notes), upload=upload)
                 before_commit(is_last)
             # Content that was known in other bytes, or that could not be stored, got no row.
             originals.discard(upload.project, (sha256 for prepared in batch for sha256 in prepared.hashes))
@@ -63,11 +67,11 @@ def ingest(
         planner.after_loading()
 
 
-def settle(project: Project, *, only_added: bool = False) -> None:
-    """Make the links that are now possible, and tell other apps."""
+def settle(project: Project, *, only_added: bool = False, upload: Upload | None = None) -> None:
+    """Make the links that are now possible, and tell other apps. With `upload`, nothing else has changed."""
     with transaction.atomic():
         project.lock()
-        link(project)
+        link(project, upload)
         signals.project_changed.send(Project, project=project, only_added=only_added)
 
 
@@ -90,21 +94,33 @@ def _batches(upload: Upload, items: Iterator[Item]) -> Iterator[tuple[list[Prepa
 def _write(upload: Upload, batch: list[Prepared], files_done: int) -> None:
     upload.project.lock()
     merged: dict[int | None, Run] = {}
-    lines = []
+    lines: list[ReceiptLine] = []
+    saved = 0
     for is_new, pairs in groupby(zip(plainly_new(upload.project, batch), batch, strict=True), lambda pair: pair[0]):
         alike = [prepared for _, prepared in pairs]
         together = _write_together(upload, alike) if is_new else None
-        lines += together or [line for prepared in alike for line in _write_whole(upload, prepared, merged)]
-    for line in lines:
-        line.upload = upload
-        if line.run_id in merged:
-            line.run = merged[line.run_id]
-    upload.add_lines(lines)
+        lines += together or []
+        for prepared in () if together else alike:
+            item = prepared.item
+            if item.repo or (item.artifact and item.artifact.kind == "skill"):  # These depend on the skills before.
+                _save_lines(upload, lines[saved:], merged)
+                saved = len(lines)
+            lines += _write_whole(upload, prepared, merged)
+    _save_lines(upload, lines[saved:], merged)
+    lines = [line for line in lines if line.run_id not in merged]
     changed = {line.run.pk: line.run for line in lines if line.run and line.outcome != ReceiptLine.Outcome.UNCHANGED}
     signals.runs_stored.send(Upload, project=upload.project, runs=list(changed.values()))
     upload.items_done += len(batch)
     upload.files_done = files_done
     upload.save(update_fields=["items_done", "files_done", "finished_at"])
+
+
+def _save_lines(upload: Upload, lines: list[ReceiptLine], merged: dict[int | None, Run]) -> None:
+    for line in lines:
+        if line.run_id in merged:
+            line.run = merged[line.run_id]
+    if lines:
+        upload.add_lines(lines)
 
 
 def _write_together(upload: Upload, batch: list[Prepared]) -> list[ReceiptLine] | None:

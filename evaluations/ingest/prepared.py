@@ -7,7 +7,7 @@ from evaluations import originals
 from evaluations.errors import Problem, Refusal
 from evaluations.files import File
 from evaluations.ingest.found import FoundRun, ImportedRun, Item
-from evaluations.models import Original, Upload
+from evaluations.models import Original, Revision, Snapshot, Upload
 
 Role = Original.Role
 
@@ -48,3 +48,16 @@ def _files_of(run: FoundRun) -> Iterator[tuple[str, str, File]]:
         yield Role.NARRATIVE, run.narrative.file.name, run.narrative.file
     for path, file in run.screenshots.items():
         yield Role.SCREENSHOT, path, file
+
+
+def owned(files: list[Original], **owner: Snapshot | Revision) -> list[Original]:
+    return [
+        Original(project_id=f.project_id, role=f.role, path=f.path, sha256=f.sha256, size=f.size, **owner)
+        for f in files
+    ]
+
+
+def attach(files: list[Original]) -> None:
+    if not all(map(originals.exists, files)):
+        raise Refusal("Its files were deleted while it was being stored. Upload it again.")
+    Original.objects.bulk_create(files)

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from evaluations import limits
-from evaluations.errors import NotAReport, Problem, Refusal
-from evaluations.files import File, Folder, join
+from evaluations.errors import LimitExceeded, NotAReport, Problem, Refusal, Unread
+from evaluations.files import REPORT_NAMES, File, Folder, join, natural
 from evaluations.ingest.exports import CSV_ADVICE, is_csv_export
 from evaluations.ingest.found import FoundRun, Item, Moment, problem_from
 from evaluations.readers import read_reports, why_no_report
@@ -15,8 +15,7 @@ from evaluations.readers.text import detect_encoding, encoding_note
 from evaluations.report import Report, fingerprint
 from evaluations.rubrics import RUBRICS
 
-# A file with one of these names is meant to be a report, so failing to read it is a problem.
-REPORT_NAMES = ("reflection.json", "eval-report.md")
+PASTED_REPORT = "Pasted report"
 _REPORT_SUFFIXES = (".json", ".jsonl", ".md", ".txt", ".log")
 # Programs quote reports in their tests and prompts.
 _NEVER_REPORTS = (
@@ -32,8 +31,11 @@ def read_file(file: File, folder: Folder, path: str, *, named: bool = False) -> 
         notices = [Problem(path, CSV_ADVICE)]
         return Item(path, problems=notices) if named else Item(path, skipped=notices)
     if not expected and (file.is_bulky or file.opener is None or file.name.lower().endswith(_NEVER_REPORTS)):
-        too_large = file.size > limits.REPORT_BYTES.value and file.name.lower().endswith(_REPORT_SUFFIXES)
-        return Item(path, skipped=[Problem(path, limits.REPORT_BYTES.exceeded().cause)] if too_large else [])
+        if not file.name.lower().endswith(_REPORT_SUFFIXES):
+            return Item(path)
+        too_large = file.size > limits.REPORT_BYTES.value
+        cause = limits.REPORT_BYTES.exceeded().cause if too_large else "Only the name and size of this file were sent."
+        return Item(path, skipped=[Unread(path, cause)])
     try:
         return _read(file, folder, path, named=named, expected=expected)
     except OSError:
@@ -50,7 +52,8 @@ def _read(file: File, folder: Folder, path: str, *, named: bool, expected: bool)
     for position, outcome in enumerate(outcomes):
         if isinstance(outcome, Refusal):
             passed_over = isinstance(outcome, NotAReport) and not named
-            (item.skipped if passed_over else item.problems).append(Problem(path, str(outcome)))
+            notice = Unread if passed_over and isinstance(outcome, LimitExceeded) else Problem
+            (item.skipped if passed_over else item.problems).append(notice(path, str(outcome)))
             continue
         digest = outcome.digest()
         seen[digest] += 1
@@ -67,6 +70,8 @@ def _run(report: Report, file: File, folder: Folder, path: str, position: int, d
     named = date_in_name(folder.name) or date_in_name(report.name) or date_in_name(file.name)
     # The protocols' fixed file names say nothing; the folder that holds the file does.
     fallback = (file.name.lower() in REPORT_NAMES and folder.name) or file.name
+    if fallback == PASTED_REPORT:  # Two pastes have nothing in common but this name.
+        fallback = f"{PASTED_REPORT} {file.sha256()[:6]}"
     return FoundRun(
         report=report,
         path=path,
@@ -104,7 +109,7 @@ def _screenshots(report: Report, folder: Folder) -> dict[str, File]:
 
 def read_files(files: Iterable[File], folder: Folder, path: str, *, named: bool = False) -> Iterator[Item]:
     """One item for each file. A narrative beside its JSON becomes part of that run."""
-    ordered = sorted(files, key=lambda file: file.name)
+    ordered = sorted(files, key=lambda file: natural(file.name))
     # JSON files can be many, so only the others are held until their turn.
     held = {f.name: read_file(f, folder, join(path, f.name), named=named) for f in ordered if not _is_json(f)}
     narratives = [run for item in held.values() for run in item.runs if run.report.prose]

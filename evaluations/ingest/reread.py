@@ -14,7 +14,7 @@ from evaluations.files import Folder
 from evaluations.ingest.artifacts import session_item, skill_item
 from evaluations.ingest.carried import IMPORTED_MARK
 from evaluations.ingest.derive import refresh
-from evaluations.ingest.found import FoundRun, Moment, problem_from
+from evaluations.ingest.found import FoundRun, Moment, is_ahead, problem_from
 from evaluations.ingest.judged import JUDGED, judged_run, labels_of
 from evaluations.ingest.pipeline import settle
 from evaluations.ingest.reports import read_file
@@ -106,7 +106,11 @@ def _read_again(revision: Revision) -> tuple[Report, dict[str, object]]:
     changes: dict[str, object] = {"digest": found.digest}
     if report.name and revision.snapshot_id is None:
         changes |= {"name": found.name, "subject": found.subject}
-    if report.date and revision.time_source not in (TimeSource.GIVEN, TimeSource.DATABASE):
+    if (
+        report.date
+        and not is_ahead(report.date)
+        and revision.time_source not in (TimeSource.GIVEN, TimeSource.DATABASE)
+    ):
         changes |= {"occurred_at": report.date, "time_source": TimeSource.REPORT}
     return report, changes
 

@@ -1,19 +1,20 @@
 """Writes items' rows."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from django.db.models import OuterRef, Subquery
 
-from evaluations import originals
-from evaluations.errors import Refusal
-from evaluations.ingest import identity
-from evaluations.ingest.carried import IMPORTED_MARK
-from evaluations.ingest.derive import derive, refresh
-from evaluations.ingest.found import FoundArtifact, FoundRun, ImportedRun, Item, Moment
+from evaluations.errors import Refusal, Unread
+from evaluations.ingest import corrections, identity, repeats
+from evaluations.ingest.derive import derive, refresh, share_edited_time
+from evaluations.ingest.found import FoundRun, ImportedRun, Item, Moment
 from evaluations.ingest.judged import JUDGED, labels_of
-from evaluations.ingest.prepared import Prepared
-from evaluations.models import Artifact, Label, Original, ReceiptLine, Revision, Run, Snapshot, TimeSource, Upload
-from evaluations.report import REPORTED
+from evaluations.ingest.prepared import Prepared, attach, owned
+from evaluations.ingest.skill_identity import mark_gone
+from evaluations.ingest.versions import store_version
+from evaluations.models import Label, Original, ReceiptLine, Revision, Run, Snapshot, TimeSource, Upload
+from evaluations.report import fingerprint
 
 Outcome = ReceiptLine.Outcome
 Role = Original.Role
@@ -29,21 +30,28 @@ class Store:
 
     def write(self, prepared: Prepared) -> list[ReceiptLine]:
         item, snapshot, lines = prepared.item, None, []
+        if item.repo:
+            return mark_gone(self.upload, item.repo)
         if item.artifact:
-            snapshot, outcome = self._artifact(item.artifact, item.runs, prepared.artifact_files)
-            lines.append(
-                ReceiptLine(kind=item.artifact.kind, outcome=outcome, path=item.path, artifact=snapshot.artifact)
-            )
+            lines = store_version(self.upload, prepared, self._moment(item.artifact.moment))
+            snapshot = lines[0].snapshot
         elif item.snapshot_id:
             snapshot = Snapshot.objects.filter(pk=item.snapshot_id).first()
             if snapshot is None:
                 raise Refusal("It was deleted while it was being judged.")
         for found, files in zip(item.runs, prepared.run_files, strict=True):
-            run, outcome = self._run(found, files, snapshot)
-            if outcome != Outcome.UNCHANGED and not isinstance(found, ImportedRun):
+            revision = self._revision(found, files, snapshot)
+            line = self._run(found, revision, files)
+            assert line.run is not None
+            if line.outcome != Outcome.UNCHANGED and not isinstance(found, ImportedRun):
                 for key, value in (labels_of(found.report) | item.labels).items():
-                    run.labels.update_or_create(key=key, defaults={"value": value})
-            lines.append(ReceiptLine(kind="run", outcome=outcome, path=found.path, run=run))
+                    line.run.labels.update_or_create(key=key, defaults={"value": value})
+            if revision.pk is None:
+                for key, what in repeats.apply_to_unchanged(self.upload, line.run, revision).items():
+                    line.sent.setdefault(key, []).extend(what)
+            lines.append(self._described(line, found, snapshot))
+        if snapshot and snapshot.artifact.kind == "session":
+            share_edited_time(snapshot.artifact)
         return lines + notices(item, timed=self.upload.at is not None)
 
     def write_new(self, batch: Sequence[Prepared]) -> list[ReceiptLine]:
@@ -52,126 +60,103 @@ class Store:
         runs = iter(self._create_all([(self._revision(run, files, None), files) for run, files in found]))
         lines = []
         for item in (one.item for one in batch):
-            lines += [ReceiptLine(kind="run", outcome=Outcome.CREATED, path=r.path, run=next(runs)) for r in item.runs]
+            lines += [self._described(_line(next(runs), Outcome.CREATED), run, None) for run in item.runs]
             lines += notices(item, timed=self.upload.at is not None)
         return lines
 
-    def _moment(self, found: Moment) -> dict[str, object]:
-        moment = Moment(self.upload.at, TimeSource.GIVEN) if self.upload.at else found
-        return {"occurred_at": moment.at, "time_source": moment.source}
+    def _described(self, line: ReceiptLine, found: FoundRun, snapshot: Snapshot | None) -> ReceiptLine:
+        line.path, line.snapshot = found.path, snapshot
+        line.sent |= self._moment(found.moment).to_json() | {"modified": found.file.modified or 0}
+        return line
 
-    def _labels(self, revision: Revision) -> dict[str, str]:
-        """An upload's `grader` wrote its reports, and had no part in what Evalsite judged."""
-        if revision.place.endswith(IMPORTED_MARK):  # These say how a run was made, and that was elsewhere.
-            return {k: v for k, v in self.upload.labels.items() if k not in ("commit", "grader")}
-        return {k: v for k, v in self.upload.labels.items() if k != "grader" or revision.report.judge == REPORTED}
-
-    def _artifact(self, found: FoundArtifact, runs: list[FoundRun], files: list[Original]) -> tuple[Snapshot, str]:
-        known = identity.known_artifact(self.project, found, runs)
-        if known and (same := identity.known_snapshot(known, found)):
-            if found.details.get("commit") and not same.details.get("commit"):  # It was stored before its history.
-                same.occurred_at, same.time_source, same.details = found.moment.at, found.moment.source, found.details
-                same.save()
-            if found.standing:
-                _place(known, same, found)
-            return same, Outcome.UNCHANGED
-        artifact = known or Artifact.objects.create(project=self.project, kind=found.kind, key=found.key)
-        if found.details.get("session_id"):
-            artifact.key = found.key  # It may have been stored while its database was unreadable.
-        snapshot = artifact.snapshots.create(
-            upload=self.upload,
-            digest=found.digest,
-            name=found.name,
-            metrics=found.metrics,
-            findings=found.findings,
-            details=found.details,
-            manifest=found.manifest,
-            **self._moment(found.moment),
-        )
-        _place(artifact, snapshot, found)
-        _attach(_owned(files, snapshot=snapshot))
-        return snapshot, Outcome.UPDATED if known else Outcome.CREATED
+    def _moment(self, found: Moment) -> Moment:
+        return Moment(self.upload.at, TimeSource.GIVEN) if self.upload.at else found
 
     def _revision(self, found: FoundRun, files: list[Original], snapshot: Snapshot | None) -> Revision:
+        moment = self._moment(found.moment)
         revision = Revision(
             upload=self.upload,
             snapshot=snapshot,
             digest=found.digest,
             narrative_digest=found.narrative.digest if found.narrative else "",
+            undated_digest=identity.undated_digest(found.report) if found.rejected_date else None,
             place=identity.place_of(found, files),
             name=found.name,
             subject=found.subject,
             content=found.report.to_json(),
-            **self._moment(found.moment),
+            occurred_at=moment.at,
+            time_source=moment.source,
         )
         revision.report = found.report
         return revision
 
-    def _run(self, found: FoundRun, files: list[Original], snapshot: Snapshot | None) -> tuple[Run, str]:
-        revision = self._revision(found, files, snapshot)
+    def _run(self, found: FoundRun, revision: Revision, files: list[Original]) -> ReceiptLine:
         if isinstance(found, ImportedRun):
             return self._imported(found, revision)
-        if found.position == JUDGED and snapshot:
-            return self._judged(revision, files, snapshot)
-        twin = identity.twin_of(self.project, revision)
-        run = identity.run_of_session(revision) or (twin.run if twin else None)
+        if found.position == JUDGED and revision.snapshot:
+            return self._judged(revision, files, revision.snapshot)
+        twins = identity.twins_of(self.project, revision)
+        same_trial = [twin for twin in twins if not identity.is_another_trial(twin, revision, found.file)]
+        twin = same_trial[0] if same_trial else None
+        run = identity.run_of_session(revision) or (twin.run if twin else identity.undated_run(self.project, revision))
         if run is None:
-            return self._create(revision, files), Outcome.CREATED
+            revision.repeat = max((other.repeat + 1 for other in twins), default=0)
+            return _line(self._create(revision, files), Outcome.CREATED)
         if twin and twin.run.artifact_id is None and twin.run_id != run.pk:
             self._merge(twin.run, run)
         elif twin and not identity.adds_to(twin, revision, files):
-            return twin.run, Outcome.UNCHANGED
+            return _line(twin.run, Outcome.UNCHANGED, identity.holder(twin.run, revision) or twin)
         self._revise(run, revision, files, twin)
-        return run, Outcome.UPDATED
+        return _line(run, Outcome.UPDATED)
 
-    def _judged(self, revision: Revision, files: list[Original], snapshot: Snapshot) -> tuple[Run, str]:
-        run = identity.run_by_judge(snapshot, revision.report.judge)
+    def _judged(self, revision: Revision, files: list[Original], snapshot: Snapshot) -> ReceiptLine:
+        grader = labels_of(revision.report).get("grader", "")
+        run = identity.run_by_judge(snapshot, revision.report.judge, grader)
         if run is None:
             twin = identity.twin_of(self.project, revision)
+            if twin and twin.run.artifact_id == snapshot.artifact_id and grader:
+                revision.digest = fingerprint([revision.digest, grader])  # Two people who agree made two runs.
             if twin is None or twin.run.snapshot_id:
-                return self._create(revision, files), Outcome.CREATED
+                return _line(self._create(revision, files), Outcome.CREATED)
             run = twin.run  # This very grading, written out earlier and uploaded ahead of what it grades.
         elif identity.is_settled(run, revision):
-            return run, Outcome.UNCHANGED
+            return _line(run, Outcome.UNCHANGED, run.revisions.filter(snapshot=snapshot).order_by("pk").last())
         self._revise(run, revision, files, None)
-        return run, Outcome.UPDATED
+        return _line(run, Outcome.UPDATED)
 
-    def _imported(self, found: ImportedRun, revision: Revision) -> tuple[Run, str]:
+    def _imported(self, found: ImportedRun, revision: Revision) -> ReceiptLine:
         revision.narrative_digest = found.narrative_digest
         run = identity.imported_run(self.project, found)
-        if run and identity.holds(run, found):
-            return run, Outcome.UNCHANGED
-        outcome = Outcome.UPDATED if run else Outcome.CREATED
-        if run:
-            self._revise(run, revision, [], None)
+        if run is None:
+            run = self._create(revision, [], excluded=found.excluded, edited_at=found.edited_at)
+            labels = [Label(run=run, key=key, value=value) for key, value in found.labels.items()]
+            Label.objects.bulk_create(labels, ignore_conflicts=True)  # Those that were given here stand.
+            return ReceiptLine(kind="run", outcome=Outcome.CREATED, run=run, sent=corrections.remembered(found))
+        line = _line(run, Outcome.UPDATED)
+        line.sent = corrections.correct(run, found)
+        if identity.holds(run, found):
+            line.revision = run.revisions.filter(digest=found.digest).order_by("pk").last()
+            line.outcome = Outcome.UPDATED if "replaced" in line.sent else Outcome.UNCHANGED
         else:
-            run = self._create(revision, [], excluded=found.excluded)
-        labels = [Label(run=run, key=key, value=value) for key, value in found.labels.items()]
-        Label.objects.bulk_create(labels, ignore_conflicts=True)  # Those that were given here stand.
-        return run, outcome
+            self._revise(run, revision, [], None)
+        return line
 
     def _merge(self, alone: Run, run: Run) -> None:
-        """A reflection came alone, after its session had brought an earlier one. People's edits go with it."""
-        alone.revisions.update(run=run)
-        alone.labels.exclude(key__in=run.label_map).update(run=run)
-        ReceiptLine.objects.filter(run=alone).update(run=run)
-        run.excluded |= alone.excluded
-        if alone.time_source == TimeSource.EDITED:
-            run.occurred_at, run.time_source = alone.occurred_at, alone.time_source
+        """A reflection came alone, after its session had brought an earlier one."""
         self.merged[alone.pk] = run
-        alone.delete()
+        merge_runs(alone, run)
 
-    def _create(self, revision: Revision, files: list[Original], *, excluded: bool = False) -> Run:
-        return self._create_all([(revision, files)], excluded=excluded)[0]
+    def _create(self, revision: Revision, files: list[Original], **edits: Any) -> Run:
+        return self._create_all([(revision, files)], **edits)[0]
 
-    def _create_all(self, new: Sequence[tuple[Revision, list[Original]]], *, excluded: bool = False) -> list[Run]:
-        runs = [Run(project=self.project, excluded=excluded) for _ in new]
+    def _create_all(self, new: Sequence[tuple[Revision, list[Original]]], **edits: Any) -> list[Run]:
+        runs = [Run(project=self.project, **edits) for _ in new]
         for run, (revision, _) in zip(runs, new, strict=True):
             derive(run, [revision])
         Run.objects.bulk_create(runs)
         labels = []
         for run, (revision, _) in zip(runs, new, strict=True):
-            own = self._labels(revision)
+            own = repeats.labels_for(self.upload, revision, is_new=True)
             revision.run, revision.replaced_labels = run, dict.fromkeys(own)
             labels += [Label(run=run, key=key, value=value) for key, value in own.items()]
         for revision in Revision.objects.bulk_create(revision for revision, _ in new):
@@ -179,11 +164,11 @@ class Store:
         only = Subquery(Revision.objects.filter(run=OuterRef("pk")).values("pk"))
         Run.objects.filter(pk__in=[run.pk for run in runs]).update(revision=only)
         Label.objects.bulk_create(labels)
-        _attach([file for revision, files in new for file in _owned(files, revision=revision)])
+        attach([file for revision, files in new for file in owned(files, revision=revision)])
         return runs
 
     def _revise(self, run: Run, revision: Revision, files: list[Original], twin: Revision | None) -> None:
-        before, labels = run.label_map, self._labels(revision)
+        before, labels = run.label_map, repeats.labels_for(self.upload, revision, is_new=False)
         revision.run = run
         revision.replaced_labels = {key: before.get(key) for key in labels}
         if twin and twin.digest == revision.digest:
@@ -193,18 +178,27 @@ class Store:
             brought = set(map(_slot, files))
             files = files + [file for file in twin.originals.all() if _slot(file) not in brought]
         revision.save()
-        _attach(_owned(files, revision=revision))
+        attach(owned(files, revision=revision))
         for key, value in labels.items():
-            run.labels.update_or_create(key=key, defaults={"value": value})
+            run.labels.update_or_create(key=key, defaults={"value": value, "added_by": None})
         refresh(run)
 
 
-def _place(artifact: Artifact, snapshot: Snapshot, found: FoundArtifact) -> None:
-    """What was sent last is the latest version, unless a repo's history says otherwise."""
-    if found.standing != "past" or artifact.snapshot_id is None:
-        artifact.name, artifact.snapshot = found.name, snapshot
-    artifact.is_gone = found.standing == "gone"
-    artifact.save()
+def merge_runs(run: Run, into: Run) -> None:
+    """Move a run's revisions, and people's edits with them, to another run, which the caller refreshes."""
+    run.revisions.update(run=into)
+    run.labels.exclude(key__in=into.label_map).update(run=into)
+    ReceiptLine.objects.filter(run=run).update(run=into)
+    into.excluded |= run.excluded
+    into.edited_name = into.edited_name or run.edited_name
+    into.edited_subject = into.edited_subject or run.edited_subject
+    if run.time_source == TimeSource.EDITED:
+        into.occurred_at, into.time_source = run.occurred_at, run.time_source
+    run.delete()
+
+
+def _line(run: Run, outcome: str, holder: Revision | None = None) -> ReceiptLine:
+    return ReceiptLine(kind="run", outcome=outcome, run=run, revision=holder)
 
 
 def _slot(file: Original) -> tuple[str, str]:
@@ -212,20 +206,17 @@ def _slot(file: Original) -> tuple[str, str]:
     return file.role, file.path if file.role == Role.SCREENSHOT else ""
 
 
-def _owned(files: list[Original], **owner: Snapshot | Revision) -> list[Original]:
-    return [
-        Original(project_id=f.project_id, role=f.role, path=f.path, sha256=f.sha256, size=f.size, **owner)
-        for f in files
-    ]
-
-
-def _attach(files: list[Original]) -> None:
-    if not all(map(originals.exists, files)):
-        raise Refusal("Its files were deleted while it was being stored. Upload it again.")
-    Original.objects.bulk_create(files)
-
-
 def notices(item: Item, *, timed: bool = False) -> list[ReceiptLine]:
-    problems = item.all_problems(timed=timed)
-    groups = ((Outcome.PROBLEM, problems), (Outcome.SKIPPED, item.skipped), (Outcome.NOTE, item.notes))
-    return [ReceiptLine(kind="file", outcome=o, path=p.path, message=p.message) for o, group in groups for p in group]
+    groups = (
+        (Outcome.PROBLEM, item.problems, True),
+        (Outcome.PROBLEM, [] if timed else item.date_problems(), False),
+        (Outcome.SKIPPED, item.skipped, False),
+        (Outcome.NOTE, item.notes, False),
+    )
+    lines = []
+    for outcome, group, is_unread in groups:
+        for notice in group:
+            line = ReceiptLine(kind="file", outcome=outcome, path=notice.path, message=notice.message)
+            line.is_unread = is_unread or isinstance(notice, Unread)
+            lines.append(line)
+    return lines

@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from argparse import ArgumentParser
+from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from evaluations.evaluators import output, result, sprint
 from evaluations.evidence import Examined
 from evaluations.files import DiskFolder, File, why_no_folder
 from evaluations.ingest.archives import Unpacker, looks_like_archive
-from evaluations.ingest.artifacts import examined_item
+from evaluations.ingest.artifacts import PASTED_TEXT, examined_item
 from evaluations.ingest.found import Item, problem_from
 from evaluations.ingest.packages import unwrapped
 from evaluations.management.base import BadInput
@@ -64,8 +65,12 @@ def check(kind: str, options: Options) -> None:
 def targets_of(kind: str, paths: list[Path], options: Options, say: Callable[[str], None]) -> Iterator[Item]:
     """An item for each path, with what was examined or why it could not be."""
     trial = _sprint_options(options) if kind == "sprint" else None
+    names = Counter(path.name for path in {path.resolve() for path in paths})
     for path in paths:
         shown = storable(str(path))
+        # Two files of one name are two things, and not two versions of one.
+        is_namesake = not trial and names[path.resolve().name] > 1
+        subject = storable(options["subject"].strip()) or (storable(path.as_posix()) if is_namesake else "")
         with Unpacker() as unpacker:
             try:
                 if trial:
@@ -74,7 +79,7 @@ def targets_of(kind: str, paths: list[Path], options: Options, say: Callable[[st
                     examined = output.examine(_file(path), options["type"] or "")
                 else:
                     examined = _analysis(path, options, unpacker)
-                item = examined_item(examined, shown, storable(options["subject"].strip()))
+                item = examined_item(examined, shown, subject)
             except OSError as error:
                 item = Item(
                     shown, problems=[Problem(shown, f"It cannot be read: {error.strerror}. Check its permissions.")]
@@ -86,7 +91,7 @@ def targets_of(kind: str, paths: list[Path], options: Options, say: Callable[[st
 
 def _file(path: Path) -> File:
     if str(path) == "-":
-        return File.of("Pasted text", sys.stdin.buffer.read())
+        return File.of(PASTED_TEXT, sys.stdin.buffer.read())
     if not path.is_file():
         raise Refusal("This is a folder. Name one file." if path.is_dir() else "There is no such file. Check the path.")
     return File.at(path)

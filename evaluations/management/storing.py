@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from evaluations.errors import Problem
 from evaluations.labels import parse_labels
 from evaluations.management import base
 from evaluations.models import Project, Upload
@@ -37,6 +38,12 @@ def new_upload(paths: Sequence[Path], options: dict[str, Any]) -> Upload:
         subject=storable(options["subject"].strip()),
         at=parse_date(options["at"]) if options["at"] else None,
     )
+    if options.get("watch"):  # A watch that is started again meets its old runs, which nobody meant to label.
+        upload.automatic_labels = list(upload.labels)
     upload.project = project_named(options["project"])
     upload.save()
     return upload
+
+
+def notes_of(upload: Upload) -> list[Problem]:
+    return [Problem(**note) for note in upload.notes()]

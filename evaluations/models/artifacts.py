@@ -4,6 +4,7 @@ from django.db import models
 from django.urls import reverse
 
 from evaluations.errors import Refusal
+from evaluations.models.indexes import sparse_index
 from evaluations.models.time_source import TimeSource
 
 _LONGEST_KEY = 2000  # In bytes. PostgreSQL cannot index much more.
@@ -16,11 +17,14 @@ class Artifact(models.Model):
     kind = models.CharField(max_length=20)
     key = models.TextField()  # A hash of a session's id and query; a skill's path; else the subject.
     name = models.TextField()
+    # A skill's folder, in lower case, by which its other copies are looked up.
+    short_name = models.CharField(max_length=100, null=True)  # noqa: DJ001
     is_gone = models.BooleanField(default=False)  # A skill that its repo once had.
     snapshot = models.OneToOneField("Snapshot", models.SET_NULL, null=True, related_name="+")  # The latest.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "kind", "key"], name="one_artifact_per_key")]
+        indexes = [sparse_index("short_name", "skills_by_short_name")]
 
     def __str__(self) -> str:
         return self.name
@@ -32,6 +36,10 @@ class Artifact(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse(self.kind, args=[self.project.slug, self.pk])
+
+    @property
+    def title(self) -> str:
+        return self.name if self.kind == "session" else self.key
 
 
 class Snapshot(models.Model):

@@ -4,6 +4,7 @@ from typing import Any
 from django.db import models
 from django.urls import reverse
 
+from evaluations.models.indexes import sparse_index
 from evaluations.models.time_source import TimeSource
 from evaluations.report import Report
 from evaluations.rubrics import RUBRICS, Rubric
@@ -12,7 +13,7 @@ from evaluations.rubrics import RUBRICS, Rubric
 class Run(models.Model):
     """One judge's grading of one artifact.
 
-    Only the labels, an edited time and `excluded` are people's own. The rest is derived from the
+    Only the labels, `excluded` and an edited time, name or subject are people's own. The rest is derived from the
     revisions by `ingest.derive`, and kept here so that lists and charts read one table.
     """
 
@@ -29,6 +30,9 @@ class Run(models.Model):
     occurred_at = models.DateTimeField()
     time_source = models.CharField(max_length=10, choices=TimeSource)
     excluded = models.BooleanField(default=False)
+    edited_name = models.TextField(blank=True, default="")
+    edited_subject = models.TextField(blank=True, default="")
+    edited_at = models.DateTimeField(null=True)  # Exports carry it, so that an old one undoes no later edit.
     overall = models.FloatField(null=True)
     default_overall = models.FloatField(null=True)
     previous_overall = models.FloatField(null=True)
@@ -67,6 +71,12 @@ class Run(models.Model):
         return self.revision.report
 
     @property
+    def judged_by(self) -> str:
+        """The judge, with the person's name for a grading by hand."""
+        grader = self.report.details.get("provenance", {}).get("grader") if self.judge == "manual" else None
+        return f"{self.judge}: {grader}" if grader else self.judge
+
+    @property
     def measured(self) -> dict[str, Any]:
         return self.snapshot.metrics if self.snapshot else {}
 
@@ -99,6 +109,12 @@ class Revision(models.Model):
     time_source = models.CharField(max_length=10, choices=TimeSource)
     replaced_labels = models.JSONField(default=dict)  # For undoing; null where there was none.
     content = models.JSONField()
+    # Where its date was rejected, the digest of the rest, by which the mended report is known.
+    undated_digest = models.CharField(max_length=64, null=True)  # noqa: DJ001
+    repeat = models.PositiveIntegerField(default=0)  # How many earlier trials gave this very verdict.
+
+    class Meta:
+        indexes = [sparse_index("undated_digest", "undated_revisions")]
 
     def __str__(self) -> str:
         return f"{self.name}, revision {self.pk}"
@@ -112,11 +128,13 @@ class Label(models.Model):
     run = models.ForeignKey(Run, models.CASCADE, related_name="labels", db_index=False)
     key = models.CharField(max_length=40)
     value = models.CharField(max_length=200)
+    # The upload that added it to a run which it left unchanged, for undoing.
+    added_by = models.ForeignKey("Upload", models.SET_NULL, null=True, related_name="+", db_index=False)
 
     class Meta:
         ordering = ["key"]
         constraints = [models.UniqueConstraint(fields=["run", "key"], name="one_value_per_label")]
-        indexes = [models.Index(fields=["key", "value"])]
+        indexes = [models.Index(fields=["key", "value"]), sparse_index("added_by", "labels_added_later")]
 
     def __str__(self) -> str:
         return f"{self.key}={self.value}"

@@ -11,6 +11,7 @@ from evaluations.errors import Problem, Refusal
 from evaluations.files import (
     BULKY_SUFFIXES,
     IMAGE_SUFFIXES,
+    REPO_NOTE,
     VENDORED_FOLDERS,
     DiskFolder,
     File,
@@ -24,10 +25,11 @@ from evaluations.ingest import repo_root
 from evaluations.ingest.discover import NOTHING
 from evaluations.ingest.exports import is_export
 from evaluations.ingest.reports import read_file
+from evaluations.ingest.repos import Repo
 from evaluations.readers.text import storable
 from evaluations.skills import skill_file
 
-_REPO_MARK = File(".git", 0)  # It tells the server where a skill's path starts.
+_NOTE_PATH = f".git/{REPO_NOTE}"  # It tells the server where a skill's path starts, and in which repo.
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +81,12 @@ class Listing:
     def _add_files(self, parent: Path, files: list[File]) -> None:
         if any(file.name.lower() == "skill.md" for file in files):
             self._add_folder(parent, skill_only=True)
-        files = [f for f in files if f.name.lower() != "skill.md" and self._opens(f, str(parent / f.name))]
+        files = [file for file in files if file.name.lower() != "skill.md"]
+        for file in list(files):
+            if not self._opens(file, str(parent / file.name)):  # Its name goes, so that a gate knows that it is unread.
+                files.remove(file)
+                self._tops.add(name := free_name(file.name, self._tops.__contains__))
+                self._add(name, file, False)
         # A report may take its name and date from its folder. Anything else stays on top, to be named if it is none.
         reports = {f.name for f in files if not is_export(f, named=True) and read_file(f, Folder(), "").runs}
         folder = self._place(clean_name(parent.resolve().name)) if reports else ""
@@ -101,13 +108,14 @@ class Listing:
         assert isinstance(root, DiskFolder)
         start = top.path.parents[prefix.count("/")] if prefix else top.path
         place = self._place(clean_name(start.name))
-        mark = join(place, clean_name("/".join(root.path.relative_to(top.path).parts)), _REPO_MARK.name)
-        before = len(self.entries)
+        mark = join(place, clean_name("/".join(root.path.relative_to(top.path).parts)), _NOTE_PATH)
+        before, problems = len(self.entries), len(self.problems)
         for name, file, sent in self._walk(top, "", shown, skill_only):
             if join(place, prefix, name) != mark:
                 self._add(join(place, prefix, name), file, sent and self._opens(file, join(shown, name)))
         if len(self.entries) > before:
-            self._add(mark, _REPO_MARK, False)
+            is_complete = not skill_only and len(self.problems) == problems
+            self._add(mark, File.of(REPO_NOTE, Repo(root, prefix).note(is_complete=is_complete)), True)
         else:
             self.problems.append(Problem(shown, NOTHING))
 
@@ -121,7 +129,7 @@ class Listing:
         self.problems += [Problem(join(shown, path, p.path), p.message) for p in folder.problems]
         self.skipped += [Problem(join(shown, path, p.path), p.message) for p in folder.skipped]
         if folder.is_repo_root:
-            yield join(path, _REPO_MARK.name), _REPO_MARK, False
+            yield join(path, _NOTE_PATH), File.of(REPO_NOTE, Repo(folder).note()), True
         for name, file in sorted(folder.files.items()):
             if not (skill_only and not path and name.lower() == "eval-report.md"):
                 yield join(path, name), file, is_needed(file, asset=asset, name_only=name_only)

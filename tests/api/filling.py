@@ -6,7 +6,7 @@ from dashboards.alerts import delivering
 from dashboards.models import Decision, Person, Topic
 from dashboards.work import changes, invitations, merging, owners
 from evaluations import access
-from evaluations.models import Job, Original, Project, Role, Run
+from evaluations.models import Job, Original, Project, ReceiptLine, Role, Run
 from tests import samples
 from tests.api.conftest import holder, part
 from tests.loop.helpers import day, runs
@@ -28,6 +28,8 @@ def store_runs(cli, folder):
     skills = {f"skills/{name}/SKILL.md": samples.skill_md(name) for name in (WORD, "tidy")}
     cli("ingest", samples.write(folder / "runs", files), "--label", f"grader={WORD}")
     cli("ingest", samples.write(folder / "skills", skills))
+    other = {"skills/tidy/SKILL.md": samples.skill_md(body="Mop up."), "eval-report.md": samples.skill_report()}
+    cli("ingest", samples.write(folder / "elsewhere", other))
     for name, scores in ((WORD, 8), ("kelp", 7), (WORD, 6)):  # The last is a revision.
         graded = samples.reflection((scores,) * 6, name=name)
         session = samples.session(folder / name, name, "2025-01-01T10:00:00Z", sources=scores, graded=graded)
@@ -55,6 +57,7 @@ def fill(project, cli, folder):
     Job.objects.filter(kind="deliver").update(status="failed")
     access.create_token(project, member.user, Role.VIEWER)
     run = project.runs.get(name=WORD, judge="reported")
+    question = ReceiptLine.objects.get(outcome="question")
     ids = {
         "runs": run.pk,
         "artifacts": run.artifact_id,
@@ -67,11 +70,13 @@ def fill(project, cli, folder):
         "members": member.pk,
         **{"bugs": lost.pk, "topics": lost.pk, "recommendations": advice.pk},
         **{name: getattr(project, name).earliest("pk").pk for name in _FIRSTS},
+        "lines": question.pk,
+        "uploads": question.upload_id,
     }
     return ids, _arguments(ids, broken)
 
 
-_FIRSTS = ("uploads", "notes", "invitations", "channels", "deliveries")
+_FIRSTS = ("notes", "invitations", "channels", "deliveries")
 
 
 def _arguments(ids, other):
@@ -80,6 +85,7 @@ def _arguments(ids, other):
         "change_project": {"name": "New"},
         "change_runs": {"ids": [ids["runs"]], "excluded": True},
         "change_run": {"excluded": True},
+        "answer_question": {"same": True},
         "create_note": {"day": "2026-01-01", "text": "New"},
         "review_shift": {"state": "dismissed"},
         "judge_by_model": {},

@@ -24,7 +24,7 @@ def test_the_same_session_again_changes_nothing(ingest, exported, kelp, tmp_path
     ingest(kelp)
     before = exported()
     archive = file(tmp_path, "copy.zip", samples.zipped(samples.files_of(kelp, "renamed/")))
-    assert counts(ingest(archive, "--label", "commit=new", "--at", "2020-01-01")) == (0, 0, 1)
+    assert counts(ingest(archive, "--at", "2020-01-01")) == (0, 0, 1)
     assert exported() == before
 
 

@@ -8,6 +8,9 @@ from dulwich import porcelain
 
 from tests import samples
 
+PASSED = (0, [])
+FAILING_SKILL = (8, 2, 3, 7, 6, 8, 6, 7, 9)
+
 
 def comparable(rows):
     """An export without its ids, which belong to one instance."""

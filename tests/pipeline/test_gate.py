@@ -9,27 +9,7 @@ from evaluations import edits
 from evaluations.models import Job, Upload
 from tests import samples
 from tests.loop.helpers import day, runs, with_bugs
-
-
-@pytest.fixture
-def gate(project, cli):
-    """The status, and the names of the checks that failed."""
-
-    def run(*options):
-        outcome = cli("gate", "--json", *options)
-        checks = outcome.json["checks"] if outcome.status < 2 else ()
-        return outcome.status, [check["name"] for check in checks if check["outcome"] == "failed"]
-
-    return run
-
-
-@pytest.fixture
-def gated(project, cli):
-    return lambda *options: sorted(run["name"] for run in cli("gate", "--json", *options).json["runs"])
-
-
-PASSED = (0, [])
-FAILING_SKILL = (8, 2, 3, 7, 6, 8, 6, 7, 9)
+from tests.pipeline.helpers import FAILING_SKILL, PASSED
 
 
 @pytest.mark.parametrize(
@@ -100,7 +80,7 @@ def test_the_latest_upload_counts_unless_told_otherwise(ingest, gated, project):
     ingest({"a.md": samples.skill_report("tidy")})
     ingest(runs([7, 7, 7]))
     edits.set_excluded(project, project.runs.filter(name="day-2"), True)
-    assert (gated(), gated("--every-run"), gated("--all-uploads")) == (["day-1"], ["day-0", "day-1"], ["day-1", "tidy"])
+    assert (gated(), gated("--all-uploads")) == (["day-0", "day-1"], ["day-0", "day-1", "tidy"])
     assert gated("--rubric", "skill") == gated("--upload", Upload.objects.earliest("pk").pk) == ["tidy"]
     edits.undo(Upload.objects.latest("pk"))
     assert gated() == ["tidy"]
@@ -111,7 +91,7 @@ def test_an_upload_that_went_wrong_does_not_pass_on_an_earlier_one(ingest, gate)
     Upload.objects.update(finished_at=None)
     assert gate() == (1, ["upload"])
     ingest({"reflection.json": "{"})
-    assert gate() == (1, ["runs"])
+    assert (gate(), gate("--allow-unread")) == ((1, ["unread", "runs"]), (1, ["runs"]))
 
 
 def test_a_re_evaluation_stands_for_what_it_follows(ingest, gate):

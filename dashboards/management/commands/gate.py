@@ -18,7 +18,7 @@ _LOCALLY = "To gate the local home instead, run: EVALSITE_URL= evalsite gate"
 
 class Command(base.StoringCommand):
     help = (
-        "Exit 1 if the latest run of any subject in the latest upload falls short, here or on a server. "
+        "Exit 1 if any session, skill, story or output in the latest upload falls short, here or on a server. "
         f"With no demand given, it fails on {', '.join(USUAL_CHECKS)}."
     )
     examples = (
@@ -36,7 +36,7 @@ class Command(base.StoringCommand):
         add("--label", metavar="K=V", help="on the run, or on an upload that held it, such as commit=1624959", **many)
         add("--upload", metavar="ID", type=int, help="this upload, instead of the latest")
         add("--all-uploads", action="store_true", help="the whole project, instead of the latest upload")
-        add("--every-run", action="store_true", help="not only the latest of each subject")
+        add("--every-run", action="store_true", help="not only the latest of each session, skill, story or output")
         add = parser.add_argument_group("what fails").add_argument
         add("--min-score", metavar="SCORE", type=float, help="an overall below this")
         add("--min-band", metavar="BAND", help="a band below this; give one for each rubric", **many)
@@ -44,6 +44,7 @@ class Command(base.StoringCommand):
         add("--audit-code", metavar="CODE,...", help="these audit findings alone", **many)
         add("--allow-empty", action="store_true", help="pass where no run matches")
         add("--allow-incomplete", action="store_true", help="do not fail a run for being INCOMPLETE")
+        add("--allow-unread", action="store_true", help="do not fail for a file that could not be read")
         parser.add_argument("--junit", metavar="FILE", type=Path, help="also write the checks as JUnit XML")
         base.add_json(parser)
         server.add_arguments(parser)
@@ -57,6 +58,8 @@ class Command(base.StoringCommand):
         if server.url_of(options) is not None or options["token"]:
             client = server.client_for(self, options, instead=_LOCALLY)
             query = {name: value for name, value in asked.items() if value is not None}
+            if not query["allow_unread"]:
+                del query["allow_unread"]  # An older server refuses an option that it does not know.
             result = client.get(f"{client.project(options['project'])['route']}/gate", "checks", query)
         else:
             home.create()

@@ -128,7 +128,8 @@ class Command(base.StoringCommand):
                 if self.log:
                     self.log.add(run.report, found.originals)
                 self.reports[place] = run.report
-                self.runs.append(found_json(run, found.metrics) | ({"subject": found.key} if report.version else {}))
+                subject = {"subject": found.details["subject"]} if report.version else {}
+                self.runs.append(found_json(run, found.metrics) | subject)
                 self.unread += item.problems
                 self.notes += item.notes
                 yield Item(item.path, found, [run], notes=item.notes)
@@ -144,6 +145,7 @@ class Command(base.StoringCommand):
         upload = self.upload = storing.new_upload(paths, options)
         ingest(upload, lambda _: items)
         self.problems += [Problem(line.path, line.message) for line in upload.lines.filter(outcome="problem")]
+        self.notes = storing.notes_of(upload)
         lines = {(line.path, line.run.judge): line for line in upload.lines.select_related("run") if line.run}
         for run, report in zip(self.runs, self.reports.values(), strict=True):
             if (line := lines.get((run["path"], report.judge))) and line.run:

@@ -74,7 +74,7 @@ class Command(base.StoringCommand):
             changed = upload.lines.filter(outcome__in=base.OUTCOMES[:2]).order_by("pk")
             for outcome, kind, path in changed.values_list("outcome", "kind", "path").iterator():
                 output.print(Text(one_line(f"{outcome.title()} {kind}: {path}")), soft_wrap=True)
-            self.print_notices([], notes=_notices(upload, "note"))
+            self.print_notices([], notes=storing.notes_of(upload))
 
         def complain(problem: Problem) -> None:
             problems.append(problem)
@@ -90,7 +90,7 @@ class Command(base.StoringCommand):
 
     def _report(self, upload: Upload, as_json: bool) -> None:
         counts = {kind: {o: row[o] for o in base.OUTCOMES} for kind, row in upload.counts().items() if kind != "file"}
-        problems, skipped, notes = _notices(upload, "problem"), _notices(upload, "skipped"), _notices(upload, "note")
+        problems, skipped, notes = _notices(upload, "problem"), _notices(upload, "skipped"), storing.notes_of(upload)
         if as_json:
             notices = {"problems": base.as_dicts(problems), "skipped": base.as_dicts(skipped)}
             notices["notes"] = base.as_dicts(notes)

@@ -1,5 +1,6 @@
 import sys
 from argparse import ArgumentParser
+from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from evaluations.export import found_json
 from evaluations.ingest.discover import Search, count_files
 from evaluations.ingest.found import Item
 from evaluations.ingest.matching import SkillIndex
+from evaluations.ingest.namesakes import Stated, told_apart
 from evaluations.limits import human_size
 from evaluations.management import base
 from evaluations.printing import timestamp
@@ -44,8 +46,16 @@ class Findings:
 
     def link_skills(self) -> None:
         index = SkillIndex((skill["path"], skill["name"]) for skill in self.skills)
+        by_name = defaultdict(list)
         for report, run in self.skill_reports:
-            run["subject"] = index.match(report) or run["subject"]
+            by_name[report.name].append((report, run))
+        for same_name in by_name.values():
+            stated = [Stated(r.details.get("path", ""), (run["path"], run["occurred_at"][:10])) for r, run in same_name]
+            for (report, run), end in zip(same_name, told_apart(stated), strict=True):
+                path = index.match(report)
+                run["subject"] = (
+                    path if path and f"/{path}".endswith(f"/{end}" if end else "") else end or run["subject"]
+                )
 
 
 class Command(base.Command):

@@ -22,7 +22,7 @@ from evaluations.remote.listing import Listing
 class Command(base.Command):
     help = (
         "Upload the sessions, skills and reports under these paths to a server, and wait for the receipt. "
-        "Runs are labelled with the commit that is checked out, unless you give `--label commit=`."
+        "New runs are labelled with the commit that is checked out, unless you give `--label commit=`."
     )
     examples = ("EVALSITE_TOKEN=... evalsite push ./sessions --url https://evalsite.example.org",)
 
@@ -40,6 +40,7 @@ class Command(base.Command):
             raise base.BadInput("--timeout must be a number of seconds above 0.")
         client, labels = server.client_for(self, options), self._labels(paths, options["label"])
         fields = [("label", f"{key}={value}") for key, value in labels.items()]
+        fields += [("automatic", key) for key in labels if key not in parse_labels(options["label"])]
         fields += [("subject", storable(options["subject"]))]
         fields += [("at", timestamp(parse_date(options["at"])))] if options["at"] else []
         listing = Listing.of(paths)

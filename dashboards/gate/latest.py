@@ -1,0 +1,41 @@
+"""Picks the latest run of each artifact, and says why each other run is left out. It needs no database."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+from evaluations.report import REPORTED
+
+SUPERSEDED = "A later run of the same thing was checked instead."
+OUTRANKED = "A report on the same thing was checked instead of this judge's run."
+
+
+@dataclass(frozen=True)
+class Candidate:
+    id: int
+    judge: str
+    artifact: Hashable  # The same for the runs that one judge gives to successive versions of one thing.
+    version: Hashable  # The same for the runs that different judges give to one text.
+    order: tuple[object, ...]  # Time, path, file time and place in the upload.
+    is_dated: bool = True  # False where its date was rejected, so that nobody knows where it belongs.
+    follows: int | None = None  # The run that it grades again.
+
+
+def reasons_to_leave_out(runs: Sequence[Candidate], *, prefer_reported: bool, every_run: bool) -> dict[int, str]:
+    reported = {run.version for run in runs if run.judge == REPORTED} if prefer_reported else set()
+    reasons = {run.id: OUTRANKED for run in runs if run.judge != REPORTED and run.version in reported}
+    if every_run:
+        return reasons
+    # A run whose date was rejected supersedes no dated run, and none supersedes it.
+    dated = {run.id: run for run in runs if run.is_dated and run.id not in reasons}
+    for run in dated.values():
+        if run.follows in dated:
+            reasons[run.follows] = SUPERSEDED
+    by_artifact = defaultdict(list)
+    for run in dated.values():
+        if run.id not in reasons:
+            by_artifact[run.judge, run.artifact].append(run)
+    for same in by_artifact.values():
+        latest = max(same, key=lambda run: run.order)
+        reasons.update({run.id: SUPERSEDED for run in same if run is not latest})
+    return reasons
