@@ -23,10 +23,11 @@ def load(runs: QuerySet[Run], lines: QuerySet[ReceiptLine]) -> list[tuple[Run, C
     """`lines` are the receipts' lines that brought these runs."""
     last_upload: dict[int, int] = {}
     brought: dict[int, list[Line]] = defaultdict(list)
-    for run_id, upload, *line in lines.order_by("upload_id", "pk").values_list("run", "upload", "pk", "path", "sent"):
+    rows = lines.order_by("upload_id", "pk").values_list("run", "upload", "pk", "path", "sent")
+    for run_id, upload, pk, path, sent in rows:
         if last_upload.get(run_id) != upload:
             last_upload[run_id], brought[run_id] = upload, []
-        brought[run_id].append((line[0], line[1], line[2]))
+        brought[run_id].append((pk, path, sent))
     described = runs.defer("scores", "weights", "numbers").annotate(
         stated_name=F("revision__content__name"),
         stated_path=F("revision__content__details__path"),
@@ -67,7 +68,7 @@ def _artifact(run: Any, path: str) -> Hashable:
     if grades == "story":
         return run.subject, name
     if run.artifact_id:
-        return run.artifact_id
+        return "artifact", run.artifact_id
     if grades == "session":
         return "run", run.pk
     if grades == "skill":

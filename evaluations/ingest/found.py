@@ -109,9 +109,9 @@ class Item:
     runs: list[FoundRun] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     skipped: list[Problem] = field(default_factory=list)
-    notes: list[Problem] = field(default_factory=list)  # What was assumed in reading it. They fail nothing.
     labels: dict[str, str] = field(default_factory=dict)  # For its runs, beside the upload's.
     snapshot_id: int | None = None  # What its runs grade, where that is already stored.
+    notes: list[Problem] = field(default_factory=list)  # What was assumed in reading it. They fail nothing.
     repo: Repo | None = None  # A repo that has been searched to its end.
 
     def all_problems(self, *, timed: bool = False) -> list[Problem]:

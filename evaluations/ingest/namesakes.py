@@ -72,7 +72,8 @@ def _first_pair(paths: list[Parts], occasions: dict[Parts, set[Hashable]]) -> li
 
 def _end_of(path: Parts, ends: dict[Parts, Parts]) -> str:
     fitting = [end for skill, end in ends.items() if path == skill or shared_tail(path, end) == len(end)]
-    return "/".join(max(fitting, key=len)).replace("//", "/") if fitting else ""
+    longest = max(fitting, key=len, default=())
+    return "/".join(longest).replace("//", "/")
 
 
 def _are_two(one: Parts, other: Parts, written_together: bool) -> bool:

@@ -54,7 +54,7 @@ def _place_mended_session(upload: Upload, found: FoundArtifact, prepared: Prepar
     has_id = bool(found.details["session_id"])
     if not (has_id or found.findings):
         return Placement()
-    sharing = set()
+    sharing: set[int | None] = set()
     for path, sha256 in hashes.items():
         if path.lower() in ("report.md", "journal.md"):
             same_file = upload.project.originals.filter(sha256=sha256).order_by("-pk")

@@ -35,7 +35,8 @@ def apply_to_unchanged(upload: Upload, run: Run, revision: Revision) -> dict[str
     """Add what the run lacks. Return what was `added`, and what was `unused` since the run has its own."""
     labels = labels_for(upload, revision, is_new=False)
     before = add_lacking(upload, run, labels) if labels else {}
-    added, unused = [], []
+    added: list[str] = []
+    unused: list[str] = []
     for key, value in labels.items():
         if before.get(key) != value:
             (unused if key in before else added).append(f"label {quote(f'{key}={value}', 250)}")

@@ -105,11 +105,11 @@ def mark_gone(upload: Upload, repo: Repo) -> list[ReceiptLine]:
     versions = Snapshot.objects.filter(
         artifact__project=upload.project, artifact__kind="skill", artifact__is_gone=False
     )
-    for skill, sources in versions.values_list("artifact", "details__sources"):
-        places[skill] += [Source(**source) for source in sources or ()]
-    known = [places[skill] for skill, outcome in sent.items() if outcome != Outcome.CREATED]
+    for pk, sources in versions.values_list("artifact", "details__sources"):
+        places[pk] += [Source(**source) for source in sources or ()]
+    known = [places[pk] for pk, outcome in sent.items() if outcome != Outcome.CREATED]
     names = _names_of(repo, known, places.values())
-    missing = [skill for skill, sources in places.items() if skill not in sent and _was_in(repo, names, sources)]
+    missing = [pk for pk, sources in places.items() if pk not in sent and _was_in(repo, names, sources)]
     gone = []
     for skill in Artifact.objects.filter(pk__in=missing).order_by("key"):
         message = "Its repo no longer holds it, so it leaves the ranking and the gate. Its runs are kept."

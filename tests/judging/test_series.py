@@ -87,7 +87,7 @@ def test_two_peoples_hand_grades_both_count_by_name(ingest, project, cli, tmp_pa
     snapshot = Snapshot.objects.get()
     evidence = judging.evidence_on(snapshot)
     for person, score in (("ann", 4), ("bob", 8), ("ann", 8)):
-        scores = {key: Score(score, "Read it.") for key in evidence.checks}
+        scores = {key: Score(float(score), "Read it.") for key in evidence.checks}
         grading.save_by_hand(snapshot, evidence, scores, person, None)
     assert [(run.judged_by, run.revisions.count()) for run in Run.objects.filter(judge="manual").order_by("pk")] == [
         ("manual: ann", 2),
