@@ -39,7 +39,7 @@ class Gate(BaseModel):
     upload: int | None
     runs: list[GatedRun]
     checks: list[GateCheck]
-    left_out: list[LeftOut]
+    left_out: list[LeftOut] = []
 
 
 @router.get("/projects/{slug}/gate", response=Gate)

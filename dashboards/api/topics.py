@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404
 from ninja import Query, Router
 
 from dashboards import results
-from dashboards.api.auth import author, caller_of, project_for
+from dashboards.api.auth import author, project_for
 from dashboards.api.choosing import RubricKey
 from dashboards.api.errors import ApiError
 from dashboards.api.inputs import Page, Words, checked, time_of
@@ -39,7 +39,7 @@ BUG, ADVICE = Topic.Kind.BUG, Topic.Kind.RECOMMENDATION
 def _matching(request: HttpRequest, project: Project, kind: str, filters: TopicFilters) -> QuerySet[Topic]:
     topics = searched(topics_of(project, kind), filters.q, filters.status or "")
     if filters.owner == "me":
-        topics = topics.filter(owner=owners.person_for(project, caller_of(request).user.pk, author(request)) or 0)
+        topics = topics.filter(owner__in=owners.names_of(project, author(request)))
     elif filters.owner is not None:
         topics = topics.filter(owner=None if filters.owner == "none" else filters.owner)
     return topics if filters.triaged is None else topics.filter(triaged=filters.triaged)

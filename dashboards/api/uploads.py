@@ -41,7 +41,7 @@ class Summary(Out):
 class Receipt(Summary):
     runs: list[int] = Field(description="The ids of all of those runs that still exist.")
     problems: list[Problem] = Field(description=f"The first {MOST_PROBLEMS:,}, after a failed job's own error.")
-    notes: list[Problem] = Field(description=f"The first {MOST_PROBLEMS:,} of what was assumed, not applied or asked.")
+    notes: list[Problem] = Field([], description=f"The first {MOST_PROBLEMS:,} of what was assumed, left or asked.")
 
 
 class PastUpload(Summary):
@@ -57,14 +57,14 @@ class Sending(Stamp):
 
 
 class Line(Out):
-    id: int
     kind: str
     outcome: str
     path: str
     message: str
     run_id: int | None
     artifact_id: int | None
-    is_joined: bool | None = Field(description="For a question: whether the two are one series now.")
+    id: int | None = None
+    is_joined: bool | None = Field(None, description="For a question: whether the two are one series now.")
 
 
 def _summary(upload: Upload, counts: dict[str, Any]) -> dict[str, Any]:

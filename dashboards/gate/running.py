@@ -5,7 +5,6 @@ from dataclasses import asdict
 from typing import Any
 
 from django.conf import settings
-from django.db.models import F
 from django.urls import reverse
 
 from dashboards.filters import Series
@@ -15,8 +14,9 @@ from dashboards.gate.choosing import Choice, Scope, scope_of
 from dashboards.gate.decision import Drop, Facts, GatedRun, decide
 from dashboards.gate.latest import reasons_to_leave_out
 from dashboards.gate.rules import Rules
-from dashboards.models import Occurrence
+from dashboards.models import Topic
 from dashboards.shifts import standing_shifts
+from dashboards.work import sides
 from evaluations.errors import Refusal, quote
 from evaluations.labels import parse_labels
 from evaluations.models import Project, ReceiptLine, Run
@@ -97,6 +97,9 @@ def _drops(project: Project, runs: list[Run]) -> Iterator[Drop]:
 
 def _regressions(scope: Scope) -> list[tuple[int, str]]:
     """In any run of the scope, since a bug that is back need not show in the very last."""
-    since_fix = {"wording__topic__regressed": True, "run__occurred_at__gt": F("wording__topic__fixed_at")}
-    found = Occurrence.objects.filter(run__in=scope.runs, **since_fix).order_by("wording__topic_id")
-    return list(found.values_list("wording__topic", "wording__topic__title").distinct())
+    bugs = Topic.objects.filter(regressed=True, wordings__occurrences__run__in=scope.runs.values("pk"))
+    back = []
+    for bug in bugs.distinct().order_by("pk"):
+        if sides.regressing_runs(bug).filter(pk__in=scope.runs.values("pk")).exists():
+            back.append((bug.pk, bug.title))
+    return back

@@ -25,11 +25,6 @@ def person_named(project: Project, name: str) -> Person | None:
     return known or project.people.create(name=name, user=user)
 
 
-def person_for(project: Project, user_id: int | None, username: str) -> Person | None:
-    """Return one of an account's names. `names_of` gives them all."""
-    return names_of(project, username).first()
-
-
 def with_accounts(project: Project) -> QuerySet[Person]:
     """Return the project's owners, each with the username of the account that holds it, or None, as `account`.
 

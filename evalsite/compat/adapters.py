@@ -7,6 +7,9 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from dashboards.analysis.asked import read_asked
+from dashboards.models import Person
+from dashboards.work import owners
+from evaluations.models import Project
 from evaluations.rubrics import Rubric
 
 if TYPE_CHECKING:
@@ -23,3 +26,8 @@ def gated(scope: "Scope", choice: "Choice") -> "list[Run]":
     from dashboards.gate.running import pick  # It needs Django set up, and the other adapters do not.
 
     return pick(scope, choice)[0]
+
+
+def person_for(project: Project, user_id: int | None, username: str) -> Person | None:
+    """Return one of the names that an account holds."""
+    return owners.names_of(project, username).first()

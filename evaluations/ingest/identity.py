@@ -197,13 +197,8 @@ def is_settled(run: Run, new: Revision) -> bool:
         return False
     if run.snapshot_id == new.snapshot_id:
         now_dated = new.time_source == TimeSource.COMMIT and run.time_source in GUESSED_TIMES
-        return _grading(run.report) == _grading(new.report) and not now_dated
+        return run.report.digest() == new.report.digest() and not now_dated
     return run.snapshot_id > new.snapshot_id
-
-
-def _grading(report: Report) -> str:
-    """A skill's grading is the same whether it was sent alone or at its path in a repo."""
-    return replace(report, details={**report.details, "path": ""}).digest()
 
 
 def imported_run(project: Project, found: ImportedRun) -> Run | None:

@@ -51,6 +51,17 @@ def best_fit(upload: Upload, found: FoundArtifact) -> tuple[Artifact | None, Fit
     return skill, Fit.PROBABLY_SAME if is_new_text else best
 
 
+def restore_path(upload: Upload, found: FoundArtifact | None) -> None:
+    """Give a skill that came alone its known path before it is judged, since advice names its files by that."""
+    if found and found.kind == "skill" and not found.source.path:
+        skill, answer = best_fit(upload, found)
+        if skill and answer >= Fit.PROBABLY_SAME:
+            paths = [
+                source.path for version in skill.snapshots.only("artifact", "details") for source in sources_of(version)
+            ]
+            found.key = max(paths, key=len, default=skill.key) or found.key
+
+
 def _fit(upload: Upload, found: FoundArtifact, skill: Artifact) -> Fit:
     versions = list(skill.snapshots.only("artifact", "digest", "details"))
     sources = [sources_of(version) for version in versions if "sources" in version.details]

@@ -102,6 +102,19 @@ def test_a_skills_folder_dropped_alone_after_an_edit_is_a_version(upload, step):
     assert (skills(), subjects(), questions()) == ({"skills/review": 2}, ["skills/review"] * 2, [])
 
 
+def test_its_advice_is_the_same_work_whether_it_came_alone_or_not(upload, project):
+    upload({f"kit/{PATH}": CODE})
+    before = set(project.topics.values_list("pk", flat=True))
+    upload({"review/SKILL.md": CODE + "\n"})
+    assert before and set(project.topics.values_list("pk", flat=True)) == before
+
+
+def test_a_fix_goes_on_watching_a_skill_whose_path_becomes_known(upload, project):
+    upload({"review/SKILL.md": CODE})
+    upload({f"kit/{PATH}": EDITED})
+    assert {topic.series["subject"] for topic in project.topics.filter(kind="recommendation")} == {"skills/review"}
+
+
 def test_a_skills_folder_dropped_alone_unedited_changes_nothing(upload):
     upload({f"kit/{PATH}": CODE} | {f"kit/{k}": v for k, v in TIDY.items()})
     assert (counts(upload({"review/SKILL.md": CODE}).counts()["run"]), gone()) == ((0, 0, 1), [])

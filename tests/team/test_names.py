@@ -93,6 +93,7 @@ def test_the_api_claims_several_names_and_unlinks_one(names, project):
     claim = f"people/{names['Bob'].pk}/claim"
     assert ann.post(claim).json()["user"] == "ann"
     assert dict(items(ann.get("people"), "name", "user")) == {"ann": "ann", "Ann Lee": None, "Bob": "ann"}
+    assert set(items(ann.get("recommendations", owner="me"), "title")) == {WORK["ann"], WORK["Bob"]}
     assert error(admin.post("invitations", {"role": "editor", "person": names["ann"].pk})) == CONFLICT
     assert (error(ann.delete(claim)), admin.delete(claim).status_code) == (FORBIDDEN, 204)
     assert dict(items(ann.get("people"), "name", "user")) == {"ann": "ann", "Ann Lee": None, "Bob": None}

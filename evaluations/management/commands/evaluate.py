@@ -14,6 +14,7 @@ from evaluations.failing import is_failing
 from evaluations.ingest import earlier, judged
 from evaluations.ingest.found import FoundArtifact, Item
 from evaluations.ingest.pipeline import ingest
+from evaluations.ingest.skill_identity import restore_path
 from evaluations.management import base, choosing, protocols, storing, verdicts
 from evaluations.management.out_folder import OutFolder
 from evaluations.management.out_log import OutLog
@@ -119,6 +120,8 @@ class Command(base.StoringCommand):
                 self.problems += item.problems
                 continue
             place = next(places)
+            if self.upload:
+                restore_path(self.upload, found)
             try:
                 report = self.judge(judged.evidence_on(found))
             except Refusal as refusal:

@@ -25,8 +25,8 @@ class Findings:
     sessions: list[dict[str, Any]] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     skipped: list[Problem] = field(default_factory=list)
-    notes: list[Problem] = field(default_factory=list)
     skill_reports: list[tuple[Report, dict[str, Any]]] = field(default_factory=list)
+    notes: list[Problem] = field(default_factory=list)
 
     def add(self, item: Item) -> None:
         found = item.artifact
