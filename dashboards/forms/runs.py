@@ -1,14 +1,13 @@
-from datetime import datetime
 from typing import Any
 
 from django import forms
 
+from dashboards.forms.times import DateOrTimeField
 from evaluations import files, limits
 from evaluations.errors import Refusal
 from evaluations.labels import SUGGESTED, parse_labels
 from evaluations.models import Project
 from evaluations.models.projects import DEFAULT_SLUG
-from evaluations.readers.dates import parse_date
 
 
 class LabelsField(forms.CharField):
@@ -21,18 +20,6 @@ class LabelsField(forms.CharField):
             raise forms.ValidationError(str(refusal)) from refusal
 
 
-class TimeField(forms.DateTimeField):
-    widget = forms.DateTimeInput({"type": "datetime-local", "step": 1}, format="%Y-%m-%dT%H:%M:%S")
-
-    def validate(self, value: datetime | None) -> None:
-        super().validate(value)
-        try:
-            if value:
-                parse_date(value.isoformat())
-        except Refusal as refusal:
-            raise forms.ValidationError(str(refusal)) from refusal
-
-
 class UploadForm(forms.Form):
     project = forms.ChoiceField(required=False)
     commit = forms.CharField(required=False, max_length=200)
@@ -40,7 +27,7 @@ class UploadForm(forms.Form):
     grader = forms.CharField(required=False, max_length=200)
     prompt_version = forms.CharField(required=False, max_length=200)
     subject = forms.CharField(required=False, max_length=500)
-    at = TimeField(required=False, label="Time")
+    at = DateOrTimeField(required=False, label="Time")
     text = forms.CharField(required=False, strip=False)
 
     def __init__(self, data: Any = None, *, projects: list[Project], current: Project | None, may_create: bool) -> None:
@@ -80,7 +67,7 @@ class RunForm(forms.Form):
         required=False, max_length=500, help_text="Runs with one subject are one series. Empty uses the files' own."
     )
     labels = LabelsField(required=False, widget=forms.Textarea({"rows": 4}), help_text="One KEY=VALUE on each line.")
-    at = TimeField(required=False, label="Time", help_text="Leave it empty to use the time that the files give.")
+    at = DateOrTimeField(required=False, label="Time", help_text="Leave it empty to use the time that the files give.")
     excluded = forms.BooleanField(required=False, label="Exclude from trends")
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

@@ -59,6 +59,7 @@ def _candidate(run: Any, lines: list[Line]) -> Candidate:
         order=max(orders),
         is_dated=not is_rejected or run.time_source in _SETTLED_TIMES,
         follows=run.previous_id if _surely_follows(run) else None,
+        path=lines[0][1],
     )
 
 

@@ -19,6 +19,7 @@ class Candidate:
     order: tuple[object, ...]  # Time, path, file time and place in the upload.
     is_dated: bool = True  # False where its date was rejected, so that nobody knows where it belongs.
     follows: int | None = None  # The run that it grades again.
+    path: str = ""  # As its upload gave it.
 
 
 def reasons_to_leave_out(runs: Sequence[Candidate], *, prefer_reported: bool, every_run: bool) -> dict[int, str]:

@@ -47,8 +47,13 @@ def pick(scope: Scope, choice: Choice) -> tuple[list[Run], list[tuple[str, str]]
     loaded = candidates.load(scope.runs, lines)
     plain = [candidate for _, candidate in loaded]
     reasons = reasons_to_leave_out(plain, prefer_reported=not choice.judge, every_run=choice.every_run)
-    runs = [run for run, _ in loaded]
-    return [run for run in runs if run.pk not in reasons], [(reasons[r.pk], r.name) for r in runs if r.pk in reasons]
+    checked, others = [], []
+    for run, candidate in loaded:
+        if run.pk in reasons:
+            others.append((reasons[run.pk], f"{run.name} in {candidate.path}" if candidate.path else run.name))
+        else:
+            checked.append(run)
+    return checked, others
 
 
 def run_gate(project: Project, choice: Choice, rules: Rules) -> dict[str, Any]:

@@ -8,7 +8,6 @@ from django.db import transaction
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
-from django.utils import timezone
 
 from dashboards import listing
 from dashboards.comparison import previous_of
@@ -103,8 +102,7 @@ def _history(run: Run) -> list[Run]:
 @editor_view
 def edit(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
     run = get_object_or_404(project.runs, pk=pk)
-    at = timezone.localtime(run.occurred_at).replace(microsecond=0)
-    initial = {"labels": "\n".join(map(str, run.labels.all())), "at": at, "excluded": run.excluded}
+    initial = {"labels": "\n".join(map(str, run.labels.all())), "at": run.occurred_at, "excluded": run.excluded}
     initial |= {"name": run.name, "subject": run.subject}
     form = RunForm(request.POST if request.method == "POST" else None, initial=initial)
     if not form.is_valid():

@@ -9,6 +9,7 @@ The most exact row wins. Keep the rows sorted.
 
 MOVED: dict[str, str] = {
     "dashboards.analysis.measures:measure_in": "evalsite.compat.adapters:measure_in",
+    "dashboards.forms.runs:TimeField": "evalsite.compat.forms:TimeField",
     "dashboards.gate.choosing:gated": "evalsite.compat.adapters:gated",
     "dashboards.work.owners:person_for": "evalsite.compat.adapters:person_for",
     "evaluations.readers:decode": "evaluations.readers.text:decode",

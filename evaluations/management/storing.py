@@ -9,7 +9,7 @@ from evaluations.errors import Problem
 from evaluations.labels import parse_labels
 from evaluations.management import base
 from evaluations.models import Project, Upload
-from evaluations.readers.dates import parse_date
+from evaluations.readers.dates import parse_typed_date
 from evaluations.readers.text import storable
 
 
@@ -36,7 +36,7 @@ def new_upload(paths: Sequence[Path], options: dict[str, Any]) -> Upload:
         title=storable(", ".join(path.absolute().name for path in paths))[:200],
         labels={key: value for key, value in parse_labels(options["label"]).items() if value},
         subject=storable(options["subject"].strip()),
-        at=parse_date(options["at"]) if options["at"] else None,
+        at=parse_typed_date(options["at"]) if options["at"] else None,
     )
     if options.get("watch"):  # A watch that is started again meets its old runs, which nobody meant to label.
         upload.automatic_labels = list(upload.labels)

@@ -159,8 +159,21 @@ def test_the_summary_says_what_was_left_out_and_why(ingest, cli, project):
     answer = cli("gate", "--json").json
     left_out = {group["reason"].split()[1]: group["names"] for group in answer["left_out"]}
     assert (answer["passed"], left_out.pop("file")[0][-8:]) == (True, "blank.md")
-    assert left_out == {"editor": ["day-0"], "later": ["tidy"]}
+    assert (left_out.pop("later")[0][-4:], left_out) == ("a.md", {"editor": ["day-0"]})
     assert "- An editor has excluded the run. `day-0`" in cli("gate").out
+
+
+@pytest.mark.parametrize(
+    ("name", "check"),
+    [
+        *(("two-skills-one-name", "verdict"), ("same-day", "verdict"), ("verdict-repeats", "verdict")),
+        *(("one-report-cut-off", "unread"), ("sprint-approved-then-utf16-rejected.log", "unread")),
+    ],
+)
+def test_the_corpuss_faults_fail_it(corpus, ingest, gate, name, check):
+    ingest(corpus / "faults" / name)
+    status, failed = gate()
+    assert (status, failed[0]) == (1, check)
 
 
 WORDS = st.sampled_from(["a", "b", "Z", "é", "run-2", "run-10", "2026-01-05", "iteration-9", "iteration-10"])

@@ -10,8 +10,7 @@ from evaluations.errors import Problem
 from evaluations.labels import parse_labels
 from evaluations.limits import human_size
 from evaluations.management import base, server, storing
-from evaluations.printing import timestamp
-from evaluations.readers.dates import parse_date
+from evaluations.readers.dates import parse_typed_date
 from evaluations.readers.text import storable
 from evaluations.remote import uploading
 from evaluations.remote.client import Client
@@ -42,7 +41,9 @@ class Command(base.Command):
         fields = [("label", f"{key}={value}") for key, value in labels.items()]
         fields += [("automatic", key) for key in labels if key not in parse_labels(options["label"])]
         fields += [("subject", storable(options["subject"]))]
-        fields += [("at", timestamp(parse_date(options["at"])))] if options["at"] else []
+        if options["at"]:
+            parse_typed_date(options["at"])  # A mistake shows before anything is sent.
+            fields.append(("at", storable(options["at"])))
         listing = Listing.of(paths)
         result: dict[str, Any] = {
             "id": None,

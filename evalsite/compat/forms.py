@@ -1,0 +1,20 @@
+"""Released form fields that have been replaced."""
+
+from datetime import datetime
+
+from django import forms
+
+from evaluations.errors import Refusal
+from evaluations.readers.dates import parse_date
+
+
+class TimeField(forms.DateTimeField):
+    widget = forms.DateTimeInput({"type": "datetime-local", "step": 1}, format="%Y-%m-%dT%H:%M:%S")
+
+    def validate(self, value: datetime | None) -> None:
+        super().validate(value)
+        try:
+            if value:
+                parse_date(value.isoformat())
+        except Refusal as refusal:
+            raise forms.ValidationError(str(refusal)) from refusal
