@@ -130,7 +130,7 @@ def _entry(number: int, topic: Topic, spread: Spread, latest: list[Occurrence], 
         "Reproduction": said.get("reproduction"),
         "Current behaviour": said.get("current_behavior"),
         "Desired behaviour": said.get("desired_behavior"),
-        "Metric to watch": f"{topic.measure} ({topic.better} is better)" if topic.better else topic.measure,
+        "Metric to watch": topic.watching,
     }
     lines = []
     for label, text in facts.items():
