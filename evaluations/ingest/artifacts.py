@@ -77,6 +77,7 @@ def skill_item(
         originals=kept,
         findings=[asdict(finding) for finding in skill.findings],
         source=repo.source(from_root) if repo else replace(Repo(folder).source(""), path=from_root),
+        repo=repo,
     )
     return item
 

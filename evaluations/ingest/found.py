@@ -65,6 +65,7 @@ class FoundArtifact:
     # What a repo's history shows of a skill's version: "current", "past", or "gone" if the skill is no more.
     standing: str = ""
     source: Source = field(default_factory=Source)  # Where a skill was found.
+    repo: Repo | None = None
 
     def folder(self) -> Folder:
         return Folder.of(self.details.get("folder", self.name), self.manifest, self.originals)

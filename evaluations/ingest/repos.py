@@ -10,6 +10,7 @@ from pathlib import Path
 from evaluations.errors import Refusal
 from evaluations.files import DiskFolder, Folder, clean_name, join
 from evaluations.report import fingerprint
+from evaluations.skills import skill_file
 
 _LONGEST_HISTORY = 20_000
 # What a download or a copy adds to a repo's name.
@@ -73,6 +74,13 @@ class Repo:
     def note(self, *, is_complete: bool = True) -> bytes:
         """Return what `push` tells the server, which sees neither `.git` nor the rest of the repo."""
         return json.dumps(self._facts | ({} if is_complete else {"part": None})).encode()
+
+    def holds(self, path: str) -> bool:
+        """Whether it has a skill at this path, found yet or not."""
+        folder: Folder | None = self._folder
+        for name in path.removeprefix(f"{self._prefix}/").split("/"):
+            folder = folder.folders.get(name) if folder else None
+        return folder is not None and skill_file(folder) is not None
 
     def source(self, path: str) -> Source:
         return Source(

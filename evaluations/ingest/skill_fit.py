@@ -23,6 +23,7 @@ class StoredSkill:
     has_this_text: bool
     is_in_this_upload: bool
     alike: Callable[[], tuple[bool, bool]]  # Whether the descriptions are alike, and whether the bodies are.
+    has_same_neighbours: Callable[[], bool]  # Whether the new one's repo holds most of the others of that repo's name.
 
 
 def fit(new: Source, stored: StoredSkill) -> Fit:
@@ -45,7 +46,7 @@ def _fit_by_likeness(new: Source, stored: StoredSkill) -> Fit:
     if stored.is_in_this_upload:
         return Fit.SAME_TEXT if new.repo in repos and all(alike) else Fit.PROBABLY_ANOTHER
     if new.repo in repos:
-        return Fit.SAME_TEXT if any(alike) else Fit.PROBABLY_ANOTHER
+        return Fit.SAME_TEXT if any(alike) or stored.has_same_neighbours() else Fit.PROBABLY_ANOTHER
     if new.repo and repos and _unnumbered(new.repo) not in map(_unnumbered, repos):
         return Fit.PROBABLY_SAME if all(alike) else Fit.PROBABLY_ANOTHER
     # The repos' names do not speak either way: one is unknown, or they are like build-41 and build-42.

@@ -72,6 +72,7 @@ def _fit(upload: Upload, found: FoundArtifact, skill: Artifact) -> Fit:
         has_this_text=any(version.digest == found.digest for version in versions),
         is_in_this_upload=ReceiptLine.objects.filter(artifact=skill, upload=upload).exists(),
         alike=partial(_alike, found, skill),
+        has_same_neighbours=partial(_has_same_neighbours, found, skill.project),
     )
     answer = fit(found.source, stored)
     if not sources and skill.key == found.key:
@@ -96,6 +97,23 @@ def _alike(found: FoundArtifact, skill: Artifact) -> tuple[bool, bool]:
     return same_purpose, are_alike(*bodies)
 
 
+def _has_same_neighbours(found: FoundArtifact, project: Project) -> bool:
+    paths = set()
+    for sources in _places(project).values():
+        paths |= {source.path for source in sources if source.repo == found.source.repo}
+    paths.discard(found.source.path)
+    return found.repo is not None and sum(map(found.repo.holds, paths)) * 2 > len(paths)
+
+
+def _places(project: Project) -> dict[int, list[Source]]:
+    """Return where each skill that is not gone has been seen, by its id."""
+    places: dict[int, list[Source]] = defaultdict(list)
+    versions = Snapshot.objects.filter(artifact__project=project, artifact__kind="skill", artifact__is_gone=False)
+    for pk, sources in versions.values_list("artifact", "details__sources"):
+        places[pk] += [Source(**source) for source in sources or ()]
+    return places
+
+
 def free_key(project: Project, kind: str, key: str, repo: str = "") -> str:
     """Return the key, or where it is taken, the key under its repo's name or with a number."""
     numbered = (f"{join(repo, key)} ({number})" for number in count(2))
@@ -112,12 +130,7 @@ def mark_gone(upload: Upload, repo: Repo) -> list[ReceiptLine]:
     if outdated.exclude(snapshot__time_source="commit").exists():
         return []  # It is an old copy, so it lacks what has come since.
     sent = dict(lines.values_list("artifact", "outcome"))
-    places: dict[int, list[Source]] = defaultdict(list)
-    versions = Snapshot.objects.filter(
-        artifact__project=upload.project, artifact__kind="skill", artifact__is_gone=False
-    )
-    for pk, sources in versions.values_list("artifact", "details__sources"):
-        places[pk] += [Source(**source) for source in sources or ()]
+    places = _places(upload.project)
     known = [places[pk] for pk, outcome in sent.items() if outcome != Outcome.CREATED]
     names = _names_of(repo, known, places.values())
     missing = [pk for pk, sources in places.items() if pk not in sent and _was_in(repo, names, sources)]
@@ -153,6 +166,8 @@ def _was_in(repo: Repo, names: set[str], sources: list[Source]) -> bool:
     """Whether a skill was in the part of the repo that was sent, and in no other repo that may still hold it."""
     was_here = False
     for source in sources:
+        if source.path and source.path in repo.paths:
+            return False  # The receipt asks whether what is there now is this skill.
         if not source.path:
             continue
         here = repo.source(source.path)

@@ -68,6 +68,8 @@ def _store(root):
     }
     _command("ingest", samples.write(mixed, files))
     _evaluate(root)
+    namesake = {"SKILL.md": f"---\nname: {skill}\ndescription: Another.\n---\n\nNothing like it.\n"}
+    _command("ingest", samples.write(root / "alone" / skill, namesake))
 
 
 def _evaluate(root):
@@ -111,7 +113,7 @@ def _examples(project, bug, advice):
     def at(route, query):
         return f"{reverse(route, args=[FULL])}?{query}"
 
-    artifacts = {artifact.kind: artifact for artifact in project.artifacts.all()}
+    artifacts = {artifact.kind: artifact for artifact in project.artifacts.order_by("-pk")}
     firsts = {(run.rubric, run.judge): run.pk for run in project.runs.order_by("-pk")}
     run = firsts["reflect", "reported"]
     upload = project.uploads.get(lines__path__endswith="critic.md").pk
@@ -130,7 +132,7 @@ def _examples(project, bug, advice):
         "evaluate": [at("evaluate", f"protocol={protocol}") for protocol in ("result", "sprint")],
         "judge-by-hand": [artifacts[kind].snapshot_id for kind in ("session", "story")],
         "artifact-delete": [artifacts["skill"].pk],
-        "receipt": [upload],
+        "receipt": [upload, project.uploads.get(lines__outcome="question").pk],
         "upload-undo": [upload],
     }
 

@@ -87,6 +87,12 @@ def test_a_folder_on_disk_is_the_same_repo_however_it_was_rewritten(ingest, tmp_
     assert (skills(), questions()) == ({"skills/review": 2}, [])
 
 
+def test_a_skill_that_was_rewritten_among_the_same_neighbours_is_a_version(upload):
+    for text in (CODE, PROSE):
+        upload({f"kit/{PATH}": text} | {f"kit/{k}": v for k, v in TIDY.items()})
+    assert (skills(), questions(), gone()) == ({"skills/review": 2, "skills/tidy": 1}, [], [])
+
+
 def test_one_repo_may_hold_the_same_skill_twice(upload):
     files = {f"kit/{PATH}": CODE, f"kit/.claude/{PATH}": CODE, "kit/README.md": ""}
     upload({"review/SKILL.md": CODE})

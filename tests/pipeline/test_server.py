@@ -1,6 +1,7 @@
 """`push` and `gate` against a real server. They run in this process with no database, so they can have touched none."""
 
 import json
+import shutil
 from itertools import count
 
 import pytest
@@ -119,6 +120,29 @@ def test_it_labels_with_the_commit_and_prints_the_link(server, slug, cli, tmp_pa
         "exact",
         "kelp",
     ]
+
+
+def test_a_push_shows_a_skill_gone_only_from_the_part_of_its_own_repo_that_it_sent(slug, cli, tmp_path):
+    def notes(path):
+        return [note["path"] for note in cli("push", path, "--json").json["notes"]]
+
+    for repo, names in (("web", "abc"), ("api", "a")):
+        files = {f"skills/{name}/SKILL.md": samples.skill_md(name) for name in names}
+        commit(samples.write(tmp_path / repo, files | {"README.md": repo}))
+    assert (notes("web"), notes("web/skills/a"), notes("web/skills/b/SKILL.md")) == ([], [], [])
+    assert notes("api") == ["api/skills/a"]  # It says that another repo has this path.
+    shutil.rmtree(tmp_path / "web/skills/c")
+    assert notes("web/skills") == ["skills/c"]
+
+
+def test_the_automatic_commit_label_never_attaches_to_a_stored_run(server, slug, cli, report, tmp_path):
+    cli("push", report, "--label", "commit=")
+    commit(tmp_path)
+    assert cli("push", report, "--json").json["notes"] == []
+    assert (
+        "commit=typed” was added"
+        in cli("push", report, "--label", "commit=typed", "--json").json["notes"][0]["message"]
+    )
 
 
 def test_a_problem_is_exit_2_with_the_rest_stored(slug, cli, report, tmp_path):
