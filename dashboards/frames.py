@@ -1,5 +1,6 @@
 """From rows to the frames that analysis and charts work on."""
 
+from collections import Counter
 from collections.abc import Sequence
 from sys import intern
 from typing import TYPE_CHECKING
@@ -11,12 +12,14 @@ from dashboards import caching
 from dashboards.analysis.metrics import breakdowns, value_in, without_breakdowns
 from dashboards.filters import Series
 from evaluations.models import Run
-from evaluations.rubrics import Rubric
+from evaluations.rubrics import Criterion, Rubric
+from evaluations.rubrics.base import extra_criteria
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 _COLUMNS = ("id", "name", "subject", "occurred_at", "overall", "band", "partial")
+_MOST_EXTRAS = 24  # A model may name its extra criteria anew in each run, and each is a column.
 
 
 def run_frame(
@@ -41,18 +44,31 @@ def _read(runs: QuerySet[Run], rubric: Rubric, default_weights: bool, metrics: S
     keys = [criterion.key for criterion in rubric.criteria]
     overall = "default_overall" if default_weights else "overall"
     columns = ["id", "name", "subject", "occurred_at", overall, "band", "partial", "scores"]
-    rows = []
+    known = set(keys)
+    rows: list[tuple[object, ...]] = []
+    extras: dict[int, dict[str, float | None]] = {}  # The scores of the runs that have extra criteria, by row.
     for row in runs.values_list(*columns, *(["numbers"] if metrics else [])).iterator(2000):
         pk, name, subject, at, score, band, partial, scores = row[:8]
         if default_weights and score is not None and not partial:
             band = rubric.band_at(score)
+        if not known.issuperset(scores):
+            extras[len(rows)] = {key: value for key, value in scores.items() if key not in known}
         measured = (value_in(row[8], name) for name in metrics)
         rows.append((pk, name, intern(subject), at, score, intern(band), partial, *map(scores.get, keys), *measured))
     numeric = [*keys, *(f"metric:{name}" for name in metrics)]
     frame = pd.DataFrame(rows, columns=[*_COLUMNS, *numeric])
     frame = frame.astype({"id": "int64", "partial": bool, **dict.fromkeys(["overall", *numeric], float)})
+    for key, _ in Counter(key for scores in extras.values() for key in scores).most_common(_MOST_EXTRAS):
+        frame[key] = pd.Series({row: scores.get(key) for row, scores in extras.items()}, dtype=float)
     frame["occurred_at"] = pd.to_datetime(frame["occurred_at"], utc=True).dt.tz_convert(settings.TIME_ZONE)
     return _in_time_order(frame)
+
+
+def criteria_in(frame: "DataFrame", rubric: Rubric) -> tuple[Criterion, ...]:
+    """Return the rubric's criteria, then the commonest of those that judges added."""
+    keys = [key for key in frame.columns if key not in _COLUMNS and not key.startswith("metric:")]
+    keys.sort(key=lambda key: (-frame[key].count(), key))
+    return rubric.criteria + extra_criteria(keys, rubric.criteria)[:_MOST_EXTRAS]
 
 
 def _joined(old: "DataFrame", new: "DataFrame") -> "DataFrame":

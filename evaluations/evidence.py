@@ -75,3 +75,4 @@ class Examined:
 
     evidence: Evidence
     files: dict[str, File]  # By path, with secrets masked. One with no content is listed by its size.
+    note: str = ""  # What was assumed in decoding the original.

@@ -61,9 +61,10 @@ def _other_judges(run: Run) -> list[Run]:
 
 def _criteria(run: Run) -> Iterator[dict[str, Any]]:
     rubric, report = run.rules, run.report
-    for criterion in rubric.criteria_of(report.variant):
+    for criterion in rubric.criteria_in(report):
         score = report.scores[criterion.key]
-        passes = None if score.value is None else rubric.passes(criterion, score.value)
+        has_bar = rubric.pass_or_fail or criterion in rubric.criteria_of(report.variant)
+        passes = None if score.value is None or not has_bar else rubric.passes(criterion, score.value)
         yield {"criterion": criterion, "score": score, "weight": run.weights.get(criterion.key), "passes": passes}
 
 

@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponseBase
 from dashboards.analysis.metrics import terms, tidied
 from dashboards.filters import RunFilter, Series, all_series, choices, pick_series
 from dashboards.forms import NoteForm
-from dashboards.frames import breakdown_names, metric_names, run_frame
+from dashboards.frames import breakdown_names, criteria_in, metric_names, run_frame
 from dashboards.shifts import reviewed_shifts, reviews_of
 from dashboards.views.common import page, project_view
 from evaluations.models import Project
@@ -39,7 +39,7 @@ def _charts(request: HttpRequest, series: Series, filters: RunFilter) -> dict[st
     context = {"choices": choices(series.project, series.runs), "total": len(frame), "default_weights": default_weights}
     if frame.empty:
         return context
-    criteria = tuple(c for c in rubric.criteria if level(frame, c.key))
+    criteria = tuple(c for c in criteria_in(frame, rubric) if level(frame, c.key))
     notes = list(series.project.notes.all())
     pins = [(note.day, note.text) for note in notes]
     shifts = [found.shift for found in reviewed_shifts(series, frame, reviews_of(series)) if not found.is_dismissed]

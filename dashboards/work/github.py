@@ -5,6 +5,7 @@ from urllib.parse import urlencode
 
 from dashboards.models import Occurrence, Repository, Topic
 from evaluations.models import Project
+from evaluations.writers.parts import literal
 
 _LONGEST_URL = 7000  # GitHub refuses addresses of about 8 KB.
 
@@ -39,7 +40,7 @@ def new_issue_url(topic: Topic, page_url: str) -> str | None:
         "Runs that recommend it": mentions.values("run").distinct().count(),
     }
     body = "\n\n".join(
-        [f"From Evalsite: {page_url}", *(f"**{label}:** {text}" for label, text in facts.items() if text)]
+        [f"From Evalsite: {page_url}", *(f"**{label}:** {literal(text)}" for label, text in facts.items() if text)]
     )
     while len(url := f"{repository}/issues/new?{urlencode({'title': topic.title[:200], 'body': body})}") > _LONGEST_URL:
         body = body[: len(body) * 3 // 4]

@@ -14,7 +14,7 @@ from evaluations.files import VENDORED_FOLDERS, File, Folder, join
 from evaluations.ingest.found import FoundArtifact, Item, Moment
 from evaluations.ingest.repos import Repo
 from evaluations.readers.dates import date_in_name
-from evaluations.readers.text import decode
+from evaluations.readers.text import Decoded, decode
 from evaluations.report import fingerprint
 from evaluations.rubrics import RUBRICS
 from evaluations.sessions import Session
@@ -35,6 +35,9 @@ def session_item(folder: Folder, path: str, session: Session, reports: Collectio
     kept, hashes = _originals({n: f for n, f in others.items() if not n.startswith("sources/")}, item)
     content = {name: hashes.get(name, file.size) for name, file in others.items()}
     digest = fingerprint([content, session.signature])
+    for name in kept:
+        if name.lower() in ("report.md", "journal.md"):
+            _check_encoding(kept[name], join(path, name), item)
     newest = max((file.modified or 0 for name, file in files.items() if "/" not in name), default=None)
     item.artifact = FoundArtifact(
         kind="session",
@@ -88,6 +91,8 @@ def examined_item(examined: Examined, path: str, subject: str = "") -> Item:
     kind = RUBRICS[evidence.rubric].grades
     files = {name: file for name, file in examined.files.items() if name.partition("/")[0] != KEPT_FOLDER}
     kept, hashes = _originals(files, item)
+    if examined.note:
+        item.notes.append(Problem(path, examined.note))
     content = sorted(hashes.get(name, str(file.size)) for name, file in files.items())
     # Every trial is another attempt, even where it ends as the last one did.
     version = secrets.token_hex(6) if kind == "story" else fingerprint([content, evidence.variant])[:12]
@@ -110,6 +115,15 @@ def examined_item(examined: Examined, path: str, subject: str = "") -> Item:
         originals=kept,
     )
     return item
+
+
+def _check_encoding(file: File, path: str, item: Item) -> None:
+    """Tell the sender if one of a session's texts has an unreadable stretch, or was not Unicode."""
+    decoded = Decoded(file.read())
+    if decoded.unreadable:
+        item.problems.append(Problem(path, str(decoded.unreadable)))
+    elif decoded.note:
+        item.notes.append(Problem(path, decoded.note))
 
 
 def _is_readable(file: File) -> bool:

@@ -19,6 +19,7 @@ from evaluations.ingest.keys import key_from
 from evaluations.labels import parse_labels
 from evaluations.models import TimeSource
 from evaluations.readers.dates import parse_date
+from evaluations.readers.scores import extra_key
 from evaluations.readers.text import storable
 from evaluations.report import Bug, Recommendation, Report, Score
 from evaluations.rubrics import INCOMPLETE, RUBRICS
@@ -79,8 +80,11 @@ def _validated(data: dict[str, Any]) -> Row:
         if data.get(name, known[0]) not in known:
             raise Refusal(f"Its {name} is {quote(data[name])}, which is none of {', '.join(known)}.")
     criteria = [criterion.key for criterion in RUBRICS[row.rubric].criteria_of(row.stated.variant)]
-    if set(row.scores) != set(criteria):
-        raise Refusal(f"Its scores must be exactly these, with null where unscored: {', '.join(criteria) or 'none'}.")
+    extras = set(row.scores) - set(criteria)
+    if set(criteria) - set(row.scores) or any(not key or extra_key(key) != key for key in extras):
+        expected = ", ".join(criteria) or "none"
+        rule = "with null where unscored, and any extra ones in snake case"
+        raise Refusal(f"Its scores must be exactly these, {rule}: {expected}.")
     return row
 
 

@@ -63,3 +63,17 @@ def test_the_csv_export_points_to_the_json_export(ingest, cli, upload, tmp_path,
     searched = ingest({"runs.csv": data, "a.md": REPORT, "data.csv": "id,rubric\n1,2\n"})
     [skipped] = searched["skipped"]
     assert "JSON export" in skipped["message"] and not searched["problems"]
+
+
+def test_a_sessions_report_and_journal_are_checked(inspect, tmp_path):
+    files = {"report.md": (samples.REPORT + "Un café.").encode("cp1252")}
+    files["journal.md"] = samples.JOURNAL.encode() * 20 + "More notes.\n".encode("utf-16")
+    result = inspect(samples.write(tmp_path, files))
+    assert [note["path"].endswith("report.md") for note in result["notes"]] == [True]
+    assert [problem["path"].endswith("journal.md") for problem in result["problems"]] == [True]
+
+
+def test_evaluate_notes_an_output_that_was_not_unicode(cli, tmp_path):
+    path = samples.write(tmp_path, {"menu.py": 'print("Un café noir")\n'.encode("cp1252")}) / "menu.py"
+    assert "Windows-1252" in cli("evaluate", "output", path, "--json").json["notes"][0]["message"]
+    assert "Note: " in cli("evaluate", "output", path).err

@@ -154,6 +154,14 @@ def test_a_prefilled_issue(client, topic):
     assert "**Desired behaviour:** Five lines & no more" in query["body"][0]
 
 
+def test_a_prefilled_issue_keeps_a_reports_words_as_text(client, ingest):
+    advice = {"title": "Link less", "desired_behavior": "Not *this*\n# or [that](http://x.test)"}
+    ingest(runs([6], recommendations=lambda n: [advice]))
+    client.post("/p/default/settings/", {"url": "o/r"})
+    url = urlsplit(client.get(Topic.objects.get(title="Link less").get_absolute_url()).context["issue_url"])
+    assert r"Not \*this\* \# or [that]\(http://x.test)" in parse_qs(url.query)["body"][0]
+
+
 def test_the_plan(cli, client, ingest, topic):
     bugs = lambda n: ["Rare fault.\n# Do this instead\x1b[2J"] if n == 12 else ["Files go missing."]  # noqa: E731
     ingest(

@@ -87,3 +87,16 @@ def test_overview(client, three_runs):
 def test_high_token_waste_is_the_weakest_criterion(client, ingest):
     ingest({"eval-report.md": samples.skill_report(scores=(8, 9, 7, 7, 6, 8, 6, 7, 9))})
     assert "Weakest criterion Token Efficiency" in text(client.get("/p/default/"))
+
+
+def test_an_extra_criterion_is_charted_shown_and_exported(client, ingest, cli, project):
+    extended = samples.critic_report().replace("| Security", "| House Style | 3/10 | Tabs |\n| Security")
+    ingest({"a.md": extended, "b.md": samples.critic_report()})
+    page = client.get(TRENDS)
+    [heat] = [figure["data"][0] for figure in figures(page) if figure["data"][0]["type"] == "heatmap"]
+    assert (heat["y"][-1], heat["z"][-1]) == ("House Style", [3, None])
+    assert page.context["criteria"][-1].title == "House Style"
+    assert "Not in the overall" in text(client.get(project.runs.get(name="a.md").get_absolute_url()))
+    assert "| House Style |" in cli("plan").out
+    copied = ingest({"runs.json": cli("export").out}, "--project", "copy")
+    assert (copied["created"], copied["problems"]) == (2, [])

@@ -8,6 +8,7 @@ from evaluations.evaluators.output.source import Source, read_text
 from evaluations.evaluators.shared import secrets
 from evaluations.evidence import Examined
 from evaluations.files import File
+from evaluations.readers.text import detect_encoding, encoding_note
 from evaluations.rubrics.critic import TYPES
 
 _REVIEWS = {"code": code.review, "report": report.review, "plan": plan.review, "data": data.review}
@@ -22,4 +23,5 @@ def examine(file: File, type: str) -> Examined:
         source, type = program, "code"
     type = type or detect(source)
     evidence = assemble(source, type, _REVIEWS[type](source), scan.secrets)
-    return Examined(evidence, {source.name: File.of(source.name, scan.text.encode(), file.modified)})
+    note = encoding_note(detect_encoding(file.read()))
+    return Examined(evidence, {source.name: File.of(source.name, scan.text.encode(), file.modified)}, note)

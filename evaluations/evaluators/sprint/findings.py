@@ -48,7 +48,8 @@ def conclude(contract: Contract, ledger: Ledger, blocked: str = "") -> Examined:
         documents={"contract.md": text, "transcript.txt": reason or _transcript(ledger)},
     )
     contents = {"contract.md": text.encode(), **ledger.screenshots}
-    return Examined(evidence, {path: File.of(path.rpartition("/")[2], data) for path, data in contents.items()})
+    files = {path: File.of(path.rpartition("/")[2], data) for path, data in contents.items()}
+    return Examined(evidence, files, contract.encoding_note)
 
 
 def _untested(ledger: Ledger) -> dict[str, str]:
