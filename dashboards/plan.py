@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from django.db.models import QuerySet
 
-from dashboards import caching
+from dashboards import caching, times
 from dashboards.filters import Series
 from dashboards.models import Occurrence, Topic
 from dashboards.work.mentions import Mentions
@@ -145,4 +145,5 @@ def _entry(number: int, topic: Topic, spread: Spread, latest: list[Occurrence], 
 
 def _shipped(topic: Topic) -> str:
     verdict = topic.get_verdict_display().lower() or "no verdict"
-    return f"- **{topic.fixed_at:%Y-%m-%d}** {_text(topic.title)}: {verdict} on {_text(topic.measure)}"
+    day = times.day_of(topic.fixed_at) if topic.fixed_at else "No date"
+    return f"- **{day}** {_text(topic.title)}: {verdict} on {_text(topic.watching)}"

@@ -54,13 +54,13 @@ def _place_mended_session(upload: Upload, found: FoundArtifact, prepared: Prepar
     has_id = bool(found.details["session_id"])
     if not (has_id or found.findings):
         return Placement()
-    sharing: set[int | None] = set()
+    sharing: set[int] = set()
     for path, sha256 in hashes.items():
         if path.lower() in ("report.md", "journal.md"):
             same_file = upload.project.originals.filter(sha256=sha256).order_by("-pk")
-            sharing.update(same_file.values_list("snapshot", flat=True)[:_RECENT])
+            sharing.update(same_file.exclude(snapshot=None).values_list("snapshot", flat=True)[:_RECENT])
     doubt = Placement()
-    for copy in Snapshot.objects.filter(pk__in=sharing - {None}).select_related("artifact").order_by("-pk"):
+    for copy in Snapshot.objects.filter(pk__in=sharing).select_related("artifact").order_by("-pk"):
         if has_id and (copy.details.get("session_id") or identity.has_id(copy.artifact)):
             continue
         if copy.artifact.kind != "session" or not (has_id or copy.name == found.name):

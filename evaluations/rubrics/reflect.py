@@ -107,6 +107,8 @@ def _audit_metrics(report: Report, measured: Metrics) -> Iterator[Finding]:
         for stated in reversed(_stated(report, metric))
         if measured.get(metric) not in (None, stated)
     }
+    if wrong.get("report_phantom_refs", -1) == measured.get("report_citations_past_list"):
+        del wrong["report_phantom_refs"]  # The pipeline's own script counts them so.
     if wrong:
         parts = [f"{key}: reported {value}, the files give {measured[key]}" for key, value in wrong.items()]
         gaps = {key: value - measured[key] for key, value in wrong.items()}

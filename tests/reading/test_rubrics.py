@@ -177,3 +177,10 @@ def test_null_is_no_metric_mismatch():
 
 def test_a_band_has_one_tone_whatever_its_rubric():
     assert [band.name for rubric in RUBRICS.values() for band in rubric.bands if tone(band.name) != band.tone] == []
+
+
+@pytest.mark.parametrize(("stated", "codes"), [(0, []), (2, []), (3, ["metric_mismatch"])])
+def test_phantom_references_may_be_counted_as_the_pipelines_script_does(stated, codes):
+    measured = {"report_phantom_refs": 0, "report_citations_past_list": 2}
+    grade = RUBRICS["reflect"].grade(replace(GOOD, metrics={"report_phantom_refs": stated}), measured)
+    assert [finding.code for finding in grade.audit] == codes
