@@ -33,7 +33,7 @@ def versions_of(project: Project) -> QuerySet[Snapshot]:
 def evidence_to_judge(snapshot: Snapshot) -> Evidence:
     evidence = judging.evidence_on(snapshot)
     if snapshot.artifact.kind == "story" and not any(evidence.checks.values()):
-        raise Refusal("The app did not answer in this trial, so there is nothing to judge. Evaluate it again.")
+        raise Refusal("Nothing was tested in this trial, so there is nothing to judge. Evaluate it again.")
     return evidence
 
 

@@ -24,6 +24,7 @@ class GatedRun:
     audit: dict[str, str] = field(default_factory=dict)  # Messages, by code.
     url: str | None = None
     reason: str = ""  # The rubric's, for a band that the overall does not explain.
+    is_partial: bool = False  # Some criteria are unscored, though a sprint's verdict keeps its band.
 
 
 @dataclass(frozen=True)
@@ -111,6 +112,9 @@ def _of_run(rules: Rules, run: GatedRun) -> Iterator[GateCheck]:
     if run.band == INCOMPLETE:
         outcome: Outcome = "skipped" if rules.allow_incomplete else "failed"
         yield GateCheck("complete", outcome, f"It is INCOMPLETE. {run.reason}".strip(), run.id)
+    elif (run.is_partial or run.overall is None) and not is_failing(run.band):
+        outcome = "skipped" if rules.allow_incomplete else "failed"
+        yield GateCheck("complete", outcome, f"It is {run.band}, but not wholly tested. {run.reason}".strip(), run.id)
     if rules.min_score is not None:
         yield _score(run, rules.min_score)
     if rules.min_bands and run.band != INCOMPLETE:

@@ -86,7 +86,8 @@ def run_gate(project: Project, choice: Choice, rules: Rules) -> dict[str, Any]:
 def _plain(project: Project, run: Run) -> GatedRun:
     audit = {finding["code"]: finding["message"] for finding in run.audit}
     url = settings.PUBLIC_URL + reverse("run", args=[project.slug, run.pk]) if settings.PUBLIC_URL else None
-    return GatedRun(run.pk, run.name, run.subject, run.rubric, run.judge, run.overall, run.band, audit, url, run.reason)
+    graded = (run.overall, run.band, audit, url, run.reason, run.partial)
+    return GatedRun(run.pk, run.name, run.subject, run.rubric, run.judge, *graded)
 
 
 def _drops(project: Project, runs: list[Run]) -> Iterator[Drop]:

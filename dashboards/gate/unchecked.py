@@ -53,7 +53,7 @@ def sent_earlier_revisions(scope: Scope, runs: list[Run]) -> Iterator[Run]:
             measured = line.revision.snapshot.metrics if line.revision.snapshot else {}
             run = Run.objects.get(pk=by_id.pop(line.run_id).pk)
             grade = run.rules.grade(*unpacked(line.revision.report, measured))
-            run.overall, run.band, run.reason = grade.overall, grade.band, grade.reason
+            run.overall, run.band, run.reason, run.partial = grade.overall, grade.band, grade.reason, grade.partial
             run.audit = [vars(finding) for finding in grade.audit]
             yield run
 

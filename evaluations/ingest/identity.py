@@ -121,9 +121,11 @@ def twins_of(project: Project, new: Revision) -> list[Revision]:
     return twins
 
 
-def holder(run: Run, new: Revision) -> Revision | None:
-    """Return the run's revision that holds exactly what was sent again."""
-    return run.revisions.filter(digest=new.digest, snapshot=new.snapshot).order_by("pk").last()
+def holder(twin: Revision, new: Revision) -> Revision:
+    """Return the revision of the twin's run that holds exactly what was sent again."""
+    if (twin.digest, twin.snapshot_id) == (new.digest, new.snapshot_id):
+        return twin
+    return twin.run.revisions.filter(digest=new.digest, snapshot=new.snapshot).order_by("pk").last() or twin
 
 
 def is_another_trial(twin: Revision, new: Revision, file: File) -> bool:

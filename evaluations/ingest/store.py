@@ -105,7 +105,7 @@ class Store:
         if twin and twin.run.artifact_id is None and twin.run_id != run.pk:
             self._merge(twin.run, run)
         elif twin and not identity.adds_to(twin, revision, files):
-            return _line(twin.run, Outcome.UNCHANGED, identity.holder(twin.run, revision) or twin)
+            return _line(twin.run, Outcome.UNCHANGED, identity.holder(twin, revision))
         self._revise(run, revision, files, twin)
         return _line(run, Outcome.UPDATED)
 

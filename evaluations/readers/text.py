@@ -38,7 +38,9 @@ def detect_encoding(data: bytes) -> str:
         chunk_size=32,
         preemptive_behaviour=False,  # A report may quote "charset=…" from the work that it grades.
     )
-    return codecs.lookup(matches[0].encoding).name.replace("ascii", "utf-8")
+    # The library ranks by tidiness, and may find a garbled "€1" tidier than the real one. Sound UTF-8 goes first.
+    best = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset or "\0" in str(match))
+    return codecs.lookup(best.encoding).name.replace("ascii", "utf-8")
 
 
 def encoding_of_head(head: bytes) -> str:

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from evaluations.readers.text import HEAD_BYTES
+from evaluations.readers.text import HEAD_BYTES, decode
 from tests import samples
 
 REPORT = samples.critic_report(weakness="The café is closed")
@@ -77,3 +77,8 @@ def test_evaluate_notes_an_output_that_was_not_unicode(cli, tmp_path):
     path = samples.write(tmp_path, {"menu.py": 'print("Un café noir")\n'.encode("cp1252")}) / "menu.py"
     assert "Windows-1252" in cli("evaluate", "output", path, "--json").json["notes"][0]["message"]
     assert "Note: " in cli("evaluate", "output", path).err
+
+
+@pytest.mark.parametrize("text", ["Item,Cost\na,€1\nb,€2\nTotal,€3\n", "é" * 20_000, "₹1", "→", "£1 £2"])
+def test_sound_utf8_is_read_as_utf8_however_untidy(text):
+    assert decode(text.encode()) == text

@@ -140,7 +140,7 @@ def test_it_may_be_over_the_limit_for_a_report(rows, cli, tmp_path, monkeypatch,
 
 
 def test_it_is_read_in_bounded_memory(ingest, export, tmp_path):
-    ingest({"a.json": samples.reflection(notes="Un café noir. " * 2700)})
+    ingest({"a.json": samples.reflection(notes="é" * 20_000)})
     path = samples.write(tmp_path, {"runs.json": json.dumps(export() * 600, ensure_ascii=False)}) / "runs.json"
     next(read_export(File.at(path), "runs.json"))
     tracemalloc.start()

@@ -125,6 +125,12 @@ def test_a_session_with_no_run_is_not_passed(ingest, gate, tmp_path):
     assert (gate(), gate("--allow-incomplete")) == ((1, ["complete"]), PASSED)
 
 
+@pytest.mark.parametrize("untested", [["visual"], ["functional", "visual", "resilience", "console_clean"]])
+def test_an_approval_that_leaves_criteria_untested_is_not_passed(ingest, gate, untested):
+    ingest({"qa.log": samples.sprint_verdict(criteria_untested=untested)})
+    assert (gate(), gate("--allow-incomplete")) == ((1, ["complete"]), PASSED)
+
+
 def test_an_earlier_revision_sent_again_is_checked_as_it_was_sent(ingest, gate, tmp_path):
     poor = samples.session(tmp_path / "old" / "kelp", graded=samples.reflection([3] * 6))
     ingest(poor)

@@ -117,6 +117,15 @@ def split_rows(lines: Iterable[str]) -> Iterator[list[str]]:
     return csv.reader(chain(first, rest), delimiter=best, skipinitialspace=True)
 
 
+def _is_title_with_commas(rows: list[list[str]]) -> bool:
+    """Whether the first row is narrower than a row of words below it, which is then the header."""
+    if len(rows) < 3 or not len(rows[0]) < len(rows[1]) == len(rows[2]):
+        return False
+    return not any(cell.strip().lstrip("-").replace(".", "", 1).isdigit() for cell in rows[1]) and any(
+        character.isdigit() for cell in rows[2] for character in cell
+    )
+
+
 def profile(path: str, sheet: str, source: Iterable[list[str]], titled: bool = True) -> Table:
     blank: list[bool] = []
     rows = _filled(source, blank)
@@ -124,6 +133,8 @@ def profile(path: str, sheet: str, source: Iterable[list[str]], titled: bool = T
     # A title above the header fills one cell.
     wide = (n for n, row in enumerate(first) if sum(bool(cell.strip()) for cell in row) > 1)
     start = next(wide, 0) if titled and first and first[0][0].strip() else 0
+    if titled and _is_title_with_commas(first[start:]):
+        start += 1
     table = Table(path, sheet, [cell.strip() for cell in first[start]] if first else [])
     table.headless = all(cell.lstrip("-").replace(".", "", 1).isdigit() for cell in table.columns)
     table.levels = [Counter() for _ in table.columns]

@@ -41,7 +41,6 @@ def sales(cells, header="Revenue"):
 
 
 def assert_checked(right, wrong, name, checked=2):
-    right, wrong = f"\ufeff{right}", f"\ufeff{wrong}"  # As a spreadsheet saves UTF-8.
     report = judge(evidence(right, name))
     assert (report.band, report.details["weaknesses"]) == ("ACCEPT", [])
     assert f"Every total adds up ({checked:,} checked)." in report.details["strengths"]
