@@ -73,6 +73,7 @@ def _agreement(project: Project) -> "list[tuple[Rubric, Pair]]":
         graded = "artifact" if rubric.grades == "session" else "snapshot"
         graded_here = runs.filter(rubric=rubric.key)
         people = {run.pk: run.judged_by for run in graded_here.filter(judge="manual").select_related("revision")}
+        people = people if len(set(people.values())) > 1 else {}  # Names are needed once several have graded.
         flat = []
         for row in graded_here.values(graded, "judge", "id", "name", "overall", "band", "partial", "scores"):
             row["judge"] = people.get(row["id"], row["judge"])

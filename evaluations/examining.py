@@ -19,6 +19,7 @@ from evaluations.ingest.artifacts import LOOSE_FILES, examined_item
 from evaluations.ingest.found import Item
 from evaluations.ingest.packages import unwrapped
 from evaluations.ingest.pipeline import ingest
+from evaluations.ingest.placing import recognise
 from evaluations.judges import model
 from evaluations.models import Job, Upload
 
@@ -106,6 +107,7 @@ def _trial(root: Folder, job: Job) -> Examined:
 def _add_run(upload: Upload, item: Item, judge: str) -> None:
     found = item.artifact
     assert found is not None
+    recognise(upload, found)
     report = judging.judge_named(judge)(judged.evidence_on(found))
     before = partial(earlier.before_found, upload.project, found)
     item.runs.append(judging.run_of(report, item.path, found.moment, found.originals, before))

@@ -51,5 +51,5 @@ def _tried(is_mended: bool) -> Examined:
         ledger.phase = phase
         ledger.step(step, "passed")
     ledger.counts.update(criteria_total=1, criteria_proven=int(is_mended), writes_confirmed=int(is_mended))
-    ledger.counts.update(views_audited=1, paths_tried=1, steps_watched=len(ledger.steps))
+    ledger.counts.update(views_audited=1, paths_tried=1, steps_watched=len(ledger.steps), expectations_met=1)
     return findings.conclude(read_contract(File.of("contract.md", _CONTRACT.encode())), ledger)

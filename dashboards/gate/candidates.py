@@ -1,5 +1,6 @@
 """Loads the runs in a gate's scope, each with what it grades and its place in time."""
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable
 from datetime import datetime
@@ -7,20 +8,22 @@ from typing import Any
 
 from django.db.models import F, QuerySet
 
+from dashboards import times
 from dashboards.gate.latest import Candidate
 from evaluations.files import natural
+from evaluations.ingest.carried import IMPORTED_MARK
 from evaluations.ingest.derive import GUESSED_TIMES
 from evaluations.ingest.found import is_ahead
-from evaluations.ingest.namesakes import parts_of
+from evaluations.ingest.namesakes import parts_of, unversioned
 from evaluations.models import ReceiptLine, Run, TimeSource
+from evaluations.readers.dates import is_date_only
 from evaluations.report import REPORTED
 
-_SETTLED_TIMES = (TimeSource.EDITED, TimeSource.GIVEN, TimeSource.DATABASE)
 Line = tuple[int, str, dict[str, Any]]  # Its id, its path, and what was sent.
 
 
-def load(runs: QuerySet[Run], lines: QuerySet[ReceiptLine]) -> list[tuple[Run, Candidate]]:
-    """`lines` are the receipts' lines that brought these runs."""
+def load(runs: QuerySet[Run], lines: QuerySet[ReceiptLine], *, is_one_build: bool) -> list[tuple[Run, Candidate]]:
+    """`lines` are the receipts' lines that brought these runs. Each run goes by the last upload among them."""
     last_upload: dict[int, int] = {}
     brought: dict[int, list[Line]] = defaultdict(list)
     rows = lines.order_by("upload_id", "pk").values_list("run", "upload", "pk", "path", "sent")
@@ -30,57 +33,73 @@ def load(runs: QuerySet[Run], lines: QuerySet[ReceiptLine]) -> list[tuple[Run, C
         brought[run_id].append((pk, path, sent))
     described = runs.defer("scores", "weights", "numbers").annotate(
         stated_name=F("revision__content__name"),
+        stated_date=F("revision__content__date"),
         stated_path=F("revision__content__details__path"),
         grader=F("revision__content__details__provenance__grader"),
         own_subject=F("revision__subject"),
         place=F("revision__place"),
         undated=F("revision__undated_digest"),
+        current_version=F("artifact__snapshot"),
         previous_place=F("previous__revision__place"),
         previous_scored=F("previous__overall"),
         previous_stated=F("previous__revision__content__overall"),
     )
-    loaded = [(run, _candidate(run, brought[run.pk] or [(run.pk, "", {})])) for run in described]
+    loaded = [(run, _candidate(run, brought[run.pk] or [(run.pk, "", {})], is_one_build)) for run in described]
     return sorted(loaded, key=lambda pair: pair[1].order)
 
 
-def _candidate(run: Any, lines: list[Line]) -> Candidate:
-    orders = []
-    for index, (pk, path, sent) in enumerate(lines):
-        # The same words in a second file are a later trial, though they add no run.
-        is_repeat = index and run.time_source in (*GUESSED_TIMES, TimeSource.NAME) and "at" in sent
-        at = datetime.fromisoformat(sent["at"]) if is_repeat else run.occurred_at
-        orders.append((at, natural(path), sent.get("modified", 0), pk))
-    is_rejected = run.undated or is_ahead(run.occurred_at)
+def _candidate(run: Any, lines: list[Line], is_one_build: bool) -> Candidate:
+    order, path, source = max(_order(run, line, is_one_build) for line in lines)
+    settled = (TimeSource.EDITED, TimeSource.DATABASE, *(() if is_one_build else (TimeSource.GIVEN,)))
     return Candidate(
         id=run.pk,
         judge=run.judge,
-        artifact=(run.rubric, str(run.grader), _artifact(run, lines[0][1])),
+        artifact=(run.rubric, str(run.grader), _artifact(run, path, is_one_build)),
         version=_version(run),
-        order=max(orders),
-        is_dated=not is_rejected or run.time_source in _SETTLED_TIMES,
+        order=order,
+        is_dated=not (run.undated or is_ahead(run.occurred_at)) or run.time_source in settled,
         follows=run.previous_id if _surely_follows(run) else None,
-        path=lines[0][1],
+        path=path,
+        is_timed_by_file=source in GUESSED_TIMES,
+        day=times.day_of(run.occurred_at),
+        is_date_only=source == TimeSource.REPORT and is_date_only(run.occurred_at),
     )
 
 
-def _artifact(run: Any, path: str) -> Hashable:
+def _order(run: Any, line: Line, is_one_build: bool) -> tuple[tuple[object, ...], str, str]:
+    """Return its place in time, and the path and the source of the time that gave it."""
+    pk, path, sent = line
+    at, source = run.occurred_at, run.time_source
+    # A build is timed as it was sent, since the same words may have been stored before for an earlier trial.
+    if "at" in sent and source != TimeSource.EDITED and (is_one_build or source in GUESSED_TIMES):
+        at, source = datetime.fromisoformat(sent["at"]), sent["time_source"]
+    # After a rebase, the commit that is checked out may have the earlier date.
+    is_history = run.time_source == TimeSource.COMMIT and run.snapshot_id != run.current_version
+    return (not is_history, at, str(run.stated_date or ""), natural(path), sent.get("modified", 0), pk), path, source
+
+
+def _artifact(run: Any, path: str, is_one_build: bool) -> Hashable:
     """A subject may cover many things, as a pipeline's sessions do, so it is the last resort."""
-    grades, name = run.rules.grades, str(run.stated_name or "")
+    grades, name, folders = run.rules.grades, str(run.stated_name or ""), parts_of(path)
     if grades == "story":
         return run.subject, name
     if run.artifact_id:
         return "artifact", run.artifact_id
-    if grades == "session":
-        return "run", run.pk
     if grades == "skill":
-        return run.own_subject, parts_of(str(run.stated_path or ""))
-    if name:
+        beside_skill = folders[:-1] if folders[-2:-1] == (name,) else ()
+        return run.own_subject, unversioned(parts_of(str(run.stated_path or "")) or beside_skill)
+    if grades != "session" and name:
         return run.subject, name
-    if run.subject != run.own_subject:  # Someone gave it, or a re-evaluation took it from the run before.
-        return run.subject, run.pk if run.previous_id else None
+    # Nothing shows that a later report in the same file is about the same thing, unless it follows that run.
+    is_first_in_file = run.place.endswith(":0") and not run.previous_id
+    if grades == "session" or not (is_first_in_file or run.edited_subject) or run.place.endswith(IMPORTED_MARK):
+        return "run", run.pk
+    if run.edited_subject or (run.subject != run.own_subject and not is_one_build):
+        return "subject", run.subject
     # Only its file names it, and other folders may hold files of that name.
-    is_one_of_many = grades == "output"  # A critic that grades the same output again says so.
-    return run.own_subject, parts_of(path), run.pk if is_one_of_many and not run.place.endswith(":0") else None
+    if run.subject != run.own_subject:
+        return run.subject, re.sub(r"\d+", "", path)  # Numbered files under one given subject are its versions.
+    return unversioned((run.own_subject, *folders))
 
 
 def _version(run: Run) -> Hashable:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from django.db.models import Q, QuerySet
 
 from evaluations.errors import Refusal
-from evaluations.models import Job, Label, Project, ReceiptLine, Run, Upload
+from evaluations.models import Job, Label, Project, ReceiptLine, Run, TimeSource, Upload
 
 _SHORTEST_COMMIT = 7
 _MOST_PARTS = 500
@@ -70,7 +70,14 @@ def scope_of(project: Project, choice: Choice) -> Scope:
 
 
 def _filtered(runs: QuerySet[Run], choice: Choice) -> QuerySet[Run]:
-    return runs.filter(excluded=False, **choice.filters).exclude(artifact__is_gone=True)
+    runs = runs.filter(excluded=False, **choice.filters)
+    if choice.all_uploads:
+        return runs.exclude(artifact__is_gone=True)
+    if choice.labels and not choice.judge:  # A grading takes the labels of what it grades, but is no part of its build.
+        is_grading = Q(judge="manual") | Q(artifact__kind__in=("session", "skill"))
+        runs = runs.exclude(is_grading & Q(revision__upload__is_build=False))
+    # A skill that a build held is checked, though another branch may have been pushed without it since.
+    return runs.exclude(artifact__is_gone=True, time_source=TimeSource.COMMIT)
 
 
 def _latest_build(runs: QuerySet[Run], uploads: QuerySet[Upload], choice: Choice) -> Scope:
@@ -87,7 +94,10 @@ def _latest_build(runs: QuerySet[Run], uploads: QuerySet[Upload], choice: Choice
         # A later build's unread file may be the very report that is asked for.
         parts = [found, *builds.filter(pk__gt=found).values_list("pk", flat=True)[:_MOST_PARTS]]
     evaluations = uploads.filter(is_build=False, pk__gt=latest[0].pk if latest else 0)[:_MOST_PARTS]
-    return Scope(runs.filter(_brought_by(latest)), latest, newer, parts=parts, evaluations=list(evaluations))
+    chosen = _brought_by(latest)
+    if latest and not latest[0].is_build:  # Each person's grading is an upload of its own.
+        chosen |= Q(snapshot__in=runs.filter(chosen).values("snapshot"))
+    return Scope(runs.filter(chosen), latest, newer, parts=parts, evaluations=list(evaluations))
 
 
 def _brought_by(uploads: list[Upload]) -> Q:

@@ -3,7 +3,10 @@
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from datetime import date
 
+from evaluations.files import natural
+from evaluations.ingest.namesakes import parts_of, unversioned
 from evaluations.report import REPORTED
 
 SUPERSEDED = "A later run of the same thing was checked instead."
@@ -20,6 +23,9 @@ class Candidate:
     is_dated: bool = True  # False where its date was rejected, so that nobody knows where it belongs.
     follows: int | None = None  # The run that it grades again.
     path: str = ""  # As its upload gave it.
+    is_timed_by_file: bool = False
+    day: date | None = None
+    is_date_only: bool = False
 
 
 def reasons_to_leave_out(runs: Sequence[Candidate], *, prefer_reported: bool, every_run: bool) -> dict[int, str]:
@@ -37,6 +43,17 @@ def reasons_to_leave_out(runs: Sequence[Candidate], *, prefer_reported: bool, ev
         if run.id not in reasons:
             by_artifact[run.judge, run.artifact].append(run)
     for same in by_artifact.values():
-        latest = max(same, key=lambda run: run.order)
-        reasons.update({run.id: SUPERSEDED for run in same if run is not latest})
+        latest = max(_without_earlier_iterations(same), key=lambda run: run.order)
+        for run in same:
+            # With no time of day, only its path says whether it came before another run of that day.
+            may_be_later = run.is_date_only and run.day == latest.day and natural(run.path) > natural(latest.path)
+            if run is not latest and not may_be_later:
+                reasons[run.id] = SUPERSEDED
     return reasons
+
+
+def _without_earlier_iterations(runs: list[Candidate]) -> list[Candidate]:
+    """A checkout gives files any times, so among undated reports iteration-10 supersedes iteration-9."""
+    undated = sorted((run for run in runs if run.is_timed_by_file), key=lambda run: natural(run.path))
+    last = {unversioned(parts_of(run.path)): run.path for run in undated}
+    return [run for run in runs if not run.is_timed_by_file or last[unversioned(parts_of(run.path))] == run.path]

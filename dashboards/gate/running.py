@@ -44,7 +44,7 @@ def pick(scope: Scope, choice: Choice) -> tuple[list[Run], list[tuple[str, str]]
     lines = ReceiptLine.objects.filter(kind="run", run__in=scope.runs.values("pk"), upload__undone_at=None)
     if scope.uploads and not choice.labels:
         lines = lines.filter(upload__in=scope.uploads)
-    loaded = candidates.load(scope.runs, lines)
+    loaded = candidates.load(scope.runs, lines, is_one_build=not choice.all_uploads)
     plain = [candidate for _, candidate in loaded]
     reasons = reasons_to_leave_out(plain, prefer_reported=not choice.judge, every_run=choice.every_run)
     checked, others = [], []

@@ -38,7 +38,7 @@ def unread(scope: Scope) -> list[Problem]:
 
 def ungraded(scope: Scope, graded: set[int | None]) -> list[str]:
     """Return the paths of the artifacts whose ids are not among the `graded`."""
-    lines = _lines(scope).filter(artifact__is_gone=False).exclude(outcome=Outcome.GONE)
+    lines = _lines(scope).exclude(artifact=None).exclude(outcome=Outcome.GONE)
     paths = {pk: path or name for pk, path, name in lines.values_list("artifact", "path", "artifact__name")}
     return [path for pk, path in paths.items() if pk not in graded]
 
@@ -61,7 +61,7 @@ def sent_earlier_revisions(scope: Scope, runs: list[Run]) -> Iterator[Run]:
 def left_out(scope: Scope, choice: Choice, others: list[tuple[str, str]]) -> list[LeftOut]:
     """`others` are further pairs of a reason and a name."""
     names = defaultdict(list)
-    for reason, name in [*_runs_left_out(scope), *others, *_files_left_out(scope)]:
+    for reason, name in [*_runs_left_out(scope, choice), *others, *_files_left_out(scope)]:
         names[reason].append(name)
     if not choice.labels and not choice.all_uploads and choice.upload is None:
         for upload in scope.evaluations:
@@ -70,15 +70,17 @@ def left_out(scope: Scope, choice: Choice, others: list[tuple[str, str]]) -> lis
     return [LeftOut(reason, len(listed), listed[:_NAMED]) for reason, listed in names.items()]
 
 
-def _runs_left_out(scope: Scope) -> Iterator[tuple[str, str]]:
+def _runs_left_out(scope: Scope, choice: Choice) -> Iterator[tuple[str, str]]:
     rows = scope.held.exclude(pk__in=scope.runs.values("pk")).order_by("pk")
     for name, excluded, is_gone in rows.values_list("name", "excluded", "artifact__is_gone"):
         if excluded:
             yield "An editor has excluded the run.", name
         elif is_gone:
             yield "Its repo no longer holds the skill.", name
-        else:
+        elif choice.filters:
             yield "The run is of another rubric, judge or subject than was asked for.", name
+        else:
+            yield "The run is a grading from a page or the API. To gate it, ask for its judge.", name
 
 
 def _files_left_out(scope: Scope) -> Iterator[tuple[str, str]]:

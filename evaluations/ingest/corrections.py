@@ -43,7 +43,10 @@ def correct(run: Run, row: ImportedRun) -> dict[str, Any]:
     last_edit = earlier[-1]["edited_at"] if earlier else run.edited_at.timestamp() if run.edited_at else 0
     if sent["edited_at"] == last_edit and any(line["marks"] == sent["marks"] for line in earlier[:-1]):
         return sent if earlier[-1]["marks"] == sent["marks"] else {}  # An old export again changes nothing.
-    new, base = sent["marks"], earlier[-1]["marks"] if earlier else _unedited(run, sent["marks"])
+    new, base = (
+        sent["marks"],
+        earlier[-1]["marks"] if earlier else _unedited(run, sent["marks"], row.edited_at is not None),
+    )
     corrected = [key for key in {**new, **base} if base.get(key) != new.get(key) != here.get(key)]
     if sent["edited_at"] < last_edit:
         return {"unused": [f"older export's {key}" for key in corrected]} if corrected else {}
@@ -59,11 +62,17 @@ def correct(run: Run, row: ImportedRun) -> dict[str, Any]:
     return sent
 
 
-def _unedited(run: Run, row: Marks) -> Marks:
-    """Stand in for an earlier export where the run was uploaded here. Only what is plainly an edit is then taken."""
-    is_edited_there, is_edited_here = row["time"][1] == "edited", run.time_source == "edited"
-    time = None if is_edited_there and is_edited_here else marks_of_run(run)["time"] if is_edited_there else row["time"]
-    return {"time": time, "exclusion": False, "name": row["name"], "subject": row["subject"]}
+def _unedited(run: Run, row: Marks, is_edited_there: bool) -> Marks:
+    """Stand in for an earlier export where none is known. Only what is plainly an edit is then taken."""
+    here = marks_of_run(run)
+    base = {"time": row["time"], "exclusion": False, "name": row["name"], "subject": row["subject"]}
+    if row["time"][1] == "edited":
+        base["time"] = None if run.time_source == "edited" else here["time"]
+    for revision in run.revisions.select_related("upload").order_by("upload_id", "pk") if is_edited_there else ():
+        base |= {_LABEL + key: revision.upload.labels[key] for key in revision.replaced_labels}
+        if revision.place.endswith(IMPORTED_MARK) and run.edited_at is None:
+            base |= {key: value for key, value in here.items() if key.startswith(_LABEL) and key in row}
+    return base
 
 
 def apply(run: Run, marks: Marks) -> None:

@@ -16,8 +16,8 @@ from evaluations.ingest.found import Item, problem_from
 from evaluations.ingest.identity import plainly_new
 from evaluations.ingest.judged import add_rules_run
 from evaluations.ingest.links import link
+from evaluations.ingest.placing import recognise
 from evaluations.ingest.prepared import Prepared, prepare
-from evaluations.ingest.skill_identity import restore_path
 from evaluations.ingest.store import Store, notices
 from evaluations.models import Project, ReceiptLine, Run, Upload
 
@@ -83,7 +83,8 @@ def _batches(upload: Upload, items: Iterator[Item]) -> Iterator[tuple[list[Prepa
         batch, started, is_last = [], time.monotonic(), True
         with originals.keeping(upload.project) as keep:
             for item in items:
-                restore_path(upload, item.artifact)
+                if item.artifact and not item.runs:
+                    recognise(upload, item.artifact)
                 if settings.RULES_ON_INGEST:
                     add_rules_run(item)
                 batch.append(prepare(upload, item, keep))

@@ -25,6 +25,19 @@ class Placement:
     question: str = ""
 
 
+def recognise(upload: Upload, found: FoundArtifact) -> None:
+    """Give it the key of the series that it will join. Call it before judging, which names files and earlier runs."""
+    if found.kind == "skill":
+        skill_identity.restore_path(upload, found)
+    elif found.kind in ("output", "analysis") and found.key == found.name and not upload.subject:
+        # Things of one name that a person has parted are told apart by their texts.
+        namesakes = list(upload.project.artifacts.filter(kind=found.kind, name=found.name).order_by("-snapshot_id"))
+        for artifact in namesakes[:_RECENT] if len(namesakes) > 1 else ():
+            if artifact.snapshot and are_alike(_text_of(found.originals), _stored_text(artifact.snapshot)):
+                found.key = found.details["subject"] = artifact.key
+                return
+
+
 def place(upload: Upload, prepared: Prepared) -> Placement:
     found = prepared.item.artifact
     assert found is not None

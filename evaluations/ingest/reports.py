@@ -16,7 +16,8 @@ from evaluations.report import Report, fingerprint
 from evaluations.rubrics import RUBRICS
 
 PASTED_REPORT = "Pasted report"
-_REPORT_SUFFIXES = (".json", ".jsonl", ".md", ".txt", ".log")
+_REPORT_SUFFIXES = (".json", ".jsonl", ".md", ".txt", ".log", ".out")
+_COMPRESSED_LOG = re.compile(r"\.(log|md)(\.\d+)?\.(gz|bz2|xz|zst)$", re.I)
 # Programs quote reports in their tests and prompts.
 _NEVER_REPORTS = (
     *(".py", ".ipynb", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx", ".sh", ".rb", ".go", ".rs", ".java", ".c"),
@@ -30,6 +31,8 @@ def read_file(file: File, folder: Folder, path: str, *, named: bool = False) -> 
     if (named or file.name.lower().endswith(".csv")) and is_csv_export(file):
         notices = [Problem(path, CSV_ADVICE)]
         return Item(path, problems=notices) if named else Item(path, skipped=notices)
+    if not expected and _COMPRESSED_LOG.search(file.name):
+        return Item(path, skipped=[Unread(path, "It is compressed. Unpack it, or put it in a zip or a tar archive.")])
     if not expected and (file.is_bulky or file.opener is None or file.name.lower().endswith(_NEVER_REPORTS)):
         if not file.name.lower().endswith(_REPORT_SUFFIXES):
             return Item(path)

@@ -32,10 +32,16 @@ class Source:
         return bool(self.remote or self.first_commit)
 
     def same_git_repo(self, other: "Source") -> bool | None:
-        """Return None where git does not say. A shallow clone has no first commit, and a fork has another address."""
-        pairs = ((self.remote, other.remote), (self.first_commit, other.first_commit))
-        answers = [one == two for one, two in pairs if one and two]
-        return any(answers) if answers else None
+        """Return None where git does not say. A shallow clone has no first commit."""
+        if self.remote and self.remote == other.remote:
+            return True
+        if not (self.first_commit and other.first_commit):
+            return None
+        # A fork and a repo made from a template both share the first commit and have another address.
+        return False if self.first_commit != other.first_commit else None if self.has_other_remote(other) else True
+
+    def has_other_remote(self, other: "Source") -> bool:
+        return bool(self.remote and other.remote and self.remote != other.remote)
 
 
 class Repo:
@@ -48,6 +54,7 @@ class Repo:
         if isinstance(folder, DiskFolder):
             self._root = folder.path.parents[prefix.count("/")] if prefix else folder.path
         name = clean_name(self._root.name) if self._root else "" if prefix else folder.name
+        name = "" if prefix and name.startswith(".") else name  # Every repo may have a .claude.
         self.name = _SUFFIX.sub("", name[:200]) or name[:200]
         self._prefix = prefix
         self.paths: set[str] = set()
@@ -100,7 +107,9 @@ def _git_facts(root: Path) -> dict[str, str]:
         with GitRepo(str(root)) as repo:
             config = repo.get_config()
             if config.has_section((b"remote", b"origin")):
-                facts["remote"] = _address_hash(config.get((b"remote", b"origin"), b"url"))
+                url = config.get((b"remote", b"origin"), b"url")
+                is_local = b":" not in url[2:] or url.startswith(b"file:")
+                facts["remote"] = "" if is_local else _address_hash(url)
             if not repo.get_shallow():
                 history = [entry.commit for entry in islice(repo.get_walker(), _LONGEST_HISTORY)]
                 first = [commit.id for commit in history if not commit.parents]

@@ -27,6 +27,8 @@ class StoredSkill:
 
 
 def fit(new: Source, stored: StoredSkill) -> Fit:
+    if any(map(new.has_other_remote, stored.edited_at)) and new.remote not in [old.remote for old in stored.edited_at]:
+        return _fit_with_other_remote(new, stored)
     in_git = [(new.same_git_repo(source), source.path) for source in stored.seen_at]
     if paths := [path for is_same, path in in_git if is_same]:
         return Fit.SAME_PLACE if new.path in paths else Fit.ANOTHER
@@ -38,6 +40,17 @@ def fit(new: Source, stored: StoredSkill) -> Fit:
     if (namesakes and new.path not in namesakes) or not any(_may_be_one_path(new, old) for old in stored.seen_at):
         return Fit.ANOTHER
     return Fit.SAME_TEXT if stored.has_this_text else _fit_by_likeness(new, stored)
+
+
+def _fit_with_other_remote(new: Source, stored: StoredSkill) -> Fit:
+    """It may be a fork, a repo that has moved, or one made from the same template."""
+    same_path = [source for source in stored.seen_at if source.path == new.path]
+    if not same_path or any(new.same_git_repo(source) is False for source in same_path):
+        return Fit.ANOTHER
+    shares_history = bool(new.first_commit) and any(new.first_commit == source.first_commit for source in same_path)
+    if shares_history and (stored.has_this_text or all(stored.alike())):
+        return Fit.PROBABLY_SAME
+    return Fit.PROBABLY_ANOTHER
 
 
 def _fit_by_likeness(new: Source, stored: StoredSkill) -> Fit:

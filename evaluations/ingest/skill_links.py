@@ -65,8 +65,8 @@ def _tell_apart(reports: QuerySet[Run], upload: Upload | None) -> None:
     )
     by_name = defaultdict(list)
     for name, run, revision, subject, path, place, upload_id, at in rows:
-        together = (place.partition(":")[0], (upload_id, at.date()))
-        by_name[name].append((run, revision, subject, Stated(str(path or ""), together)))
+        stated = Stated(str(path or ""), place.partition(":")[0], (upload_id, at.date()))
+        by_name[name].append((run, revision, subject, stated))
     for same_name in by_name.values():
         ends = told_apart([stated for *_, stated in same_name])
         for (run_id, revision, subject, _), end in zip(same_name, ends, strict=True):
@@ -81,7 +81,12 @@ def _is_nearest(run: Run, skill_path: str, reports: QuerySet[Run]) -> bool:
     """Whether the skill's path fits this report better than it fits those on other skills of its name."""
     assert run.revision is not None
     name, subject, path = run.revision.name, run.revision.subject, parts_of(skill_path)
-    if subject == name or run.judge != REPORTED or run.revision.place.endswith(IMPORTED_MARK):
+    if (
+        subject == name
+        or path == parts_of(subject)
+        or run.judge != REPORTED
+        or run.revision.place.endswith(IMPORTED_MARK)
+    ):
         return True
     namesakes = reports.filter(judge=REPORTED, revision__name=name).exclude(revision__subject__in=(subject, name))
     fits = [shared_tail(path, parts_of(other)) for other in set(namesakes.values_list("revision__subject", flat=True))]

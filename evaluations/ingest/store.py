@@ -9,9 +9,9 @@ from evaluations.errors import Refusal, Unread
 from evaluations.ingest import corrections, identity, repeats
 from evaluations.ingest.derive import derive, refresh, share_edited_time
 from evaluations.ingest.found import FoundRun, ImportedRun, Item, Moment
+from evaluations.ingest.gone import mark_gone
 from evaluations.ingest.judged import JUDGED, labels_of
 from evaluations.ingest.prepared import Prepared, attach, owned
-from evaluations.ingest.skill_identity import mark_gone
 from evaluations.ingest.versions import store_version
 from evaluations.models import Label, Original, ReceiptLine, Revision, Run, Snapshot, TimeSource, Upload
 from evaluations.report import fingerprint

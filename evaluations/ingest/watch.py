@@ -74,10 +74,10 @@ class Watch:
             try:
                 ingest(upload, lambda _: chain([first], items))
             finally:
-                if is_empty := not (upload.revisions.exists() or upload.snapshots.exists()):
-                    self._report_problems(upload)
+                is_kept = upload.revisions.exists() or upload.snapshots.exists() or upload.summary["problems"]
+                if not is_kept:
                     upload.delete()
-            if not is_empty:
+            if is_kept:
                 self._report_problems(upload)
                 self._stored(upload)
         for unit in read:
@@ -89,11 +89,8 @@ class Watch:
 
     def _worth_storing(self, items: Iterator[Item]) -> Iterator[Item]:
         for item in items:
-            if item.artifact or item.runs:
+            if item.artifact or item.runs or item.problems:  # A gate must learn of what could not be read.
                 yield item
-            else:
-                for problem in item.problems:
-                    self._complain(problem)
             if self.stop.is_set():
                 return
 

@@ -2,10 +2,12 @@
 
 import hashlib
 import json
+from datetime import timedelta
 from typing import Any
 
 from django.db import migrations
 from django.db.models import OuterRef, Q, Subquery
+from django.utils import timezone
 
 
 def mark_evaluations(apps: Any, _: Any) -> None:
@@ -22,7 +24,9 @@ def name_skills(apps: Any, _: Any) -> None:
 
 def digest_undated_reports(apps: Any, _: Any) -> None:
     revisions = apps.get_model("evaluations", "Revision").objects
-    for revision in list(revisions.filter(content__has_key="unread_date").exclude(content__unread_date="")):
+    unread = Q(content__has_key="unread_date") & ~Q(content__unread_date="")
+    ahead = Q(time_source="report", occurred_at__gt=timezone.now() + timedelta(days=1))
+    for revision in list(revisions.filter(unread | ahead)):
         content = revision.content | {"date": None, "unread_date": ""}
         content["overall"] = None if content["overall"] is None else float(content["overall"])
         filled = {k: v for k, v in content.items() if v not in (None, "", [], {}) and k not in ("line", "prose")}

@@ -6,7 +6,7 @@ import pytest
 from dulwich.repo import Repo
 
 from evaluations import edits
-from evaluations.models import Artifact, ReceiptLine, Run, Upload
+from evaluations.models import Artifact, ReceiptLine, Run, Snapshot, Upload
 from tests import samples
 from tests.ingest.helpers import column, counts, file
 from tests.pipeline.helpers import commit
@@ -60,12 +60,25 @@ def test_a_clone_under_another_name_is_the_same_repo_however_it_was_rewritten(in
 
 def test_shallow_clones_are_known_by_their_address_in_any_spelling(ingest, tmp_path):
     for name, text, url in (("a", CODE, "git@git.example:us/web.git"), ("b", PROSE, "https://x:y@git.example/us/web")):
-        with Repo.init(str(samples.write(tmp_path / name, {PATH: text}))) as repo:
-            config = repo.get_config()
-            config.set((b"remote", b"origin"), b"url", url.encode())
-            config.write_to_path()
-        ingest(tmp_path / name)
+        Repo.init(str(samples.write(tmp_path / name, {PATH: text}))).close()
+        ingest(with_origin(tmp_path / name, url))
     assert (skills(), questions()) == ({"skills/review": 2}, [])
+
+
+def with_origin(root, url):
+    with Repo(str(root)) as repo:
+        config = repo.get_config()
+        config.set((b"remote", b"origin"), b"url", url.encode())
+        config.write_to_path()
+    return root
+
+
+def test_repos_from_one_template_are_two_and_the_receipt_asks(ingest, tmp_path):
+    template = checkout(tmp_path / "template", TIDY)
+    for name, files in (("web", {PATH: CODE, "skills/ui/SKILL.md": samples.skill_md("ui")}), ("api", {PATH: PROSE})):
+        repo = samples.write(shutil.copytree(template, tmp_path / name), files)
+        ingest(with_origin(repo, f"https://git.example/us/{name}"))
+    assert ("api/skills/review" in skills(), len(questions()), gone()) == (True, 1, [])
 
 
 def test_two_downloads_of_one_name_are_two_repos_when_they_share_nothing(upload):
@@ -184,6 +197,41 @@ def test_an_old_copy_of_a_repo_does_not_make_newer_skills_gone(upload):
     upload({f"kit/{PATH}": EDITED} | {f"kit/{k}": v for k, v in TIDY.items()})
     upload({f"kit/{PATH}": CODE})
     assert gone() == []
+
+
+def skills_named(*names, under="kit"):
+    return {f"{under}/skills/{name}/SKILL.md": samples.skill_md(name) for name in names}
+
+
+@pytest.mark.parametrize(
+    "uploads",
+    [
+        [skills_named(*"abc"), skills_named("a")],  # Only what changed.
+        [skills_named(*"abc"), skills_named(*"axy")],  # Another repo of that name, with one skill in common.
+        [skills_named(*"abc"), skills_named(*"axy", under="other"), skills_named(*"xy", under="other")],
+    ],
+)
+def test_what_may_still_be_in_a_repo_is_not_gone(upload, uploads):
+    for files in uploads:
+        upload(files)
+    assert gone() == []
+
+
+def test_a_skill_that_was_edited_alone_does_not_make_its_repo_an_old_copy(upload):
+    upload({f"kit/{PATH}": CODE} | skills_named("a", "b"))
+    upload({"review/SKILL.md": EDITED})
+    upload({f"kit/{PATH}": CODE} | skills_named("a"))
+    assert gone() == ["skills/b"]
+
+
+def test_a_skill_stored_with_no_place_goes_with_the_others_of_its_upload(upload):
+    upload(skills_named(*"abc"))
+    upload(skills_named("x", under="other"))
+    for snapshot in Snapshot.objects.all():
+        del snapshot.details["sources"]
+        snapshot.save()
+    upload(skills_named(*"ab"))
+    assert (gone(), questions()) == (["skills/c"], [])
 
 
 def test_an_older_push_of_one_folder_makes_nothing_gone(upload):

@@ -222,3 +222,10 @@ def test_a_projects_own_old_export_undoes_none_of_its_edits(two, ingest):
     two.edit(two.source, {"model": "", "arm": "y"}, MARCH)
     assert counts(ingest(old, "--project=source")) == (0, 0, 1)
     assert Run.objects.get().label_map == {"arm": "y"} and Run.objects.get().occurred_at == MARCH
+
+
+def test_a_correction_comes_back_to_the_instance_that_the_run_was_uploaded_to(two, ingest, cli):
+    ingest(two.export())
+    two.edit(two.here, {"model": "b"})
+    ingest({"back.json": cli("export", "--format", "json").out}, "--project=source")
+    assert Run.objects.get(pk=two.source.pk).label_map == {"arm": "x", "model": "b"}

@@ -59,8 +59,8 @@ def test_judges_are_compared_on_what_both_graded(client, by_hand, ingest, tmp_pa
     client.post(url, values | {"coverage": "10"})
     ingest(samples.session(tmp_path / "other", key="other"))
     found = {pair.judges: pair for _, pair in client.get("/p/default/judges/").context["pairs"]}
-    coverage = next(row for row in found["manual: admin", "reported"].rows if row.title == "Coverage")
-    assert (coverage.artifacts, coverage.bias, coverage.within_one, found["manual: admin", "reported"].same_band) == (
+    coverage = next(row for row in found["manual", "reported"].rows if row.title == "Coverage")
+    assert (coverage.artifacts, coverage.bias, coverage.within_one, found["manual", "reported"].same_band) == (
         1,
         -4,
         0,

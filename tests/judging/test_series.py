@@ -80,6 +80,14 @@ def test_a_file_that_shares_only_its_name_asks_and_parting_forgets_what_was_mend
     edits.answer(ReceiptLine.objects.get(outcome="question"), same=False)
     last = Run.objects.latest("pk")
     assert (series(), last.previous, last.report.details.get("improved")) == (2, None, None)
+    for text, subject in ((OTHER + "\n\n", "t.csv (2)"), (MENDED, "t.csv")):
+        answer = cli("evaluate", "output", samples.write(tmp_path, {"t.csv": text}) / "t.csv", "--save", "--json").json
+        [run] = answer["runs"]
+        assert (run["subject"], "mended" in run["details"]["improved"], answer["notes"]) == (
+            subject,
+            text == MENDED,
+            [],
+        )
 
 
 def test_two_peoples_hand_grades_both_count_by_name(ingest, project, cli, tmp_path):

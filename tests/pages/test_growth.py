@@ -11,7 +11,7 @@ from dashboards import caching, urls
 from dashboards.models import Decision, Person, Topic
 from dashboards.work import changes, merging
 from evaluations import edits
-from evaluations.models import Artifact, Original, Run, Snapshot, Upload
+from evaluations.models import Artifact, Original, ReceiptLine, Run, Snapshot, Upload
 from tests import samples
 from tests.loop.helpers import day, runs
 
@@ -60,6 +60,7 @@ def every_page():
         "versions": Snapshot.objects,
         "originals": Original.objects,
         "uploads": Upload.objects,
+        "questions": ReceiptLine.objects,
     }
     routes = (str(entry.pattern).replace("<slug:kind>", "csv") for entry in urls.in_project)
     paths = [re.sub(r"(\w+)/<int:pk>", lambda m: f"{m[1]}/{rows[m[1]].earliest('pk').pk}", route) for route in routes]

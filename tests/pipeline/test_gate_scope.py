@@ -1,6 +1,8 @@
 """The gate passes only what it has checked."""
 
+import gzip
 import os
+import shutil
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -8,8 +10,10 @@ from django.db import transaction
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from evaluations import edits, limits
+from dashboards import grading
+from evaluations import edits, judging, limits
 from evaluations.models import Run, Snapshot, Upload
+from evaluations.report import Score
 from tests import samples
 from tests.ingest.helpers import file
 from tests.loop.helpers import runs
@@ -19,6 +23,10 @@ FAILED = (1, ["verdict"])
 GOOD, BAD = samples.skill_report(), samples.skill_report(scores=FAILING_SKILL)
 GOOD_RESULT, BAD_RESULT = samples.result_report(), samples.result_report((9, 8, 2, 9, 8, 8))
 GOOD_CRITIC = samples.critic_report((9, 9, 9, 9, 9))
+
+
+def at(path, report):
+    return report.replace("Path: /x/skills/tidy", f"Path: {path}" if path else "") + "\n"
 
 
 def test_every_session_of_a_push_is_checked(ingest, gate, tmp_path):
@@ -37,6 +45,12 @@ def test_every_session_of_a_push_is_checked(ingest, gate, tmp_path):
         ({"reviews.md": f"{samples.critic_report()}\n{GOOD_CRITIC}"}, []),
         ({"a/review.md": samples.critic_report(), "b/review.md": samples.re_evaluation(7.0, 9.0)}, []),
         ({"a.log": samples.sprint_verdict("REJECTED", "S-1") + samples.sprint_verdict(story="S-2")}, ["--subject=app"]),
+        ({"api.md": samples.critic_report(), "db.md": GOOD_CRITIC}, ["--subject=nightly"]),
+        ({"results.jsonl": f"{BAD_RESULT}\n{GOOD_RESULT}"}, []),
+        ({"a.md": at("skills/tidy", BAD) + at("plugins/web/skills/tidy", GOOD)}, []),
+        ({"a.md": at("skills/v1/tidy", BAD) + at("skills/v2/tidy", GOOD)}, []),
+        ({"api/tidy/eval-report.md": at("", BAD), "web/tidy/eval-report.md": at("", GOOD)}, []),
+        ({"a.md": BAD.replace("02-03", "02-05"), "b.md": GOOD}, ["--at=2026-03-01"]),
         ({"a.md": BAD, "b.md": samples.skill_report("other")}, ["--subject=all"]),
         ({"a.md": BAD.replace("/x/skills", "/r/web") + "\n" + GOOD.replace("/x/skills", "/r/db")}, []),
     ],
@@ -52,6 +66,11 @@ def test_equal_times_are_ordered_by_path_with_numbers_as_numbers(ingest, gate, t
     file(tmp_path, "iteration-9/eval-report.md", ninth, "2026-02-04T00:00Z")
     ingest(tmp_path)
     assert gate() == expected
+
+
+def test_a_date_with_no_time_may_be_later_than_a_time_on_that_day(ingest, gate):
+    ingest({"iteration-9/a.md": samples.skill_report(date="2026-02-03 09:00"), "iteration-10/a.md": BAD})
+    assert gate() == FAILED
 
 
 def test_a_trend_has_iterations_of_one_day_in_their_order(ingest, cli):
@@ -82,6 +101,59 @@ def test_a_verdict_that_comes_back_in_a_later_file_is_the_latest(ingest, gate):
     rejected = samples.sprint_verdict("REJECTED")
     ingest({"day1.log": rejected, "day2.log": samples.sprint_verdict(), "day3.log": rejected})
     assert gate() == FAILED
+
+
+def test_a_verdict_that_was_stored_before_counts_where_it_stands_now(ingest, gate, tmp_path):
+    rejected, approved = samples.sprint_verdict("REJECTED"), samples.sprint_verdict()
+    for day, log in enumerate((rejected, approved, approved + rejected), 1):
+        ingest(file(tmp_path, "qa.log", log, f"2026-02-0{day}T10:00Z"))
+    assert gate() == FAILED
+
+
+def test_undated_iterations_go_by_their_numbers_whatever_their_files_times(ingest, gate, tmp_path):
+    file(tmp_path, "iteration-10/qa.log", samples.sprint_verdict("REJECTED"), "2026-02-01T10:00:00Z")
+    file(tmp_path, "iteration-9/qa.log", samples.sprint_verdict(), "2026-02-01T10:00:01Z")
+    ingest(tmp_path)
+    assert gate() == FAILED
+
+
+def test_a_build_is_checked_on_a_skill_that_another_branch_has_since_lacked(ingest, gate, tmp_path):
+    files = {"skills/tidy/SKILL.md": samples.skill_md(), "skills/new/SKILL.md": samples.skill_md("new")}
+    files |= {"a.md": GOOD, "b.md": samples.skill_report("new", FAILING_SKILL)}
+    ingest(samples.write(tmp_path, files), "--label", "commit=a")
+    shutil.rmtree(tmp_path / "skills/new")
+    (tmp_path / "b.md").unlink()
+    ingest(tmp_path, "--label", "commit=b")
+    assert (gate("--label", "commit=a"), gate("--label", "commit=b"), gate("--all-uploads")) == (FAILED, PASSED, PASSED)
+
+
+def test_an_exports_unnamed_reports_are_each_checked(ingest, gate, cli):
+    ingest({"x/result.json": BAD_RESULT, "y/result.json": GOOD_RESULT}, "--project", "source")
+    ingest({"runs.json": cli("export", "--project", "source", "--format", "json").out})
+    assert gate() == FAILED
+
+
+def test_what_evaluate_could_not_read_fails_it(gate, cli, tmp_path):
+    samples.write(tmp_path, {"good.csv": "Item,Cost\nTea,2\nJam,3\nTotal,5\n"})
+    answer = cli("evaluate", "output", tmp_path / "good.csv", tmp_path / "absent.csv", "--save", "--json").json
+    assert (len(answer["problems"]), gate()) == (1, (1, ["unread"]))
+
+
+def test_a_compressed_log_fails_it(ingest, gate):
+    ingest({"a.md": GOOD, "qa.log.gz": gzip.compress(samples.sprint_verdict("REJECTED").encode())})
+    assert gate() == (1, ["unread"])
+
+
+def test_hand_grades_count_only_where_their_judge_is_asked_for_and_then_all_do(ingest, gate, tmp_path):
+    ingest(samples.write(tmp_path, {"tidy/SKILL.md": samples.skill_md(), "other/SKILL.md": samples.skill_md("other")}))
+    ingest({"a.md": samples.skill_report("other")}, "--label", "commit=a")
+    Upload.objects.update(labels={"commit": "a"})
+    snapshot = Snapshot.objects.get(name="tidy")
+    evidence = judging.evidence_on(snapshot)
+    for person, score in (("ann", 2.0), ("bob", 9.0)):
+        scores = dict.fromkeys(evidence.checks, Score(score, "Read it.")) | {"token_efficiency": Score(1.0, "Short.")}
+        grading.save_by_hand(snapshot, evidence, scores, person, None)
+    assert (gate("--label", "commit=a"), gate("--judge", "manual")) == (PASSED, FAILED)
 
 
 @pytest.mark.parametrize("options", [[], ["--rubric", "skill"], ["--label", "build=7"], ["--all-uploads"]])
@@ -183,7 +255,7 @@ def test_the_corpuss_faults_fail_it(corpus, ingest, gate, name, check):
 
 
 WORDS = st.sampled_from(["a", "b", "Z", "é", "run-2", "run-10", "2026-01-05", "iteration-9", "iteration-10"])
-DATES = st.sampled_from(["2026-02-03", "2026-02-04", "2026-02-03T09:00:00Z", "03/04/2026", "2199-01-01"])
+DATES = st.sampled_from(["2026-02-03", "2026-02-04", "2026-02-02T09:00:00Z", "03/04/2026", "2199-01-01"])
 ENCODINGS = st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"])
 REPORTS = st.fixed_dictionaries(
     {

@@ -90,9 +90,16 @@ def test_a_narrative_and_its_json_are_one_run_whichever_is_first(watcher, tmp_pa
 def test_a_restart_or_a_stray_file_leaves_no_upload(watcher, tmp_path, project):
     samples.session(tmp_path / "kelp")
     watcher.look()
-    samples.write(tmp_path, {"notes.md": "Nothing.", "bad/reflection.json": "{", "a.json.tmp": samples.result_report()})
+    samples.write(tmp_path, {"notes.md": "Nothing.", "a.json.tmp": samples.result_report()})
     again = Watcher(project, tmp_path)
-    assert (again.look(), project.uploads.count(), len(again.problems)) == ([("kelp", 7.2)], 1, 1)
+    assert (again.look(), project.uploads.count(), again.problems) == ([("kelp", 7.2)], 1, [])
+
+
+def test_a_report_that_it_could_not_read_is_told_once_and_fails_the_gate(watcher, tmp_path, gate):
+    samples.write(tmp_path, {"bad/reflection.json": "{", "a.json": samples.reflection()})
+    watcher.look()
+    watcher.look()
+    assert (len(watcher.problems), gate()) == (1, (1, ["unread"]))
 
 
 def test_its_own_home_is_not_watched(project, tmp_path, settings):

@@ -14,7 +14,7 @@ from evaluations.failing import is_failing
 from evaluations.ingest import earlier, judged
 from evaluations.ingest.found import FoundArtifact, Item
 from evaluations.ingest.pipeline import ingest
-from evaluations.ingest.skill_identity import restore_path
+from evaluations.ingest.placing import recognise
 from evaluations.management import base, choosing, protocols, storing, verdicts
 from evaluations.management.out_folder import OutFolder
 from evaluations.management.out_log import OutLog
@@ -118,14 +118,16 @@ class Command(base.StoringCommand):
         for item in targets:
             if (found := item.artifact) is None:
                 self.problems += item.problems
+                yield item  # Its problems go on the receipt, where a gate finds them.
                 continue
             place = next(places)
             if self.upload:
-                restore_path(self.upload, found)
+                recognise(self.upload, found)
             try:
                 report = self.judge(judged.evidence_on(found))
             except Refusal as refusal:
                 self.problems.append(Problem(item.path, str(refusal)))
+                yield Item(item.path, problems=self.problems[-1:])
             else:
                 run = judging.run_of(report, item.path, found.moment, found.originals, partial(self._earlier, found))
                 if self.log:
@@ -135,7 +137,7 @@ class Command(base.StoringCommand):
                 self.runs.append(found_json(run, found.metrics) | subject)
                 self.unread += item.problems
                 self.notes += item.notes
-                yield Item(item.path, found, [run], notes=item.notes)
+                yield Item(item.path, found, [run], problems=item.problems, notes=item.notes)
             advance()
 
     def _earlier(self, found: FoundArtifact, report: Report) -> Iterable[Report]:
@@ -147,7 +149,8 @@ class Command(base.StoringCommand):
         super().get_ready()
         upload = self.upload = storing.new_upload(paths, options)
         ingest(upload, lambda _: items)
-        self.problems += [Problem(line.path, line.message) for line in upload.lines.filter(outcome="problem")]
+        stored = [Problem(line.path, line.message) for line in upload.lines.filter(outcome="problem")]
+        self.problems += [problem for problem in stored if problem not in self.problems + self.unread]
         self.notes = storing.notes_of(upload)
         lines = {(line.path, line.run.judge): line for line in upload.lines.select_related("run") if line.run}
         for run, report in zip(self.runs, self.reports.values(), strict=True):

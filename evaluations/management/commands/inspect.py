@@ -50,7 +50,7 @@ class Findings:
         for report, run in self.skill_reports:
             by_name[report.name].append((report, run))
         for same_name in by_name.values():
-            stated = [Stated(r.details.get("path", ""), (run["path"], run["occurred_at"][:10])) for r, run in same_name]
+            stated = [Stated(r.details.get("path", ""), run["path"], run["occurred_at"][:10]) for r, run in same_name]
             for (report, run), end in zip(same_name, told_apart(stated), strict=True):
                 path = index.match(report)
                 run["subject"] = (
