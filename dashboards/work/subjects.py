@@ -11,7 +11,7 @@ def follow_subject(run: Run, before: str, **_: Any) -> None:
     if not run.subject or run.project.runs.filter(**series).exists():
         return
     run.project.shift_reviews.filter(**series).update(subject=run.subject)
-    for topic in run.project.topics.filter(series__has_key="subject"):
+    for topic in run.project.topics.filter(series__subject__isnull=False):
         if series.items() <= topic.series.items():
             topic.series["subject"] = run.subject
             topic.save(update_fields=["series"])

@@ -38,7 +38,7 @@ def remembered(row: ImportedRun) -> dict[str, Any]:
 def correct(run: Run, row: ImportedRun) -> dict[str, Any]:
     """Apply the row's corrections. Return what its line keeps: what was `replaced`, and what was `unused`."""
     sent, here = remembered(row), marks_of_run(run)
-    lines = ReceiptLine.objects.filter(run=run, upload__undone_at=None, sent__has_key="marks")
+    lines = ReceiptLine.objects.filter(run=run, upload__undone_at=None, sent__marks__isnull=False)
     earlier = list(lines.order_by("pk").values_list("sent", flat=True))
     last_edit = earlier[-1]["edited_at"] if earlier else run.edited_at.timestamp() if run.edited_at else 0
     if sent["edited_at"] == last_edit and any(line["marks"] == sent["marks"] for line in earlier[:-1]):
@@ -96,9 +96,11 @@ def apply(run: Run, marks: Marks) -> None:
 def take_back(upload: Upload) -> list[Run]:
     """Undo an export's corrections, but for those that a later export repeats or a person has changed since."""
     runs = []
-    for line in upload.lines.filter(sent__has_key="replaced").exclude(run=None).select_related("run"):
+    for line in upload.lines.filter(sent__replaced__isnull=False).exclude(run=None).select_related("run"):
         assert line.run is not None
-        later = ReceiptLine.objects.filter(run=line.run, pk__gt=line.pk, upload__undone_at=None, sent__has_key="marks")
+        later = ReceiptLine.objects.filter(
+            run=line.run, pk__gt=line.pk, upload__undone_at=None, sent__marks__isnull=False
+        )
         if not later.exists():
             here, marks = marks_of_run(line.run), line.sent["marks"]
             apply(line.run, {k: v for k, v in line.sent["replaced"].items() if here.get(k) == marks.get(k)})

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from django.db.models import Q
+
 from evaluations.errors import quote
 from evaluations.ingest.carried import IMPORTED_MARK
 from evaluations.models import Label, ReceiptLine, Revision, Run, Upload
@@ -50,7 +52,8 @@ def apply_to_unchanged(upload: Upload, run: Run, revision: Revision) -> dict[str
 def notes(upload: Upload) -> list[ReceiptLine]:
     """Return one note for each label, since an upload may repeat thousands of runs."""
     runs: dict[tuple[str, str], dict[int, str]] = defaultdict(dict)
-    repeated = upload.lines.filter(kind="run", sent__has_any_keys=["added", "unused"]).order_by("pk")
+    has_remark = Q(sent__added__isnull=False) | Q(sent__unused__isnull=False)
+    repeated = upload.lines.filter(has_remark, kind="run").order_by("pk")
     for run, name, sent in repeated.exclude(run=None).values_list("run", "run__name", "sent").iterator():
         for outcome in ("added", "unused"):
             for what in sent.get(outcome, ()):

@@ -38,13 +38,15 @@ def best_fit(upload: Upload, found: FoundArtifact) -> tuple[Artifact | None, Fit
     fits = []
     for skill in upload.project.artifacts.filter(short_name__in=names).select_related("snapshot").order_by("pk"):
         fits.append((skill, _fit(upload, found, skill)))
-    fits.sort(key=lambda pair: (-pair[1], pair[0].key != found.key))
+    # Of two that fit alike, the one that has this very text comes first, and then the one at this very path.
+    versions = Snapshot.objects.filter(artifact__in=[skill for skill, _ in fits], digest=found.digest)
+    same_text = set(versions.values_list("artifact", flat=True)) if len(fits) > 1 else set()
+    fits.sort(key=lambda pair: (-pair[1], pair[0].pk not in same_text, pair[0].key != found.key))
     if not fits or fits[0][1] == Fit.ANOTHER:
         return None, Fit.ANOTHER
     skill, best = fits[0]
-    is_tied = best == Fit.SAME_TEXT and [each for _, each in fits].count(best) > 1
-    is_new_text = not skill.snapshots.filter(digest=found.digest).exists() if is_tied else False
-    return skill, Fit.PROBABLY_SAME if is_new_text else best
+    is_tied = len(fits) > 1 and fits[1][1] == best == Fit.SAME_TEXT
+    return skill, Fit.PROBABLY_SAME if is_tied else best
 
 
 def restore_path(upload: Upload, found: FoundArtifact) -> None:
@@ -52,9 +54,8 @@ def restore_path(upload: Upload, found: FoundArtifact) -> None:
     if not found.source.path:
         skill, answer = best_fit(upload, found)
         if skill and answer >= Fit.PROBABLY_SAME:
-            paths = [
-                source.path for version in skill.snapshots.only("artifact", "details") for source in sources_of(version)
-            ]
+            versions = skill.snapshots.only("artifact", "details")
+            paths = [source.path for version in versions for source in sources_of(version)]
             found.key = max(paths, key=len, default=skill.key) or found.key
 
 
@@ -80,10 +81,8 @@ def _alike(found: FoundArtifact, skill: Artifact) -> tuple[bool, bool]:
     assert skill.snapshot is not None
     details = skill.snapshot.details
     same_purpose = are_alike(found.details["description"], details["description"])
-    stored, new = (
-        skill.snapshot.originals.filter(path=details["file"]).first(),
-        found.originals.get(found.details["file"]),
-    )
+    stored = skill.snapshot.originals.filter(path=details["file"]).first()
+    new = found.originals.get(found.details["file"])
     if not (stored and new):
         return same_purpose, False
     try:

@@ -55,7 +55,7 @@ def _only(skills: list[Artifact]) -> Artifact | None:
 def _tell_apart(reports: QuerySet[Run], upload: Upload | None) -> None:
     """Give different subjects to reports of one name at different paths."""
     if upload:
-        sent = upload.revisions.filter(content__rubric__in=_RUBRICS).values("name")
+        sent = upload.revisions.filter(run__rubric__in=_RUBRICS).values("name")
         if not sent.exists():
             return
         reports = reports.filter(revision__name__in=sent)

@@ -24,7 +24,7 @@ def name_skills(apps: Any, _: Any) -> None:
 
 def digest_undated_reports(apps: Any, _: Any) -> None:
     revisions = apps.get_model("evaluations", "Revision").objects
-    unread = Q(content__has_key="unread_date") & ~Q(content__unread_date="")
+    unread = Q(content__unread_date__isnull=False) & ~Q(content__unread_date="")
     ahead = Q(time_source="report", occurred_at__gt=timezone.now() + timedelta(days=1))
     for revision in list(revisions.filter(unread | ahead)):
         content = revision.content | {"date": None, "unread_date": ""}
