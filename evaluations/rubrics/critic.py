@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from evaluations.report import Report
 from evaluations.rubrics.base import CONDITIONAL_ALIASES, INCOMPLETE, Band, Criterion, Grade, Rubric, Verdict, labels
-from evaluations.rubrics.claims import asserts
+from evaluations.rubrics.secrets import Secret, secret_in
 
 RE_EVALUATION = "re-evaluation"
 
@@ -76,9 +76,14 @@ class Critic(Rubric):
         return report.overall if report.variant == RE_EVALUATION else super().mean(report, weights)
 
     def decide(self, report: Report, overall: float | None) -> Verdict:
-        if _cites_secret(report):
+        secret, by_score = _cited_secret(report), super().decide(report, overall)
+        if secret is Secret.FOUND:
             return Verdict("REJECT", reason="A hard-coded secret rejects it whatever the score.")
-        return super().decide(report, overall)
+        if secret is Secret.UNCLEAR and report.band == "REJECT" and by_score.band != "REJECT":
+            return Verdict(
+                "REJECT", reason="The judge's REJECT stands, since its notes may report a hard-coded secret."
+            )
+        return by_score
 
     def round_off(self, report: Report, grade: Grade) -> Report:
         advice = {
@@ -93,17 +98,16 @@ class Critic(Rubric):
         return replace(report, details={**report.details, "next_step": step})
 
 
-def _cites_secret(report: Report) -> bool:
+def _cited_secret(report: Report) -> Secret:
     details = report.details
-    said = [*details.get("weaknesses", ()), details.get("still_open", ""), details.get("decision_note", "")]
-    said += [score.evidence for score in report.scores.values()]
-    if asserts(_HARD_CODED_SECRET, said):
-        return True
+    notes = [*details.get("weaknesses", ()), details.get("still_open", ""), details.get("decision_note", "")]
+    notes += [score.evidence for score in report.scores.values()]
+    secret = secret_in(_HARD_CODED_SECRET, notes)
     if report.band != "REJECT":
-        return False
+        return secret
     # Advice or looser wording proves no secret, but it does explain a rejection.
     advice = [details.get("next_step", ""), *(item.title for item in report.recommendations)]
-    return asserts(_HARD_CODED_SECRET, advice) or asserts(EXPOSED_SECRET, said)
+    return max(secret, secret_in(_HARD_CODED_SECRET, advice), secret_in(EXPOSED_SECRET, notes))
 
 
 CRITIC = Critic()

@@ -1,3 +1,4 @@
+import re
 from decimal import Decimal
 
 import pytest
@@ -172,6 +173,65 @@ def test_a_hard_coded_secret_rejects(said):
 )
 def test_a_denial_does_not_reject(said):
     assert grade(read(changed(CRITIC, "Input is escaped", said))).band == "CONDITIONAL"
+
+
+def band_of_high_scores(decision, weakness):
+    text = re.sub(r"[\d.]+/10", "8.5/10", changed(CRITIC, "CONDITIONAL", decision))
+    return grade(read(changed(text, "The cafe list is read twice", weakness))).band
+
+
+@pytest.mark.parametrize(
+    "weakness",
+    [
+        "I looked for hard-coded secrets and found AWS_SECRET_ACCESS_KEY on line 12.",
+        "Searching for hard-coded secrets uncovered an AWS key in deploy.py.",
+        "I looked for hard-coded secrets and identified two in utils.py.",
+        "Hard-coded secret scan: 2 hits in config.py.",
+        "The review fails for hard-coded credentials in db.py.",
+        "The audit penalises it for hard-coded credentials in main.py",
+        "Scanned for hard-coded credentials and found API keys in config.py",
+        "The module contains hard-coded credentials",
+    ],
+)
+@pytest.mark.parametrize("decision", ["ACCEPT", "REJECT"])
+def test_a_secret_plainly_found_rejects_whatever_the_judge_decided(decision, weakness):
+    assert band_of_high_scores(decision, weakness) == "REJECT"
+
+
+@pytest.mark.parametrize(
+    "weakness",
+    [
+        "I looked for hard-coded secrets and found none.",
+        "I looked for hard-coded secrets and found none. There are 3 more issues with input validation.",
+        "The hard-coded secrets check came back clean.",
+        "Uses env vars in place of hard-coded credentials.",
+        "No injection, XSS or hard-coded credentials",
+        "Ran gitleaks to detect hard-coded secrets: 0 findings.",
+        "Hard-coded secrets: none",
+    ],
+)
+@pytest.mark.parametrize("decision", ["ACCEPT", "REJECT"])
+def test_with_plainly_no_secret_the_score_decides(decision, weakness):
+    assert band_of_high_scores(decision, weakness) == "ACCEPT"
+
+
+@pytest.mark.parametrize(
+    "weakness",
+    [
+        "I looked for hard-coded secrets and the DB password is right there in settings.py.",
+        "Checked for hard-coded secrets: line 14 embeds the Stripe live key",
+        "I checked for hard-coded secrets and found none; the script has a password prompt instead.",
+        "Checked for hard-coded secrets; the code has a token bucket limiter and reads keys from env.",
+        "Checked for hard-coded secrets, tests fail though",
+        "No hard-coded secrets except the one in deploy.py",
+        "I would not ship the hard-coded password",
+        "The author did not notice the hard-coded API key",
+        "A vault supersedes hard-coded credentials",
+    ],
+)
+@pytest.mark.parametrize("decision", ["ACCEPT", "REJECT"])
+def test_on_unclear_words_about_a_secret_the_judges_decision_stands(decision, weakness):
+    assert band_of_high_scores(decision, weakness) == decision
 
 
 @pytest.mark.parametrize("decision", ["REJECT (hardcoded API key)", "REJECT — the password is committed"])

@@ -10,7 +10,7 @@ import pytest
 from evaluations.evaluators.output import examine
 from evaluations.files import File
 from evaluations.judges.rules import judge
-from evaluations.rubrics.critic import TYPES, _cites_secret
+from evaluations.rubrics.critic import TYPES, _cited_secret
 from tests.evaluating.output.grading import evidence, scores, weaknesses
 
 
@@ -128,7 +128,7 @@ def test_quoting_the_file_never_reads_as_a_secret(words):
     found = evidence(f"1. Find the {words}\n2. Ship it (depends on step 2)\n", "plan.md")
     report = judge(found)
     assert any("Find the" in said for said in found.details["weaknesses"])
-    assert not _cites_secret(report) and not _cites_secret(replace(report, band="REJECT"))
+    assert not _cited_secret(report) and not _cited_secret(replace(report, band="REJECT"))
 
 
 def test_other_languages_are_scored_only_for_a_secret():
