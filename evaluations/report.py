@@ -8,6 +8,7 @@ from decimal import Decimal
 from typing import Any, Self
 
 REPORTED = "reported"
+COMMENTED_OUT = "An HTML comment in the file holds a report, which was not read."
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,7 @@ class Report:
             graded = [self.version, self.previous_overall] if self.version else self.details.get("path", "")
             return fingerprint([self.rubric, self.judge, self.name, graded, said])
         content = {**self.to_json(), "overall": None if self.overall is None else float(self.overall)}
+        content["warnings"] = [warning for warning in self.warnings if warning != COMMENTED_OUT]  # Not content.
         # Empty fields are left out, so that adding a field later keeps every stored digest.
         empty: tuple[Any, ...] = (None, "", (), [], {})
         return fingerprint({k: v for k, v in content.items() if v not in empty and k not in ("line", "prose")})

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 from evaluations import limits
@@ -12,6 +13,7 @@ from evaluations.readers import (
     loose_json,
     reflect,
     reflect_narrative,
+    remains,
     result,
     result_summary,
     skill,
@@ -20,6 +22,7 @@ from evaluations.readers import (
 from evaluations.readers.document import Document, Outcome
 from evaluations.readers.garbled import PARTLY_UTF16
 from evaluations.readers.text import Decoded
+from evaluations.report import COMMENTED_OUT, Report
 from evaluations.rubrics import RUBRICS
 
 __all__ = ["Outcome", "read_reports", "why_no_report"]
@@ -35,6 +38,8 @@ READERS = (
 )
 
 _FRONTMATTER = re.compile(r"\s*+---\n(.{0,5000}?)\n---", re.S)
+_VERDICT_OR_JSON = re.compile(r"evaluator.?[_ -][abre]|\{", re.I)
+_ALONE_ON_LINES = re.compile(r"[ \t]*\n.*\n[ \t]*", re.S)
 _NOT_ASCII_TEXT = b"\0\r" + bytes(range(0x80, 0x100))
 
 
@@ -63,19 +68,54 @@ def _holds_report(outcomes: list[Outcome]) -> bool:
 
 def _read_text(text: str) -> list[Outcome]:
     document = Document(text)
-    outcomes: list[Outcome] = []
-    for read in READERS:
-        try:
-            outcomes += _at_most(read(document), bounds.REPORTS.value - len(outcomes))
-        except bounds.TooLarge as refusal:
-            return [refusal.with_traceback(None)]
-        except Refusal as refusal:
-            outcomes.append(refusal)
+    try:
+        outcomes = _with_commented(document, _read_document(document))
+    except bounds.TooLarge as refusal:
+        return [refusal.with_traceback(None)]
     if outcomes and _is_instructions(document.text):
         return [NotAReport("These are an agent's instructions, so their reports are examples. Send one that it wrote.")]
     # A log may quote the blank template before the real thing.
     filled = [outcome for outcome in outcomes if not isinstance(outcome, BlankTemplate)]
     return sorted(filled or outcomes[:1], key=lambda outcome: outcome.line or 0)
+
+
+def _read_document(document: Document) -> list[Outcome]:
+    outcomes: list[Outcome] = []
+    for read in READERS:
+        try:
+            outcomes += _at_most(read(document), bounds.REPORTS.value - len(outcomes))
+        except bounds.TooLarge:
+            raise
+        except Refusal as refusal:
+            outcomes.append(refusal)
+    return remains.with_remains(document, outcomes)
+
+
+def _with_commented(document: Document, outcomes: list[Outcome]) -> list[Outcome]:
+    """Return the outcomes, with word of each report that an HTML comment hides."""
+    refusals: list[Refusal] = []
+    commented_out = None
+    for line, comment in document.comments():
+        is_one_line = "\n" not in comment
+        if is_one_line and not _VERDICT_OR_JSON.search(comment):
+            continue
+        hidden = _read_document(Document(comment))
+        if not _holds_report(hidden):
+            continue
+        # In a log, the marks may be strays from a page's source, and the report between them the one that counts.
+        is_deliberate = is_one_line or bool(_ALONE_ON_LINES.fullmatch(comment))
+        if is_deliberate and "EVALUATOR" not in comment.upper():
+            commented_out = NotAReport(COMMENTED_OUT, line)
+        else:
+            cause = "A report stands between “<!--” and “-->”, so it was not read. Remove the marks, or the report."
+            refusals.append(Refusal(cause, line))
+    first = next((outcome for outcome in outcomes if isinstance(outcome, Report)), None)
+    if commented_out and first:
+        warned = replace(first, warnings=(*first.warnings, COMMENTED_OUT))
+        outcomes = [warned if outcome is first else outcome for outcome in outcomes]
+    elif commented_out:
+        refusals.append(commented_out)
+    return [*outcomes, *refusals]
 
 
 def _at_most(outcomes: Iterator[Outcome], room: int) -> list[Outcome]:

@@ -1,13 +1,17 @@
 """Removes what surrounds a report's words and is none of them. Every line keeps its number."""
 
 import re
+from collections.abc import Iterator
 
 from evaluations.readers.escapes import CODE_SPAN
 from evaluations.readers.markdown import wraps_report
 from evaluations.readers.text import without_colour
 
 # A coding agent's terminal puts a dot before each of its turns, and indents the rest of the turn.
-_TURN = re.compile(r"^(?P<dot>[●⏺•])[\ufe0e\ufe0f]? ?(?P<first>.*)(?P<rest>(?:\n(?:  .*|[ \t]*$))*+)", re.M)
+_TURN = re.compile(
+    r"^(?P<mark>(?P<indent> {0,8})[●⏺•])[\ufe0e\ufe0f]? ?(?P<first>.*)(?P<rest>(?:\n(?:(?P=indent)  .*|[ \t]*$))*+)",
+    re.M,
+)
 _TITLE = r"[^\w\n]{0,12}(?:output.critic|re.?evaluation|(?:deep.)?(?:research )?session.reflection|skill.evaluation)"
 _OPENS_REPORT = re.compile(rf"{_TITLE}[^\w\n]*(?:$|[:—–-]|report)|#{{1,4}} |```|[{{\[]\s*(?:$|[\"{{])|EVALUATOR_", re.I)
 _HOLDS_REPORT = re.compile(
@@ -17,10 +21,13 @@ _HOLDS_REPORT = re.compile(
 _COMMENT_OR_LITERAL = re.compile(
     r"(?P<fence>^[ \t]*+(?P<mark>`{3,}+|~{3,}+)(?P<language>[^`\n]*+)\n(?P<code>(?s:.*?))(?:^[ \t]*+(?P=mark)|\Z))"
     rf"|\\.|{CODE_SPAN}"
-    r"""|"(?:[^"\\\n]++|\\.)*+"|[:\[,] ?'(?:[^'\\\n]++|\\.)*+'(?=\s*+[,\]}])"""
-    r"|(?P<comment><!--(?:(?!<!--).)*?-->"
-    # Over several lines it must end its last line, or a stray "<!--" in a log could hide a verdict.
-    r"|<!--(?:(?!<!--|-->)(?s:.))*+-->(?=[ \t]*+$))",
+    # A mark after a word or a number, as in 5", opens no string.
+    r"""|(?<!\w)"(?:[^"\\\n]++|\\.)*+"|[:\[,] ?'(?:[^'\\\n]++|\\.)*+'(?=\s*+[,\]}])"""
+    r"|(?P<comment><!--(?:(?!<!--).)*?-->|<!--(?:(?!<!--|-->)(?s:.))*+-->(?=[ \t]*+$)"
+    # One that ends mid-line could be two stray marks. It spans no verdict, and as in Markdown it spans
+    # other blocks only if it opens its line.
+    r"|(?<![^\n])<!--(?:(?!<!--|-->|EVALUATOR)(?s:.))*+-->"
+    r"|<!--(?:(?!<!--|-->|EVALUATOR|\n[ \t]*+(?:[\n|#]|[-*+] |\d+\. ))(?s:.))*+-->)",
     re.M,
 )
 
@@ -31,10 +38,10 @@ def without_terminal_marks(text: str) -> str:
         return text
     plain = without_colour(text)
     # The same dots are also bullets, so only a turn that holds a report shows that they are the terminal's.
-    dot = next((turn["dot"] for turn in _TURN.finditer(plain) if _holds_report(turn)), None)
+    mark = next((turn["mark"] for turn in _TURN.finditer(plain) if _holds_report(turn)), None)
 
     def tidy(turn: re.Match[str]) -> str:
-        return _unmarked(turn) if turn["dot"] == dot or _OPENS_REPORT.match(turn["first"]) else turn[0]
+        return _unmarked(turn) if turn["mark"] == mark or _OPENS_REPORT.match(turn["first"]) else turn[0]
 
     tidied = _TURN.sub(tidy, plain)
     return text if tidied == plain else tidied
@@ -45,21 +52,27 @@ def _holds_report(turn: re.Match[str]) -> bool:
 
 
 def _unmarked(turn: re.Match[str]) -> str:
-    return turn["first"] + turn["rest"].replace("\n  ", "\n")
+    return turn["first"] + turn["rest"].replace(f"\n{turn['indent']}  ", "\n")
 
 
 def without_comments(text: str, nesting: int = 0) -> str:
-    """Return text without its HTML comments. One inside code or a quoted string is being quoted, and stays."""
-    if "<!--" not in text:
-        return text
+    """Return text without its HTML comments."""
     kept, position = [], 0
+    for start, end in comment_spans(text, nesting):
+        before = text[position:start]
+        is_spaced = text[end : end + 1].isspace()
+        kept += [before.rstrip(" ") if is_spaced else before, "\n" * text.count("\n", start, end)]
+        position = end
+    return "".join([*kept, text[position:]]) if kept else text
+
+
+def comment_spans(text: str, nesting: int = 0) -> Iterator[tuple[int, int]]:
+    """Yield the start and end of each HTML comment. One inside code or a quoted string is being quoted, and is none."""
+    if "<!--" not in text:
+        return
     for match in _COMMENT_OR_LITERAL.finditer(text):
         if match["comment"]:
-            before = text[position : match.start()]
-            is_spaced = text[match.end() : match.end() + 1].isspace()
-            kept += [before.rstrip(" ") if is_spaced else before, "\n" * match[0].count("\n")]
-            position = match.end()
+            yield match.span()
         elif match["fence"] and nesting < 2 and wraps_report(match["language"], match["code"]):
-            kept += [text[position : match.start("code")], without_comments(match["code"], nesting + 1)]
-            position = match.end("code")
-    return "".join([*kept, text[position:]])
+            for start, end in comment_spans(match["code"], nesting + 1):
+                yield match.start("code") + start, match.start("code") + end

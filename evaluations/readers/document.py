@@ -27,10 +27,22 @@ class Document:
     @cached_property
     def text(self) -> str:
         """Without the time that CI puts in front of every line, a terminal's marks, or HTML comments."""
+        return clutter.without_comments(self._commented)
+
+    @cached_property
+    def _commented(self) -> str:
         text = self._stamped
         if self._is_log:
             text = "".join(_LOG_TIME.sub("", piece) for piece in pieces(text))
-        return clutter.without_comments(clutter.without_terminal_marks(text))
+        return clutter.without_terminal_marks(text)
+
+    def comments(self) -> Iterator[tuple[int, str]]:
+        """Yield the first line of each HTML comment, and what stands between its marks."""
+        line, position = 1, 0
+        for start, end in clutter.comment_spans(self._commented):
+            line += self._commented.count("\n", position, start)
+            position = start
+            yield line, self._commented[start + len("<!--") : end - len("-->")]
 
     @cached_property
     def _letters(self) -> bytes:

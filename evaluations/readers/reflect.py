@@ -13,7 +13,9 @@ from evaluations.readers.text import slug
 from evaluations.report import Report
 from evaluations.rubrics.reflect import METRIC_ALIASES, REFLECT
 
-_SIGNATURE = re.compile(r"""["']overall.?band["']|["']search.?strategy["']|["']finding_count["']""", re.I)
+_SIGNATURE = re.compile(
+    r"""["'](?:overall.?band|search.?strategy|finding_count|session["']:\s*\{\s*["']directory)["']""", re.I
+)
 _COUNTS = ("source_count", "search_count", "finding_count")
 _SESSION_KEYS = ("directory", "name", "domain", "scale", "scope", "constraints", *_COUNTS)
 _KEYS = ("session", "overall_score", "overall", "overall_band", "band", "metrics", "recommendations")
@@ -23,7 +25,7 @@ _PIPELINES = re.compile(r"(?:search(?:es)?|sources?|providers?|findings?|gaps?|e
 
 
 def read(document: Document) -> Iterator[Outcome]:
-    if document.mentions("search strategy", "source quality", "overall band", "finding count"):
+    if document.mentions("search strategy", "source quality", "overall band", "finding count", '"directory"'):
         yield from document.read_json(_is_reflection, _SIGNATURE, _read)
 
 

@@ -17,7 +17,9 @@ from evaluations.report import Report
 from evaluations.rubrics.result import RESULT
 
 _SIGNATURE = re.compile(
-    r"""["'](?:source.?reliability|critical.?reflection|accept_and_proceed|revise_and_retry)["']""", re.I
+    r"""["'](?:source.?reliability|critical.?reflection|accept_and_proceed|revise_and_retry)["']"""
+    r"""|["']verdict["']:\s*["'](?-i:CONDITIONAL)["']""",
+    re.I,
 )
 _SCORES = ("dimension_scores", "scores", "dimensions")
 _RISKS = ("risk_items", "risks")
@@ -30,7 +32,7 @@ _KEYS = (
 
 
 def read(document: Document) -> Iterator[Outcome]:
-    if document.mentions(*result_fields.CUES):
+    if document.mentions(*result_fields.CUES, '"verdict": "conditional"'):
         yield from document.read_json(_is_result, _SIGNATURE, _read)
 
 

@@ -21,7 +21,7 @@ def _parts(document: Document) -> Iterator[list[Line]]:
     titled = document.titled(titles.SKILL) or [part for part in document.titled("") if has_all(part, SKILL.criteria)]
     dates: list[Line] = []
     for part in titled:
-        if score_rows(part, SKILL.criteria) or _names_a_skill(part[0]):
+        if _names_a_skill(part[0]) or score_rows(part, SKILL.criteria):
             yield from ([skill[0], *_inherited(dates, skill), *skill[1:]] for skill in _by_heading(part))
         else:  # "# Skill Evaluation Report" above the skills' own titles.
             dates = _dates(part)
@@ -41,6 +41,8 @@ def _inherited(dates: list[Line], skill: list[Line]) -> list[Line]:
 
 def _by_heading(lines: list[Line]) -> list[list[Line]]:
     """Several skills under one title, each with a heading and a table of its own."""
+    if sum(map(is_table_head, lines)) < 2:
+        return [lines]
     sections = markdown.split(lines, lambda line: bool(line.heading) or line is lines[0])
     scored = [part for part in sections if any(map(is_table_head, part)) and score_rows(part, SKILL.criteria)]
     if len(scored) < 2 or any(known(score_rows(part, SKILL.criteria), SKILL.criteria) < 6 for part in scored[:-1]):

@@ -5,6 +5,7 @@ import textwrap
 
 import pytest
 
+from evaluations.errors import NotAReport, Refusal
 from tests import samples
 from tests.reading.reports import CLEAN, CRITIC, NARRATIVE, SKILL, SPRINT, changed, outcomes, read, refusal
 
@@ -20,6 +21,8 @@ COPIES = {
     "dot on a Mac": lambda text: turn(text, "⏺"),
     "small dot": lambda text: turn(text, "•"),
     "coloured dot": lambda text: turn(text, "\x1b[37m●\x1b[0m"),
+    "dot indented by one": lambda text: textwrap.indent(turn(text), " "),
+    "dot indented by two": lambda text: textwrap.indent(turn(text), "  "),
     "indent lost": lambda text: f"● {text}",
     "after a sentence": lambda text: turn(f"Here is my evaluation.\n\n{text}"),
     "among other turns": lambda text: (
@@ -38,6 +41,11 @@ def test_each_turn_may_hold_a_report():
     assert outcomes("\n\n".join(map(turn, CLEAN.values()))) == [read(text) for text in CLEAN.values()]
 
 
+def test_an_indented_dot_loses_none_of_two_skills():
+    text = textwrap.indent(turn(samples.skill_report("tidy") + samples.skill_report("sort")), " ")
+    assert [report.name for report in outcomes(text)] == ["tidy", "sort"]
+
+
 def test_dots_that_are_bullets_stay_bullets():
     text = changed(CRITIC, "- The cafe list is read twice", "● The list is\n  read twice\n● No tests")
     for copy in (text, turn(text), f"● {text}"):
@@ -45,8 +53,6 @@ def test_dots_that_are_bullets_stay_bullets():
 
 
 COMMENTS = {
-    "an old draft before": lambda text: f"<!--\n{text.replace('7', '2')}\n-->\n{text}",
-    "an old draft after": lambda text: f"{text}\n<!-- Draft:\n\n{text.replace('7', '2')}\n- One more -->\n",
     "after every line": lambda text: re.sub(r"(?m)(?<=.)$", " <!-- Score: 1/10, it's | low -->", text),
     "between all lines": lambda text: text.replace("\n", "\n<!-- Verdict: REJECT -->\n"),
     "inside a fence round it": lambda text: f"```markdown\n<!-- Score: 1/10 -->\n{text}\n<!-- - More -->\n```\n",
@@ -57,6 +63,43 @@ COMMENTS = {
 @pytest.mark.parametrize("comment", COMMENTS)
 def test_comments_are_not_content(name, comment):
     assert read(COMMENTS[comment](CLEAN[name])) == read(CLEAN[name])
+
+
+@pytest.mark.parametrize("name", sorted(CLEAN.keys() - {"sprint"}))
+def test_a_report_that_is_commented_out_is_not_read_and_says_so(name):
+    text = CLEAN[name]
+    draft = f"<!--\n{text.replace('7', '2')}\n-->\n"
+    report = read(draft + text)
+    assert report.warnings == ("An HTML comment in the file holds a report, which was not read.",)
+    assert report.digest() == read(text).digest()
+    assert isinstance(refusal(draft), NotAReport) and "HTML comment" in refusal(draft).cause
+
+
+@every_format
+def test_a_report_between_stray_marks_is_a_problem(name):
+    approved, hidden = outcomes(f"{samples.sprint_verdict()}<!-- nav starts\n{CLEAN[name]}\nend of footer -->\n")
+    assert (approved.band, type(hidden), hidden.line) == ("APPROVED", Refusal, 7)
+
+
+@pytest.mark.parametrize("text", [f"<!--\n{SPRINT}-->\n", "<!-- EVALUATOR_BLOCKED: no server -->"])
+def test_a_verdict_in_a_comment_is_always_a_problem(text):
+    assert type(refusal(text)) is Refusal
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("thin <!-- was:\n a hard-coded API key --> cafe", "thin cafe"),
+        ('5" screen <!-- a hard-coded API key --> and 7" cafe', '5" screen and 7" cafe'),
+    ],
+)
+def test_a_comment_inside_a_sentence(written, meant):
+    assert read(changed(CRITIC, "cafe", written)).details["weaknesses"] == [f"The {meant} list is read twice"]
+
+
+def test_two_stray_marks_in_different_items_hide_nothing():
+    text = changed(CRITIC, "cafe", "<!-- mark is open\n- The a --> b")
+    assert read(text).details["weaknesses"] == ["The <!-- mark is open", "The a --> b list is read twice"]
 
 
 def test_a_comment_keeps_the_numbers_of_later_lines():
