@@ -157,6 +157,28 @@ def test_findings_from_abstracts_and_cross_references_cost_nothing(study):
     assert (study.report().overall, study.bugs()) == (10, {})
 
 
+@pytest.mark.parametrize("quality", ["paywall_stub", "abstract_only"])
+def test_a_session_that_rests_wholly_on_abstracts(study, quality):
+    scores = rate(study, quality).report().scores
+    assert max(scores[key].value for key in ("source_quality", "coverage", "report_quality")) <= 4
+    assert "gave only an abstract" in scores["source_quality"].evidence
+    assert "6 of 6 sourced findings rested only on abstracts" in scores["coverage"].evidence
+    assert check(study, "coverage", "questions").finding.startswith("0 of 3 questions")
+    assert "6 findings had no other sound source" in study.bugs()["abstracts_cited_as_read"].description
+
+
+@pytest.mark.parametrize(("findings", "most"), [(2, 8), (3, 6), (6, 4)])
+def test_what_rests_on_abstracts_falls_in_proportion(study, findings, most):
+    study.add_sources([20, 21], quality="abstract_only")
+    study.sql(f"""UPDATE findings SET sources = '["src-20", "src-21"]' WHERE rowid <= {findings}""")
+    assert (study.scores()["coverage"], study.scores()["report_quality"]) == (most, most)
+
+
+def test_findings_that_all_admit_to_abstracts_fall_too_but_are_no_bug(study):
+    rate(study, "abstract_only").sql("UPDATE findings SET text = text || ' (abstract only)'")
+    assert study.scores()["coverage"] == 4 and "abstracts_cited_as_read" not in study.bugs()
+
+
 def test_logged_gaps_ask_for_no_gap_search(study):
     assert check(study, "search_strategy", "follow_up").met == 1
 

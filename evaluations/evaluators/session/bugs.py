@@ -19,7 +19,7 @@ _EXAMPLES = 5
 def find_bugs(facts: Facts) -> tuple[Bug, ...]:
     files = (_orphans, _strays, _metadata, _notes)
     texts = (_phantoms, _unanswered, _milestones, _read_count)
-    downloads = (_unsound, _cited, _lost)
+    downloads = (_unsound, _abstracts, _cited, _lost)
     return tuple(bug for finder in (*files, *texts, *downloads) if (bug := finder(facts)))
 
 
@@ -148,6 +148,20 @@ def _unsound(facts: Facts) -> Bug | None:
     )
     steps = [_rows(facts, ids, "quality", "is_read", "title"), *_uses(facts, ids, inventory.in_report_unsound)]
     return Bug(sentences(what), "; ".join(steps), PIPELINE, "unsound_sources_used")
+
+
+def _abstracts(facts: Facts) -> Bug | None:
+    inventory = facts.inventory
+    unmarked = [f for f in facts.records.findings if inventory.rests_on_abstracts(f) and not f.is_from_abstract]
+    if not unmarked:
+        return None
+    ids = sorted(inventory.abstracts.intersection(key for finding in unmarked for key in finding.sources))
+    what = (
+        _tally(ids, "source", "in use gave only an abstract"),
+        f"{counted(len(unmarked), 'finding')} had no other sound source, and did not say “(abstract only)”.",
+    )
+    steps = [_rows(facts, ids, "quality", "is_read", "title"), *_uses(facts, ids, [])]
+    return Bug(sentences(what), "; ".join(steps), PIPELINE, "abstracts_cited_as_read")
 
 
 def _cited(facts: Facts) -> Bug | None:

@@ -31,6 +31,7 @@ class Inventory:
     unsound_in_use: list[str] = field(default_factory=list)
     in_report_unsound: list[str] = field(default_factory=list)
     unusable: frozenset[str] = frozenset()  # Unsound, or never fetched. Nothing can rest on these.
+    abstracts: frozenset[str] = frozenset()  # The download gave no more than an abstract.
 
     @property
     def cited_unread(self) -> list[str]:
@@ -43,6 +44,14 @@ class Inventory:
     def is_unfounded(self, finding: Finding) -> bool:
         """Return whether the finding cites sources, and none of them can bear it."""
         return bool(finding.sources) and not self.usable_sources(finding)
+
+    def full_texts(self, finding: Finding) -> set[str]:
+        """Return those of the finding's usable sources that it takes from more than an abstract."""
+        return set() if finding.is_from_abstract else self.usable_sources(finding) - self.abstracts
+
+    def rests_on_abstracts(self, finding: Finding) -> bool:
+        """Return whether abstracts are all that bear the finding, whether or not it says so."""
+        return bool(self.usable_sources(finding)) and not self.full_texts(finding)
 
 
 def take_inventory(
@@ -88,6 +97,7 @@ def take_inventory(
         unsound_in_use=sorted(unsound & (in_use | listed)),
         in_report_unsound=sorted(unsound & listed),
         unusable=frozenset(unsound | unfetched),
+        abstracts=frozenset(source.id for source in records.with_access(Access.ABSTRACT)),
     )
 
 

@@ -37,6 +37,7 @@ REMEDIES = {
     "metadata": Remedy("Enrich the metadata of downloaded sources", f"{_SCRIPTS}/enrich.py"),
     "questions": Remedy("Hold synthesis until every question has findings", _SKILL),
     "sound_findings": _SOUND_FINDINGS,
+    "full_texts": Remedy("Get full texts for what findings rest on", _ACQUIRER),
     "answers": Remedy("Answer every question of the brief in the report", _WRITER),
     "backing": Remedy("Require sources on findings", _LOGGER, "findings_unsourced"),
     "evidence_links": Remedy("Link findings to evidence units", _LOGGER, "findings_without_evidence"),

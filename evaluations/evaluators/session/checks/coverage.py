@@ -3,11 +3,12 @@
 from collections import defaultdict
 
 from evaluations.evaluators.session.assessment import NOTICEABLE, WEAKENED, Assessment, Cap, assessed, cap
-from evaluations.evaluators.session.checks.foundation import findings_foundation
+from evaluations.evaluators.session.checks.foundation import findings_foundation, findings_on_abstracts
 from evaluations.evaluators.session.facts import Facts
 from evaluations.evaluators.session.inventory import Inventory
 from evaluations.evaluators.session.phrasing import aside
 from evaluations.evaluators.session.questions import Question
+from evaluations.evaluators.session.records import Finding
 from evaluations.evaluators.session.words import is_english, overlap, terms
 from evaluations.evaluators.shared.scales import ramp, share
 from evaluations.evidence import Check
@@ -55,18 +56,19 @@ def _questions(facts: Facts) -> Check:
         met = ramp(len(facts.records.findings), 0, 2 * len(facts.questions))
         counts = f"{counted(len(facts.records.findings), 'finding')} for {counted(len(facts.questions), 'question')}"
         return Check("questions", f"state.db has {counts}, with nothing to say which is for which.", met, 4, _ADVICE)
-    credit = {question.id: _support(question, facts.inventory) for question in facts.questions}
+    on_abstracts = set(findings_on_abstracts(facts))
+    credit = {question.id: _support(question, facts.inventory, on_abstracts) for question in facts.questions}
     thin = [key for key, value in credit.items() if value < 1]
     finding = f"{len(credit) - len(thin):,} of {counted(len(credit), 'question')} had several findings"
     finding += f" and sound sources{aside(thin, 'not ')}."
     return Check("questions", finding, sum(credit.values()) / len(credit), 4, _ADVICE)
 
 
-def _support(question: Question, inventory: Inventory) -> float:
+def _support(question: Question, inventory: Inventory, on_abstracts: set[Finding]) -> float:
     findings = [finding for finding in question.findings if not inventory.is_unfounded(finding)]
     sources = {key for finding in findings for key in inventory.usable_sources(finding)}
     if len(findings) > 1:
-        return 1 if len(sources) > 1 else 0.7
+        return 1 if len(sources) > 1 and not on_abstracts.issuperset(findings) else 0.7
     return 0.4 * len(findings) + 0.5 * question.is_admitted
 
 

@@ -65,10 +65,13 @@ def _citable(facts: Facts) -> Check | None:
     if not (used := _in_use(facts)):
         return None
     weak = [source for source in used if source.access is not Access.FULL]
-    # Behind a paywall, the abstract is all that there is.
-    excused = (Access.ABSTRACT,) if facts.context.is_constrained else ()
-    met = ramp(share(sum(source.access not in excused for source in weak), len(used)), 0.6, 0.05)
+    abstracts = sum(source.access is Access.ABSTRACT for source in weak)
+    # Behind a paywall, the abstract is all that there is. That excuses it only beside full texts.
+    excused = min(abstracts, len(used) - len(weak)) if facts.context.is_constrained else 0
+    met = ramp(share(len(weak) - excused, len(used)), 0.6, 0.05)
     finding = f"{len(weak):,} of {counted(len(used), 'source')} in use lacked sound text{aside([s.id for s in weak])}."
+    if abstracts:
+        finding += f" {abstracts:,} of them gave only an abstract."
     return Check("citable", finding, met, 3, "Rest findings on sources whose full text is sound.")
 
 
