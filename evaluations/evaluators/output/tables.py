@@ -151,6 +151,8 @@ def _header_place(rows: list[Row], lines: list[str]) -> int:
     """Finds the header below any titles. `lines` are those of delimited text, which show how each row was typed."""
     sample = rows[: 10 * _MOST_TITLES]
     width = Counter(_extent(cells) for _, cells in sample[len(sample) // 2 :]).most_common(1)[0][0]
+    if lines and (place := _header_after_gap(sample, width)):
+        return place
     for place, (line, cells) in enumerate(sample[: min(_MOST_TITLES, len(sample) - 1)]):
         next_line = sample[place + 1][0]
         if _extent(cells) < width or (lines and _is_split_title(lines[line - 1], lines[next_line - 1])):
@@ -162,6 +164,22 @@ def _header_place(rows: list[Row], lines: list[str]) -> int:
         heads_figures = sum(below) * 2 > len(below)
         is_set_apart = bool(lines) and line > sample[place - 1][0] + 1
         return place if heads_figures or is_set_apart or sum(map(bool, sample[0][1])) * 3 <= width else 0
+    return 0
+
+
+def _header_after_gap(rows: list[Row], width: int) -> int:
+    """Finds a header that a blank line parts from pairs such as "Prepared by,Ann". Gives 0 if there is none."""
+    for place in range(1, min(_MOST_TITLES, len(rows) - 1)):
+        (above_line, above), (line, cells) = rows[place - 1], rows[place]
+        if _extent(above) > 2:
+            break
+        if line == above_line + 1 or _extent(cells) < width or not all(cells[:width]) or any(map(_is_figure, cells)):
+            continue
+        below = [any(map(_is_figure, row)) for _, row in rows[place + 1 : place + 5]]
+        # Amounts under a first row of words are a table of their own, and its sums must still be checked.
+        is_table_above = place > 2 and sum(any(map(amount, row[1:])) for _, row in rows[1:place]) * 2 > place
+        if sum(below) * 2 > len(below) and not is_table_above:
+            return place
     return 0
 
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from evaluations.evaluators.sprint import grammar
+from evaluations.errors import Refusal, quote
+from evaluations.evaluators.sprint import criteria_table, grammar
 from evaluations.readers.text import label_key
 
 _LABELS = {
@@ -54,8 +55,21 @@ class Fields:
         self._wraps = False
         self._item_indent = 0  # Of the last item, or the criterion whose steps are being read.
         self._lists_steps = False  # A label such as "Steps:" stands under that criterion.
-        for line in text.expandtabs(4).split("\n"):
-            self._read(re.sub(r"^(?: ?>)+ ?", "", line).rstrip())
+        text = re.sub(r"(?m)^(?: ?>)+ ?", "", text.expandtabs(4))
+        position = table_end = 0
+        for line in text.split("\n"):
+            in_criteria = self._fields[-1].name in _CRITERIA
+            if position < table_end:
+                pass
+            elif in_criteria and (table := criteria_table.table_at(text, position)):
+                table_end = table.end()
+                for item in criteria_table.as_list(table):
+                    self._read(item)
+            elif in_criteria and line.lstrip().startswith("|"):
+                raise Refusal(f"The row {quote(line)} is in no whole table. Add a header and a rule, or write a list.")
+            else:
+                self._read(line.rstrip())
+            position += len(line) + 1
 
     def _read(self, line: str) -> None:
         parts = _LINE.fullmatch(line)

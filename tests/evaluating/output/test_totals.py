@@ -112,12 +112,20 @@ def test_years_and_row_numbers_are_not_summed():
         "Sales, returns, and costs, by region\n",
         "Sales report,,\nPrepared by:,Ann,\n,,\n",
         ",Sales report,\n",
+        "Report date,2030-11-01\nPrepared by,Ann\n\n",
+        "Prepared by,Ann\nDepartment,Sales\nVersion,2\n,\n",
+        "Prepared by,Ann\n\n",
     ],
 )
 def test_titles_above_the_header_and_notes_below(title, width):
     tables = ([[row[0], *row[1 - width :]] for row in sales(["100", "200", "300", total])] for total in ("600", "900"))
     right, wrong = (f"{title}{delimited(rows, ',')}Source: the ledger, 2030\n" for rows in tables)
     assert_checked(right, wrong, "a.csv", checked=width - 1)
+
+
+def test_rows_of_amounts_above_a_blank_line_are_no_titles():
+    text = "Item,Cost\nRent,100\nFood,200\nTotal,900\n\nItem,Cost\nFuel,1\nOil,2\nTotal,3\n"
+    assert any("900" in weakness for weakness in weaknesses(text, "a.csv"))
 
 
 def test_a_comma_in_a_title_does_not_choose_the_separator():

@@ -259,3 +259,42 @@ def test_a_contract_copied_from_a_terminal(text, dot):
 
 def test_a_contract_that_is_not_unicode_names_the_encoding_assumed():
     assert "Windows-1252" in read(PLAIN.replace("→", "->").replace("milk", "café"), "cp1252").encoding_note
+
+
+def criteria_in(table, label="## Acceptance criteria\n"):
+    text = f"SPRINT CONTRACT for US014:\n{label}\n{table}\n\nServer: http://localhost:3000\n"
+    parsed = read_contract(File.of("contract.md", text.encode()))
+    assert parsed.server == "http://localhost:3000"
+    return parsed.criteria
+
+
+@pytest.mark.parametrize("label", ["## Acceptance criteria\n", "- Definition of done:"])
+@pytest.mark.parametrize(
+    "table",
+    [
+        '| # | Criterion |\n|---|---|\n| 1 | Go to /a → see "A" |\n| 2 | Go to /b → see "B" |',
+        'ID | What must hold | Status\n:-- | --- | ---\nAC1 | Go to /a → see "A" | no\nAC2 | Go to /b → see "B" | no',
+        '  | Action | Expected result |\n  |-|-|\n  | Go to /a | see "A" |\n  | Go to /b | see "B" |',
+    ],
+    ids=range(3),
+)
+def test_each_row_of_a_table_is_a_criterion(table, label):
+    assert criteria_in(table, label) == ('Go to /a → see "A"', 'Go to /b → see "B"')
+
+
+def test_a_table_may_give_each_criterion_its_steps():
+    table = '| Criterion | How to test |\n|--|--|\n| Lists notes | Go to /a → see "A" |\n| Is quick | |'
+    assert criteria_in(table) == ('Lists notes\nGo to /a → see "A"', "Is quick")
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        ("| Area | Thing |\n|--|--|\n| a | b |", "unclear which to test"),
+        ("| Criterion |\n|--|\n| a | b |", "more cells"),
+        ("| 1 | a |\n| 2 | b |", "no whole table"),
+    ],
+)
+def test_a_table_of_criteria_that_cannot_be_read_is_refused(table, cause):
+    with pytest.raises(Refusal, match=cause):
+        criteria_in(table)
