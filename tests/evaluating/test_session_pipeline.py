@@ -179,6 +179,10 @@ def test_findings_that_all_admit_to_abstracts_fall_too_but_are_no_bug(study):
     assert study.scores()["coverage"] == 4 and "abstracts_cited_as_read" not in study.bugs()
 
 
+def test_with_no_sourced_finding_the_report_follows_the_abstracts_that_were_read(study):
+    assert rate(study, "abstract_only").sql("UPDATE findings SET sources = '[]'").scores()["report_quality"] == 4
+
+
 def test_logged_gaps_ask_for_no_gap_search(study):
     assert check(study, "search_strategy", "follow_up").met == 1
 

@@ -36,12 +36,16 @@ def findings_on_abstracts(facts: Facts) -> list[Finding]:
 
 
 def _abstracts(facts: Facts) -> list[Check | Cap | None]:
-    count = len(findings_on_abstracts(facts))
+    """Return a check and its ceiling for the findings that rest on abstracts. Failing findings, reads stand in."""
+    if total := sum(bool(finding.sources) for finding in facts.records.findings):
+        count, noun = len(findings_on_abstracts(facts)), "sourced finding"
+    else:
+        read = [source.id for source in facts.records.sources if source.is_read]
+        count, total, noun = len(facts.inventory.abstracts.intersection(read)), len(read), "read source"
     if not count:
         return []
-    total = sum(bool(finding.sources) for finding in facts.records.findings)
     most = next((most for least, most in _ABSTRACT_CEILINGS if count / total >= least), 0)
-    finding = f"{count:,} of {counted(total, 'sourced finding')} rested only on abstracts."
+    finding = f"{count:,} of {counted(total, noun)} rested only on abstracts."
     check = Check(
         "full_texts", finding, 1 - count / total, 0, "Get the full text of the sources that findings rest on."
     )
