@@ -21,9 +21,9 @@ _DIVISION = re.compile(
 )
 _DIVISION_IN_A_RATIO = re.compile(r"[ -]?(?:to|:|vs\.?|versus)[ -]?")
 # Signs of a sum or a rate that could not be read as a ratio of two names.
-_ARITHMETIC = re.compile(r"§\)? ?(?:[/÷+×]|divided by|minus|plus) ?\(?[a-z]|[a-z)] ?/ ?§")
+_ARITHMETIC = re.compile(r"§\)? ?(?:[/÷+×]|divided by|minus|plus) ?\(?[a-z]|[a-z)] ?/ ?§|\d ?[-−] ?\(?§")
 _RATE = r"(?:%|rate|ratio|share|fraction|proportion|percent(?:age)?)"
-_AS_A_RATE = re.compile(rf"§ \(?(?:as an? )?{_RATE}(?!\w)|{_RATE} of (?:the )?§|§ per (?!run|session)")
+_AS_A_RATE = re.compile(rf"§ \(?(?:as an? )?{_RATE}(?!\w)|{_RATE} of (?:the )?§")
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,8 @@ def read_asked(text: str, rubric: Rubric, run_metrics: Collection[str]) -> Asked
     better, is_way_certain = _direction(chosen.name, rubric, wishes.read_wish(rest))
     names_another = any(other.name != chosen.name for other in others)
     lacks_divisor = " / " not in chosen.name and _AS_A_RATE.search(rest)
-    if not chosen.is_certain or names_another or lacks_divisor or _ARITHMETIC.search(rest):
+    is_altered = lacks_divisor or _ARITHMETIC.search(rest) or wishes.is_qualified(rest)
+    if not chosen.is_certain or names_another or is_altered:
         return Asked(chosen.name, better, MEASURE)
     return Asked(chosen.name, better, "" if is_way_certain else DIRECTION)
 
@@ -94,7 +95,7 @@ def _literal_mentions(text: str, names: dict[str, str]) -> list[_Mention]:
     # A name that no run has yet is meant literally too, since the fix may add it. Deep in prose it may be a column.
     for match in _SNAKE_CASE.finditer(text):
         is_free = all(not (known.start <= match.start() < known.end) for known in mentions)
-        leads = wishes.LINKS.issuperset(wishes.words_of(wishes.without_cues(text[: match.start()])))
+        leads = wishes.is_plain(text[: match.start()])
         is_divisor = text[: match.start()].rstrip().endswith(("/", "÷"))
         is_key = any(known.name.endswith(f".{match[0]}") for known in mentions)
         if is_free and not is_key and (leads or is_divisor or not mentions):
@@ -155,8 +156,7 @@ def _certain_if_alone(mention: _Mention, mentions: list[_Mention], text: str) ->
     """Doubt a mention that is part of a longer phrase: "overall download failures" is not the overall."""
     for other in reversed(mentions):
         text = f"{text[: other.start]} {text[other.end :]}"
-    other_words = wishes.words_of(wishes.without_cues(re.sub(r"\([^()]*\)", " ", text)))
-    is_alone = (wishes.LINKS | {"than", "from", "divided", "by", "over"}).issuperset(other_words)
+    is_alone = wishes.is_plain(re.sub(r"\([^()]*\)|divided", " ", text))
     return _Mention(mention.name, mention.start, mention.end, mention.is_certain and is_alone)
 
 
@@ -173,10 +173,8 @@ def _with_ratios(text: str, mentions: list[_Mention]) -> list[_Mention]:
 
 
 def _direction(measure: str, rubric: Rubric, wish: wishes.Wish) -> tuple[str, bool]:
-    """Return the better way, and whether that is certain."""
-    if known := measures.known_way(measure, rubric):
-        return known, not wish.is_clear or wish.way == known
-    likely = metrics.likely_way(measure)
-    if wish.is_clear:
-        return wish.way, likely in ("", wish.way)
-    return likely or wish.way, False
+    """Return the better way, and whether that is certain. It never is if the words and the name disagree."""
+    known, likely = measures.known_way(measure, rubric), measures.better_way(measure, rubric)
+    if likely and wish.way and wish.way != likely:
+        return wish.way if wish.is_explicit else known, False
+    return likely or wish.way, bool(known) or wish.is_clear

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Mapping
 from evaluations.readers.text import slug
 from evaluations.rubrics.reflect import METRIC_ALIASES
 from evaluations.sessions import qualities
+from evaluations.sessions.journal import MILESTONES
 
 HIGHER, LOWER = "higher", "lower"
 
@@ -56,7 +57,7 @@ _SUGGESTIVE_WORDS = {
     LOWER: r"orphaned|untracked|unsourced|unresolved|unsupported|phantom|zero_ingested|without|gaps_open|errors?"
     r"|fail(?:ed|ures?)|missing|degraded|garbled|mismatch(?:ed|es)?|duplicates?|warnings?|timeouts?|retries|latency"
     r"|seconds|duration|cost",
-    HIGHER: r"with|resolved|downloaded|milestones|distinct|unique|link|passed",
+    HIGHER: r"with|resolved|downloaded|milestones|distinct|unique|link|passed|success",
 }
 
 _MOST_KEYS_OFFERED = 12
@@ -71,7 +72,7 @@ def terms(name: str) -> list[str]:
 
 def tidied(name: str) -> str:
     """Spell a typed name as it is stored: without Markdown, and with `a/b` as `a / b`."""
-    plain = name.replace("\\_", "_").strip("`* ")
+    plain = re.sub(r"[`*]", "", name.replace("\\_", "_")).strip()
     return " / ".join(METRIC_ALIASES.get(term, term) for term in terms(plain))
 
 
@@ -135,6 +136,14 @@ def likely_way(name: str) -> str:
         if re.search(f"_(?:{words})_", f"_{slug(above)}_"):
             return way
     return ""
+
+
+def ceiling(name: str) -> float | None:
+    """Return the highest value that a metric can take, where that is known."""
+    part, *whole = terms(name)
+    if whole and whole[0].endswith("_total") and part in KNOWN_WAYS and part.startswith(whole[0].removesuffix("total")):
+        return 1
+    return len(MILESTONES) if name == "journal_milestones_found" else None
 
 
 def counts_faults(name: str) -> bool:

@@ -71,18 +71,27 @@ CERTAIN = {
     ("report_word_count", "lower"): [
         "report_word_count should decrease",
         "report_word_count should be no more than 4000",
-        "report_word_count < 4000",
         "Reduce report_word_count",
         "report_word_count (lower is better)",
         "report_word_count from 9000 to 4000",
-        "report_word_count (the whole file) should stay under 4000",
+        "report_word_count: 1,200 → 800",
+        "report_word_count from 1.2k to 800",
+        "report_word_count is high, should come down",
+        "report_word_count must never again exceed 4000",
     ],
     ("report_word_count", "higher"): [
         "report_word_count should be no less than 2000",
-        "report_word_count at least 2000",
         "report_word_count should not fall",
-        "an increase in report_word_count",
-        "report_word_count: a drop means the fix failed",
+        "report_word_count should go up to 3000",
+        "report_word_count up to 3000 from 1200",
+        "report_word_count from 900 to 2,500, an increase",
+        "report_word_count is low (620); should increase",
+        "report_word_count is low (620); should be 2000+",
+        "report_word_count = 0 in this run; should increase",
+        "report_word_count 800 -> 2,500",
+        "report_word_count 950 → 3k",
+        "report_word_count should no longer be below 2000",
+        "report_word_count (under 800 now, should reach 2000)",
     ],
     (DOWNLOADED, "higher"): [
         DOWNLOADED,
@@ -113,7 +122,7 @@ CERTAIN = {
     ("unresolved_issues_before_delivery", "lower"): ["unresolved_issues_before_delivery"],
     ("download_timeouts", "lower"): ["download_timeouts should be 0"],
     ("tokens used", "lower"): ["tokens used should go down"],
-    ("latency.p95", "lower"): ["latency.p95 below 30"],
+    ("latency.p95", "lower"): ["latency.p95 should be below 30"],
 }
 
 GUESSES = {
@@ -127,6 +136,15 @@ GUESSES = {
         "sources_downloaded / attempts",
         "% of sources downloaded",
         "sources_downloaded per search",
+        "sources_downloaded with no notes",
+        "sources_downloaded (with no notes)",
+        "sources_downloaded but never read",
+        "sources_downloaded, but never read",
+        "sources_downloaded that are mismatched",
+        "sources_downloaded (arxiv only)",
+        "sources_downloaded over 5 MB",
+        "sources_downloaded failures",
+        "time to first sources_downloaded",
     ],
     ("sources_orphaned / findings_unsourced", "lower", "measure"): ["sources_orphaned / findings_unsourced"],
     ("sources_by_quality", "", "measure"): ["sources_by_quality"],
@@ -135,14 +153,31 @@ GUESSES = {
         "report_word_count",
         "report_word_count (downloads aside)",
         "report_word_count, now above 9000",
+        "report_word_count (more detail on methods)",
+        "report_word_count > 5000 indicates bloat",
+        "report_word_count < 1000 means the writer was cut off",
+        "report_word_count (below 800 in this session; target 2000)",
+        "report_word_count up to 3000",
+        "report_word_count 1.200 → 800",
+        "report_word_count should be from 2000 to 4000",
     ],
     ("report_word_count", "higher", "direction"): [
-        "report_word_count (more detail on methods)",
         "report_word_count is too low",
+        "report_word_count at least 2000",
+        "an increase in report_word_count",
+        "report_word_count: a drop means the fix failed",
+        "report_word_count should rise but stay under 4000",
     ],
+    ("report_word_count", "lower", "direction"): [
+        "report_word_count < 4000",
+        "report_word_count (the whole file) should stay under 4000",
+    ],
+    ("download_success_rate", "higher", "direction"): ["download_success_rate (fewer 403s)"],
+    (DOWNLOADED, "higher", "measure"): [f"1 - {DOWNLOADED}"],
+    ("reader_timeouts", "", "direction"): ["reader_timeouts > 0"],
     ("sources_with_caution_flags", "", "direction"): ["sources_with_caution_flags"],
-    ("sources_downloaded", "higher", "direction"): ["sources_downloaded should decrease"],
-    ("download_timeouts", "lower", "direction"): ["download_timeouts", "download_timeouts, with more retries"],
+    ("sources_downloaded", "lower", "direction"): ["sources_downloaded should decrease", "sources_downloaded falls"],
+    ("download_timeouts", "lower", "direction"): ["download_timeouts", "download_timeouts (more retries)"],
     ("open_access_failures", "higher", "direction"): ["open_access_failures should increase"],
 }
 
@@ -185,3 +220,7 @@ def test_every_count_of_a_session_is_listed_with_its_direction_or_none(cli, tmp_
     counts = {name for name, value in measured.items() if value is None or type(value) in (int, float)}
     assert "citations_audited" in counts
     assert counts - set(metrics.KNOWN_WAYS) == set()
+
+
+def test_a_typed_ratio_loses_its_markdown():
+    assert metrics.tidied("`sources_downloaded` / **`sources_total`**") == DOWNLOADED
