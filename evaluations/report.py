@@ -96,6 +96,8 @@ class Report:
             return fingerprint([self.rubric, self.judge, self.name, graded, said])
         content = {**self.to_json(), "overall": None if self.overall is None else float(self.overall)}
         content["warnings"] = [warning for warning in self.warnings if warning != COMMENTED_OUT]  # Not content.
+        if self.date:  # The microsecond that tells a time at midnight from a bare date is no part of the content.
+            content["date"] = content["date"].replace("T00:00:00.000001+", "T00:00:00+")
         # Empty fields are left out, so that adding a field later keeps every stored digest.
         empty: tuple[Any, ...] = (None, "", (), [], {})
         return fingerprint({k: v for k, v in content.items() if v not in empty and k not in ("line", "prose")})

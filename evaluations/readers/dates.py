@@ -1,6 +1,7 @@
 """Dates as people write them. One that could mean two days is refused.
 
 A date with no time is held as its midnight in UTC, and that moment always stands for the bare date.
+A time of day that falls on that midnight, as 09:00 in Tokyo does, is held one microsecond later.
 """
 
 import re
@@ -19,14 +20,16 @@ def parse_date(text: str) -> datetime:
 
 
 def parse_typed_date(text: str, zone: tzinfo = UTC) -> datetime:
-    """Read what a person typed. A time with no zone is in `zone`, and a date with no time stays one."""
-    has_time = re.search(r"\d:\d|\dT\d|\d ?[ap]\.?m\b", text, re.IGNORECASE)
+    """Read a date from a person or a report. A time with no zone is in `zone`, and a date with no time stays one."""
+    has_time = re.search(r"\d:\d|\dT\d|\d ?[ap]\.?m\b|^\d{10}", text, re.IGNORECASE)
     if not has_time or text.endswith("T00:00:00Z"):  # The second is how Evalsite's JSON gives a bare date.
         return parse_date(text)
-    moment = _as_written(text, zone).astimezone(UTC)
-    if is_date_only(moment):
-        return moment.replace(microsecond=1)  # 09:00 in Tokyo is a time of day, though it is midnight in UTC.
-    return moment
+    return as_time_of_day(_as_written(text, zone).astimezone(UTC))
+
+
+def as_time_of_day(moment: datetime) -> datetime:
+    """Keep a moment that was read off a clock from passing for a bare date."""
+    return moment.replace(microsecond=1) if is_date_only(moment) else moment
 
 
 def is_date_only(moment: datetime) -> bool:

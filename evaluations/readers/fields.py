@@ -8,7 +8,7 @@ from typing import Any
 
 from evaluations.errors import BlankTemplate, Refusal, quote
 from evaluations.readers import values
-from evaluations.readers.dates import parse_date
+from evaluations.readers.dates import parse_typed_date
 from evaluations.readers.phrases import says_none
 from evaluations.report import REPORTED
 
@@ -73,7 +73,7 @@ def common(data: Mapping[str, Any], overall: Any = None, line: int | None = None
         result["version"] = prose(data.get("artifact_version"))[:64]
     if not values.is_nothing(date := first(data, *DATE_KEYS)):
         try:
-            result["date"] = parse_date(prose(date))
+            result["date"] = parse_typed_date(prose(date))
         except Refusal as refusal:
             result["unread_date"] = refusal.cause
     try:

@@ -8,7 +8,7 @@ from typing import Any
 
 from evaluations.errors import Problem, Refusal
 from evaluations.files import File, Folder
-from evaluations.readers.dates import parse_date
+from evaluations.readers.dates import as_time_of_day, parse_date
 from evaluations.readers.text import decode
 from evaluations.sessions import metrics
 from evaluations.sessions.database import State, open_database, open_export, read_export
@@ -80,7 +80,7 @@ def _identify(session: Session, state: State) -> None:
     key, query, created_at = max(rows, key=lambda row: str(row[2] or ""), default=(None, None, None))
     session.id, session.query = str(key or ""), str(query or "")
     with suppress(Refusal):
-        session.created_at = parse_date(str(created_at or ""))
+        session.created_at = as_time_of_day(parse_date(str(created_at or "")))
 
 
 def _read_text(folder: Folder, session: Session, name: str, measure: Callable[[str | None], dict[str, Any]]) -> None:
