@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from math import inf
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.template.defaultfilters import pluralize
 
 from dashboards import times
@@ -45,13 +45,23 @@ def _counted(before: list[bool], since: list[bool]) -> Count:
     return Count(sum(before), len(before), sum(since), len(since))
 
 
+def _runs_for_bug(bug: Topic, fixed_at: datetime) -> QuerySet[Run]:
+    """Return the runs of the series that last had a bug, less those that could be on either side of its fix."""
+    series = sides.runs_with(bug).order_by("-occurred_at").values("rubric", "judge").first()
+    is_placed = sides.before_fix(fixed_at, bug.commit) | sides.surely_after_fix(fixed_at, bug.commit)
+    return verdicts.watched_runs(bug).filter(is_placed, **series) if series else Run.objects.none()
+
+
+def _has_had(bug: Topic) -> Q:
+    return Q(subject__in=sides.runs_with(bug).values("subject"))
+
+
 def times_raised(topic: Topic, fixed_at: datetime) -> Count:
-    """Count the runs that raise a topic. A bug's are those of the series that last had it, less undated ones."""
-    runs = verdicts.watched_runs(topic)
+    """Count the runs that raise a topic. A bug's are those of the subjects that have had it."""
     if topic.kind == Topic.Kind.BUG:
-        series = sides.runs_with(topic).order_by("-occurred_at").values("rubric", "judge").first()
-        is_placed = sides.before_fix(fixed_at, topic.commit) | sides.surely_after_fix(fixed_at, topic.commit)
-        runs = runs.filter(is_placed, **series) if series else runs.none()
+        runs = _runs_for_bug(topic, fixed_at).filter(_has_had(topic))
+    else:
+        runs = verdicts.watched_runs(topic)
     nearest = _nearest(runs, fixed_at, topic.commit)
     return _counted(*(list(side.values_list(verdicts.says(topic), flat=True)) for side in nearest))
 
@@ -73,6 +83,10 @@ def plain_count(topic: Topic, fixed_at: datetime) -> str:
     sentences = [] if measured is None else [f"The fault ({topic.measure} above 0) was {measured}."]
     if raised != measured:
         sentences.append(f"This {topic.kind} was {raised}.")
+    if topic.kind == Topic.Kind.BUG:
+        since = _runs_for_bug(topic, fixed_at).filter(sides.after_fix(fixed_at, topic.commit))
+        if others := since.exclude(_has_had(topic)).count():
+            sentences.append(f"Not counted: {_runs(others)} since, of subjects that never had it.")
     return " ".join(sentences)
 
 
@@ -96,17 +110,26 @@ def obstacle(topic: Topic, watch: Watch) -> str:
             f"No verdict can ever come: it takes {fixes.FEWEST_BEFORE} runs before the fix{besides}, and this has "
             f"{len(before)}. Upload earlier runs, or go by the plain count."
         )
-    if not topic.better:
-        return ""
-    if topic.better == measures.LOWER:
+    return _no_room(topic, before, watch.most_after) if topic.better else ""
+
+
+def _no_room(topic: Topic, before: list[float], runs_after: int) -> str:
+    """Warn if so many runs before the fix were at the measure's best that perfect runs could not beat them."""
+    is_lower_better, condition = topic.better == measures.LOWER, ""
+    if is_lower_better:
         best = 0 if min(before) >= 0 else -inf
+    elif not measures.is_metric(topic.measure, RUBRICS[topic.series["rubric"]]):
+        best = 10
     else:
-        best = inf if measures.is_metric(topic.measure, RUBRICS[topic.series["rubric"]]) else 10
-    perfect = [best] * watch.most_after
-    if fixes.verdict(before, perfect, lower_is_better=topic.better == measures.LOWER) == fixes.IMPROVED:
+        best = metrics.ceiling(topic.measure) or inf
+        if best < max(before):
+            best = inf  # These reports count it in another way.
+        elif best == inf and max(before) in (1, 100):  # Most likely a share or a flag, but its name does not prove it.
+            best, condition = max(before), f" unless the measure can go above {max(before):g}"
+    if fixes.verdict(before, [best] * runs_after, lower_is_better=is_lower_better) == fixes.IMPROVED:
         return ""
     return (
-        f"“Improved” can never come: {topic.measure} was already {best:g} in {before.count(best)} of the "
+        f"“Improved” can never come{condition}: {topic.measure} was already {best:g} in {before.count(best)} of the "
         f"{len(before)} runs compared before the fix. Watch another measure, or go by the plain count."
     )
 

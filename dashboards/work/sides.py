@@ -17,12 +17,23 @@ _SHORTEST_HASH = 6
 UNDATED = Q(time_source__in=GUESSED_TIMES) & (Q(judge=REPORTED) | ~Q(artifact__kind="skill"))
 
 
+def _is_hash(commit: str) -> bool:
+    return bool(re.fullmatch(rf"[0-9a-f]{{{_SHORTEST_HASH},}}", commit, re.IGNORECASE))
+
+
+def is_same_commit(one: str, other: str) -> bool:
+    """Say whether two names are of one commit. Either hash may be the shorter."""
+    if _is_hash(one) and _is_hash(other):
+        return one[: len(other)].lower() == other[: len(one)].lower()
+    return one == other
+
+
 def of_commit(commit: str) -> Q:
     """Match the runs labelled with this commit. Either hash may be the shorter."""
     if not commit:
         return Q(pk__in=[])
     same = Q(value=commit)
-    if re.fullmatch(rf"[0-9a-f]{{{_SHORTEST_HASH},}}", commit, re.IGNORECASE):
+    if _is_hash(commit):
         shorter = [commit[:length].lower() for length in range(_SHORTEST_HASH, len(commit))]
         same = Q(value__istartswith=commit) | Q(value__in=shorter)
     return Q(pk__in=Label.objects.filter(same, key="commit").values("run"))

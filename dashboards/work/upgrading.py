@@ -6,7 +6,7 @@ from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
 from dashboards.analysis import asked
-from dashboards.models import Decision, Occurrence, Topic
+from dashboards.models import Decision, Event, Occurrence, Topic
 from dashboards.work import upkeep
 from evaluations.models import Project
 
@@ -29,20 +29,26 @@ def after_migrating(plan: list[Any] | None = None, **_: Any) -> None:
 
 
 def _read_again(topic: Topic) -> None:
-    first = _first_mention(topic)
+    first, measure, better = _first_mention(topic), topic.measure, topic.better
     if first is None:
         topic.guessed = asked.MEASURE  # Its reports have been deleted, so nothing can vouch for it.
     else:
         reading = asked.read_asked(first.said.get("metric_to_watch", ""), first.run.rules, first.run.numbers)
         topic.guessed = reading.guessed
         if not topic.events.filter(field="better").exists():
-            topic.better = reading.better
+            # One guess is no reason to overturn another.
+            if reading.measure != measure or not better or not reading.guessed:
+                topic.better = reading.better
         elif topic.better and reading.guessed != asked.MEASURE:
             # A person's direction stands, but it may have been meant for the measure that was misread.
             is_sound = topic.measure == reading.measure or topic.better == reading.better
             topic.guessed = "" if is_sound else asked.DIRECTION
         topic.measure = reading.measure
     topic.save()
+    if (topic.measure, topic.better) != (measure, better):
+        old = f"{measure}, with {better} as better" if better else f"{measure}, with no direction"
+        text = f"read the report again on upgrading, and now watches {topic.watching} (it was {old})"
+        Event.objects.create(topic=topic, field="reread", text=text, version=topic.version)
 
 
 def _first_mention(topic: Topic) -> Occurrence | None:

@@ -1,14 +1,18 @@
 """Which side of a fix a run is on, in any zone, and what merging does to a fix."""
 
+import json
 from datetime import UTC, datetime
 
 import pytest
 from django.core.management import call_command
 from django.forms.models import model_to_dict
 
-from dashboards.models import Decision, Topic
+from dashboards import times
+from dashboards.models import Decision, Event, Topic
 from dashboards.work import changes, merging
 from evaluations.models import Run
+from evaluations.readers.dates import is_date_only, parse_date, parse_typed_date
+from evaluations.report import Report
 from tests import samples
 from tests.loop.helpers import day, runs, with_bugs
 from tests.loop.test_recommendations import form_of
@@ -61,6 +65,35 @@ def test_only_a_later_day_regresses_a_bug_if_either_has_no_time(client, ingest, 
             assert state() == status, fixed_on + clock
             assert f"set the date of the fix to {fixed_on}{clock}" in page
             assert ("could be from either side" in page) == (fixed_on == "2026-03-09")
+
+
+def test_a_reports_time_at_midnight_in_utc_is_a_time_and_stays_one(cli, client, ingest, settings):
+    settings.TIME_ZONE = "America/Los_Angeles"
+    ingest({"r.json": report(date="2026-11-10T16:00:00-08:00")})
+    assert "2026-11-10 16:00" in text(client.get(Run.objects.get().get_absolute_url()))
+    for clock, expected in (("16:30", "resolved"), ("15:30", "regressed")):
+        fixed_at = parse_date(f"2026-11-10T{clock}-08:00")
+        assert changes.change(Topic.objects.get(), "a", status="resolved", fixed_at=fixed_at).state == expected
+    exported = cli("export").out
+    cli("reread", "--all")
+    ingest({"export.json": exported}, "--project", "copy")
+    assert [times.shown(run.occurred_at) for run in Run.objects.all()] == ["2026-11-10 16:00"] * 2
+    assert cli("export", "--project", "copy").json[0]["identity"] == json.loads(exported)[0]["identity"]
+
+
+def test_a_time_at_midnight_in_utc_keeps_the_digest_that_it_always_had():
+    timed = Report("reflect", date=parse_typed_date("2026-11-10T16:00:00-08:00"))
+    assert not is_date_only(timed.date)
+    assert timed.digest() == Report("reflect", date=datetime(2026, 11, 11, tzinfo=UTC)).digest()
+
+
+def test_a_bugs_plain_count_is_of_the_subjects_that_had_it(client, ingest):
+    ingest(with_bugs(0, LOST) | with_bugs(1, LOST), "--subject", "A")
+    ingest(runs([7] * 6, 10), "--subject", "B")
+    page = text(
+        client.get(changes.change(Topic.objects.get(), "a", status="resolved", fixed_at=day(5)).get_absolute_url())
+    )
+    assert "2 of 2 runs before, 0 of 0 since. Not counted: 6 runs since, of subjects that never had it." in page
 
 
 def test_saving_again_leaves_the_date_of_the_fix_alone(client, ingest, zone):
@@ -169,6 +202,7 @@ def test_an_upgrade_mends_misread_measures_and_keeps_peoples_choices(ingest):
         "Escaped": r"sources\_orphaned",
         "Chosen": r"sources\_orphaned",
         "Pointed": "report_word_count",
+        "Unsure": "report_word_count (more detail)",
     }
     items = [{"title": title, "metric_to_watch": metric} for title, metric in watched.items()]
     ingest(runs([7] * 10, metrics=lambda n: {"sources_downloaded": 10 + n}, recommendations=items))
@@ -177,13 +211,18 @@ def test_an_upgrade_mends_misread_measures_and_keeps_peoples_choices(ingest):
     changes.change(Topic.objects.get(title="Pointed"), "a", better="lower")
     Topic.objects.filter(title="Reversed").update(better="lower", verdict="worse")
     Topic.objects.filter(title="Escaped").update(measure="overall", better="higher")
+    Topic.objects.filter(title="Unsure").update(better="higher")
     upgrade()
     assert {t.title: (t.watching, t.verdict) for t in Topic.objects.all()} == {
         "Reversed": ("sources_downloaded (higher is better)", "improved"),
         "Escaped": ("sources_orphaned (lower is better)", ""),
         "Chosen": ("coverage (higher is better)", ""),
         "Pointed": ("report_word_count (lower is better)", ""),
+        "Unsure": ("report_word_count (higher is better; the direction is a guess)", ""),
     }
+    noted = dict(Event.objects.filter(field="reread").values_list("topic__title", "text"))
+    assert set(noted) == {"Reversed", "Escaped"}
+    assert "now watches sources_orphaned (lower is better) (it was overall, with higher as better)" in noted["Escaped"]
 
 
 @pytest.mark.django_db(transaction=True)

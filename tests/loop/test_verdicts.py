@@ -12,6 +12,7 @@ from tests.loop.test_recommendations import form_of
 from tests.pages.helpers import text
 
 TITLE = "Check downloads"
+MILESTONES = "journal_milestones_found"
 
 
 @pytest.fixture
@@ -96,6 +97,9 @@ def test_the_plain_count_sees_a_fault_that_reports_have_stopped_naming(advised, 
         ("sources_orphaned", orphans(4, 5), "No verdict can ever come: it takes 2 runs before the fix besides"),
         ("gaps_open", orphans(4, 5, 6), "No verdict can ever come: no run before the fix has a number for gaps_open"),
         ("sources_orphaned", orphans(4, 0, 0, 2), "can never come: sources_orphaned was already 0 in 2 of the 3 runs"),
+        (MILESTONES, [{MILESTONES: n} for n in (2, 5, 5, 3)], f"never come: {MILESTONES} was already 5 in 2 of the 3"),
+        ("gaps_resolved / gaps_total", [{"gaps_resolved": 3, "gaps_total": 3}] * 4, "gaps_total was already 1 in 3"),
+        ("success_rate", [{"success_rate": 1.0}] * 4, "never come unless the measure can go above 1:"),
         ("sources_by_type", [{"sources_by_type": {"web": 2}}] * 3, "such as sources_by_type.web"),
         ("report_word_count", [{"report_word_count": 9}] * 3, "Is report_word_count better higher or lower?"),
         ("How it reads", orphans(1, 2, 3), "watching overall is a guess"),
@@ -106,6 +110,11 @@ def test_shipping_warns_on_the_board_the_page_and_the_api(advised, client, edito
     assert warning in move(client, topic, "shipped")
     assert warning in page(client, topic)
     assert warning in " ".join(editor.patch(f"recommendations/{topic.pk}", {"status": "shipped"}).json()["warnings"])
+
+
+@pytest.mark.parametrize(("name", "values"), [(MILESTONES, (2, 4, 4, 3)), ("sources_downloaded", (5, 5, 5, 5))])
+def test_a_measure_with_room_to_rise_gets_no_warning(advised, name, values):
+    assert cautions.at_shipping(ship(advised(name, *({name: value} for value in values)))) == []
 
 
 def test_a_guess_is_marked_until_someone_settles_it(advised, client, ingest):
@@ -175,6 +184,9 @@ def test_a_card_moved_off_shipped_and_back_keeps_its_date(advised, client):
     move(client, topic, "accepted")
     assert "keeps the date of its last fix, 2026-01-21 06:00" in move(client, topic, "shipped")
     assert Topic.objects.get().fixed_at == day(19.75)
+    for same_commit in ("1A2B3C4D5E6F", "1a2b3c"):
+        changes.change(topic, "a", status="accepted")
+        assert changes.change(topic, "a", status="shipped", commit=same_commit).fixed_at == day(19.75)
     changes.change(topic, "a", status="accepted")
     assert changes.change(topic, "a", status="shipped", commit="99ffe01").fixed_at > day(20)
 
