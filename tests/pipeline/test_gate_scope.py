@@ -10,7 +10,7 @@ from django.db import transaction
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from dashboards import grading
+from dashboards import caching, grading
 from evaluations import edits, judging, limits
 from evaluations.models import Run, Snapshot, Upload
 from evaluations.report import Score
@@ -315,4 +315,5 @@ def test_it_fails_exactly_when_a_latest_run_fails_or_a_report_is_unread(gate, cl
         cli("ingest", *data.draw(st.one_of(st.just([top]), st.permutations(paths)), "named"))
         status = gate()[0]
         transaction.set_rollback(True)
+    caching.clear()  # It would keep the runs that were rolled back.
     assert status == (1 if must_fail(reports) else 0)
