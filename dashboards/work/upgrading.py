@@ -7,8 +7,13 @@ from django.db.migrations.executor import MigrationExecutor
 
 from dashboards.analysis import asked
 from dashboards.models import Decision, Event, Occurrence, Topic
-from dashboards.work import upkeep
-from evaluations.models import Project
+from dashboards.work import sides, upkeep
+from evaluations import originals
+from evaluations.files import Folder
+from evaluations.ingest.derive import refresh
+from evaluations.ingest.reports import read_file
+from evaluations.models import Original, Project, Run, TimeSource
+from evaluations.readers.dates import as_time_of_day, is_date_only
 
 UNREAD = "unread"  # A migration puts this in `Topic.guessed` to have the topic's measure read again.
 
@@ -25,7 +30,22 @@ def after_migrating(plan: list[Any] | None = None, **_: Any) -> None:
             project.lock()
             for topic in project.topics.filter(guessed=UNREAD):
                 _read_again(topic)
+            for bug in project.topics.filter(kind=Topic.Kind.BUG, regressed=False, fixed_at__isnull=False):
+                for run in sides.regressing_runs(bug).filter(time_source=TimeSource.REPORT):
+                    _restore_time_of_day(run)
             upkeep.review(project.topics.all())
+
+
+def _restore_time_of_day(run: Run) -> None:
+    """Ask a run's report whether its midnight is a time. Taken for a bare date, it could falsely regress a bug."""
+    original = Original.objects.filter(revision=run.revision, role=Original.Role.REPORT).first()
+    if not is_date_only(run.occurred_at) or original is None or not originals.exists(original):
+        return
+    moment = as_time_of_day(run.occurred_at)
+    item = read_file(originals.as_file(original), Folder(), original.path, named=True)
+    if any(stated.report.date == moment for stated in item.runs):
+        run.revisions.filter(occurred_at=run.occurred_at).update(occurred_at=moment)
+        refresh(run)
 
 
 def _read_again(topic: Topic) -> None:

@@ -10,7 +10,7 @@ from django.forms.models import model_to_dict
 from dashboards import times
 from dashboards.models import Decision, Event, Topic
 from dashboards.work import changes, merging
-from evaluations.models import Run
+from evaluations.models import Revision, Run
 from evaluations.readers.dates import is_date_only, parse_date, parse_typed_date
 from evaluations.report import Report
 from tests import samples
@@ -232,3 +232,15 @@ def test_a_merge_from_before_an_upgrade_is_undone_wholly(advice):
     merging.undo(Decision.objects.get(), "a")
     kept.refresh_from_db()
     assert (kept.owner, kept.file, kept.priority) == (None, "", 3)
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize(("date", "expected"), [("2026-11-10T16:00:00-08:00", "resolved"), ("2026-11-11", "regressed")])
+def test_an_upgrade_tells_a_stored_time_at_midnight_from_a_bare_date(ingest, settings, date, expected):
+    settings.TIME_ZONE = "America/Los_Angeles"
+    ingest({"r.json": report(date=date)})
+    for model in (Run, Revision):  # The release stored both alike.
+        model.objects.update(occurred_at=datetime(2026, 11, 11, tzinfo=UTC))
+    Topic.objects.update(status="resolved", fixed_at=parse_date("2026-11-10T16:30-08:00"))
+    upgrade()
+    assert state() == expected
