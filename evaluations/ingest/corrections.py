@@ -26,7 +26,9 @@ def marks_of_run(run: Run) -> Marks:
 
 
 def _marks(at: datetime, source: str, excluded: bool, name: str, subject: str, labels: dict[str, str]) -> Marks:
-    marks = {"time": [int(at.timestamp()), str(source)], "exclusion": excluded, "name": name, "subject": subject}
+    # An export has whole seconds, but for the microsecond that tells a time at midnight from a bare date.
+    seconds = at.timestamp() if at.microsecond == 1 else int(at.timestamp())
+    marks = {"time": [seconds, str(source)], "exclusion": excluded, "name": name, "subject": subject}
     return marks | {_LABEL + key: value for key, value in labels.items()}
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from evaluations import edits
 from evaluations.models import Artifact, ReceiptLine, Run, Upload
+from evaluations.readers.dates import is_date_only, parse_typed_date
 from tests import samples
 from tests.ingest.helpers import BETTER, column, counts, file
 
@@ -229,3 +230,11 @@ def test_a_correction_comes_back_to_the_instance_that_the_run_was_uploaded_to(tw
     two.edit(two.here, {"model": "b"})
     ingest({"back.json": cli("export", "--format", "json").out}, "--project=source")
     assert Run.objects.get(pk=two.source.pk).label_map == {"arm": "x", "model": "b"}
+
+
+def test_a_time_corrected_to_midnight_stays_a_time_and_no_bare_date(two, ingest):
+    ingest(two.export())
+    midnight = parse_typed_date("2026-03-01 16:00-08:00")
+    two.edit(two.source, {}, midnight)
+    ingest(two.export())
+    assert (two.here.occurred_at, is_date_only(midnight)) == (midnight, False)
