@@ -116,10 +116,8 @@ def test_it_labels_with_the_commit_and_prints_the_link(server, slug, cli, tmp_pa
         "Runs created: 0, updated: 0, unchanged: 1.",
         True,
     )
-    assert [r["name"] for r in cli("gate", "--label", f"commit={head}", "--every-run", "--json").json["runs"]] == [
-        "exact",
-        "kelp",
-    ]
+    gated = cli("gate", "--label", f"commit={head}", "--every-run", "--json").json["runs"]
+    assert [run["name"] for run in gated] == ["kelp", "exact"]  # A build is timed as it was sent.
 
 
 def test_a_push_shows_a_skill_gone_only_from_the_part_of_its_own_repo_that_it_sent(slug, cli, tmp_path):
