@@ -125,13 +125,13 @@ def undo(upload: Upload) -> None:
     with changing(project):
         _discard_later(project, Q(revision__upload=upload) | Q(snapshot__upload=upload))
         heirs = handing_over.heirs_of(upload)
-        inherited = {line.revision.run_id for line in heirs.values() if line.revision}
+        inherited = {line.revision.run_id for line in heirs if line.revision}
         others = Revision.objects.filter(run=OuterRef("pk")).exclude(upload=upload)
         for ids in _chunks(project.runs.filter(~Exists(others), revisions__upload=upload).distinct()):
             _delete([pk for pk in ids if pk not in inherited])
         touched = set(project.runs.filter(Q(revisions__upload=upload) | Q(snapshot__upload=upload)))
         touched |= set(corrections.take_back(upload))
-        _undo_revisions(upload, list(heirs.values()))
+        _undo_revisions(upload, heirs)
         handing_over.pass_snapshots(upload)
         artifacts = list(project.artifacts.filter(snapshots__upload=upload).distinct())
         upload.snapshots.all().delete()

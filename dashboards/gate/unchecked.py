@@ -63,10 +63,9 @@ def left_out(scope: Scope, choice: Choice, others: list[tuple[str, str]]) -> lis
     names = defaultdict(list)
     for reason, name in [*_runs_left_out(scope, choice), *others, *_files_left_out(scope)]:
         names[reason].append(name)
-    if not choice.labels and not choice.all_uploads and choice.upload is None:
-        for upload in scope.evaluations:
-            reason = "Evaluations and gradings are no builds. To gate one, choose its upload by id."
-            names[reason].append(f"upload {upload.pk}: {upload.title}")
+    for upload in scope.evaluations:
+        reason = "Evaluations and gradings are no builds. To gate one, choose its upload by id."
+        names[reason].append(f"upload {upload.pk}: {upload.title}")
     return [LeftOut(reason, len(listed), listed[:_NAMED]) for reason, listed in names.items()]
 
 

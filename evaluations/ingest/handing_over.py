@@ -7,15 +7,16 @@ from evaluations.ingest import repeats
 from evaluations.models import Artifact, Label, ReceiptLine, Revision, Snapshot, Upload
 
 _ORDER = ("upload_id", "pk")
+_CHUNK = 500
 
 
-def heirs_of(upload: Upload) -> dict[int, ReceiptLine]:
+def heirs_of(upload: Upload) -> list[ReceiptLine]:
     """Return, for each of the upload's revisions that another upload also sent, that upload's first line for it."""
     lines = ReceiptLine.objects.filter(revision__upload=upload, upload__undone_at=None).exclude(upload=upload)
     heirs: dict[int, ReceiptLine] = {}
     for line in lines.select_related("upload", "revision").order_by(*_ORDER):
         heirs.setdefault(line.revision_id or 0, line)
-    return heirs
+    return list(heirs.values())
 
 
 def pass_labels(upload: Upload, line: ReceiptLine) -> dict[str, str | None]:
@@ -60,7 +61,12 @@ def _pass(row: Revision | Snapshot, line: ReceiptLine) -> None:
 
 
 def label_keys(run_ids: Collection[int]) -> set[tuple[int, str]]:
-    return {(pk, key) for pk in run_ids for key in Label.objects.filter(run=pk).values_list("key", flat=True)}
+    """Return the run's id and the key of each label on these runs."""
+    ids = list(run_ids)
+    keys: set[tuple[int, str]] = set()
+    for start in range(0, len(ids), _CHUNK):
+        keys.update(Label.objects.filter(run__in=ids[start : start + _CHUNK]).values_list("run", "key"))
+    return keys
 
 
 def add_labels_again(upload: Upload, removed: set[tuple[int, str]]) -> None:

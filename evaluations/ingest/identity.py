@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date, time
+from datetime import date
 
 from django.db.models import Q
 
@@ -18,6 +18,7 @@ from evaluations.ingest.found import FoundArtifact, FoundRun, ImportedRun
 from evaluations.ingest.judged import JUDGED, labels_of
 from evaluations.ingest.prepared import Prepared
 from evaluations.models import Artifact, Original, Project, Revision, Run, Snapshot, TimeSource
+from evaluations.readers.dates import is_date_only
 from evaluations.report import REPORTED, Report
 from evaluations.rubrics import RUBRICS
 
@@ -165,7 +166,7 @@ def undated_run(project: Project, new: Revision) -> Run | None:
         return None
     same = [pk for _, pk in _undated(project, undated_digest=undated_digest(new.report))]
     # A time of day in another zone may fall on the next or the last day in UTC.
-    leeway = 0 if new.report.date.time() == time.min else 1
+    leeway = 0 if is_date_only(new.report.date) else 1
     for revision in Revision.objects.filter(pk__in=same).exclude(upload=new.upload).order_by("pk"):
         # An ambiguous date is mended by one of the days that it could mean. Any other is another run's.
         days = re.findall(r"(?:could be|or) (\d{4}-\d\d-\d\d)", revision.report.unread_date)
