@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-from evaluations import limits
+from evaluations.core import limits
 
 _PIECE = 16 * limits.MIB
 _PIECES = limits.UNPACKED_BYTES.default // _PIECE + 1
@@ -96,7 +96,7 @@ def _command(path: Path) -> str:
 def _upload(path: Path) -> str:
     from django.core.files import File
 
-    from evalsite import tasks
+    from evalsite.runtime import tasks
     from evaluations.ingest import staging
     from evaluations.models import Job, Project, Upload
 

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.random import Generator
 
 from dashboards.analysis import fixes
-from dashboards.analysis.changepoints import MIN_RUNS, changepoints
-from dashboards.analysis.stretches import Values
+from dashboards.analysis.shifts.changepoints import MIN_RUNS, changepoints
+from dashboards.analysis.shifts.segments import Values
 
 SEED = 1
 NEAR = 3  # A step counts as found only if a shift starts within this many runs of it.

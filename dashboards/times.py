@@ -1,6 +1,6 @@
 """Shows and compares times in the site's zone, where a date with no time stays that date.
 
-Such a date is stored as its midnight in UTC. See `evaluations.readers.dates`.
+Such a date is stored as its midnight in UTC. See `evaluations.readers.fields.dates`.
 """
 
 from datetime import UTC, date, datetime, time, timedelta
@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from django.db.models import Q
 from django.utils import timezone
 
-from evaluations.readers.dates import is_date_only
+from evaluations.readers.fields.dates import is_date_only
 
 _ONE_DAY = timedelta(days=1)
 

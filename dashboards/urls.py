@@ -1,26 +1,9 @@
 from django.urls import include, path
 
-from dashboards.views import (
-    alerts,
-    artifacts,
-    audit,
-    compare,
-    documents,
-    evaluate,
-    judging,
-    overview,
-    people,
-    projects,
-    run,
-    runs,
-    shifts,
-    team,
-    topics,
-    trends,
-    triage,
-    uploads,
-    work,
-)
+from dashboards.views.data import artifacts, documents, evaluate, judging, run, runs, uploads
+from dashboards.views.insights import audit, compare, overview, shifts, trends
+from dashboards.views.settings import alerts, people, projects, team
+from dashboards.views.work import lists, topics, triage
 
 in_project = [
     path("", overview.overview, name="overview"),
@@ -36,16 +19,16 @@ in_project = [
     path("notes/", shifts.notes, name="notes"),
     path("compare/", compare.compare, name="compare"),
     path("compare/groups/", compare.groups, name="compare-groups"),
-    path("bugs/", work.bugs, name="bugs"),
+    path("bugs/", lists.bugs, name="bugs"),
     path("bugs/triage/", triage.triage, {"kind": "bug"}, name="bug-triage"),
     path("bugs/<int:pk>/", topics.detail, {"kind": "bug"}, name="bug"),
-    path("recommendations/", work.recommendations, name="recommendations"),
+    path("recommendations/", lists.recommendations, name="recommendations"),
     path("recommendations/triage/", triage.triage, {"kind": "recommendation"}, name="recommendation-triage"),
     path("recommendations/<int:pk>/", topics.detail, {"kind": "recommendation"}, name="recommendation"),
     path("topics/bulk/", topics.bulk, name="topics-bulk"),
     path("topics/<int:pk>/set/", topics.quick, name="topic-set"),
     path("topics/<int:pk>/decide/", triage.decide, name="topic-decide"),
-    path("plan.md", work.plan, name="plan"),
+    path("plan.md", lists.plan, name="plan"),
     path("my-work/", people.mine, name="my-work"),
     path("people/", people.people, name="people"),
     path("people/<int:pk>/", people.person, name="person"),

@@ -102,14 +102,14 @@ def _guard() -> None:
     """Django's own commands get the care that Evalsite's take: none touches a newer version's data."""
     from django.db import DatabaseError
 
-    from evaluations import schema
-    from evaluations.errors import Refusal
+    from evaluations.core.errors import Refusal
     from evaluations.management import advice
+    from evaluations.services import migrate
 
     try:
-        schema.check_services()
-        with schema.locked():
-            schema.safeguard()
+        migrate.check_services()
+        with migrate.locked():
+            migrate.safeguard()
     except Refusal as refusal:
         _fail(str(refusal))
     except DatabaseError as error:

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.cache import patch_cache_control, patch_vary_headers
 from django_htmx.http import HttpResponseClientRefresh
 
-from dashboards.api.errors import PREFIX
+from dashboards.api.common.errors import PREFIX
 
 # Plotly styles its drawing inline, and saves a picture through a blob.
 _POLICY = (

@@ -7,10 +7,12 @@ from pathlib import Path
 
 from django.core.exceptions import ImproperlyConfigured
 
-from evalsite import addresses, home, services
-from evaluations import limits, origins
-from evaluations.errors import Refusal
+from evalsite import home
+from evalsite.config import addresses, backends
+from evaluations.core import limits
+from evaluations.core.errors import Refusal
 from evaluations.readers import bounds
+from evaluations.services import allowed_origins
 
 
 def _listed(name: str) -> list[str]:
@@ -62,7 +64,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "evalsite.middleware.content_security_policy",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "evalsite.outages.middleware",
+    "evalsite.runtime.outages.middleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -97,22 +99,25 @@ TEMPLATES = [
 # Another program's DATABASE_URL may be in the environment, so a fault stops only the commands that store.
 SERVICE_FAULT = ""
 try:
-    DATABASES = {"default": services.database(HOME)}
-    CELERY_BROKER_URL = services.broker()
+    DATABASES = {"default": backends.database(HOME)}
+    CELERY_BROKER_URL = backends.broker()
 except ImproperlyConfigured as error:
     SERVICE_FAULT = str(error)
-    DATABASES, CELERY_BROKER_URL = {"default": {}}, services.IN_MEMORY
+    DATABASES, CELERY_BROKER_URL = {"default": {}}, backends.IN_MEMORY
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 STORAGES = {
-    "default": services.storage(),
+    "default": backends.storage(),
     "staticfiles": {"BACKEND": "whitenoise.storage.CompressedManifestStaticFilesStorage"},
 }
 MEDIA_ROOT = HOME / "files"
 STATIC_URL = "/static/"
 STATIC_ROOT = HOME / "static"
 STATICFILES_DIRS = [_ASSETS / "static"]
-STATICFILES_FINDERS = ["django.contrib.staticfiles.finders.FileSystemFinder", "evalsite.assets.LibraryFinder"]
+STATICFILES_FINDERS = [
+    "django.contrib.staticfiles.finders.FileSystemFinder",
+    "evalsite.config.static_files.LibraryFinder",
+]
 WHITENOISE_KEEP_ONLY_HASHED_FILES = True
 
 LOGIN_URL = "sign-in"
@@ -135,7 +140,7 @@ AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_DISABLE_ACCESS_LOG = True
 AXES_ENABLE_RETRY_AFTER_HEADER = True
 AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
-AXES_USERNAME_CALLABLE = "evalsite.accounts.signing_in.attempted_name"
+AXES_USERNAME_CALLABLE = "evalsite.accounts.sign_in.attempted_name"
 AXES_VERBOSE = False
 
 _MAIL = addresses.mail_server()
@@ -151,7 +156,7 @@ USE_TZ = True
 USE_I18N = False
 TIME_ZONE = os.environ.get("EVALSITE_TIME_ZONE") or "UTC"
 
-HAS_BROKER = CELERY_BROKER_URL != services.IN_MEMORY
+HAS_BROKER = CELERY_BROKER_URL != backends.IN_MEMORY
 CELERY_BROKER_TRANSPORT_OPTIONS = (
     {"socket_connect_timeout": 5, "socket_timeout": 10, "socket_keepalive": True, "max_retries": 0}
     if HAS_BROKER
@@ -192,9 +197,9 @@ try:
 except ValueError as error:
     raise ImproperlyConfigured(str(error)) from error
 try:
-    ALLOWED_ORIGINS = [origins.origin_of(url) for url in _listed("EVALSITE_ALLOWED_ORIGINS")]
+    ALLOWED_ORIGINS = [allowed_origins.origin_of(url) for url in _listed("EVALSITE_ALLOWED_ORIGINS")]
 except Refusal as error:
     raise ImproperlyConfigured(f"EVALSITE_ALLOWED_ORIGINS: {error}") from error
 
 # Outermost, so that the other middleware's refusals under /api/ have the API's shape too.
-MIDDLEWARE.insert(0, "dashboards.api.errors.one_shape")
+MIDDLEWARE.insert(0, "dashboards.api.common.errors.one_shape")

@@ -4,7 +4,7 @@ from django.http import HttpRequest, JsonResponse
 from django.urls import include, path, re_path
 
 from dashboards.api import reference
-from dashboards.api.errors import unknown_route
+from dashboards.api.common.errors import unknown_route
 from dashboards.api.root import api
 from evaluations.models import Project
 

@@ -3,11 +3,12 @@ import os
 import django
 from django.core.handlers.wsgi import WSGIHandler
 
-from evalsite import assets, home
 from evalsite import celery as celery
+from evalsite import home
+from evalsite.config import static_files
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "evalsite.settings")
 home.create()
 django.setup(set_prefix=False)
-assets.collect()
+static_files.collect()
 application = WSGIHandler()

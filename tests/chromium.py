@@ -9,7 +9,7 @@ from pathlib import Path
 
 from playwright.sync_api import Error, sync_playwright
 
-from evaluations.evaluators.sprint.chromium import find
+from evaluations.evaluators.sprint.browser.chromium import find
 
 ADVICE = "Install Chromium, or run `playwright install --with-deps chromium`, or set EVALSITE_CHROMIUM to its path."
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.core.files import File
 
-from evalsite.storage import DurableStorage
+from evalsite.config.storage import DurableStorage
 
 FATAL, SLOW = "This one is fatal.", "This one is slow."
 

@@ -7,18 +7,18 @@ from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.db import transaction
 
-from dashboards.alerts.delivering import new_secret
+from dashboards.alerts.sending import new_secret
 from dashboards.models import Channel
-from evaluations import origins
-from evaluations.errors import Refusal
+from evaluations.core.errors import Refusal
 from evaluations.models import Project
+from evaluations.services import allowed_origins
 
 
 def add(project: Project, target: str, kinds: Sequence[str], base_url: str) -> Channel:
     """`target` is a webhook's address or an email address."""
     is_webhook = "://" in target
     if is_webhook:
-        origins.check(target)
+        allowed_origins.check(target)
     else:
         _check_email(target)
     secret = new_secret() if is_webhook else ""

@@ -6,7 +6,7 @@ from typing import Any
 
 from dashboards.models import Alert
 from evaluations.models import Project
-from evaluations.printing import printable, timestamp
+from evaluations.text.printing import printable, timestamp
 
 _LISTED = 20
 

@@ -1,0 +1,1 @@
+"""Statistics on plain values and frames. No Django."""

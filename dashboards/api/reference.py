@@ -9,7 +9,7 @@ from django.template.loader import render_to_string
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_safe
 
-from dashboards.api.errors import KINDS
+from dashboards.api.common.errors import KINDS
 from dashboards.api.root import api
 
 _ABOUT = """\

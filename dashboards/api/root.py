@@ -3,27 +3,14 @@
 from ninja import NinjaAPI
 from ninja.operation import Operation
 
-from dashboards.api import (
-    alerts,
-    artifacts,
-    audit,
-    compare,
-    errors,
-    evaluations,
-    gate,
-    grouping,
-    people,
-    projects,
-    runs,
-    shifts,
-    team,
-    topics,
-    trends,
-    uploads,
-)
-from dashboards.api.auth import Bearer
-from dashboards.api.inputs import CleanParser
-from dashboards.api.outputs import Renderer
+from dashboards.api.common import errors
+from dashboards.api.common.auth import Bearer
+from dashboards.api.common.inputs import CleanParser
+from dashboards.api.common.outputs import Renderer
+from dashboards.api.data import artifacts, evaluations, runs, uploads
+from dashboards.api.insights import audit, compare, gate, shifts, trends
+from dashboards.api.settings import alerts, people, projects, team
+from dashboards.api.work import grouping, topics
 
 ROUTERS = [
     projects.router,

@@ -1,0 +1,1 @@
+"""Builds Plotly figures from frames. No Django."""

@@ -6,7 +6,7 @@ from datetime import date
 
 import pandas as pd
 
-from dashboards.analysis.shifts import Shift
+from dashboards.analysis.shifts.detection import Shift
 from dashboards.charts.base import MUTED, SURFACE, TEXT, Chart, plain, times
 
 _MOST_LABELS = 8  # More would overlap.

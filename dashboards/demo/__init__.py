@@ -8,9 +8,9 @@ from pathlib import Path
 from django.conf import settings
 
 from dashboards.demo import examined, others, sessions, trial, work
-from evaluations import edits
 from evaluations.ingest.pipeline import ingest
 from evaluations.models import Project, Upload
+from evaluations.services import edits
 
 SLUG = "synthetic-demo"
 

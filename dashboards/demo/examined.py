@@ -2,10 +2,10 @@
 
 from datetime import datetime, timedelta
 
-from evaluations import examining
+from evaluations.core.files import File, Folder
 from evaluations.evaluators import result
-from evaluations.files import File, Folder
 from evaluations.models import Project, Upload
+from evaluations.services import evaluate
 
 _TABLE = "Provider,Searches,Sources\nIndex A,14,210\nIndex B,9,{}\nIndex C,6,48\nTotal,{},352\n"
 _ANALYSIS = {
@@ -26,8 +26,8 @@ _ANALYSIS = {
 def add(project: Project, start: datetime) -> None:
     for day, table in ((80, _TABLE.format("", 31)), (81, _TABLE.format(94, 29))):
         upload = Upload(project=project, at=start + timedelta(days=day))
-        examining.start_output(upload, File.of("synthetic-providers.csv", table.encode()), "", "rules")
+        evaluate.start_output(upload, File.of("synthetic-providers.csv", table.encode()), "", "rules")
     files = {name: File.of(name, text.encode()) for name, text in _ANALYSIS.items()}
     folder = Folder.of("synthetic-session-length", {name: file.size for name, file in files.items()}, files)
     upload = Upload.objects.create(project=project, title=folder.name, at=start + timedelta(days=84))
-    examining.store(upload, result.examine(folder), "rules")
+    evaluate.store(upload, result.examine(folder), "rules")

@@ -9,7 +9,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from evaluations.report import Recommendation, Report, Score
+from evaluations.core.report import Recommendation, Report, Score
 from evaluations.rubrics import RUBRICS
 from evaluations.rubrics.critic import RE_EVALUATION
 from evaluations.writers import critic, result, skill, sprint

@@ -12,10 +12,10 @@ from random import Random
 from typing import Any
 
 from dashboards.demo import story
-from evaluations.files import DiskFolder
-from evaluations.report import Bug, Recommendation, Report, Score
+from evaluations.core.files import DiskFolder
+from evaluations.core.report import Bug, Recommendation, Report, Score
+from evaluations.readers.sessions import read_session
 from evaluations.rubrics.reflect import AUDITED_TOTALS, REFLECT
-from evaluations.sessions import read_session
 from evaluations.writers import reflect
 
 _PROVIDERS = ("openalex", "semantic_scholar", "pubmed", "arxiv", "tavily")

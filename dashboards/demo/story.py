@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from evaluations.report import Bug, Recommendation
+from evaluations.core.report import Bug, Recommendation
 
 
 @dataclass(frozen=True)

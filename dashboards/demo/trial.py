@@ -3,13 +3,13 @@
 from datetime import datetime, timedelta
 from importlib.resources import files
 
-from evaluations import examining
+from evaluations.core.evidence import Examined
+from evaluations.core.files import File
 from evaluations.evaluators.sprint import findings, read_contract
 from evaluations.evaluators.sprint.ledger import Ledger
 from evaluations.evaluators.sprint.masking import Mask
-from evaluations.evidence import Examined
-from evaluations.files import File
 from evaluations.models import Project, Upload
+from evaluations.services import evaluate
 
 _STORY = "DEMO-107"
 _STEPS = {
@@ -27,7 +27,7 @@ _CONTRACT = f"""SPRINT CONTRACT for {_STORY}:
 def add(project: Project, start: datetime) -> None:
     for hours, is_mended in ((0, False), (3, True)):
         upload = Upload.objects.create(project=project, title=_STORY, at=start + timedelta(days=86, hours=hours))
-        examining.store(upload, _tried(is_mended), "rules")
+        evaluate.store(upload, _tried(is_mended), "rules")
 
 
 def _tried(is_mended: bool) -> Examined:

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from dashboards.demo import story
 from dashboards.models import Topic
-from dashboards.work import changes, owners
+from dashboards.topics import changes, owners
 from evaluations.models import Project
 
 _AUTHOR = "demo"

@@ -6,12 +6,12 @@ from typing import Any
 from django import forms
 
 from dashboards.forms.runs import LabelsField
-from evaluations import examining
-from evaluations.errors import Refusal
-from evaluations.files import File, clean_name
-from evaluations.ingest.artifacts import PASTED_TEXT
+from evaluations.core.errors import Refusal
+from evaluations.core.files import File, clean_name
+from evaluations.ingest.discovery.artifacts import PASTED_TEXT
 from evaluations.models import Project, Upload
 from evaluations.rubrics.critic import TYPES
+from evaluations.services import evaluate
 
 
 def _typed(label: str, rows: int, help_text: str = "") -> forms.CharField:
@@ -62,7 +62,7 @@ class OutputForm(EvaluateForm):
 
     def _start(self, upload: Upload, judge: str) -> Upload:
         file = self._one_file("Choose a file, or paste its text.")
-        return examining.start_output(upload, file, self.cleaned_data["type"], judge)
+        return evaluate.start_output(upload, file, self.cleaned_data["type"], judge)
 
 
 class _ManyFiles(forms.FileInput):
@@ -80,7 +80,7 @@ class ResultForm(EvaluateForm):
         folder, files = self.cleaned_data["folder"], self.cleaned_data["file"]
         if bool(folder) == bool(files):
             raise Refusal("Choose a folder or files, not both." if files else "Choose the analysis's folder or files.")
-        return examining.start_result(upload, folder or files, self._paths() if folder else [], judge)
+        return evaluate.start_result(upload, folder or files, self._paths() if folder else [], judge)
 
     def _paths(self) -> list[str]:
         """A form's files lose their folders on the way, so the page sends those beside them."""
@@ -108,7 +108,7 @@ class SprintForm(EvaluateForm):
             raise Refusal("Write each variable as NAME=VALUE, on a line of its own.")
         variables = {name.strip(): value.strip() for name, _, value in lines}
         contract = self._one_file("Paste the contract, or choose its file.")
-        return examining.start_sprint(upload, contract, self.cleaned_data["url"], variables, judge)
+        return evaluate.start_sprint(upload, contract, self.cleaned_data["url"], variables, judge)
 
 
 _EXAMPLE = """\

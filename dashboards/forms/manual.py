@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 
-from evaluations.report import Report, Score
+from evaluations.core.report import Report, Score
 from evaluations.rubrics import Rubric
 
 

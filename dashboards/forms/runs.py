@@ -3,9 +3,9 @@ from typing import Any
 from django import forms
 
 from dashboards.forms.times import DateOrTimeField
-from evaluations import files, limits
-from evaluations.errors import Refusal
-from evaluations.labels import SUGGESTED, parse_labels
+from evaluations.core import files, limits
+from evaluations.core.errors import Refusal
+from evaluations.core.labels import SUGGESTED, parse_labels
 from evaluations.models import Project
 from evaluations.models.projects import DEFAULT_SLUG
 

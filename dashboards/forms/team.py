@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 
 from dashboards.models import Alert
-from dashboards.work import owners
+from dashboards.topics import owners
 from evaluations.models import Project, Role
 
 

@@ -5,8 +5,8 @@ from django import forms
 from django.utils import timezone
 
 from dashboards import times
-from evaluations.errors import Refusal
-from evaluations.readers.dates import parse_typed_date
+from evaluations.core.errors import Refusal
+from evaluations.readers.fields.dates import parse_typed_date
 
 
 class DateOrTimeField(forms.Field):

@@ -7,13 +7,13 @@ from django.core.validators import URLValidator
 from django.utils import timezone
 
 from dashboards import times
-from dashboards.analysis import measures
-from dashboards.filters import all_series, choices
+from dashboards.analysis.measures import naming
 from dashboards.forms.times import DateOrTimeField
+from dashboards.github import repository_url
 from dashboards.models import Topic
 from dashboards.models.topics import series_query, series_title
+from dashboards.queries.filters import all_series, choices
 from dashboards.templatetags.display import words
-from dashboards.work.github import repository_url
 
 _DAY = forms.DateInput({"type": "date"}, format="%Y-%m-%d")
 _PERSON = forms.TextInput({"list": "people", "placeholder": "A name", "autocomplete": "off"})
@@ -50,7 +50,7 @@ class TopicForm(forms.Form):
         widget=forms.TextInput({"list": "measures"}),
     )
     better = forms.ChoiceField(
-        choices=[("", "Not known"), (measures.HIGHER, "Higher"), (measures.LOWER, "Lower")],
+        choices=[("", "Not known"), (naming.HIGHER, "Higher"), (naming.LOWER, "Lower")],
         required=False,
         label="Better when",
     )

@@ -10,14 +10,14 @@ from django.db.models import F, QuerySet
 
 from dashboards import times
 from dashboards.gate.latest import Candidate
-from evaluations.files import natural
-from evaluations.ingest.carried import IMPORTED_MARK
-from evaluations.ingest.derive import GUESSED_TIMES
-from evaluations.ingest.found import is_ahead
-from evaluations.ingest.namesakes import parts_of, unversioned
+from evaluations.core.files import natural
+from evaluations.core.report import REPORTED
+from evaluations.ingest.exports.imported import IMPORTED_MARK
+from evaluations.ingest.items import is_ahead
+from evaluations.ingest.storage.derive import GUESSED_TIMES
+from evaluations.ingest.storage.links.namesakes import parts_of, unversioned
 from evaluations.models import ReceiptLine, Run, TimeSource
-from evaluations.readers.dates import is_date_only
-from evaluations.report import REPORTED
+from evaluations.readers.fields.dates import is_date_only
 
 Line = tuple[int, str, dict[str, Any]]  # Its id, its path, and what was sent.
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from dashboards.gate.rules import Rules
-from evaluations.errors import Problem, Refusal
-from evaluations.failing import is_failing
+from evaluations.core.errors import Problem, Refusal
 from evaluations.rubrics import INCOMPLETE, RUBRICS
+from evaluations.rubrics.failing import is_failing
 
 Outcome = Literal["passed", "failed", "skipped"]
 

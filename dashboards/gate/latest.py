@@ -5,9 +5,9 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from evaluations.files import natural
-from evaluations.ingest.namesakes import parts_of, unversioned
-from evaluations.report import REPORTED
+from evaluations.core.files import natural
+from evaluations.core.report import REPORTED
+from evaluations.ingest.storage.links.namesakes import parts_of, unversioned
 
 SUPERSEDED = "A later run of the same thing was checked instead."
 OUTRANKED = "A report on the same thing was checked instead of this judge's run."

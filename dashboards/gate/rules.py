@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
-from evaluations.errors import Refusal, quote
-from evaluations.readers.text import slug
+from evaluations.core.errors import Refusal, quote
 from evaluations.rubrics import AUDIT_CODES, RUBRICS
+from evaluations.text.decoding import slug
 
 CHECKS = ("verdict", "shift", "regression", "audit")
 USUAL_CHECKS = ("verdict", "shift", "regression")

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
-from dashboards.gate.choosing import Choice, Scope
-from evaluations.errors import Problem
-from evaluations.ingest.carried import unpacked
+from dashboards.gate.scopes import Choice, Scope
+from evaluations.core.errors import Problem
+from evaluations.ingest.exports.imported import unpacked
 from evaluations.models import ReceiptLine, Run
 
 Outcome = ReceiptLine.Outcome

@@ -5,8 +5,8 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from dashboards import results
-from dashboards.filters import Series
+from dashboards.queries.filters import Series
+from dashboards.services import results
 from evaluations.management import advice, base
 from evaluations.models import Run
 from evaluations.rubrics import RUBRICS

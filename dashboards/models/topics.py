@@ -4,7 +4,8 @@ from urllib.parse import urlencode
 from django.db import models
 from django.urls import reverse
 
-from dashboards.analysis import asked, fixes, measures
+from dashboards.analysis import fixes
+from dashboards.analysis.measures import naming, targets
 from evaluations.models import Project, Run
 
 
@@ -68,7 +69,7 @@ class Topic(models.Model):
     series = models.JSONField(default=dict)  # The rubric, judge and perhaps subject whose runs are watched.
     measure = models.TextField(blank=True)
     better = models.CharField(
-        max_length=10, blank=True, choices={way: way.title() for way in (measures.HIGHER, measures.LOWER)}
+        max_length=10, blank=True, choices={way: way.title() for way in (naming.HIGHER, naming.LOWER)}
     )
     guessed = models.CharField(max_length=10, blank=True)  # "measure" or "direction", until a person settles it.
     verdict = models.CharField(max_length=20, blank=True, choices=VERDICTS)
@@ -108,14 +109,14 @@ class Topic(models.Model):
     def watching(self) -> str:
         """The measure in words, with its direction and whatever about it is a guess."""
         remarks = [f"{self.better} is better"] if self.better else []
-        if self.guessed == asked.MEASURE or (self.guessed and self.better):
+        if self.guessed == targets.MEASURE or (self.guessed and self.better):
             remarks.append(f"the {self.guessed} is a guess")
         return f"{self.measure} ({'; '.join(remarks)})" if remarks else self.measure
 
     @property
     def question(self) -> str:
         """What a person has yet to settle about the measure, if anything."""
-        if self.guessed == asked.MEASURE:
+        if self.guessed == targets.MEASURE:
             return f"The report names no one clear measure, so watching {self.measure} is a guess. Is that the one?"
         if self.measure and not self.better:
             return f"Is {self.measure} better higher or lower? There is no verdict until someone says."

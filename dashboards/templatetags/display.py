@@ -14,7 +14,8 @@ from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
 from dashboards import times
-from evaluations import limits, rubrics
+from evaluations import rubrics
+from evaluations.core import limits
 
 register = template.Library()
 register.filter("size", limits.human_size)

@@ -16,8 +16,8 @@ from django.utils.http import url_has_allowed_host_and_scheme
 
 from dashboards import caching
 from dashboards.forms import UploadForm
-from evaluations import access
 from evaluations.models import Project, Role
+from evaluations.services import access
 
 Arguments = ParamSpec("Arguments")
 View = Callable[Concatenate[HttpRequest, Project, Arguments], HttpResponseBase]

@@ -19,8 +19,8 @@ from django.utils.http import urlsafe_base64_encode
 
 from dashboards.views.common import page
 from evalsite.accounts.forms import EmailForm, PasswordForm
-from evalsite.accounts.signing_in import BACKEND, attempted_name
-from evaluations.access import digest_of
+from evalsite.accounts.sign_in import BACKEND, attempted_name
+from evaluations.services.access import digest_of
 
 _SECONDS_BETWEEN_MAILS = 300
 

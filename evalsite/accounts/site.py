@@ -13,9 +13,9 @@ from django.utils import timezone
 from dashboards.models import Invitation
 from dashboards.views.common import full_url, ids, page
 from evalsite.accounts.passwords import reset_path
-from evaluations import origins
-from evaluations.errors import Refusal
+from evaluations.core.errors import Refusal
 from evaluations.models import Origin, Token
+from evaluations.services import allowed_origins
 
 _CHANGES = {
     "promote": {"is_superuser": True},
@@ -60,8 +60,8 @@ def _shut_out(user: User) -> None:
 def _change_origins(request: HttpRequest) -> None:
     try:
         if "remove" in request.POST:
-            Origin.objects.filter(url=origins.origin_of(request.POST["remove"])).delete()
+            Origin.objects.filter(url=allowed_origins.origin_of(request.POST["remove"])).delete()
         elif "origin" in request.POST:
-            Origin.objects.get_or_create(url=origins.origin_of(request.POST["origin"]))
+            Origin.objects.get_or_create(url=allowed_origins.origin_of(request.POST["origin"]))
     except Refusal as refusal:
         messages.error(request, str(refusal))

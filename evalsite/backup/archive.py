@@ -14,8 +14,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from evalsite.storage import sync_directory
-from evaluations.errors import Refusal
+from evalsite.config.storage import sync_directory
+from evaluations.core.errors import Refusal
 
 FORMAT = 1
 MANIFEST, CONTENTS, _CHECKSUM = "evalsite-backup.json", "contents.json", "sha256"

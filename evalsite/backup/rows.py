@@ -10,7 +10,7 @@ from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 
 from evaluations import planner
-from evaluations.schema import Step
+from evaluations.services.migrate import Step
 
 Models = dict[str, Any]  # By table.
 _PIECE_BYTES = 1 << 20

@@ -6,14 +6,14 @@ This module is imported only when one of its names is asked for.
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
-from dashboards.analysis.asked import read_asked
+from dashboards.analysis.measures.targets import read_asked
 from dashboards.models import Person
-from dashboards.work import owners
+from dashboards.topics import owners
 from evaluations.models import Project
 from evaluations.rubrics import Rubric
 
 if TYPE_CHECKING:
-    from dashboards.gate.choosing import Choice, Scope
+    from dashboards.gate.scopes import Choice, Scope
     from evaluations.models import Run
 
 
@@ -23,7 +23,7 @@ def measure_in(text: str, rubric: Rubric, metrics: Collection[str]) -> tuple[str
 
 
 def gated(scope: "Scope", choice: "Choice") -> "list[Run]":
-    from dashboards.gate.running import pick  # It needs Django set up, and the other adapters do not.
+    from dashboards.gate.service import pick  # It needs Django set up, and the other adapters do not.
 
     return pick(scope, choice)[0]
 

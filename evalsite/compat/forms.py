@@ -4,8 +4,8 @@ from datetime import datetime
 
 from django import forms
 
-from evaluations.errors import Refusal
-from evaluations.readers.dates import parse_date
+from evaluations.core.errors import Refusal
+from evaluations.readers.fields.dates import parse_date
 
 
 class TimeField(forms.DateTimeField):

@@ -5,7 +5,7 @@ from typing import Any
 from django.db.backends.postgresql import base, operations
 from psycopg.types.string import StrDumperUnknown, TextLoader
 
-from evaluations.readers.text import storable
+from evaluations.core.storable import storable
 
 _ESCAPE = re.compile(r"\\\\|\\u0000")
 

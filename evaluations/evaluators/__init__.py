@@ -3,8 +3,8 @@
 import json
 from dataclasses import replace
 
-from evaluations.evidence import Evidence
-from evaluations.files import Folder, join
+from evaluations.core.evidence import Evidence
+from evaluations.core.files import Folder, join
 
 # Their evidence rests on a secret since masked, on code that was run, or on a live app, so it is kept as a file.
 EXAMINED_KINDS = ("output", "analysis", "story")

@@ -9,16 +9,16 @@ from django.conf import settings
 from django.db import DatabaseError, OperationalError, transaction
 from django.utils import timezone
 
-from evaluations import originals, planner, signals
-from evaluations.ingest import repeats
-from evaluations.ingest.discover import Search
-from evaluations.ingest.found import Item, problem_from
-from evaluations.ingest.identity import plainly_new
-from evaluations.ingest.judged import add_rules_run
-from evaluations.ingest.links import link
-from evaluations.ingest.placing import recognise
-from evaluations.ingest.prepared import Prepared, prepare
-from evaluations.ingest.store import Store, notices
+from evaluations import planner, signals
+from evaluations.ingest.discovery.discover import Search
+from evaluations.ingest.discovery.judged import add_rules_run
+from evaluations.ingest.items import Item, problem_from
+from evaluations.ingest.storage import originals, unchanged
+from evaluations.ingest.storage.artifacts.placement import recognise
+from evaluations.ingest.storage.identity import plainly_new
+from evaluations.ingest.storage.links.run_links import link
+from evaluations.ingest.storage.prepared import Prepared, prepare
+from evaluations.ingest.storage.store import Store, notices
 from evaluations.models import Project, ReceiptLine, Run, Upload
 
 # Items are read outside the write lock and written a batch at a time, so other writers wait little.
@@ -52,7 +52,7 @@ def ingest(
                 upload.finished_at = timezone.now() if is_last else None
                 _write(upload, batch, upload.files_total if is_last else files_done)
                 if is_last:
-                    notes = repeats.notes(upload) if upload.summary["unchanged"] or upload.summary["updated"] else []
+                    notes = unchanged.notes(upload) if upload.summary["unchanged"] or upload.summary["updated"] else []
                     if notes:
                         upload.add_lines(notes)
                     settle(upload.project, only_added=not (upload.summary["updated"] or notes), upload=upload)

@@ -7,10 +7,10 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from evaluations.errors import Refusal
-from evaluations.files import DiskFolder, Folder, clean_name, join
-from evaluations.report import fingerprint
-from evaluations.skills import skill_file
+from evaluations.core.errors import Refusal
+from evaluations.core.files import DiskFolder, Folder, clean_name, join
+from evaluations.core.report import fingerprint
+from evaluations.readers.skills.directory import skill_file
 
 _LONGEST_HISTORY = 20_000
 # What a download or a copy adds to a repo's name.

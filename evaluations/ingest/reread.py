@@ -8,20 +8,21 @@ from django.db import DatabaseError, transaction
 from django.db.models import F
 from django.forms.models import model_to_dict
 
-from evaluations import evaluators, originals, signals
-from evaluations.errors import Problem, Refusal
-from evaluations.files import Folder
-from evaluations.ingest.artifacts import session_item, skill_item
-from evaluations.ingest.carried import IMPORTED_MARK
-from evaluations.ingest.derive import refresh
-from evaluations.ingest.found import FoundRun, Moment, is_ahead, problem_from
-from evaluations.ingest.judged import JUDGED, judged_run, labels_of
+from evaluations import evaluators, signals
+from evaluations.core.errors import Problem, Refusal
+from evaluations.core.files import Folder
+from evaluations.core.report import Report
+from evaluations.ingest.discovery.artifacts import session_item, skill_item
+from evaluations.ingest.discovery.judged import JUDGED, judged_run, labels_of
+from evaluations.ingest.discovery.reports import read_file
+from evaluations.ingest.exports.imported import IMPORTED_MARK
+from evaluations.ingest.items import FoundRun, Moment, is_ahead, problem_from
 from evaluations.ingest.pipeline import settle
-from evaluations.ingest.reports import read_file
+from evaluations.ingest.storage import originals
+from evaluations.ingest.storage.derive import refresh
 from evaluations.judges import rules
 from evaluations.models import Original, Project, Revision, Run, Snapshot, TimeSource
-from evaluations.report import Report
-from evaluations.sessions import read_session
+from evaluations.readers.sessions import read_session
 
 
 @dataclass

@@ -16,14 +16,15 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import IntegrityError, OperationalError, connection, transaction
 
-from evaluations import jobs, limits
-from evaluations.errors import Refusal
-from evaluations.files import File, Folder
-from evaluations.ingest.archives import Unpacker, looks_like_archive
+from evaluations.core import limits
+from evaluations.core.errors import Refusal
+from evaluations.core.files import File, Folder
+from evaluations.core.storable import storable
+from evaluations.ingest.archives.streams import joined, slice_of
+from evaluations.ingest.archives.unpack import Unpacker, looks_like_archive
 from evaluations.ingest.pipeline import ingest, settle
-from evaluations.ingest.streams import joined, slice_of
+from evaluations.jobs import queue
 from evaluations.models import Job, Upload
-from evaluations.readers.text import storable
 
 _DAMAGED = "The upload arrived damaged: its list of files does not match its content. Send it again."
 
@@ -73,7 +74,7 @@ def accept(
         default_storage.save(_name(upload, "bundle"), bundle)
         default_storage.save(_name(upload, "manifest"), ContentFile(manifest.encode()))
         with transaction.atomic():
-            upload.job = jobs.create(upload.project, job, **arguments)
+            upload.job = queue.create(upload.project, job, **arguments)
             upload.save()
     except BaseException as error:
         # A server may have committed before its connection broke. If it did not, the files are tidied away later.
@@ -94,7 +95,7 @@ def accept_once(upload: Upload, parts: "list[DjangoFile[Any]]", entries: list[En
     return upload
 
 
-def run(job: Job, claim: jobs.Claim) -> None:
+def run(job: Job, claim: queue.Claim) -> None:
     upload = Upload.objects.select_related("project").get(job=job)
     with Unpacker() as unpacker:
         root = unpack(upload, unpacker)

@@ -10,11 +10,11 @@ from pathlib import Path
 from django.conf import settings
 from django.db import DatabaseError, close_old_connections
 
-from evaluations.errors import Problem
-from evaluations.files import DiskFolder, clean_name, why_no_folder
-from evaluations.ingest.changes import Changes, Unit
-from evaluations.ingest.discover import Search
-from evaluations.ingest.found import Item, problem_from
+from evaluations.core.errors import Problem
+from evaluations.core.files import DiskFolder, clean_name, why_no_folder
+from evaluations.ingest.discovery.discover import Search
+from evaluations.ingest.file_changes import Changes, Unit
+from evaluations.ingest.items import Item, problem_from
 from evaluations.ingest.pipeline import ingest
 from evaluations.models import Project, Upload
 

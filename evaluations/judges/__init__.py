@@ -5,8 +5,8 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
-from evaluations.evidence import Evidence
-from evaluations.report import Report, Score
+from evaluations.core.evidence import Evidence
+from evaluations.core.report import Report, Score
 from evaluations.rubrics import RUBRICS
 
 

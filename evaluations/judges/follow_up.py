@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from evaluations.report import Recommendation, Report, Score
+from evaluations.core.report import Recommendation, Report, Score
 from evaluations.rubrics.critic import CRITIC
 from evaluations.rubrics.sprint import MAX_REJECTIONS, SPRINT
 

@@ -1,8 +1,8 @@
 """The default judge: offline, and the same for the same files."""
 
-from evaluations.evidence import Evidence, merit
+from evaluations.core.evidence import Evidence, merit
+from evaluations.core.report import Report, Score
 from evaluations.judges import conclude
-from evaluations.report import Report, Score
 from evaluations.rubrics import RUBRICS, Criterion
 
 NAME = "rules"

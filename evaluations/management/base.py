@@ -16,13 +16,13 @@ from rich.progress import MofNCompleteColumn, Progress, ProgressColumn
 from rich.table import Table
 from rich.text import Text
 
-from evaluations import schema
-from evaluations.errors import Problem, Refusal
+from evaluations.core.errors import Problem, Refusal
 from evaluations.management import advice, usage
 from evaluations.models import Project
 from evaluations.models.projects import DEFAULT_SLUG
-from evaluations.printing import one_line, printable
 from evaluations.rubrics import tone
+from evaluations.services import migrate
+from evaluations.text.printing import one_line, printable
 
 OUTCOMES = ("created", "updated", "unchanged")
 _COLOURS = {"great": "green", "good": "blue", "fair": "yellow", "poor": "red", "failed": "magenta", "none": "dim"}
@@ -121,7 +121,7 @@ class StoringCommand(Command):
     """A command that needs the database, which it creates and migrates first."""
 
     def get_ready(self) -> None:
-        schema.get_ready()
+        migrate.get_ready()
 
     def project(self, name: str) -> Project:
         slug = Project.slug_for(name)

@@ -36,3 +36,15 @@ class Token(models.Model):
 
     def __str__(self) -> str:
         return self.name or f"token {self.pk}"
+
+
+class Origin(models.Model):
+    """A place that the server may send requests to."""
+
+    url = models.CharField(max_length=300, unique=True)  # As scheme://host:port.
+
+    class Meta:
+        ordering = ["url"]
+
+    def __str__(self) -> str:
+        return self.url

@@ -3,9 +3,8 @@ from typing import Any
 from django.db import models
 from django.urls import reverse
 
-from evaluations.errors import Refusal
-from evaluations.models.indexes import sparse_index
-from evaluations.models.time_source import TimeSource
+from evaluations.core.errors import Refusal
+from evaluations.models.common import TimeSource, sparse_index
 
 _LONGEST_KEY = 2000  # In bytes. PostgreSQL cannot index much more.
 

@@ -4,9 +4,8 @@ from typing import Any
 from django.db import models
 from django.urls import reverse
 
-from evaluations.models.indexes import sparse_index
-from evaluations.models.time_source import TimeSource
-from evaluations.report import Report
+from evaluations.core.report import Report
+from evaluations.models.common import TimeSource, sparse_index
 from evaluations.rubrics import RUBRICS, Rubric
 
 

@@ -2,7 +2,7 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
-from evaluations.models.indexes import sparse_index
+from evaluations.models.common import sparse_index
 from evaluations.models.jobs import Job
 
 

@@ -5,25 +5,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from evaluations import limits
-from evaluations.errors import BlankTemplate, NotAReport, Refusal
-from evaluations.readers import (
-    bounds,
-    critic,
-    loose_json,
-    reflect,
-    reflect_narrative,
-    remains,
-    result,
-    result_summary,
-    skill,
-    sprint,
-)
+from evaluations.core import limits
+from evaluations.core.errors import BlankTemplate, NotAReport, Refusal
+from evaluations.core.report import COMMENTED_OUT, Report
+from evaluations.readers import bounds, loose_json, unread
 from evaluations.readers.document import Document, Outcome
-from evaluations.readers.garbled import PARTLY_UTF16
-from evaluations.readers.text import Decoded
-from evaluations.report import COMMENTED_OUT, Report
+from evaluations.readers.formats import critic, reflect, reflect_narrative, result, result_summary, skill, sprint
 from evaluations.rubrics import RUBRICS
+from evaluations.text.decoding import Decoded
+from evaluations.text.garbled import PARTLY_UTF16
 
 __all__ = ["Outcome", "read_reports", "why_no_report"]
 
@@ -88,7 +78,7 @@ def _read_document(document: Document) -> list[Outcome]:
             raise
         except Refusal as refusal:
             outcomes.append(refusal)
-    return remains.with_remains(document, outcomes)
+    return unread.with_remains(document, outcomes)
 
 
 def _with_commented(document: Document, outcomes: list[Outcome]) -> list[Outcome]:

@@ -1,7 +1,7 @@
 """Limits on a file's structure. Size alone does not bound the memory that parsing takes."""
 
-from evaluations.errors import LimitExceeded, NotAReport
-from evaluations.limits import Limit
+from evaluations.core.errors import LimitExceeded, NotAReport
+from evaluations.core.limits import Limit
 
 MARKDOWN_LINES = Limit("EVALSITE_MAX_MARKDOWN_LINES", 100_000, "{} lines of Markdown in one file")
 JSON_TOKENS = Limit("EVALSITE_MAX_JSON_TOKENS", 500_000, "{} JSON keys and values in one file")

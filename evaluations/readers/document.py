@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Any, TypeVar
 
-from evaluations.errors import BlankTemplate, Refusal
-from evaluations.readers import bounds, clutter, endings, labels, loose_json, markdown, titles
+from evaluations.core.errors import BlankTemplate, Refusal
+from evaluations.core.report import Report
+from evaluations.readers import bounds, labels, loose_json, titles
 from evaluations.readers.loose_json import Fragment
-from evaluations.readers.markdown import Line
-from evaluations.readers.text import normal, pieces, without_colour
-from evaluations.report import Report
+from evaluations.readers.markdown import clutter, endings
+from evaluations.readers.markdown import lines as markdown
+from evaluations.readers.markdown.lines import Line
+from evaluations.text.decoding import normal, pieces, without_colour
 
 Outcome = Report | Refusal
 Part = TypeVar("Part")

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from evaluations.readers.markdown import Line, unwrap, with_text
-from evaluations.readers.tables import is_table_head
-from evaluations.readers.text import label_key
+from evaluations.readers.fields.tables import is_table_head
+from evaluations.readers.markdown.lines import Line, unwrap, with_text
+from evaluations.text.decoding import label_key
 
 _RESULTS = (
     r"(?:(?:overall|final|weighted|new|previous)[ _])?(?:score|verdict|decision)|overall|source[ _]reliability"

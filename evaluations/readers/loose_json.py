@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
-from evaluations import limits
-from evaluations.errors import Refusal, quote
+from evaluations.core import limits
+from evaluations.core.errors import Refusal, quote
+from evaluations.core.storable import storable
 from evaluations.readers import bounds
-from evaluations.readers.text import slug, storable
+from evaluations.text.decoding import slug
 
 _COMMENT = r"//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/|\Z)"
 _OPENING = re.compile(r"""\{\s*+(?:["'“]|\w++\s*+:|/[/*])""")

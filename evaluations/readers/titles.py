@@ -3,7 +3,7 @@
 import re
 
 from evaluations.readers import labels
-from evaluations.readers.markdown import Line
+from evaluations.readers.markdown.lines import Line
 
 NARRATIVE = r"(?:deep_)?(?:research_)?session_reflection(?:_report)?"
 SKILL = r"skill_evaluation(?:_(?:report|results?|summary))?"

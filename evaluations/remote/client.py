@@ -16,7 +16,7 @@ import urllib3
 from urllib3.exceptions import HTTPError, InvalidHeader, LocationParseError
 
 from evalsite import __version__
-from evaluations.errors import Refusal, quote
+from evaluations.core.errors import Refusal, quote
 from evaluations.models import Project
 
 _FIRST_PAUSE, _LONGEST_PAUSE, _LONGEST_ASKED = 0.5, 30, 300

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from itertools import count, groupby
 from pathlib import Path
 
-from evaluations import limits
-from evaluations.errors import Problem, Refusal
-from evaluations.files import (
+from evaluations.core import limits
+from evaluations.core.errors import Problem, Refusal
+from evaluations.core.files import (
     BULKY_SUFFIXES,
     IMAGE_SUFFIXES,
     REPO_NOTE,
@@ -21,13 +21,13 @@ from evaluations.files import (
     join,
     why_no_folder,
 )
-from evaluations.ingest import repo_root
-from evaluations.ingest.discover import NOTHING
-from evaluations.ingest.exports import is_export
-from evaluations.ingest.reports import read_file
+from evaluations.core.storable import storable
+from evaluations.ingest.discovery import repo_root
+from evaluations.ingest.discovery.discover import NOTHING
+from evaluations.ingest.discovery.reports import read_file
+from evaluations.ingest.exports.export_file import is_export
 from evaluations.ingest.repos import Repo
-from evaluations.readers.text import storable
-from evaluations.skills import skill_file
+from evaluations.readers.skills.directory import skill_file
 
 _NOTE_PATH = f".git/{REPO_NOTE}"  # It tells the server where a skill's path starts, and in which repo.
 

@@ -6,7 +6,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from functools import cached_property
 from typing import Any, ClassVar
 
-from evaluations.report import Report
+from evaluations.core.report import Report
 
 Metrics = Mapping[str, Any]
 INCOMPLETE = "INCOMPLETE"

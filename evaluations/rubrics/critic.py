@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from decimal import Decimal
 
-from evaluations.report import Report
+from evaluations.core.report import Report
 from evaluations.rubrics.base import CONDITIONAL_ALIASES, INCOMPLETE, Band, Criterion, Grade, Rubric, Verdict, labels
 from evaluations.rubrics.secrets import Secret, secret_in
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
-from evaluations.report import Report
+from evaluations.core.report import Report
 from evaluations.rubrics.base import Band, Criterion, Finding, Metrics, Rubric, exact
 
 COVERAGE_CAP = 4

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from evaluations.report import Recommendation, Report
+from evaluations.core.report import Recommendation, Report
 from evaluations.rubrics.base import (
     CONDITIONAL_ALIASES,
     Band,
@@ -17,7 +17,7 @@ from evaluations.rubrics.base import (
     exact,
     labels,
 )
-from evaluations.rubrics.claims import asserts
+from evaluations.text.negation import asserts
 
 ACCEPT, CONDITIONAL, REVISE = "ACCEPT_AND_PROCEED", "CONDITIONAL", "REVISE_AND_RETRY"
 RELIABILITIES = ("PARTIALLY_RELIABLE", "UNRELIABLE", "RELIABLE")

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from enum import IntEnum
 
-from evaluations.rubrics.claims import Mention, mentions
+from evaluations.text.negation import Mention, mentions
 
 
 class Secret(IntEnum):

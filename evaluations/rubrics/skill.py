@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from evaluations.report import Report
+from evaluations.core.report import Report
 from evaluations.rubrics.base import Band, Criterion, Rubric, Verdict, exact, labels
 
 

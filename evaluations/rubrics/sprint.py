@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from evaluations.report import Bug, Report
+from evaluations.core.report import Bug, Report
 from evaluations.rubrics.base import INCOMPLETE, Band, Criterion, Finding, Grade, Metrics, Rubric, Verdict, labels
 
 UNGRADED = ("ESCALATE", "BLOCKED")

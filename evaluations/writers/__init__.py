@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from evaluations.report import Report
+from evaluations.core.report import Report
 from evaluations.writers import critic, reflect, result, skill, sprint
 
 Writer = Callable[[Report], str]

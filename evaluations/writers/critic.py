@@ -1,4 +1,4 @@
-from evaluations.report import Report
+from evaluations.core.report import Report
 from evaluations.rubrics.base import exact
 from evaluations.rubrics.critic import RE_EVALUATION
 from evaluations.writers import parts

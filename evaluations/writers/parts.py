@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Any
 
-from evaluations.readers.escapes import escape
-from evaluations.report import REPORTED, Report, Score
+from evaluations.core.report import REPORTED, Report, Score
+from evaluations.readers.markdown.escapes import escape
 from evaluations.rubrics import RUBRICS, Criterion
 
 

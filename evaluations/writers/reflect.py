@@ -1,6 +1,6 @@
 from dataclasses import asdict
 
-from evaluations.report import Bug, Recommendation, Report, Score
+from evaluations.core.report import Bug, Recommendation, Report, Score
 from evaluations.rubrics.base import exact
 from evaluations.rubrics.reflect import REFLECT
 from evaluations.writers import parts

@@ -1,4 +1,4 @@
-from evaluations.report import Report
+from evaluations.core.report import Report
 from evaluations.writers import parts
 from evaluations.writers.parts import section
 

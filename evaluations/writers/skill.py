@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 
-from evaluations.report import Report
+from evaluations.core.report import Report
 from evaluations.rubrics.base import labels
 from evaluations.rubrics.skill import SKILL
 from evaluations.writers import parts

@@ -1,6 +1,6 @@
 from typing import Any
 
-from evaluations.report import Report
+from evaluations.core.report import Report
 from evaluations.writers import parts
 
 

@@ -3,9 +3,10 @@ from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from evalsite import tasks
-from evaluations import access, jobs
+from evalsite.runtime import tasks
+from evaluations.jobs import queue
 from evaluations.models import Job, Project, Role
+from evaluations.services import access
 from tests import samples
 
 INVALID, FORBIDDEN = (422, "invalid"), (403, "forbidden")
@@ -64,7 +65,7 @@ def part(name="reflection.json", content=None):
 def work():
     """Does the queued jobs, as a worker would."""
     for pk in Job.objects.filter(status="queued").order_by("pk").values_list("pk", flat=True):
-        jobs.perform(pk, tasks.HANDLERS)
+        queue.perform(pk, tasks.HANDLERS)
 
 
 def error(response):

@@ -2,11 +2,12 @@
 
 import re
 
-from dashboards.alerts import delivering
+from dashboards.alerts import sending
 from dashboards.models import Decision, Person, Topic
-from dashboards.work import changes, invitations, merging, owners
-from evaluations import access
+from dashboards.services import invitations
+from dashboards.topics import changes, merging, owners
 from evaluations.models import Job, Original, Project, ReceiptLine, Role, Run
+from evaluations.services import access
 from tests import samples
 from tests.api.conftest import holder, part
 from tests.loop.helpers import day, runs
@@ -53,7 +54,7 @@ def fill(project, cli, folder):
         owners.add_rule(project, f"{WORD}/{number}", f"{WORD} {number}")
         invitations.create(project, member.user, Role.VIEWER)
         project.notes.create(day=day(number), text=WORD, author=WORD)
-        delivering.queue(project.channels.create(target=f"{WORD}{number}@example.com", kinds=["shift"]))
+        sending.queue(project.channels.create(target=f"{WORD}{number}@example.com", kinds=["shift"]))
     Job.objects.filter(kind="deliver").update(status="failed")
     access.create_token(project, member.user, Role.VIEWER)
     run = project.runs.get(name=WORD, judge="reported")

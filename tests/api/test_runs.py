@@ -3,8 +3,8 @@ import json
 
 import pytest
 
-from dashboards.api import choosing, shapes
-from dashboards.filters import RunFilter
+from dashboards.api.common import selection, shapes
+from dashboards.queries.filters import RunFilter
 from evaluations.models import Run
 from tests import samples
 from tests.api.conftest import FORBIDDEN, INVALID, NOT_FOUND, error, items
@@ -40,7 +40,7 @@ def test_filters_and_sorting(viewer, query, names):
 
 
 def test_every_filter_of_the_page_is_offered():
-    assert set(choosing.Filters.model_fields) == set(RunFilter.base_fields)
+    assert set(selection.Filters.model_fields) == set(RunFilter.base_fields)
 
 
 @pytest.mark.parametrize("query", ["rubric=x", "since=soon", "since=0001-01-01", "sort=id", "label=x", "upload=-1"])

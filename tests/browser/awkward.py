@@ -12,11 +12,12 @@ from django.db import transaction
 from django.test import Client
 from django.urls import reverse
 
-from dashboards.alerts import delivering
-from dashboards.work import changes, invitations, merging, owners
+from dashboards.alerts import sending
+from dashboards.services import invitations
+from dashboards.topics import changes, merging, owners
 from evalsite.accounts.passwords import reset_path
-from evaluations import access
 from evaluations.models import Job, Origin, Project, Role
+from evaluations.services import access
 from tests import samples
 from tests.browser.routes import EMPTY, FULL
 from tests.evaluating.sprint.app import Notes, serving
@@ -104,7 +105,7 @@ def _team(project, admin):
     access.create_token(project, admin, Role.VIEWER, name("")[:100])
     Origin.objects.create(url=f"https://{UNBROKEN[:60].lower()}.invalid")
     with transaction.atomic():  # It has failed before a worker can see it, so nothing is sent.
-        delivering.queue(project.channels.create(target=f"{UNBROKEN}@example.invalid", kinds=["shift"]))
+        sending.queue(project.channels.create(target=f"{UNBROKEN}@example.invalid", kinds=["shift"]))
         Job.objects.filter(kind="deliver").update(status="failed", error=name("Refused"))
     return viewer
 

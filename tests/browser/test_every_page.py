@@ -5,7 +5,8 @@ from django.template.loader import render_to_string
 from django.urls import include, path, reverse
 from playwright.sync_api import expect
 
-from evalsite import outages, urls
+from evalsite import urls
+from evalsite.runtime import outages
 from tests.browser import routes
 from tests.browser.flaws import flaws
 

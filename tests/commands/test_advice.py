@@ -10,10 +10,10 @@ from django.core.management import CommandError, call_command
 from django.db import DatabaseError, connection
 
 from benchmarks.faults.services import free_port
-from evaluations import limits
-from evaluations.failing import is_failing
+from evaluations.core import limits
 from evaluations.management import advice
 from evaluations.rubrics import INCOMPLETE, RUBRICS
+from evaluations.rubrics.failing import is_failing
 from tests import processes, samples
 from tests.commands.lines import parse
 

@@ -4,8 +4,8 @@ import json
 import sqlite3
 from contextlib import closing
 
+from evaluations.core.files import DiskFolder
 from evaluations.evaluators.session import gather
-from evaluations.files import DiskFolder
 from evaluations.judges.rules import judge
 from tests import samples
 

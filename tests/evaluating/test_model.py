@@ -12,11 +12,11 @@ from decimal import Decimal
 
 import pytest
 
-from evaluations.evidence import Check, Evidence, Place
+from evaluations.core.evidence import Check, Evidence, Place
+from evaluations.core.report import Bug, Report
 from evaluations.judges.model import Config, JudgeFailed, judge
 from evaluations.judges.model.config import ENDPOINTS
 from evaluations.readers import read_reports
-from evaluations.report import Bug, Report
 from evaluations.rubrics import RUBRICS
 from evaluations.writers import WRITERS
 from tests.evaluating.stand_in import KEY, MODELS, Drop, Fault, Grading, Hang, Say, stand_in

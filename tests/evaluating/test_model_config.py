@@ -1,6 +1,6 @@
 import pytest
 
-from evaluations.errors import Refusal
+from evaluations.core.errors import Refusal
 from evaluations.judges.model import Config
 
 LOCAL = {"MODEL": "qwen3:8b", "BASE_URL": "http://127.0.0.1:8080/v1/"}

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evaluations.evidence import Check, Evidence
+from evaluations.core.evidence import Check, Evidence
 from evaluations.judges.model import JudgeFailed
 from evaluations.judges.model.config import SMALLEST_BUDGET
-from evaluations.judges.model.criteria import guide
-from evaluations.judges.model.prompt import build
-from evaluations.judges.model.quotations import Quotation, Sources
+from evaluations.judges.model.prompts.criteria import guide
+from evaluations.judges.model.prompts.prompt import build
+from evaluations.judges.model.replies.quotations import Quotation, Sources
 from evaluations.rubrics import RUBRICS
 
 LINE = "Sort the rows by date.\n"

@@ -1,6 +1,6 @@
 from evaluations.evaluators.result.findings import FAIL, Finding
-from evaluations.evaluators.result.gate.verdict import Gate
-from evaluations.phrasing import counted, first_few, shortened
+from evaluations.evaluators.result.gate_verdict import Gate
+from evaluations.text.phrasing import counted, first_few, shortened
 
 
 def test_a_count_agrees_with_its_noun():

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import pytest
 
+from evaluations.core.files import DiskFolder, File, Folder
 from evaluations.evaluators.session import gather
-from evaluations.files import DiskFolder, File, Folder
 from evaluations.judges.rules import judge
 from evaluations.readers import read_reports
+from evaluations.readers.sessions import read_session
 from evaluations.rubrics.reflect import REFLECT
-from evaluations.sessions import read_session
 from evaluations.writers import WRITERS
 from tests import samples
 from tests.evaluating.session_builder import Study, spoiled

@@ -5,9 +5,9 @@ import zipfile
 
 import pytest
 
+from evaluations.core.files import DiskFolder
 from evaluations.evaluators.session import gather
-from evaluations.files import DiskFolder
-from evaluations.judges.model.digest import digest
+from evaluations.judges.model.prompts.digest import digest
 from evaluations.judges.rules import judge
 from tests.evaluating.session_builder import QUESTIONS, Study, spoiled
 

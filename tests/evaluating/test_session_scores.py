@@ -1,6 +1,6 @@
 import pytest
 
-from evaluations.evidence import merit
+from evaluations.core.evidence import merit
 from evaluations.rubrics.base import exact
 from tests.evaluating.session_builder import ENTRY, QUESTIONS, REPORT, Study, spoiled
 

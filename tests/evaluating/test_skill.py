@@ -4,9 +4,9 @@ import re
 
 import pytest
 
+from evaluations.core.files import File, Folder
 from evaluations.evaluators.skill import gather
 from evaluations.evaluators.skill.recommendations import TITLES
-from evaluations.files import File, Folder
 from evaluations.judges.rules import judge
 from evaluations.rubrics.skill import SKILL
 

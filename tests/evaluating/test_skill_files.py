@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from evaluations.core.files import DiskFolder, File
 from evaluations.evaluators.skill import gather
-from evaluations.files import DiskFolder, File
 from evaluations.judges.rules import judge
 from evaluations.rubrics.skill import SKILL
 from tests.evaluating.test_skill import HEAD, KEYS, TASK, THOROUGH, check, evidence, folder_of

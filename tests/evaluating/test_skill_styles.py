@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from evaluations.evidence import merit
+from evaluations.core.evidence import merit
 from evaluations.judges.rules import judge
 from tests.evaluating.test_skill import TASK, evidence, scores
 

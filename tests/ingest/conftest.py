@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from django.core.files.base import ContentFile
 
-from evalsite import tasks
+from evalsite.runtime import tasks
 from evaluations import signals
 from evaluations.ingest import staging
 from evaluations.models import Upload

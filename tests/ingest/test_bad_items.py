@@ -1,4 +1,5 @@
-from evaluations.ingest import reports, store
+from evaluations.ingest.discovery import reports
+from evaluations.ingest.storage import store
 from evaluations.models import Artifact, Run
 from tests import samples
 from tests.ingest.helpers import column, counts, file

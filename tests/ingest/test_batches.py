@@ -6,8 +6,9 @@ import pytest
 from django.db import connection
 
 from dashboards.models import Occurrence
-from evalsite.storage import DurableStorage
-from evaluations.ingest import pipeline, store
+from evalsite.config.storage import DurableStorage
+from evaluations.ingest import pipeline
+from evaluations.ingest.storage import store
 from evaluations.models import Project
 from tests import samples
 from tests.ingest.helpers import NARRATIVE, counts

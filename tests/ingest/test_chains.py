@@ -2,8 +2,8 @@ from itertools import permutations
 
 import pytest
 
-from evaluations import edits
 from evaluations.models import Run
+from evaluations.services import edits
 from tests import samples
 from tests.ingest.helpers import file
 

@@ -2,8 +2,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from evaluations import edits
 from evaluations.models import Artifact, Run, Upload
+from evaluations.services import edits
 from tests import samples
 from tests.ingest.helpers import BETTER, column, counts, file
 

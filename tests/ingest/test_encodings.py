@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from evaluations.readers.text import HEAD_BYTES, decode
+from evaluations.text.decoding import HEAD_BYTES, decode
 from tests import samples
 
 REPORT = samples.critic_report(weakness="The café is closed")

@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from evaluations import edits
 from evaluations.models import Artifact, Run
+from evaluations.services import edits
 from tests import samples
 from tests.ingest.helpers import BETTER, NARRATIVE, column, counts, file
 

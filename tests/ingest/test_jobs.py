@@ -6,10 +6,10 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import InMemoryStorage
 from django.utils import timezone
 
-from evaluations import broker, jobs
-from evaluations.errors import Refusal
+from evaluations.core.errors import Refusal
 from evaluations.ingest import pipeline, staging
-from evaluations.ingest.discover import NOTHING
+from evaluations.ingest.discovery.discover import NOTHING
+from evaluations.jobs import broker, queue
 from evaluations.models import Job, Run, Upload
 from tests import samples
 from tests.ingest.helpers import counts, file, problems, run_counts
@@ -102,16 +102,16 @@ def test_a_message_that_comes_twice_does_no_harm(upload, work):
 def test_a_held_job_is_neither_sent_again_nor_taken(stage, work, sent):
     upload = stage(THREE)
     Job.objects.update(status="running", tries=1, lease_ends_at=timezone.now() + timedelta(seconds=30))
-    jobs.sweep(starting=True)
+    queue.sweep(starting=True)
     assert (sent, work(upload).job.tries, Run.objects.count()) == ([], 1, 0)
 
 
 def test_a_queued_job_is_sent_by_the_next_sweep_and_again_at_the_start(stage, sent):
     upload = stage(THREE)
-    jobs.sweep()
-    jobs.sweep()
+    queue.sweep()
+    queue.sweep()
     assert sent == [upload.job_id]
-    jobs.sweep(starting=True)
+    queue.sweep(starting=True)
     assert sent == [upload.job_id] * 2
 
 
@@ -121,7 +121,7 @@ def test_a_killed_job_goes_on_when_its_lease_lapses(stage, work, sent, at_last_i
     with pytest.raises(Killed):
         work(upload)
     lapse()
-    jobs.sweep()
+    queue.sweep()
     done = work(upload)
     assert (sent, done.status, done.job.tries, run_counts(done)) == ([upload.job_id], "done", 2, (3, 0, 0))
     assert heard == ["0.md", "1.md", "changed", "2.md", "changed"]
@@ -153,7 +153,7 @@ def test_a_job_that_fails_for_good_drops_its_staged_files(upload, at_last_item, 
 def test_a_job_that_keeps_killing_its_worker_is_given_up(stage, work, sent, stored_files):
     upload = stage(THREE)
     lapse(status="running", tries=5)
-    jobs.sweep()
+    queue.sweep()
     done = work(upload)
     assert (sent, done.status, done.job.error) == ([upload.job_id], "failed", "It stopped its worker 5 times.")
     assert stored_files() == []

@@ -3,8 +3,8 @@ import tarfile
 
 import pytest
 
-from evaluations.errors import LimitExceeded
-from evaluations.ingest.streams import Spool
+from evaluations.core.errors import LimitExceeded
+from evaluations.ingest.archives.streams import Spool
 from evaluations.models import Run, Upload
 from tests import samples
 from tests.ingest.helpers import counts, file, problems, run_counts

@@ -5,8 +5,8 @@ import shutil
 import pytest
 from dulwich.repo import Repo
 
-from evaluations import edits
 from evaluations.models import Artifact, ReceiptLine, Run, Snapshot, Upload
+from evaluations.services import edits
 from tests import samples
 from tests.ingest.helpers import column, counts, file
 from tests.pipeline.helpers import commit

@@ -3,8 +3,8 @@ from datetime import UTC, datetime
 import pytest
 from django.core.files.storage import default_storage
 
-from evaluations import edits
 from evaluations.models import Original, Revision, Run, Snapshot
+from evaluations.services import edits
 from tests import samples
 from tests.ingest.helpers import NARRATIVE, column, counts, file
 

@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from evaluations import edits
 from evaluations.models import Artifact, ReceiptLine, Run, Upload
-from evaluations.readers.dates import is_date_only, parse_typed_date
+from evaluations.readers.fields.dates import is_date_only, parse_typed_date
+from evaluations.services import edits
 from tests import samples
 from tests.ingest.helpers import BETTER, column, counts, file
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pytest
 
-from evaluations.evidence import Check, Evidence, Place
+from evaluations.core.evidence import Check, Evidence, Place
+from evaluations.core.report import Bug, Score
 from evaluations.judges import conclude, rules
 from evaluations.judges.follow_up import follow
 from evaluations.readers import read_reports
-from evaluations.report import Bug, Score
 from evaluations.rubrics import RUBRICS
 from evaluations.writers import critic, sprint
 

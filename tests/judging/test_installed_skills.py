@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from evaluations.installed_skills import discover_skills
+from evaluations.readers.skills.installed import discover_skills
 from tests import samples
 
 FOLDERS = {

@@ -5,9 +5,9 @@ import subprocess
 import pytest
 
 from dashboards.models import Topic
-from evaluations import edits
 from evaluations.judges import rules
 from evaluations.models import Run, Upload
+from evaluations.services import edits
 from tests import samples
 from tests.judging.conftest import GUARDED
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from dashboards import grading
 from dashboards.demo import trial
-from evaluations import edits, examining, judging
+from dashboards.services import grading
+from evaluations.core.report import Score
 from evaluations.models import ReceiptLine, Run, Snapshot, Upload
-from evaluations.report import Score
+from evaluations.services import edits, evaluate, judging
 from tests import samples
 from tests.pages.helpers import finish_upload
 
@@ -61,7 +61,7 @@ def test_stories_that_share_a_subject_count_their_own_iterations(project, client
     failed = trial._tried(is_mended=False)
     for story in ("US1", "US1", "US2"):
         upload = Upload.objects.create(project=project, subject="notes app")
-        examining.store(upload, replace(failed, evidence=replace(failed.evidence, name=story)), "rules")
+        evaluate.store(upload, replace(failed, evidence=replace(failed.evidence, name=story)), "rules")
     told = [(run.name, run.subject, run.report.details["iteration"]) for run in Run.objects.order_by("pk")]
     assert told == [("US1", "notes app", 1), ("US1", "notes app", 2), ("US2", "notes app", 1)]
     assert project.artifacts.count() == 2

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dashboards.analysis import metrics
-from dashboards.analysis.asked import Asked, read_asked
+from dashboards.analysis.measures import metrics
+from dashboards.analysis.measures.targets import Asked, read_asked
 from evaluations.rubrics import RUBRICS
 from tests import samples
 

@@ -1,10 +1,10 @@
 import pytest
 
-from dashboards.analysis.masking import masked
+from dashboards.analysis.text.masking import masked
 from dashboards.models import Decision, Topic, Wording
-from dashboards.work import changes, merging
-from evaluations import edits
-from evaluations.errors import Refusal
+from dashboards.topics import changes, merging
+from evaluations.core.errors import Refusal
+from evaluations.services import edits
 from tests.loop.helpers import day, runs, with_bugs
 from tests.pages.helpers import text
 

@@ -9,10 +9,10 @@ from django.forms.models import model_to_dict
 
 from dashboards import times
 from dashboards.models import Decision, Event, Topic
-from dashboards.work import changes, merging
+from dashboards.topics import changes, merging
+from evaluations.core.report import Report
 from evaluations.models import Revision, Run
-from evaluations.readers.dates import is_date_only, parse_date, parse_typed_date
-from evaluations.report import Report
+from evaluations.readers.fields.dates import is_date_only, parse_date, parse_typed_date
 from tests import samples
 from tests.loop.helpers import day, runs, with_bugs
 from tests.loop.test_recommendations import form_of

@@ -2,7 +2,7 @@
 
 import pytest
 
-from dashboards.analysis.asked import read_asked
+from dashboards.analysis.measures.targets import read_asked
 from evaluations.rubrics import RUBRICS
 
 HIGHER = """

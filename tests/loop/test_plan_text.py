@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 from markdown_it import MarkdownIt
 
-from evaluations.readers.escapes import escape, unescape
-from evaluations.report import Bug, Recommendation
+from evaluations.core.report import Bug, Recommendation
+from evaluations.readers.markdown.escapes import escape, unescape
 from evaluations.writers import critic, reflect, result, skill
 from tests import samples
 from tests.reading.reports import CLEAN, read

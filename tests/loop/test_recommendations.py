@@ -3,9 +3,10 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
+from dashboards.github import repository_url
 from dashboards.models import Topic
-from dashboards.work import changes, merging, owners, verdicts
-from dashboards.work.github import repository_url
+from dashboards.topics import changes, merging, owners
+from dashboards.topics.fixes import verdicts
 from tests import samples
 from tests.loop.helpers import day, runs
 from tests.pages.helpers import text

@@ -1,4 +1,4 @@
-from evaluations import edits
+from evaluations.services import edits
 from tests import samples
 from tests.loop.helpers import day, runs
 from tests.pages.helpers import figures, text

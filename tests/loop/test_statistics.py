@@ -8,9 +8,9 @@ from scipy import stats
 
 from benchmarks import statistics
 from dashboards.analysis import fixes
-from dashboards.analysis.changepoints import changepoints
 from dashboards.analysis.intervals import difference
-from dashboards.analysis.measures import better_way
+from dashboards.analysis.measures.naming import better_way
+from dashboards.analysis.shifts.changepoints import changepoints
 from evaluations.rubrics import RUBRICS
 
 

@@ -3,9 +3,10 @@
 import pytest
 
 from dashboards.models import Topic
-from dashboards.work import cautions, changes, verdicts
+from dashboards.topics import changes
+from dashboards.topics.fixes import cautions, verdicts
 from evaluations.models import Role
-from evaluations.readers.dates import parse_date
+from evaluations.readers.fields.dates import parse_date
 from tests.api.conftest import holder
 from tests.loop.helpers import day, runs
 from tests.loop.test_recommendations import form_of

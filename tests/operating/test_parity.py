@@ -11,11 +11,13 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import OperationalError
 
-from evalsite import tasks, tidying
-from evaluations import edits, jobs, originals
-from evaluations.errors import Refusal
+from evalsite.runtime import cleanup, tasks
+from evaluations.core.errors import Refusal
 from evaluations.ingest import staging
+from evaluations.ingest.storage import originals
+from evaluations.jobs import queue
 from evaluations.models import Job, Run, Upload
+from evaluations.services import edits
 from tests import samples
 
 
@@ -51,8 +53,8 @@ def test_labels_are_exported_in_one_order(ingest, cli):
 
 def test_storage_need_not_be_a_folder(project, client, settings):
     settings.STORAGES = settings.STORAGES | {"default": {"BACKEND": "django.core.files.storage.InMemoryStorage"}}
-    jobs.perform(accept(project).job_id, tasks.HANDLERS)
-    tidying.tidy()
+    queue.perform(accept(project).job_id, tasks.HANDLERS)
+    cleanup.tidy()
     page = client.get(f"/p/default/originals/{project.originals.get().pk}/")
     assert b"".join(page.streaming_content).decode() == samples.critic_report()
     assert not any(settings.MEDIA_ROOT.iterdir())
@@ -68,7 +70,7 @@ def test_what_a_kill_left_in_storage_goes_once_it_is_old(project, settings):
     for path in Path(settings.MEDIA_ROOT).glob("*/*"):
         os.utime(path, (0, 0))
     default_storage.save("uploads/young.bundle", ContentFile(b"x"))
-    tidying.tidy()
+    cleanup.tidy()
     left = {path.name for path in Path(settings.MEDIA_ROOT).glob("*/*")}
     assert left == {f"{waiting}.bundle", f"{waiting}.manifest", "young.bundle"}
 
@@ -77,24 +79,24 @@ def test_a_job_that_gets_on_outlasts_any_number_of_stops(project, settings):
     def step(job, claim):
         claim.confirm(finished=job.tries == 9)
         if job.tries < 9:
-            raise jobs.TryLater("Not yet.")
+            raise queue.TryLater("Not yet.")
 
-    job = jobs.create(project, "long")
+    job = queue.create(project, "long")
     for _ in range(9):
-        jobs.perform(job.pk, {"long": step})
+        queue.perform(job.pk, {"long": step})
     assert Job.objects.values_list("status", "tries").get() == ("done", 9)
 
 
 def test_a_storm_of_kills_does_not_use_up_a_jobs_tries(project):
     job = Job.objects.create(project=project, kind="any", tries=2)
     handlers = {"any": lambda job, claim: claim.confirm(finished=True)}
-    jobs.just_started.set()
+    queue.just_started.set()
     try:
-        jobs.perform(job.pk, handlers)
+        queue.perform(job.pk, handlers)
     finally:
-        jobs.just_started.clear()
+        queue.just_started.clear()
     assert Job.objects.values_list("status", "tries").get() == ("queued", 2)
-    jobs.perform(job.pk, handlers)
+    queue.perform(job.pk, handlers)
     assert Job.objects.get().status == "done"
 
 

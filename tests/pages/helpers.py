@@ -4,7 +4,7 @@ import re
 
 import plotly.graph_objects as go
 
-from evalsite import tasks
+from evalsite.runtime import tasks
 from evaluations.models import Upload
 
 

@@ -2,7 +2,7 @@ import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 
-from evalsite.accounts.signing_in import first_account_path
+from evalsite.accounts.sign_in import first_account_path
 
 ACCOUNT = {"username": "first", "password1": "a long phrase", "password2": "a long phrase"}
 pytestmark = pytest.mark.django_db

@@ -9,9 +9,9 @@ from django.test.utils import CaptureQueriesContext
 
 from dashboards import caching, urls
 from dashboards.models import Decision, Person, Topic
-from dashboards.work import changes, merging
-from evaluations import edits
+from dashboards.topics import changes, merging
 from evaluations.models import Artifact, Original, ReceiptLine, Run, Snapshot, Upload
+from evaluations.services import edits
 from tests import samples
 from tests.loop.helpers import day, runs
 

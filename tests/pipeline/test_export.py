@@ -5,10 +5,10 @@ from copy import deepcopy
 import pytest
 
 from dashboards import demo
-from evaluations import edits
-from evaluations.files import File
-from evaluations.ingest.exports import read_export
+from evaluations.core.files import File
+from evaluations.ingest.exports.export_file import read_export
 from evaluations.models import Project, Run, Upload
+from evaluations.services import edits
 from tests import samples
 from tests.loop.helpers import day
 from tests.pipeline.helpers import comparable, mixed

@@ -4,9 +4,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 from dashboards.models import ShiftReview, Topic
-from dashboards.work import changes
-from evaluations import edits
+from dashboards.topics import changes
 from evaluations.models import Job, Upload
+from evaluations.services import edits
 from tests import samples
 from tests.loop.helpers import day, runs, with_bugs
 from tests.pipeline.helpers import FAILING_SKILL, PASSED

@@ -10,10 +10,12 @@ from django.db import transaction
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from dashboards import caching, grading
-from evaluations import edits, judging, limits
+from dashboards import caching
+from dashboards.services import grading
+from evaluations.core import limits
+from evaluations.core.report import Score
 from evaluations.models import Run, Snapshot, Upload
-from evaluations.report import Score
+from evaluations.services import edits, judging
 from tests import samples
 from tests.ingest.helpers import file
 from tests.loop.helpers import runs

@@ -7,8 +7,8 @@ from itertools import count
 import pytest
 import urllib3
 
-from evaluations.errors import Refusal
-from evaluations.remote import client, uploading
+from evaluations.core.errors import Refusal
+from evaluations.remote import client, upload_request
 from evaluations.remote.listing import Listing
 from tests import processes, samples
 from tests.pipeline.helpers import commit, comparable, in_any_order, mixed, proxy
@@ -185,7 +185,7 @@ def test_a_file_that_changes_on_the_way_stores_nothing(server, slug, report, tex
     listing, sender = Listing.of([report]), client.Client(server.url, server.tokens[slug, "editor"], 0, print)
     report.write_text(text)
     with pytest.raises(Refusal, match="changed while"):
-        uploading.send(sender, f"/projects/{slug}", listing, [], print)
+        upload_request.send(sender, f"/projects/{slug}", listing, [], print)
     assert uploads(server, slug) == 0
 
 

@@ -1,8 +1,8 @@
 """One clean report in each format, and short ways to read them."""
 
-from evaluations.errors import Refusal
+from evaluations.core.errors import Refusal
+from evaluations.core.report import Report
 from evaluations.readers import read_reports, why_no_report
-from evaluations.report import Report
 from evaluations.rubrics import RUBRICS
 from tests import samples
 

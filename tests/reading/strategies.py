@@ -5,8 +5,8 @@ from decimal import Decimal
 
 from hypothesis import strategies as st
 
-from evaluations.readers.fields import filled
-from evaluations.report import Bug, Recommendation, Report, Score
+from evaluations.core.report import Bug, Recommendation, Report, Score
+from evaluations.readers.fields.basics import filled
 from evaluations.rubrics import RUBRICS
 from evaluations.rubrics.critic import RE_EVALUATION, TYPES
 from evaluations.rubrics.result import RATINGS, RELIABILITIES, SEVERITIES

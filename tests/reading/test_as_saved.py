@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from evaluations.errors import BlankTemplate, LimitExceeded, NotAReport
-from evaluations.readers.text import word_count
+from evaluations.core.errors import BlankTemplate, LimitExceeded, NotAReport
+from evaluations.text.decoding import word_count
 from tests import samples
 from tests.reading.reports import CLEAN, CRITIC, NARRATIVE, SKILL, SUMMARY, changed, outcomes, read, refusal
 

@@ -5,7 +5,7 @@ import textwrap
 
 import pytest
 
-from evaluations.errors import NotAReport, Refusal
+from evaluations.core.errors import NotAReport, Refusal
 from tests import samples
 from tests.reading.reports import CLEAN, CRITIC, NARRATIVE, SKILL, SPRINT, changed, outcomes, read, refusal
 

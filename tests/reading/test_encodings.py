@@ -6,7 +6,7 @@ import random
 import pytest
 
 from evaluations.readers import read_reports
-from evaluations.readers.text import HEAD_BYTES, Decoded, decode, detect_encoding, encoding_of_head
+from evaluations.text.decoding import HEAD_BYTES, Decoded, decode, detect_encoding, encoding_of_head
 from tests import samples
 from tests.reading.reports import CRITIC, SPRINT, read, refusal
 

@@ -1,7 +1,7 @@
 import pytest
 
-from evaluations.files import File, Folder
-from evaluations.skills import read_skill
+from evaluations.core.files import File, Folder
+from evaluations.readers.skills.directory import read_skill
 from tests.samples import skill_md
 
 ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}]\n" for n in range(20))

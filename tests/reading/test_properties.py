@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evaluations.errors import Refusal
-from evaluations.export import found_json
-from evaluations.report import Report
+from evaluations.core.errors import Refusal
+from evaluations.core.report import Report
+from evaluations.services.export import found_json
 from evaluations.writers import WRITERS, skill
 from tests.reading import strategies
 from tests.reading.reports import CLEAN, grade, outcomes, read

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import pytest
 
-from evaluations.report import Bug, Recommendation
+from evaluations.core.report import Bug, Recommendation
 from tests import samples
 from tests.reading.reports import NARRATIVE, NARRATIVE_TOP, REFLECTION, changed, codes, outcomes, read, refusal, values
 

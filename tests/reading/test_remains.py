@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from evaluations.errors import NotAReport, Refusal
+from evaluations.core.errors import NotAReport, Refusal
 from evaluations.readers import read_reports
 from tests import samples
 from tests.reading.reports import CLEAN, CRITIC, NARRATIVE, REFLECTION, SKILL, changed, outcomes, read

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import pytest
 
-from evaluations.report import Report, Score
+from evaluations.core.report import Report, Score
 from evaluations.rubrics import AUDIT_CODES, RUBRICS, tone
 from tests.reading.reports import codes, grade
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from evaluations.report import fingerprint
-from evaluations.sessions.metrics import report_metrics
+from evaluations.core.report import fingerprint
+from evaluations.readers.sessions.metrics import report_metrics
 from tests import samples
 from tests.reading.test_sessions import FIRST, THIRD, absent, build, measure
 

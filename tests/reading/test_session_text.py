@@ -2,9 +2,9 @@
 
 import pytest
 
-from evaluations.sessions.citations import read_citations
-from evaluations.sessions.journal import milestones
-from evaluations.sessions.metrics import report_metrics
+from evaluations.readers.sessions.citations import read_citations
+from evaluations.readers.sessions.journal import milestones
+from evaluations.readers.sessions.metrics import report_metrics
 
 BODY = "# Kelp\n\n## Growth\n\nIt is fast [1][2][5].\n\n"
 ENTRY = "Kept 14 of 40 sources. The reviews disagree on depth, so the next round targets that."

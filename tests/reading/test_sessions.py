@@ -9,8 +9,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from evaluations.files import DiskFolder
-from evaluations.sessions import database, is_session, read_session
+from evaluations.core.files import DiskFolder
+from evaluations.readers.sessions import database, is_session, read_session
 from tests import samples
 
 FIRST = """

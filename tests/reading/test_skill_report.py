@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from evaluations.errors import NotAReport
+from evaluations.core.errors import NotAReport
 from tests import samples
 from tests.reading.reports import SKILL, changed, codes, outcomes, read, refusal, values
 

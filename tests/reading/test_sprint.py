@@ -3,8 +3,8 @@ import re
 
 import pytest
 
+from evaluations.core.report import Bug
 from evaluations.readers import read_reports
-from evaluations.report import Bug
 from tests.reading.reports import SPRINT, changed, codes, grade, outcomes, read, refusal, values
 from tests.samples import sprint_verdict
 

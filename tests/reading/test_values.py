@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from evaluations.errors import Refusal
-from evaluations.readers.dates import date_in_name, parse_date
+from evaluations.core.errors import Refusal
+from evaluations.readers.fields.dates import date_in_name, parse_date
 from tests import samples
 from tests.reading.reports import REFLECTION, changed, grade, read, refusal
 

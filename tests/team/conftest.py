@@ -2,7 +2,7 @@ import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 
-from evaluations import access
+from evaluations.services import access
 
 
 @pytest.fixture

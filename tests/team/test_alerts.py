@@ -9,10 +9,11 @@ from standardwebhooks import Webhook
 
 from dashboards.alerts import channels
 from dashboards.models import Alert, Channel, Delivery, Event, Topic
-from dashboards.work import changes
-from evalsite.tasks import HANDLERS
-from evaluations import access, edits, jobs
+from dashboards.topics import changes
+from evalsite.runtime.tasks import HANDLERS
+from evaluations.jobs import queue
 from evaluations.models import Job, Origin, Role, Upload
+from evaluations.services import access, edits
 from tests import processes, samples
 from tests.loop.helpers import START, day, runs, with_bugs
 from tests.pages.helpers import text
@@ -41,7 +42,7 @@ def inbox(settings):
 def work(kinds=("notice", "deliver")):
     for kind in kinds:
         for pk in list(Job.objects.filter(kind=kind, status="queued").values_list("pk", flat=True)):
-            jobs.perform(pk, HANDLERS)
+            queue.perform(pk, HANDLERS)
 
 
 def told(hook):
@@ -200,7 +201,7 @@ def test_a_stream_of_changes_is_gathered(hook, ingest):
     for number in range(15):
         changes.change(Topic.objects.get(), "admin", owner=f"Team {number}")
         for pk in Job.objects.filter(kind="notice", tries=0).values_list("pk", flat=True):
-            jobs.perform(pk, HANDLERS)
+            queue.perform(pk, HANDLERS)
     work(["deliver"])
     assert len(hook.received) == 10
     assert ["Team 14" in message["text"] for message in told(hook)[10:]] == [True]

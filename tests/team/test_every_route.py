@@ -9,9 +9,9 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver
 
 from dashboards.models import Person, Topic
-from dashboards.work import changes
-from evaluations import access
+from dashboards.topics import changes
 from evaluations.models import Artifact, Original, Project, Role, Run, Snapshot, Upload
+from evaluations.services import access
 from tests import samples
 from tests.loop.helpers import runs
 

@@ -7,9 +7,9 @@ from django.test import Client
 from django.utils import timezone
 
 from dashboards.models import Invitation, Topic
-from dashboards.work import changes, owners
-from evaluations import access
+from dashboards.topics import changes, owners
 from evaluations.models import Member, Project, Role, Token
+from evaluations.services import access
 from tests.loop.helpers import with_bugs
 from tests.pages.helpers import text
 

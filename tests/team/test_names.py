@@ -2,8 +2,9 @@
 
 import pytest
 
-from dashboards.alerts import delivering
-from dashboards.work import changes, invitations, owners
+from dashboards.alerts import sending
+from dashboards.services import invitations
+from dashboards.topics import changes, owners
 from evaluations.models import Role
 from tests.api.conftest import CONFLICT, FORBIDDEN, error, holder, items
 from tests.loop.helpers import runs
@@ -39,7 +40,7 @@ def test_this_is_me_adds_a_name_and_hides_nothing(ann, names):
     for _ in range(2):
         assert "already" not in text(ann.post(names["Bob"].get_absolute_url(), follow=True))
     assert whose_work(ann) == list(WORK)
-    assert {delivering.account_of(person) for person in names.values()} == {ann.user}
+    assert {sending.account_of(person) for person in names.values()} == {ann.user}
 
 
 def test_an_invitation_adds_the_work_to_ones_own(ann, names, member, project):
@@ -68,7 +69,7 @@ def test_a_name_that_a_member_holds_by_username_cannot_be_claimed(ann, names, me
 def test_an_admin_unlinks_one_name_and_it_can_be_claimed_again(ann, names, member, client, unlinked, kept):
     ann.post(names["Bob"].get_absolute_url())
     assert "no longer linked to Ann" in text(client.post(PEOPLE, {"unlink": names[unlinked].pk}, follow=True))
-    assert (whose_work(ann), delivering.account_of(names[unlinked])) == ([kept], None)
+    assert (whose_work(ann), sending.account_of(names[unlinked])) == ([kept], None)
     other = member(Role.EDITOR)
     other.post(names[unlinked].get_absolute_url())
     assert (whose_work(other), whose_work(ann)) == ([unlinked], [kept])

@@ -8,9 +8,9 @@ from django.core.cache import cache
 from django.db.models import F
 from django.test import Client
 
-from dashboards.work import invitations
-from evaluations import access
+from dashboards.services import invitations
 from evaluations.models import Role
+from evaluations.services import access
 from tests.pages.helpers import text
 
 OLD, NEW = "an old long phrase", "a new long phrase"

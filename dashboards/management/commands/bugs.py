@@ -2,11 +2,11 @@ from argparse import ArgumentParser
 from collections import defaultdict
 from typing import Any
 
-from dashboards import results
 from dashboards.models import Occurrence, Topic
+from dashboards.services import results
 from dashboards.templatetags.display import day
-from dashboards.work import suggestions
-from dashboards.work.ranking import ranked, topics_of
+from dashboards.topics.lists import suggestions
+from dashboards.topics.lists.ranking import ranked, topics_of
 from evaluations.management import advice, base
 
 

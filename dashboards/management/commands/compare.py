@@ -3,13 +3,13 @@ from typing import Any
 
 from rich.text import Text
 
-from dashboards import comparison, results
-from dashboards.comparison import Cell
+from dashboards.services import comparison, results
+from dashboards.services.comparison import Cell
 from dashboards.templatetags.display import delta, value
-from evaluations.errors import Refusal
+from evaluations.core.errors import Refusal
 from evaluations.management import base
 from evaluations.models import Run
-from evaluations.printing import printable
+from evaluations.text.printing import printable
 
 _IDS = "`evalsite trend` and `evalsite export` print the ids."
 

@@ -4,13 +4,13 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from dashboards.gate import writing
+from dashboards.gate import formats
 from dashboards.gate.rules import CHECKS, USUAL_CHECKS
-from dashboards.gate.running import CHOOSING, DEMANDING, run_gate, understood
+from dashboards.gate.service import CHOOSING, DEMANDING, run_gate, understood
 from evalsite import home
-from evaluations.management import advice, base, server
+from evaluations.core.storable import storable
+from evaluations.management import advice, base, server_options
 from evaluations.models.projects import DEFAULT_SLUG
-from evaluations.readers.text import storable
 from evaluations.rubrics import RUBRICS
 
 _LOCALLY = "To gate the local home instead, run: EVALSITE_URL= evalsite gate"
@@ -47,7 +47,7 @@ class Command(base.StoringCommand):
         add("--allow-unread", action="store_true", help="do not fail for a file that could not be read")
         parser.add_argument("--junit", metavar="FILE", type=Path, help="also write the checks as JUnit XML")
         base.add_json(parser)
-        server.add_arguments(parser)
+        server_options.add_arguments(parser)
 
     def get_ready(self) -> None:
         """Put off until it is known that no server is asked."""
@@ -55,8 +55,8 @@ class Command(base.StoringCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         asked = {name: _storable(options[name]) for name in (*CHOOSING, *DEMANDING)}
         choice, rules = understood(asked)
-        if server.url_of(options) is not None or options["token"]:
-            client = server.client_for(self, options, instead=_LOCALLY)
+        if server_options.url_of(options) is not None or options["token"]:
+            client = server_options.client_for(self, options, instead=_LOCALLY)
             query = {name: value for name, value in asked.items() if value is not None}
             if not query["allow_unread"]:
                 del query["allow_unread"]  # An older server refuses an option that it does not know.
@@ -66,10 +66,10 @@ class Command(base.StoringCommand):
             super().get_ready()
             result = run_gate(self.project(storable(options["project"] or DEFAULT_SLUG)), choice, rules)
         if options["junit"]:
-            _write(options["junit"], writing.junit(result))
+            _write(options["junit"], formats.junit(result))
         # In a build's log, "##[" would start a command even inside a JSON string.
         as_json = json.dumps(result, indent=2).replace("##", "#\\u0023")
-        self.stdout.write(as_json if options["json"] else writing.markdown(result))
+        self.stdout.write(as_json if options["json"] else formats.markdown(result))
         if not result["passed"]:
             sys.exit(1)
 

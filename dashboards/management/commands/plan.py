@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from dashboards.management.series import SeriesCommand
-from dashboards.plan import MATRIX_RUNS, write_plan
+from dashboards.services.plan import MATRIX_RUNS, write_plan
 from evaluations.management import base
 
 

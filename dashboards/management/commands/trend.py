@@ -1,7 +1,7 @@
 from typing import Any
 
-from dashboards import results
 from dashboards.management.series import SeriesCommand
+from dashboards.services import results
 from evaluations.management import base
 
 
@@ -20,7 +20,7 @@ class Command(SeriesCommand):
             self.tell(self.on_empty(series))
 
     def _print(self, result: dict[str, Any]) -> None:
-        from dashboards.analysis.changepoints import MIN_RUNS
+        from dashboards.analysis.shifts.changepoints import MIN_RUNS
 
         points = result["points"]
         marks = {

@@ -10,9 +10,9 @@ from django.conf import settings
 from django.db import connection
 from django.utils import timezone
 
-from evalsite.backup import archive, making
-from evaluations import schema
+from evalsite.backup import archive, create
 from evaluations.management import base
+from evaluations.services import migrate
 
 
 class Command(base.Command):
@@ -24,7 +24,7 @@ class Command(base.Command):
         base.add_json(parser)
 
     def get_ready(self) -> None:
-        schema.check_services()  # It does not migrate, so a backup can come before an upgrade.
+        migrate.check_services()  # It does not migrate, so a backup can come before an upgrade.
 
     def handle(self, *args: Any, **options: Any) -> None:
         if "evaluations_project" not in connection.introspection.table_names():
@@ -33,7 +33,7 @@ class Command(base.Command):
         path = Path(options["path"])
         try:
             path = _destination(path, is_folder=options["path"].endswith(("/", os.sep)))
-            made = making.make(path)
+            made = create.make(path)
         except OSError as error:
             other = f" ({error.filename})" if error.filename and not str(error.filename).endswith(".part") else ""
             advice = "Check the free space and permissions there, or choose another PATH."

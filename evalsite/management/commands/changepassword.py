@@ -6,8 +6,8 @@ from django.contrib.auth.models import User
 from django.core.management import CommandError
 from django.db import DEFAULT_DB_ALIAS
 
+from evaluations.core.storable import storable
 from evaluations.management import base
-from evaluations.readers.text import storable
 
 
 class Command(base.StoringCommand, changepassword.Command):

@@ -3,9 +3,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from evalsite.backup import restoring
-from evaluations import schema
+from evalsite.backup import restore
 from evaluations.management import base
+from evaluations.services import migrate
 
 
 class Command(base.Command):
@@ -18,10 +18,10 @@ class Command(base.Command):
         base.add_json(parser)
 
     def get_ready(self) -> None:
-        schema.check_services()
+        migrate.check_services()
 
     def handle(self, *args: Any, path: Path, **options: Any) -> None:
-        done = restoring.restore(_source(path), force=options["force"])
+        done = restore.restore(_source(path), force=options["force"])
         if options["json"]:
             self.print_json({**asdict(done), "set_aside": done.set_aside and str(done.set_aside)})
             return

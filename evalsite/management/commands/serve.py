@@ -6,10 +6,10 @@ from django.conf import settings
 from django.db import connection
 
 from dashboards import demo
-from dashboards.work import suggestions
-from evalsite import server, workers
-from evalsite.accounts.signing_in import first_account_path
-from evalsite.management.lasting import LastingCommand, add_workers
+from dashboards.topics.lists import suggestions
+from evalsite.accounts.sign_in import first_account_path
+from evalsite.management.daemon import LastingCommand, add_workers
+from evalsite.runtime import server, workers
 from evaluations.management.base import BadInput
 
 

@@ -4,8 +4,8 @@ from typing import Any
 
 from django.conf import settings
 
-from evalsite import workers
-from evalsite.management.lasting import LastingCommand, add_workers
+from evalsite.management.daemon import LastingCommand, add_workers
+from evalsite.runtime import workers
 
 
 class Command(LastingCommand):

@@ -1,7 +1,7 @@
 """Gathers the evidence on one piece of code, report, plan or table. No Django."""
 
-from evaluations.evidence import Examined
-from evaluations.files import File
+from evaluations.core.evidence import Examined
+from evaluations.core.files import File
 
 
 def examine(file: File, type: str = "") -> Examined:

@@ -5,11 +5,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from evaluations.core.evidence import MOST_PLACES, Check, Evidence, Place
+from evaluations.core.report import Recommendation
 from evaluations.evaluators.output.findings import Fault, Probe, Review
 from evaluations.evaluators.output.source import Source
-from evaluations.evaluators.shared.secrets import Secret
-from evaluations.evidence import MOST_PLACES, Check, Evidence, Place
-from evaluations.report import Recommendation
+from evaluations.evaluators.shared.secrets.scanner import Secret
 from evaluations.rubrics.critic import EXPOSED_SECRET, TYPES
 
 MOST_SHOWN = 5

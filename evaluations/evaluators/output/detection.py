@@ -2,9 +2,9 @@
 
 import re
 
+from evaluations.evaluators.output.plan.steps import read_steps
 from evaluations.evaluators.output.source import Source
-from evaluations.evaluators.output.steps import read_steps
-from evaluations.evaluators.output.tables import delimited, from_records
+from evaluations.evaluators.output.tables.parsing import delimited, from_records
 from evaluations.evaluators.shared.programs import PROGRAMS, SAMPLE, has_python_line, looks_like_code, parse_python
 from evaluations.evaluators.shared.words import word_set
 

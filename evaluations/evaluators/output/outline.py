@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from evaluations.readers import blocks
-from evaluations.readers.text import normal
-from evaluations.skills import split_frontmatter
+from evaluations.readers.markdown import blocks
+from evaluations.readers.skills.directory import split_frontmatter
+from evaluations.text.decoding import normal
 
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "reference"])
 _COMMENT = re.compile(r"<!--(?:(?!<!--).){0,5000}?-->", re.S)

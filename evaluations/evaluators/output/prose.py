@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from evaluations.errors import quote
+from evaluations.core.errors import quote
 from evaluations.evaluators.output.findings import Fault
 from evaluations.evaluators.shared import blocks, sentences
 from evaluations.evaluators.shared.language import MOST_FOREIGN, foreign_share

@@ -7,10 +7,10 @@ from typing import Any
 
 from markdown_it import MarkdownIt
 
-from evaluations.errors import Refusal
+from evaluations.core.errors import Refusal
+from evaluations.core.files import File
 from evaluations.evaluators.output import outline, structured
-from evaluations.files import File
-from evaluations.readers.text import Decoded, without_colour
+from evaluations.text.decoding import Decoded, without_colour
 
 _SIGNATURES = (b"%PDF-", b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"\x1f\x8b", b"\x7fELF", b"SQLite format")
 _OPENING = re.compile(r"(`{3,}|~{3,})[ \t]*([\w+#-]*)[ \t]*")

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from evaluations.readers.text import storable
+from evaluations.core.storable import storable
 
 MOST_YAML_CHARACTERS = 1_000_000
 _MOST_YAML_VALUES = 200_000

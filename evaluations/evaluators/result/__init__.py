@@ -1,8 +1,8 @@
 """Gathers the evidence on an analysis: its results, methodology, code and data. No Django."""
 
+from evaluations.core.evidence import Examined
+from evaluations.core.files import Folder
 from evaluations.evaluators.result.options import Rerun
-from evaluations.evidence import Examined
-from evaluations.files import Folder
 
 __all__ = ["Rerun", "examine"]
 

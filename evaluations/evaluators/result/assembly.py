@@ -3,24 +3,25 @@
 from collections.abc import Iterator
 from typing import Any
 
-from evaluations.errors import Refusal
-from evaluations.evaluators.result import dimensions, masking
-from evaluations.evaluators.result.audit import ITEMS, LEVELS, NO, audit
-from evaluations.evaluators.result.criteria import UNMAPPED, align, statements
-from evaluations.evaluators.result.dimensions import Facts
-from evaluations.evaluators.result.domains import domain_of
-from evaluations.evaluators.result.entities import entities
+from evaluations.core.errors import Refusal
+from evaluations.core.evidence import Check, Evidence, Examined
+from evaluations.core.files import Folder
+from evaluations.core.report import Bug, Recommendation
+from evaluations.evaluators.result.checks import dimensions
+from evaluations.evaluators.result.checks.audit import ITEMS, LEVELS, NO, audit
+from evaluations.evaluators.result.checks.criteria import UNMAPPED, align, statements
+from evaluations.evaluators.result.checks.dimensions import Facts
+from evaluations.evaluators.result.checks.domains import domain_of
+from evaluations.evaluators.result.checks.entities import entities
 from evaluations.evaluators.result.findings import FAIL, UNVERIFIED, Finding, listed
 from evaluations.evaluators.result.gate.citations import is_research
-from evaluations.evaluators.result.gate.verdict import Gate, run_gate
+from evaluations.evaluators.result.gate_verdict import Gate, run_gate
 from evaluations.evaluators.result.options import Rerun
-from evaluations.evaluators.result.package import Package, base
-from evaluations.evaluators.result.reading import read_package
-from evaluations.evaluators.result.running import interpreter
-from evaluations.evaluators.shared.secrets import scan
-from evaluations.evidence import Check, Evidence, Examined
-from evaluations.files import Folder
-from evaluations.report import Bug, Recommendation
+from evaluations.evaluators.result.package import masking
+from evaluations.evaluators.result.package.contents import Package, base
+from evaluations.evaluators.result.package.reading import read_package
+from evaluations.evaluators.result.runner import interpreter
+from evaluations.evaluators.shared.secrets.scanner import scan
 from evaluations.rubrics.result import GATE, RESULT
 
 _LONGEST_DOCUMENT, _ALL_DOCUMENTS = 40_000, 200_000

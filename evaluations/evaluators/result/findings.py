@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from evaluations.phrasing import first_few
+from evaluations.text.phrasing import first_few
 
 FAIL, UNVERIFIED, PASS, NOT_RUN, NOT_APPLICABLE = "FAIL", "UNVERIFIED", "PASS", "NOT RUN", "N/A"
 WORST_FIRST = (FAIL, UNVERIFIED, PASS, NOT_RUN, NOT_APPLICABLE)

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from evaluations.core.evidence import Evidence
+from evaluations.core.files import Folder
 from evaluations.evaluators.session import context
 from evaluations.evaluators.session.assessment import Assessment
 from evaluations.evaluators.session.bugs import find_bugs
@@ -11,10 +13,8 @@ from evaluations.evaluators.session.documents import documents
 from evaluations.evaluators.session.facts import Facts, load
 from evaluations.evaluators.session.phrasing import sentences
 from evaluations.evaluators.session.remedies import recommend
-from evaluations.evidence import Evidence
-from evaluations.files import Folder
+from evaluations.readers.sessions import Session, read_session
 from evaluations.rubrics.reflect import REFLECT
-from evaluations.sessions import Session, read_session
 
 __all__ = ["gather"]
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
-from evaluations.evidence import Check, merit
+from evaluations.core.evidence import Check, merit
 
 # The tops of the protocol's ranges.
 SMALL_FAULT, NOTICEABLE, WEAKENED, FAILED = 8, 6, 4, 2

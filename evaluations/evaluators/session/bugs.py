@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable
 
+from evaluations.core.report import Bug
 from evaluations.evaluators.session.checks.report import phantom_lines
 from evaluations.evaluators.session.facts import Facts
-from evaluations.evaluators.session.inventory import noted_source, reference_lines, stem
 from evaluations.evaluators.session.phrasing import aside, lines, sentences, some
-from evaluations.phrasing import counted
-from evaluations.report import Bug
+from evaluations.evaluators.session.reading.inventory import noted_source, reference_lines, stem
+from evaluations.text.phrasing import counted
 
 PIPELINE, SESSION = "pipeline_bug", "session_specific"
 # Names come from the session and people paste these commands, so only plain ones go in.

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from evaluations.evaluators.session.phrasing import sentences
-from evaluations.evaluators.session.records import Access, Records
+from evaluations.evaluators.session.reading.records import Access, Records
 from evaluations.evaluators.shared.scales import share
-from evaluations.phrasing import counted
 from evaluations.rubrics.reflect import REFLECT
+from evaluations.text.phrasing import counted
 
 BIOMEDICAL, COMPUTING, FINANCIAL, WEB = "biomedical", "computer science or physics", "financial", "web or product"
 UNKNOWN = "unknown"

@@ -2,11 +2,11 @@
 
 from contextlib import suppress
 
-from evaluations.errors import Refusal
+from evaluations.core.errors import Refusal
 from evaluations.evaluators.session.facts import Facts
-from evaluations.evaluators.session.records import Access, Brief, Finding, Gap, Search
-from evaluations.readers.text import decode
-from evaluations.sessions.metrics import files_in
+from evaluations.evaluators.session.reading.records import Access, Brief, Finding, Gap, Search
+from evaluations.readers.sessions.metrics import files_in
+from evaluations.text.decoding import decode
 
 _NOTES_BYTES = 1_000_000  # More than any judge's budget, and a bound on what a session can make this read.
 _SOURCE_WARNINGS = {

@@ -3,19 +3,19 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from evaluations.errors import Refusal
+from evaluations.core.errors import Refusal
+from evaluations.core.files import File, Folder
 from evaluations.evaluators.session.context import Context, read_context
-from evaluations.evaluators.session.inventory import Inventory, take_inventory
-from evaluations.evaluators.session.methodology import Claim, contradicted, read_claims
-from evaluations.evaluators.session.prose import Prose, read_prose
-from evaluations.evaluators.session.questions import Question, documented_gaps, read_questions
-from evaluations.evaluators.session.records import Gap, Records, read_records
-from evaluations.evaluators.session.searches import journal_only_searches
-from evaluations.files import File, Folder
-from evaluations.readers.text import decode
-from evaluations.sessions import Session, open_state
-from evaluations.sessions.citations import read_citations
-from evaluations.sessions.metrics import orphaned_sources, untracked_files
+from evaluations.evaluators.session.reading.inventory import Inventory, take_inventory
+from evaluations.evaluators.session.reading.methodology import Claim, contradicted, read_claims
+from evaluations.evaluators.session.reading.prose import Prose, read_prose
+from evaluations.evaluators.session.reading.questions import Question, documented_gaps, read_questions
+from evaluations.evaluators.session.reading.records import Gap, Records, read_records
+from evaluations.evaluators.session.reading.searches import journal_only_searches
+from evaluations.readers.sessions import Session, open_state
+from evaluations.readers.sessions.citations import read_citations
+from evaluations.readers.sessions.metrics import orphaned_sources, untracked_files
+from evaluations.text.decoding import decode
 
 
 @dataclass(frozen=True)

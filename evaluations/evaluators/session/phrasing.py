@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from evaluations.phrasing import first_few
+from evaluations.text.phrasing import first_few
 
 
 def some(names: Sequence[object], most: int = 3) -> str:

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from evaluations.core.report import Recommendation
 from evaluations.evaluators.session.assessment import Assessment
-from evaluations.report import Recommendation
 
 MOST = 5
 _SKILL, _SCRIPTS = "skills/deep-research/SKILL.md", "skills/deep-research/scripts"

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from evaluations.core.evidence import Place
 from evaluations.evaluators.shared.blocks import Block
 from evaluations.evaluators.shared.literals import MARKS, mark
 from evaluations.evaluators.shared.words import FUNCTION_WORDS
-from evaluations.evidence import Place
 
 _LONGEST = 600
 _CODE = re.compile(r"(`{1,2})([^`]{1,400})\1")

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Callable
 
-from evaluations.evaluators.skill import (
-    clarity,
+from evaluations.core.evidence import MOST_PLACES, Check, Evidence
+from evaluations.core.files import Folder
+from evaluations.evaluators.skill.behaviour import (
     determinism,
-    efficiency,
     gates,
     honesty,
     idempotency,
@@ -14,13 +14,12 @@ from evaluations.evaluators.skill import (
     recovery,
     scope,
 )
-from evaluations.evaluators.skill.reading import Reading
+from evaluations.evaluators.skill.reading.parsed import Reading
+from evaluations.evaluators.skill.reading.texts import read_texts
 from evaluations.evaluators.skill.recommendations import recommend
-from evaluations.evaluators.skill.texts import read_texts
-from evaluations.evidence import MOST_PLACES, Check, Evidence
-from evaluations.files import Folder
-from evaluations.phrasing import counted
-from evaluations.skills import read_skill
+from evaluations.evaluators.skill.writing import clarity, efficiency
+from evaluations.readers.skills.directory import read_skill
+from evaluations.text.phrasing import counted
 
 _CRITERIA: dict[str, Callable[[Reading], tuple[Check, ...]]] = {
     "direct_and_clear": clarity.run,

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from evaluations.core.evidence import MOST_PLACES, Check, Place
 from evaluations.evaluators.shared.scales import ramp
-from evaluations.evidence import MOST_PLACES, Check, Place
-from evaluations.phrasing import counted
+from evaluations.text.phrasing import counted
 
 
 def cite(places: Sequence[Place]) -> str:

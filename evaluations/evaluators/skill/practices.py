@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from evaluations.core.evidence import Check, Place
 from evaluations.evaluators.shared.sentences import Sentence
-from evaluations.evaluators.skill.grammar import Clause, Mood
 from evaluations.evaluators.skill.phrasing import check, cite
-from evaluations.evaluators.skill.reading import Reading
-from evaluations.evidence import Check, Place
-from evaluations.phrasing import counted
+from evaluations.evaluators.skill.reading.grammar import Clause, Mood
+from evaluations.evaluators.skill.reading.parsed import Reading
+from evaluations.text.phrasing import counted
 
 _ONCE = 0.8  # What one instruction earns. A second, different one earns the rest.
 _ENOUGH = 3  # Different rules, and different practices, for full depth.

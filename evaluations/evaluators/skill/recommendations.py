@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from evaluations.evidence import Check
-from evaluations.report import Recommendation
+from evaluations.core.evidence import Check
+from evaluations.core.report import Recommendation
 
 _MOST = 5
 # By criterion and check. Recommendations are grouped by title across runs, so a title never changes.

@@ -1,10 +1,10 @@
 """Turns the ledger into evidence."""
 
-from evaluations.evaluators.sprint.contract import Contract
+from evaluations.core.evidence import Check, Evidence, Examined
+from evaluations.core.files import File
+from evaluations.core.report import Bug, Recommendation
+from evaluations.evaluators.sprint.contract.reading import Contract
 from evaluations.evaluators.sprint.ledger import Ledger
-from evaluations.evidence import Check, Evidence, Examined
-from evaluations.files import File
-from evaluations.report import Bug, Recommendation
 
 # For each criterion: the count that shows it was examined, and what is said when it passes.
 _PASSES = {

@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from evaluations.core.report import fingerprint
+from evaluations.core.storable import storable
 from evaluations.evaluators.sprint.masking import Mask
-from evaluations.phrasing import shortened
-from evaluations.readers.text import slug, storable
-from evaluations.report import fingerprint
+from evaluations.text.decoding import slug
+from evaluations.text.phrasing import shortened
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from html.entities import codepoint2name
 from typing import Any
 
-from evaluations.evaluators.sprint.steps import Unproven
+from evaluations.evaluators.sprint.contract.steps import Unproven
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}|\$([A-Za-z_]\w*)")
 _CREDENTIAL = re.compile("token|auth|jwt|session|key|secret", re.I)

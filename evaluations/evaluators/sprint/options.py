@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from evaluations.readers.text import slug
+from evaluations.text.decoding import slug
 
 
 @dataclass(frozen=True)

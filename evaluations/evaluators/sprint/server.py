@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from urllib.parse import quote, urlsplit
 
-from evaluations.errors import Refusal
+from evaluations.core.errors import Refusal
 from evaluations.evaluators.sprint.options import Options
 
 _GRACE = 5

@@ -7,15 +7,16 @@ from contextlib import asynccontextmanager, suppress
 
 from playwright.async_api import Browser, Error
 
-from evaluations.errors import Refusal
-from evaluations.evaluators.sprint import claims, grammar, visual
-from evaluations.evaluators.sprint.adversary import Adversary
-from evaluations.evaluators.sprint.conditions import WIDE
-from evaluations.evaluators.sprint.journey import Journey
-from evaluations.evaluators.sprint.moves import LOADS
-from evaluations.evaluators.sprint.steps import Failed, Step
-from evaluations.evaluators.sprint.tab import Tab, cause
-from evaluations.evaluators.sprint.watch import Scene, Watch
+from evaluations.core.errors import Refusal
+from evaluations.evaluators.sprint.browser.tab import Tab, cause
+from evaluations.evaluators.sprint.browser.watch import Scene, Watch
+from evaluations.evaluators.sprint.contract import grammar
+from evaluations.evaluators.sprint.contract.conditions import WIDE
+from evaluations.evaluators.sprint.contract.steps import Failed, Step
+from evaluations.evaluators.sprint.journey.moves import LOADS
+from evaluations.evaluators.sprint.journey.walk import Journey
+from evaluations.evaluators.sprint.probes import claims, visual
+from evaluations.evaluators.sprint.probes.adversary import Adversary
 
 _HINT = 'Reword it as steps that end in an expectation, such as: click "Save" → see "Saved".'
 _LABEL = re.compile(r"(?:\*\*)?(?:AC[ -]?\d+|[^\"“'`:→]{1,60})(?:\*\*:|:\*\*|:) ")

@@ -6,12 +6,13 @@ from dataclasses import replace
 from time import sleep
 from typing import TypeVar
 
-from evaluations.judges.model import client, reply, vetting
+from evaluations.judges.model import client
 from evaluations.judges.model.config import PREFIX, Config
 from evaluations.judges.model.errors import JudgeFailed, Malformed, PassingFault
-from evaluations.judges.model.prompt import Prompt
-from evaluations.judges.model.sample import Sample
-from evaluations.phrasing import counted
+from evaluations.judges.model.prompts.prompt import Prompt
+from evaluations.judges.model.replies import schema, validation
+from evaluations.judges.model.replies.sample import Sample
+from evaluations.text.phrasing import counted
 
 LONGEST_WAIT = 60
 Answer = TypeVar("Answer")
@@ -40,12 +41,12 @@ def ask(prompt: Prompt, config: Config) -> Sample:
 
 def _samples(prompt: Prompt, config: Config, responses: list[client.Response]) -> Iterator[Sample]:
     def question(feedback: str) -> client.Question:
-        return client.Question(prompt.instructions, prompt.message(feedback), reply.schema(prompt))
+        return client.Question(prompt.instructions, prompt.message(feedback), schema.schema(prompt))
 
     def misquoted(sample: Sample) -> str:
         return f'Quote exactly, or give "". Not in the data: the quotations for {", ".join(sample.dropped)}.'
 
-    return answers(config, question, lambda text: vetting.vet(text, prompt, config), misquoted, responses)
+    return answers(config, question, lambda text: validation.vet(text, prompt, config), misquoted, responses)
 
 
 def answers(

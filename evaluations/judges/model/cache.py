@@ -7,10 +7,10 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from evaluations.core.report import Score, fingerprint
 from evaluations.judges.model.config import Config
-from evaluations.judges.model.prompt import VERSION, Prompt
-from evaluations.judges.model.sample import Sample
-from evaluations.report import Score, fingerprint
+from evaluations.judges.model.prompts.prompt import VERSION, Prompt
+from evaluations.judges.model.replies.sample import Sample
 
 logger = logging.getLogger(__name__)
 

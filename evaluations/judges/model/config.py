@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Self
 from urllib.parse import urlsplit
 
-from evaluations.errors import Refusal
+from evaluations.core.errors import Refusal
 
 PREFIX = "EVALSITE_JUDGE_"
 ENDPOINTS = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from evaluations.errors import Refusal
+from evaluations.core.errors import Refusal
 
 
 class JudgeFailed(Refusal):

@@ -5,10 +5,10 @@ from contextlib import contextmanager
 
 from pydantic_ai import exceptions as ai
 
-from evaluations.errors import quote
+from evaluations.core.errors import quote
+from evaluations.core.storable import storable
 from evaluations.judges.model.config import PREFIX, Config
 from evaluations.judges.model.errors import JudgeFailed, PassingFault
-from evaluations.readers.text import storable
 
 _CHECK_URL = f"Check {PREFIX}BASE_URL and {PREFIX}PROVIDER."
 

@@ -3,15 +3,15 @@
 from dataclasses import replace
 from pathlib import Path
 
-from evaluations.evidence import Evidence
+from evaluations.core.evidence import Evidence
+from evaluations.core.report import Bug, Recommendation, Report, Score
 from evaluations.judges import conclude, rules
 from evaluations.judges.model import cache as stored
-from evaluations.judges.model import spread
 from evaluations.judges.model.config import Config
 from evaluations.judges.model.errors import JudgeFailed, needing_extra
-from evaluations.judges.model.prompt import VERSION, Prompt, build
-from evaluations.judges.model.sample import Sample
-from evaluations.report import Bug, Recommendation, Report, Score
+from evaluations.judges.model.prompts.prompt import VERSION, Prompt, build
+from evaluations.judges.model.replies import spread
+from evaluations.judges.model.replies.sample import Sample
 from evaluations.rubrics import RUBRICS
 from evaluations.rubrics.reflect import COVERAGE_CAP
 from evaluations.rubrics.result import ENTITY_CHECK, GATE

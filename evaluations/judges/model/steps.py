@@ -1,9 +1,9 @@
 """Has the model turn a contract's prose into steps. The browser, not the model, then proves them."""
 
+from evaluations.core.report import fingerprint
 from evaluations.judges.model.config import Config
 from evaluations.judges.model.errors import needing_extra
-from evaluations.judges.model.prompt import inert
-from evaluations.report import fingerprint
+from evaluations.judges.model.prompts.prompt import inert
 
 _INSTRUCTIONS = """\
 You turn one acceptance criterion for a web app into steps for a browser.
@@ -26,10 +26,11 @@ def interpret(config: Config, grammar: str, criterion: str, page: str) -> list[s
     blocks = {"Criterion": criterion, "Page": page[:room]}
     data = "\n\n".join(f"<data-{tag}>\nSource: {name}\n\n{inert(text)}\n</data-{tag}>" for name, text in blocks.items())
     with needing_extra():
-        from evaluations.judges.model import asking, client, reply
+        from evaluations.judges.model import asking, client
+        from evaluations.judges.model.replies import schema
 
         def question(feedback: str) -> client.Question:
-            return client.Question(instructions, f"{data}\n\n{feedback[:400]}".strip(), reply.list_schema("steps"))
+            return client.Question(instructions, f"{data}\n\n{feedback[:400]}".strip(), schema.list_schema("steps"))
 
-        steps = next(asking.answers(config, question, lambda text: reply.parse_list(text, "steps"), str, []))
+        steps = next(asking.answers(config, question, lambda text: schema.parse_list(text, "steps"), str, []))
     return [config.without_key(step) for step in steps] or None

@@ -7,22 +7,25 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from evaluations import judging
-from evaluations.errors import Problem, Refusal
-from evaluations.export import found_json, run_json
-from evaluations.failing import is_failing
-from evaluations.ingest import earlier, judged
-from evaluations.ingest.found import FoundArtifact, Item
+from evaluations.core.errors import Problem, Refusal
+from evaluations.core.report import Report
+from evaluations.ingest.discovery import judged
+from evaluations.ingest.items import FoundArtifact, Item
 from evaluations.ingest.pipeline import ingest
-from evaluations.ingest.placing import recognise
-from evaluations.management import base, choosing, protocols, storing, verdicts
-from evaluations.management.out_folder import OutFolder
-from evaluations.management.out_log import OutLog
+from evaluations.ingest.storage.artifacts.placement import recognise
+from evaluations.ingest.storage.links import earlier_runs
+from evaluations.management import base, store_options
+from evaluations.management.evaluate import protocols, verdicts
+from evaluations.management.evaluate import targets as choosing
+from evaluations.management.evaluate.out_folder import OutFolder
+from evaluations.management.evaluate.out_log import OutLog
 from evaluations.models import Upload
 from evaluations.models.projects import DEFAULT_SLUG
-from evaluations.printing import one_line
-from evaluations.report import Report
 from evaluations.rubrics import INCOMPLETE
+from evaluations.rubrics.failing import is_failing
+from evaluations.services import judging
+from evaluations.services.export import found_json, run_json
+from evaluations.text.printing import one_line
 
 _RUBRICS = {"session": "reflect", "skill": "skill", "result": "result", "output": "critic", "sprint": "sprint"}
 _WANTED = {
@@ -57,7 +60,7 @@ class Command(base.StoringCommand):
         parser.add_argument("--force", action="store_true", help="overwrite files under --out")
         parser.add_argument("--all", action="store_true", help="every installed skill, without asking")
         parser.add_argument("--save", action="store_true", help="store the runs, with what they grade")
-        storing.add_arguments(parser)
+        store_options.add_arguments(parser)
         base.add_json(parser)
         protocols.add_arguments(parser)
 
@@ -142,16 +145,16 @@ class Command(base.StoringCommand):
 
     def _earlier(self, found: FoundArtifact, report: Report) -> Iterable[Report]:
         """What is stored, or failing that what the log under --out holds."""
-        stored = list(earlier.before_found(self.upload.project, found, report)) if self.upload else []
+        stored = list(earlier_runs.before_found(self.upload.project, found, report)) if self.upload else []
         return stored or (self.log.before(report) if self.log else ())
 
     def _save(self, items: Iterator[Item], paths: list[Path], options: dict[str, Any]) -> None:
         super().get_ready()
-        upload = self.upload = storing.new_upload(paths, options)
+        upload = self.upload = store_options.new_upload(paths, options)
         ingest(upload, lambda _: items)
         stored = [Problem(line.path, line.message) for line in upload.lines.filter(outcome="problem")]
         self.problems += [problem for problem in stored if problem not in self.problems + self.unread]
-        self.notes = storing.notes_of(upload)
+        self.notes = store_options.notes_of(upload)
         lines = {(line.path, line.run.judge): line for line in upload.lines.select_related("run") if line.run}
         for run, report in zip(self.runs, self.reports.values(), strict=True):
             if (line := lines.get((run["path"], report.judge))) and line.run:

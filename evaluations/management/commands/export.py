@@ -1,10 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from evaluations import export
+from evaluations.core.storable import storable
 from evaluations.management import advice, base
-from evaluations.readers.text import storable
 from evaluations.rubrics import RUBRICS
+from evaluations.services import export
 
 
 class Command(base.StoringCommand):

@@ -10,16 +10,16 @@ from typing import Any
 
 from rich.text import Text
 
-from evaluations.errors import Problem
-from evaluations.files import why_no_folder
-from evaluations.ingest.discover import Search, count_files
-from evaluations.ingest.found import Item
+from evaluations.core.errors import Problem
+from evaluations.core.files import why_no_folder
+from evaluations.core.labels import parse_labels
+from evaluations.ingest.discovery.discover import Search, count_files
+from evaluations.ingest.items import Item
 from evaluations.ingest.pipeline import ingest
 from evaluations.ingest.watch import Watch
-from evaluations.labels import parse_labels
-from evaluations.management import base, storing
+from evaluations.management import base, store_options
 from evaluations.models import Upload
-from evaluations.printing import one_line
+from evaluations.text.printing import one_line
 
 _SETTLE = 10
 
@@ -36,7 +36,7 @@ class Command(base.StoringCommand):
         parser.add_argument(
             "paths", metavar="PATH", nargs="+", type=Path, help="a report, export, directory or archive"
         )
-        storing.add_arguments(parser)
+        store_options.add_arguments(parser)
         parser.add_argument("--history", action="store_true", help="also score every commit that changed a skill")
         parser.add_argument("--watch", action="store_true", help="keep storing what finishes in these directories")
         parser.add_argument(
@@ -55,7 +55,7 @@ class Command(base.StoringCommand):
             raise base.BadInput("--settle needs --watch.")
         if options["history"] and options["at"]:
             raise base.BadInput("--history dates each run by its commit, so it cannot take --at. Leave one out.")
-        upload = storing.new_upload(paths, options)
+        upload = store_options.new_upload(paths, options)
         with self.progress() as progress:
             task = progress.add_task("Storing", total=None if progress.disable else count_files(paths))
             find = _with_history(paths) if options["history"] else lambda search: search.paths(paths)
@@ -65,7 +65,7 @@ class Command(base.StoringCommand):
     def _watch(self, paths: list[Path], options: dict[str, Any]) -> None:
         settle = _SETTLE if options["settle"] is None else options["settle"]
         _check_watch(paths, settle, options)
-        project, totals = storing.project_named(options["project"]), Counter(dict.fromkeys(base.OUTCOMES, 0))
+        project, totals = store_options.project_named(options["project"]), Counter(dict.fromkeys(base.OUTCOMES, 0))
         problems: deque[Problem] = deque(maxlen=1000)
 
         def stored(upload: Upload) -> None:
@@ -74,14 +74,14 @@ class Command(base.StoringCommand):
             changed = upload.lines.filter(outcome__in=base.OUTCOMES[:2]).order_by("pk")
             for outcome, kind, path in changed.values_list("outcome", "kind", "path").iterator():
                 output.print(Text(one_line(f"{outcome.title()} {kind}: {path}")), soft_wrap=True)
-            self.print_notices([], notes=storing.notes_of(upload))
+            self.print_notices([], notes=store_options.notes_of(upload))
 
         def complain(problem: Problem) -> None:
             problems.append(problem)
             self.print_notices([problem])
 
         output = self.errors if options["json"] else self.console
-        watch = Watch(paths, settle, lambda: storing.new_upload(paths, options), stored, complain)
+        watch = Watch(paths, settle, lambda: store_options.new_upload(paths, options), stored, complain)
         with _stopping(watch.stop):
             output.print(Text(f"Watching, for the project {project.slug}. Ctrl-C stops."))
             watch.run()
@@ -90,7 +90,11 @@ class Command(base.StoringCommand):
 
     def _report(self, upload: Upload, as_json: bool) -> None:
         counts = {kind: {o: row[o] for o in base.OUTCOMES} for kind, row in upload.counts().items() if kind != "file"}
-        problems, skipped, notes = _notices(upload, "problem"), _notices(upload, "skipped"), storing.notes_of(upload)
+        problems, skipped, notes = (
+            _notices(upload, "problem"),
+            _notices(upload, "skipped"),
+            store_options.notes_of(upload),
+        )
         if as_json:
             notices = {"problems": base.as_dicts(problems), "skipped": base.as_dicts(skipped)}
             notices["notes"] = base.as_dicts(notes)
@@ -138,7 +142,7 @@ def _stopping(stop: threading.Event) -> Iterator[None]:
 
 
 def _with_history(paths: list[Path]) -> Callable[[Search], Iterator[Item]]:
-    from evaluations.ingest.history import with_working_copy
+    from evaluations.ingest.discovery.history import with_working_copy
 
     return lambda search: (item for path in paths for item in with_working_copy(path, search))
 

@@ -5,17 +5,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from evaluations.errors import Problem
-from evaluations.export import found_json
-from evaluations.ingest.discover import Search, count_files
-from evaluations.ingest.found import Item
-from evaluations.ingest.matching import SkillIndex
-from evaluations.ingest.namesakes import Stated, told_apart
-from evaluations.limits import human_size
+from evaluations.core.errors import Problem
+from evaluations.core.limits import human_size
+from evaluations.core.report import Report
+from evaluations.ingest.discovery.discover import Search, count_files
+from evaluations.ingest.items import Item
+from evaluations.ingest.storage.links.matching import SkillIndex
+from evaluations.ingest.storage.links.namesakes import Stated, told_apart
 from evaluations.management import base
-from evaluations.printing import timestamp
-from evaluations.report import Report
 from evaluations.rubrics import RUBRICS
+from evaluations.services.export import found_json
+from evaluations.text.printing import timestamp
 
 
 @dataclass

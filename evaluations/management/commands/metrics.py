@@ -3,9 +3,9 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from evaluations.files import DiskFolder, why_no_folder
+from evaluations.core.files import DiskFolder, why_no_folder
 from evaluations.management import base
-from evaluations.sessions import read_session
+from evaluations.readers.sessions import read_session
 
 
 class Command(base.Command):

@@ -6,13 +6,13 @@ from typing import Any
 
 from rich.progress import DownloadColumn
 
-from evaluations.errors import Problem
-from evaluations.labels import parse_labels
-from evaluations.limits import human_size
-from evaluations.management import base, server, storing
-from evaluations.readers.dates import parse_typed_date
-from evaluations.readers.text import storable
-from evaluations.remote import uploading
+from evaluations.core.errors import Problem
+from evaluations.core.labels import parse_labels
+from evaluations.core.limits import human_size
+from evaluations.core.storable import storable
+from evaluations.management import base, server_options, store_options
+from evaluations.readers.fields.dates import parse_typed_date
+from evaluations.remote import upload_request
 from evaluations.remote.client import Client
 from evaluations.remote.commits import commits_of
 from evaluations.remote.listing import Listing
@@ -29,15 +29,15 @@ class Command(base.Command):
         add = parser.add_argument
         add("paths", metavar="PATH", nargs="+", type=Path, help="a report, export, directory or archive")
         add("--project", help="default: the token's")
-        storing.add_run_arguments(parser)
+        store_options.add_run_arguments(parser)
         add("--timeout", metavar="SECONDS", type=float, default=600, help="for the receipt (default: %(default)s)")
         base.add_json(parser)
-        server.add_arguments(parser)
+        server_options.add_arguments(parser)
 
     def handle(self, *args: Any, paths: list[Path], **options: Any) -> None:
         if not 0 < options["timeout"] < 1e7:
             raise base.BadInput("--timeout must be a number of seconds above 0.")
-        client, labels = server.client_for(self, options), self._labels(paths, options["label"])
+        client, labels = server_options.client_for(self, options), self._labels(paths, options["label"])
         fields = [("label", f"{key}={value}") for key, value in labels.items()]
         fields += [("automatic", key) for key in labels if key not in parse_labels(options["label"])]
         fields += [("subject", storable(options["subject"]))]
@@ -83,7 +83,7 @@ class Command(base.Command):
 
     def _push(
         self, client: Client, listing: Listing, fields: list[tuple[str, str]], options: dict[str, Any]
-    ) -> uploading.Receipt:
+    ) -> upload_request.Receipt:
         project = client.project(options["project"])
         if project.get("role") == "viewer":
             raise base.BadInput("This token can only view. Make one with the editor role, under Settings, Tokens.")
@@ -91,8 +91,8 @@ class Command(base.Command):
         self.tell(f"Sending {human_size(listing.size)} of {whole} to the project {project['slug']}.", "dim")
         with self.progress(DownloadColumn(binary_units=True)) as progress:
             task = progress.add_task("Sending", total=listing.size)
-            receipt = uploading.send(
+            receipt = upload_request.send(
                 client, project["route"], listing, fields, lambda sent: progress.update(task, completed=sent)
             )
         self.tell(f"Sent as upload {receipt['id']}. Waiting for the server to read it.", "dim")
-        return uploading.wait(client, receipt, options["timeout"])
+        return upload_request.wait(client, receipt, options["timeout"])

@@ -5,10 +5,10 @@ from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from evaluations import access
-from evaluations.management import base, storing
+from evaluations.core.storable import storable
+from evaluations.management import base, store_options
 from evaluations.models import Role, Token
-from evaluations.readers.text import storable
+from evaluations.services import access
 
 _WANTED = {
     "create": "the token's user: evalsite token create USER",
@@ -63,7 +63,7 @@ class Command(base.StoringCommand):
             user = User.objects.filter(username__iexact=username).first() or _new_user(username)
             if not user.is_active:
                 raise base.BadInput(f"The account {user} is switched off. A site administrator can switch it on.")
-            project = storing.project_named(options["project"])
+            project = store_options.project_named(options["project"])
             if user.has_usable_password() and (access.role_in(project, user) or 0) < role:
                 self.stderr.write(f"{user} can sign in, and now has the {role.label.lower()} role in {project.slug}.")
             access.admit(project, user, role)

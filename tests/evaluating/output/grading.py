@@ -1,5 +1,5 @@
+from evaluations.core.files import File
 from evaluations.evaluators.output import examine
-from evaluations.files import File
 from evaluations.judges.rules import judge
 
 

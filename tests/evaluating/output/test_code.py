@@ -1,6 +1,6 @@
 import pytest
 
-from evaluations.evaluators.output import lint
+from evaluations.evaluators.output.code import lint
 from tests.evaluating.output.grading import evidence, scores, weaknesses
 
 CLEAN = "def double(number):\n    assert number\n    return number * 2  # " + "long " * 40 + "\n"

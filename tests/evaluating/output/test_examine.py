@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evaluations.errors import Refusal
+from evaluations.core.errors import Refusal
+from evaluations.core.evidence import Evidence
+from evaluations.core.files import File
 from evaluations.evaluators.output import examine
-from evaluations.evidence import Evidence
-from evaluations.files import File
 from evaluations.judges.rules import judge
 from evaluations.rubrics.critic import TYPES
 from tests.evaluating.output.grading import evidence, weaknesses

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import pytest
 
+from evaluations.core.files import File
 from evaluations.evaluators.output import examine
-from evaluations.files import File
 from evaluations.judges.rules import judge
 from evaluations.rubrics.critic import TYPES, _cited_secret
 from tests.evaluating.output.grading import evidence, scores, weaknesses

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evaluations.errors import Refusal
+from evaluations.core.errors import Refusal
+from evaluations.core.files import File
 from evaluations.evaluators.output import examine
-from evaluations.evaluators.output.cells import amount
-from evaluations.files import File
+from evaluations.evaluators.output.tables.cells import amount
 from evaluations.judges.rules import judge
 from tests.evaluating.output.grading import evidence, weaknesses
 

@@ -4,8 +4,8 @@ import json
 import random
 import statistics
 
+from evaluations.core.files import File, Folder
 from evaluations.evaluators.result import examine
-from evaluations.files import File, Folder
 from evaluations.judges.rules import judge
 
 _random = random.Random(1)

@@ -4,7 +4,7 @@ import json
 import pytest
 from openpyxl import Workbook
 
-from evaluations.files import File
+from evaluations.core.files import File
 from tests.evaluating.result.packages import (
     CODE,
     DATA,

@@ -3,9 +3,9 @@ import json
 import pytest
 from filelock import FileLock
 
-from evaluations.errors import Refusal
+from evaluations.core.errors import Refusal
+from evaluations.core.files import DiskFolder
 from evaluations.evaluators.result import Rerun, examine
-from evaluations.files import DiskFolder
 from tests.evaluating.result.packages import PLAIN, PLAIN_CODE, R, changed, faults, graded, reliability, results, saying
 
 WRITES = PLAIN_CODE + "import json\njson.dump([{'metric': 'Pearson_r', 'value': r}], open('results.json', 'w'))\n"

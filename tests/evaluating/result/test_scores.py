@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from evaluations.errors import Refusal
+from evaluations.core.errors import Refusal
+from evaluations.core.evidence import Evidence
+from evaluations.core.report import Score
 from evaluations.evaluators.result import examine
-from evaluations.evidence import Evidence
 from evaluations.judges import conclude
-from evaluations.report import Score
 from evaluations.rubrics.result import RESULT, _lacks_code
 from tests.evaluating.result.packages import CODE, SOUND, R, changed, folder, graded, reliability, results, saying
 

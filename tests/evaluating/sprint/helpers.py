@@ -1,7 +1,7 @@
 import json
 
+from evaluations.core.files import File
 from evaluations.evaluators.sprint import Options, examine, read_contract
-from evaluations.files import File
 from evaluations.judges import rules
 from tests.evaluating.sprint.app import serving
 

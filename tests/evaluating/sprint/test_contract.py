@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evaluations.errors import Refusal
+from evaluations.core.errors import Refusal
+from evaluations.core.files import File
 from evaluations.evaluators.sprint import GRAMMAR, read_contract
-from evaluations.evaluators.sprint.grammar import parse
+from evaluations.evaluators.sprint.contract.grammar import parse
 from evaluations.evaluators.sprint.masking import Mask
-from evaluations.files import File
 from tests.evaluating.sprint.helpers import ADD, contract
 
 PLAIN = f"""SPRINT CONTRACT for US014:

@@ -1,6 +1,6 @@
 import pytest
 
-from evaluations.evidence import Evidence
+from evaluations.core.evidence import Evidence
 from tests.evaluating.sprint.helpers import ADD, BRIEF, DELETE, approved, trial
 
 DEFECTS = {

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from evaluations.errors import Refusal
+from evaluations.core.errors import Refusal
 from evaluations.evaluators.sprint import Options, examine, server
 from tests.evaluating.sprint import app
 from tests.evaluating.sprint.app import pages, serving

@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from evaluations.evaluators.sprint.steps import Failed, Unproven
-from evaluations.evaluators.sprint.store import confirm
+from evaluations.evaluators.sprint.contract.steps import Failed, Unproven
+from evaluations.evaluators.sprint.journey.app_database import confirm
 from tests.evaluating.sprint.app import page
 from tests.evaluating.sprint.helpers import BRIEF, approved, trial
 from tests.processes import postgres_for

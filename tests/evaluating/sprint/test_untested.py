@@ -2,8 +2,8 @@
 
 import pytest
 
+from evaluations.core.files import File
 from evaluations.evaluators.sprint import read_contract
-from evaluations.files import File
 from evaluations.readers import read_reports
 from evaluations.rubrics.sprint import SPRINT
 from evaluations.writers.sprint import write

@@ -6,16 +6,16 @@ from django.apps import apps
 from django.contrib.auth.models import User
 from django.core.files.base import ContentFile
 
-from dashboards import grading
-from dashboards.alerts import delivering
+from dashboards.alerts import sending
 from dashboards.demo import examined, trial
 from dashboards.models import Repository, Topic
-from dashboards.work import changes, invitations, merging, owners
-from evalsite.tasks import run_job
-from evaluations import access, edits
+from dashboards.services import grading, invitations
+from dashboards.topics import changes, merging, owners
+from evalsite.runtime.tasks import run_job
+from evaluations.core.report import Score
 from evaluations.ingest import staging
 from evaluations.models import Job, Origin, Project, Role, Token, Upload
-from evaluations.report import Score
+from evaluations.services import access, edits
 from tests import samples
 
 START = datetime(2025, 11, 1, 9, tzinfo=UTC)
@@ -96,8 +96,8 @@ def _set_up_alerts(project):
     project.channels.create(target="https://hooks.example.com/kelp", secret="synthetic", **place)
     channel = project.channels.create(target="team@example.com", **place)
     alert = project.alerts.create(kind="shift", key="synthetic", text="It rose.", path="/", facts={"z": 1, "a": 2.0})
-    delivering.queue(channel, [alert])
-    delivering.queue(project.people.get(name="åse"), [alert])
+    sending.queue(channel, [alert])
+    sending.queue(project.people.get(name="åse"), [alert])
 
 
 def _check_every_column():

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from evaluations.evaluators.result.findings import FAIL, NOT_APPLICABLE, PASS, UNVERIFIED, Finding
-from evaluations.evaluators.result.package import Package
-from evaluations.evaluators.result.prose import Sentence
-from evaluations.phrasing import counted
+from evaluations.evaluators.result.package.contents import Package
+from evaluations.evaluators.result.writeup.prose import Sentence
+from evaluations.text.phrasing import counted
 
 _YEAR = r"(?:1[789]|20)\d\d[a-z]?\b"
 _NAME = (

@@ -5,11 +5,11 @@ import sys
 from collections.abc import Iterator
 
 from evaluations.evaluators.result.findings import FAIL, NOT_APPLICABLE, PASS, UNVERIFIED, Finding, listed
-from evaluations.evaluators.result.methods import LIBRARIES, METHODS, Method
-from evaluations.evaluators.result.package import Package, base
-from evaluations.evaluators.result.prose import Sentence
-from evaluations.evaluators.result.stance import clauses, stating
-from evaluations.evaluators.result.statistics import plain
+from evaluations.evaluators.result.package.contents import Package, base
+from evaluations.evaluators.result.writeup.methods import LIBRARIES, METHODS, Method
+from evaluations.evaluators.result.writeup.prose import Sentence
+from evaluations.evaluators.result.writeup.stance import clauses, stating
+from evaluations.evaluators.result.writeup.statistics import plain
 
 _USED = re.compile(
     r"\b(?:used?|using|applied|computed|calculated|performed|ran|run|fitted|conducted|(?:test|assess|check|confirm"

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from evaluations.evaluators.result.findings import FAIL, PASS, Finding, listed
-from evaluations.evaluators.result.package import Package
-from evaluations.evaluators.result.prose import Sentence
-from evaluations.evaluators.result.statistics import N, plain
-from evaluations.evaluators.result.tables import Table
-from evaluations.phrasing import counted
+from evaluations.evaluators.result.package.contents import Package
+from evaluations.evaluators.result.package.tables import Table
+from evaluations.evaluators.result.writeup.prose import Sentence
+from evaluations.evaluators.result.writeup.statistics import N, plain
+from evaluations.text.phrasing import counted
 
 _WHOLE = r"(?<![\w.,-])(\d{1,3}(?:,\d{3}){1,3}|\d{1,10})(?![.,]?\d| ?%)"
 _UNITS = (

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from evaluations.evaluators.result.claims import Claim
 from evaluations.evaluators.result.findings import FAIL, NOT_APPLICABLE, PASS, UNVERIFIED, Finding, listed
 from evaluations.evaluators.result.gate import contradictions
 from evaluations.evaluators.result.gate.consistency import is_transparent
-from evaluations.evaluators.result.numbers import numbers_in
-from evaluations.evaluators.result.package import Package
-from evaluations.evaluators.result.prose import words
-from evaluations.evaluators.result.statistics import INTERVAL, N, P, R, Statistic, plain
+from evaluations.evaluators.result.package.contents import Package
+from evaluations.evaluators.result.writeup.claims import Claim
+from evaluations.evaluators.result.writeup.numbers import numbers_in
+from evaluations.evaluators.result.writeup.prose import words
+from evaluations.evaluators.result.writeup.statistics import INTERVAL, N, P, R, Statistic, plain
 
 # A formula under any name is told by what it divides by.
 _DIVIDED_BY = {

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from evaluations.evaluators.result.code.script import Script
 from evaluations.evaluators.result.findings import FAIL, NOT_APPLICABLE, PASS, UNVERIFIED, Finding, listed
 from evaluations.evaluators.result.gate.traceability import sources, squeezed
-from evaluations.evaluators.result.package import Package
-from evaluations.evaluators.result.script import Script
+from evaluations.evaluators.result.package.contents import Package
 
 
 def check(package: Package) -> Iterator[Finding]:

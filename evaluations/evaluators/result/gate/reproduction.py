@@ -9,17 +9,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from evaluations.errors import Refusal
-from evaluations.evaluators.result.claims import Claim
+from evaluations.core.errors import Refusal
+from evaluations.core.files import File
+from evaluations.evaluators.result.code.script import Script
 from evaluations.evaluators.result.findings import FAIL, PASS, UNVERIFIED, Finding, listed
-from evaluations.evaluators.result.gate.matching import Produced
 from evaluations.evaluators.result.options import Rerun
-from evaluations.evaluators.result.package import Package, suffix
-from evaluations.evaluators.result.reading import read_result
-from evaluations.evaluators.result.running import Outcome, Scratch, arguments, entry_points, interpreter
-from evaluations.evaluators.result.script import Script
-from evaluations.evaluators.shared.secrets import scan, without
-from evaluations.files import File
+from evaluations.evaluators.result.package.contents import Package, suffix
+from evaluations.evaluators.result.package.matching import Produced
+from evaluations.evaluators.result.package.reading import read_result
+from evaluations.evaluators.result.runner import Outcome, Scratch, arguments, entry_points, interpreter
+from evaluations.evaluators.result.writeup.claims import Claim
+from evaluations.evaluators.shared.secrets.scanner import scan, without
 
 _LIBRARY = re.compile(
     r"No module named '([\w.]+)|optional dependency .(\w+)|no package called .(\w+)|Import (\w+)` failed"

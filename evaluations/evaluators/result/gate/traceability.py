@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator
 
+from evaluations.evaluators.result.code.script import DATA_SUFFIXES
 from evaluations.evaluators.result.findings import FAIL, PASS, UNVERIFIED, Finding, listed
 from evaluations.evaluators.result.gate import counts
-from evaluations.evaluators.result.package import Package, suffix
-from evaluations.evaluators.result.prose import Sentence
-from evaluations.evaluators.result.reading import OUTPUT_WORDS
-from evaluations.evaluators.result.script import DATA_SUFFIXES
-from evaluations.evaluators.result.stance import affirmed
-from evaluations.evaluators.result.statistics import plain
-from evaluations.evaluators.result.tables import Table
+from evaluations.evaluators.result.package.contents import Package, suffix
+from evaluations.evaluators.result.package.reading import OUTPUT_WORDS
+from evaluations.evaluators.result.package.tables import Table
+from evaluations.evaluators.result.writeup.prose import Sentence
+from evaluations.evaluators.result.writeup.stance import affirmed
+from evaluations.evaluators.result.writeup.statistics import plain
 from evaluations.evaluators.shared.words import FUNCTION_WORDS
 
 _QUOTED = r"`[^`]{1,60}`|\"[^\"]{1,60}\"|'[^']{1,60}'"

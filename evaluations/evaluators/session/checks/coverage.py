@@ -2,18 +2,18 @@
 
 from collections import defaultdict
 
+from evaluations.core.evidence import Check
 from evaluations.evaluators.session.assessment import NOTICEABLE, WEAKENED, Assessment, Cap, assessed, cap
 from evaluations.evaluators.session.checks.foundation import findings_foundation, findings_on_abstracts
 from evaluations.evaluators.session.facts import Facts
-from evaluations.evaluators.session.inventory import Inventory
 from evaluations.evaluators.session.phrasing import aside
-from evaluations.evaluators.session.questions import Question
-from evaluations.evaluators.session.records import Finding
-from evaluations.evaluators.session.words import is_english, overlap, terms
+from evaluations.evaluators.session.reading.inventory import Inventory
+from evaluations.evaluators.session.reading.questions import Question
+from evaluations.evaluators.session.reading.records import Finding
+from evaluations.evaluators.session.reading.words import is_english, overlap, terms
 from evaluations.evaluators.shared.scales import ramp, share
-from evaluations.evidence import Check
-from evaluations.phrasing import counted
 from evaluations.rubrics.reflect import COVERAGE_CAP
+from evaluations.text.phrasing import counted
 
 _ADVICE = "Log two or more findings for each question, from different sources, or log the gap."
 

@@ -1,10 +1,10 @@
 """Lowers the criteria that rest on the sources, when those are garbled, the wrong paper, absent or abstracts."""
 
+from evaluations.core.evidence import Check
 from evaluations.evaluators.session.assessment import FAILED, NOTICEABLE, SMALL_FAULT, WEAKENED, Cap, cap
 from evaluations.evaluators.session.facts import Facts
-from evaluations.evaluators.session.records import Finding
-from evaluations.evidence import Check
-from evaluations.phrasing import counted
+from evaluations.evaluators.session.reading.records import Finding
+from evaluations.text.phrasing import counted
 
 # The share that is unfounded, from which each ceiling holds.
 _CEILINGS = ((0.9, FAILED), (0.5, WEAKENED), (0.2, NOTICEABLE), (0, SMALL_FAULT))

@@ -1,11 +1,11 @@
 """Infrastructure: whether the database and the files tell the same story."""
 
+from evaluations.core.evidence import Check
 from evaluations.evaluators.session.assessment import NOTICEABLE, SMALL_FAULT, WEAKENED, Assessment, assessed, cap
 from evaluations.evaluators.session.facts import Facts
-from evaluations.evaluators.session.records import Access
+from evaluations.evaluators.session.reading.records import Access
 from evaluations.evaluators.shared.scales import ramp, share
-from evaluations.evidence import Check
-from evaluations.phrasing import counted
+from evaluations.text.phrasing import counted
 
 
 def assess(facts: Facts) -> Assessment:

@@ -1,12 +1,12 @@
 """Process Efficiency: whether the pipeline used its own tracking and spent its searches well."""
 
+from evaluations.core.evidence import Check
 from evaluations.evaluators.session.assessment import Assessment, assessed
 from evaluations.evaluators.session.facts import Facts
 from evaluations.evaluators.session.phrasing import aside
 from evaluations.evaluators.shared.scales import ramp, share
-from evaluations.evidence import Check
-from evaluations.phrasing import counted
-from evaluations.sessions.journal import MILESTONES
+from evaluations.readers.sessions.journal import MILESTONES
+from evaluations.text.phrasing import counted
 
 
 def assess(facts: Facts) -> Assessment:

@@ -2,6 +2,7 @@
 
 import re
 
+from evaluations.core.evidence import Check, Place
 from evaluations.evaluators.session.assessment import (
     NOTICEABLE,
     SMALL_FAULT,
@@ -14,10 +15,9 @@ from evaluations.evaluators.session.checks.foundation import report_foundation
 from evaluations.evaluators.session.context import FINANCIAL
 from evaluations.evaluators.session.facts import Facts
 from evaluations.evaluators.session.phrasing import aside, lines, some
-from evaluations.evaluators.session.prose import BODY, FURTHER, METHOD, REFERENCES, SUMMARY, Passage
+from evaluations.evaluators.session.reading.prose import BODY, FURTHER, METHOD, REFERENCES, SUMMARY, Passage
 from evaluations.evaluators.shared.scales import ramp, share
-from evaluations.evidence import Check, Place
-from evaluations.phrasing import counted
+from evaluations.text.phrasing import counted
 
 _MARKER = re.compile(r"[\[【]\^?([1-9]\d{0,2}(?: ?[,;，\-–—] ?\^?\d{1,3}){0,50})[\]】]")
 _OTHER_CITATION = re.compile(r"https?://|\[\^\w|(?:[A-Z][a-z]{1,30}|al\.)(?:, | \()(?:19|20)\d\d[a-z]?[);]")

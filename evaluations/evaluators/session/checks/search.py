@@ -3,15 +3,15 @@
 import re
 from collections import Counter, defaultdict
 
+from evaluations.core.evidence import Check
 from evaluations.evaluators.session.assessment import NOTICEABLE, WEAKENED, Assessment, assessed, cap
 from evaluations.evaluators.session.context import FINANCIAL, WEB
 from evaluations.evaluators.session.facts import Facts
 from evaluations.evaluators.session.phrasing import aside
-from evaluations.evaluators.session.records import Search
-from evaluations.evaluators.session.words import terms
+from evaluations.evaluators.session.reading.records import Search
+from evaluations.evaluators.session.reading.words import terms
 from evaluations.evaluators.shared.scales import ramp, share
-from evaluations.evidence import Check
-from evaluations.phrasing import counted
+from evaluations.text.phrasing import counted
 
 _CHASE = re.compile(r"cit(?:ed|ation)|references|recommend|related")
 

@@ -2,13 +2,13 @@
 
 from collections import Counter
 
+from evaluations.core.evidence import Check
 from evaluations.evaluators.session.assessment import FAILED, NOTICEABLE, WEAKENED, Assessment, assessed, cap
 from evaluations.evaluators.session.facts import Facts
 from evaluations.evaluators.session.phrasing import aside
-from evaluations.evaluators.session.records import Access, Source
+from evaluations.evaluators.session.reading.records import Access, Source
 from evaluations.evaluators.shared.scales import ramp, share
-from evaluations.evidence import Check
-from evaluations.phrasing import counted
+from evaluations.text.phrasing import counted
 
 _EXPECTED = {"academic": ("doi", "venue", "authors", "year"), "preprint": ("authors", "year")}
 _PREPRINT_SERVERS = ("arxiv", "biorxiv", "medrxiv")

@@ -1,0 +1,1 @@
+"""Says what a measure is called, which one a recommendation watches, and which way is better."""

@@ -1,0 +1,1 @@
+"""Finds lasting changes of level in a series."""

@@ -1,0 +1,147 @@
+"""Band changes, and the shifts among them that noise does not explain."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from dashboards.analysis.intervals import Difference, difference
+from dashboards.analysis.memo import per_frame
+from dashboards.analysis.shifts.changepoints import MIN_RUNS, changepoints
+from dashboards.analysis.trends import known_values
+from evaluations.rubrics import Rubric
+
+Rows = NDArray[np.intp]  # Places in a frame, in order.
+_DRIFT = 3  # As runs arrive, a shift's estimated start can move by about this many.
+
+
+@dataclass(frozen=True, eq=False)
+class Shift:
+    """`before` and `after` are the frame's rows at each level."""
+
+    column: str
+    before: Rows
+    after: Rows
+    size: Difference
+    subject: str = ""
+
+    @property
+    def index(self) -> int:
+        return int(self.after[0])
+
+    @property
+    def start_rows(self) -> list[int]:
+        """The rows that its start may drift among."""
+        return [*self.before[-_DRIFT:].tolist(), *self.after[: _DRIFT + 1].tolist()]
+
+    @property
+    def step(self) -> float:
+        """The change between the levels as they are shown, to one place."""
+        return round(self.size.after, 1) - round(self.size.before, 1)
+
+    @property
+    def rose(self) -> bool:
+        return self.size.change > 0
+
+
+@dataclass(frozen=True)
+class BandChange:
+    index: int
+    before: str
+    after: str
+
+
+@per_frame
+def _subjects(frame: pd.DataFrame) -> NDArray[np.intp]:
+    """A number for each row's subject."""
+    return np.asarray(pd.factorize(frame["subject"], sort=True)[0])
+
+
+def _strands(frame: pd.DataFrame, rubric: Rubric, rows: Rows) -> list[Rows]:
+    """The sequences in which one run can be set against the next.
+
+    A subject with enough runs is its own. Stories and files with a few runs each are pooled, since they
+    are one agent's work; skills are not, since each is a different text.
+    """
+    if not len(rows):
+        return []
+    subjects = _subjects(frame)[rows]
+    own = (np.bincount(subjects)[subjects] >= MIN_RUNS) | (rubric.grades == "skill")
+    strands = np.where(own, subjects, subjects.max() + 1)
+    order = np.argsort(strands, kind="stable")
+    return np.split(rows[order], np.flatnonzero(np.diff(strands[order])) + 1)
+
+
+def _testable(frame: pd.DataFrame, rubric: Rubric, values: NDArray[np.float64]) -> list[Rows]:
+    return [rows for rows in _strands(frame, rubric, np.flatnonzero(~np.isnan(values))) if len(rows) >= MIN_RUNS]
+
+
+@per_frame
+def latest_rows(frame: pd.DataFrame, rubric: Rubric, column: str = "overall") -> list[int]:
+    """The last row of each strand that has enough whole values to look for a shift in."""
+    return [int(rows[-1]) for rows in _testable(frame, rubric, known_values(frame, column))]
+
+
+@per_frame
+def find_shifts(frame: pd.DataFrame, rubric: Rubric, column: str, without: tuple[int, ...] = ()) -> list[Shift]:
+    shifts, every = [], known_values(frame, column)
+    every[list(without)] = np.nan
+    for rows in _testable(frame, rubric, every):
+        values, subjects = every[rows], _subjects(frame)[rows]
+        subject = frame["subject"].iloc[rows[0]] if (subjects == subjects[0]).all() else ""
+        edges = [0, *changepoints(values), len(values)]
+        for start, cut, end in zip(edges, edges[1:], edges[2:], strict=False):
+            if size := difference(values[start:cut], values[cut:end]):
+                shifts.append(Shift(column, rows[start:cut], rows[cut:end], size, subject))
+    return sorted(shifts, key=lambda shift: shift.index)
+
+
+@dataclass(frozen=True)
+class Start:
+    """A shift's first run, and the subjects and times of the runs that its start may drift among."""
+
+    run: int
+    name: str
+    at: datetime
+    subjects: set[str]
+    earliest: datetime
+    latest: datetime
+
+
+@per_frame
+def starts(frame: pd.DataFrame, rubric: Rubric, column: str) -> list[Start]:
+    """One for each of `find_shifts`."""
+    shifts = find_shifts(frame, rubric, column)
+    rows = sorted({row for shift in shifts for row in shift.start_rows})
+    ids, names, subjects, times = (
+        dict(zip(rows, frame[key].iloc[rows], strict=True)) for key in ("id", "name", "subject", "occurred_at")
+    )
+    found = []
+    for shift in shifts:
+        near = shift.start_rows
+        at, earliest, latest = (times[row].to_pydatetime() for row in (shift.index, near[0], near[-1]))
+        found.append(Start(ids[shift.index], names[shift.index], at, {subjects[row] for row in near}, earliest, latest))
+    return found
+
+
+@dataclass(frozen=True, eq=False)
+class BandChanges:
+    """Each row whose band differs from that of the run before it in its strand, oldest first."""
+
+    rows: Rows
+    before: NDArray[np.object_]
+    after: NDArray[np.object_]
+
+    def listed(self, part: slice = slice(None)) -> list[BandChange]:
+        return list(map(BandChange, self.rows[part].tolist(), self.before[part], self.after[part]))
+
+
+@per_frame
+def band_changes(frame: pd.DataFrame, rubric: Rubric) -> BandChanges:
+    bands, earlier = frame["band"].to_numpy(object), np.arange(len(frame))
+    for rows in _strands(frame, rubric, earlier.copy()):
+        earlier[rows[1:]] = rows[:-1]
+    changed = np.flatnonzero(bands != bands[earlier])
+    return BandChanges(changed, bands[earlier[changed]], bands[changed])

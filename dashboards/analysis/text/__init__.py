@@ -1,0 +1,1 @@
+"""Compares the wordings of bugs and recommendations."""

@@ -1,0 +1,1 @@
+"""What the routers share: tokens, inputs, outputs and errors."""

@@ -1,0 +1,1 @@
+"""Routers for what is stored: uploads, artifacts, runs and evaluations."""

@@ -1,0 +1,1 @@
+"""Routers for what many runs show: trends, shifts, comparisons and audits."""

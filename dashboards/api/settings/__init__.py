@@ -1,0 +1,1 @@
+"""Routers for projects, and their people, members and alerts."""

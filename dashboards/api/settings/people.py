@@ -1,0 +1,91 @@
+from typing import Any
+
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from ninja import Query, Router, Status
+from pydantic import Field
+
+from dashboards.api.common.auth import caller_of, project_for
+from dashboards.api.common.errors import ApiError
+from dashboards.api.common.inputs import Body, Page, checked
+from dashboards.api.common.lists import Listed, listed
+from dashboards.api.common.outputs import GONE, Name, Out
+from dashboards.forms import RuleForm
+from dashboards.models import PathRule
+from dashboards.services import invitations
+from dashboards.topics import owners
+from evaluations.models import Role
+
+router = Router(tags=["People"])
+
+
+class Person(Out):
+    id: int
+    name: str
+    user: Name | None = Field(description="The account that holds this name, if one does. It may hold several.")
+    to_do: int
+    owned: int
+
+
+class Rule(Out):
+    id: int
+    pattern: str
+    person: Name
+
+
+class NewRule(Body):
+    pattern: str = Field(max_length=200, examples=["agents/*"])
+    person: str = Field(max_length=150, description="A name. It needs no account.")
+
+
+def _shape(person: Any) -> dict[str, Any]:
+    return {**vars(person), "user": person.account}
+
+
+@router.get("/projects/{slug}/people", response=Listed[Person])
+def list_people(request: HttpRequest, slug: str, page: Query[Page]) -> Any:
+    """Those who can own work. Naming an owner adds one."""
+    return listed(owners.with_workloads(project_for(request, slug)), page, _shape)
+
+
+@router.delete("/projects/{slug}/people/{int:id}", response=GONE)
+def delete_person(request: HttpRequest, slug: str, id: int) -> None:
+    """Only someone who owns nothing."""
+    project = project_for(request, slug, Role.EDITOR)
+    person = get_object_or_404(project.people, pk=id)
+    if not project.people.filter(pk=id, topics=None).delete()[0]:
+        raise ApiError(409, f"{person.name} still owns work. Give it to someone else first.")
+
+
+@router.post("/projects/{slug}/people/{int:id}/claim", response=Person)
+def claim_person(request: HttpRequest, slug: str, id: int) -> Any:
+    """Adds this name to those that the token's owner holds, so that its work is theirs too."""
+    project = project_for(request, slug, Role.EDITOR)
+    person = get_object_or_404(project.people, pk=id)
+    if not invitations.claim(person, caller_of(request).user.pk):
+        raise ApiError(409, f"{person.name} already has an account.")
+    return _shape(owners.with_workloads(project).get(pk=id))
+
+
+@router.delete("/projects/{slug}/people/{int:id}/claim", response=GONE, summary="Unlink Person (admin)")
+def unlink_person(request: HttpRequest, slug: str, id: int) -> None:
+    """Parts this name from its account. The work stays with the name, which can be claimed again."""
+    owners.unlink(get_object_or_404(project_for(request, slug, Role.ADMIN).people, pk=id))
+
+
+@router.get("/projects/{slug}/path-rules", response=Listed[Rule])
+def list_path_rules(request: HttpRequest, slug: str, page: Query[Page]) -> Any:
+    return listed(owners.rules_of(project_for(request, slug)), page)
+
+
+@router.post("/projects/{slug}/path-rules", response={201: Rule})
+def create_path_rule(request: HttpRequest, slug: str, body: NewRule) -> Any:
+    """Suggests an owner for recommendations whose file fits. It replaces any rule with the same pattern."""
+    project = project_for(request, slug, Role.EDITOR)
+    rule = checked(RuleForm(body.model_dump()))
+    return Status(201, owners.add_rule(project, rule["pattern"], rule["person"]))
+
+
+@router.delete("/projects/{slug}/path-rules/{int:id}", response=GONE)
+def delete_path_rule(request: HttpRequest, slug: str, id: int) -> None:
+    get_object_or_404(PathRule, person__project=project_for(request, slug, Role.EDITOR), pk=id).delete()

@@ -1,0 +1,98 @@
+from typing import Any
+
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from ninja import Query, Router, Status
+from pydantic import Field
+
+from dashboards.api.common.auth import caller_of, project_for
+from dashboards.api.common.errors import ApiError
+from dashboards.api.common.inputs import Body, Id, Page
+from dashboards.api.common.lists import Listed, listed
+from dashboards.api.common.outputs import GONE, Name, Out, Time
+from dashboards.api.common.shapes import ROLES, RoleName, RoleShown
+from dashboards.services import invitations
+from dashboards.topics import owners
+from dashboards.views.common import full_url
+from evaluations import models
+from evaluations.models import Role
+from evaluations.services import access
+
+router = Router(tags=["Members (admin)"])
+
+
+class Member(Out):
+    id: int
+    user: Name
+    role: RoleShown
+
+
+class MemberChange(Body):
+    role: RoleName
+
+
+class Invitation(Out):
+    id: int
+    role: RoleShown
+    person: Name | None
+    sender: Name
+    expires_at: Time
+
+
+class NewInvitation(Body):
+    role: RoleName
+    person: Id | None = Field(None, description="An owner with no account, whose work they take over.")
+
+
+class Link(Out):
+    id: int
+    url: str = Field(description="It works once, and cannot be shown again.")
+    expires_at: Time
+
+
+def _other_member(request: HttpRequest, slug: str, pk: int) -> models.Member:
+    member = get_object_or_404(project_for(request, slug, Role.ADMIN).members, pk=pk)
+    if member.user_id == caller_of(request).user.pk:
+        raise ApiError(409, "Nobody changes their own membership. Ask another admin.")
+    return member
+
+
+@router.get("/projects/{slug}/members", response=Listed[Member])
+def list_members(request: HttpRequest, slug: str, page: Query[Page]) -> Any:
+    members = project_for(request, slug, Role.ADMIN).members.select_related("user")
+    return listed(members.order_by("user__username"), page)
+
+
+@router.patch("/projects/{slug}/members/{int:id}", response=Member)
+def change_member(request: HttpRequest, slug: str, id: int, body: MemberChange) -> Any:
+    member = _other_member(request, slug, id)
+    member.project.members.filter(pk=id).update(role=ROLES[body.role])
+    return member.project.members.get(pk=id)
+
+
+@router.delete("/projects/{slug}/members/{int:id}", response=GONE)
+def remove_member(request: HttpRequest, slug: str, id: int) -> None:
+    """Their tokens and invitations go too."""
+    member = _other_member(request, slug, id)
+    access.remove(member.project, member.user_id)
+
+
+@router.get("/projects/{slug}/invitations", response=Listed[Invitation])
+def list_invitations(request: HttpRequest, slug: str, page: Query[Page]) -> Any:
+    """Those that are neither used nor expired."""
+    return listed(invitations.pending(project_for(request, slug, Role.ADMIN)), page)
+
+
+@router.post("/projects/{slug}/invitations", response={201: Link})
+def create_invitation(request: HttpRequest, slug: str, body: NewInvitation) -> Any:
+    project = project_for(request, slug, Role.ADMIN)
+    person = None if body.person is None else get_object_or_404(project.people, pk=body.person)
+    if person and owners.username_of(person):
+        raise ApiError(409, f"{person.name} already has an account.")
+    invitation, path = invitations.issue(project, caller_of(request).user, ROLES[body.role], person)
+    return Status(201, vars(invitation) | {"url": full_url(request, path)})
+
+
+@router.delete("/projects/{slug}/invitations/{int:id}", response=GONE)
+def withdraw_invitation(request: HttpRequest, slug: str, id: int) -> None:
+    get_object_or_404(project_for(request, slug, Role.ADMIN).invitations, pk=id).delete()

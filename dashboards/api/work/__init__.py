@@ -1,0 +1,1 @@
+"""Routers for bugs and recommendations."""

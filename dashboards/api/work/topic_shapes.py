@@ -1,0 +1,135 @@
+"""What a bug and a recommendation look like, coming and going."""
+
+from datetime import date
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+from dashboards.analysis import fixes
+from dashboards.analysis.measures import naming
+from dashboards.api.common.inputs import Body, Day, Id, Words, one_of
+from dashboards.api.common.outputs import Name, Out, Time
+from dashboards.api.common.selection import RubricKey
+from dashboards.models import Topic
+
+_STATUSES = Topic.STATUSES
+_GUESSED = "`measure` or `direction` while that is a guess, or else empty. Send `measure` and `better` to settle it."
+Priority = Annotated[int, one_of(Topic.Priority.values), Field(description="1 is urgent and 4 is low.")]
+
+
+class TopicFilters(BaseModel):
+    q: Words = ""
+    status: Annotated[str, one_of(["to_do", "regressed", *_STATUSES["bug"], *_STATUSES["recommendation"]])] | None = (
+        None
+    )
+    owner: Id | Literal["none", "me"] | None = Field(None, description="A person's id, `none` or `me`.")
+    triaged: bool | None = Field(None, description="Whether someone has ruled on its likely repeats.")
+
+
+class Tracked(Out):
+    id: int
+    title: str
+    status: str
+    owner: str | None
+    version: int = Field(description="Send it with a change, to be told if someone else got there first.")
+    fixed_at: Time | None
+    commit: str
+    runs: int
+    share: float = Field(description="Of the runs of its series.")
+    first_seen: Time | None
+    last_seen: Time | None
+    similar: list[int] = Field(description="The three likeliest repeats, best first.")
+    triaged: bool
+    merged_into: int | None
+    url: str
+
+
+class Bug(Tracked):
+    classification: str
+
+
+class WatchedSeries(Out):
+    rubric: str
+    judge: str
+    subject: str | None = Field(None, description="Null for every subject.")
+
+
+class Recommendation(Tracked):
+    file: str
+    priority: Priority
+    due: date | None
+    pull_request: str
+    measure: str
+    better: str
+    guessed: str = Field("", description=_GUESSED)
+    series: WatchedSeries | None = None
+    verdict: str = Field(description=f"Empty until it ships, then one of {', '.join(Topic.VERDICTS)}.")
+    suggested: Name | None = Field(description="The owner that the path rules suggest.")
+
+
+class RecommendationDetail(Recommendation):
+    issue_url: str | None = Field(description="Opens a GitHub issue for it.")
+    warnings: list[str] = Field([], description="Once it has shipped: what is a guess, and why no verdict can come.")
+
+
+class Measured(Out):
+    run: int
+    value: float
+
+
+class Seen(Out):
+    before: int
+    of_before: int
+    since: int
+    of_since: int
+
+
+class Verdict(Out):
+    verdict: str = Field(description="Empty until someone says which way is better.")
+    measure: str
+    better: str
+    before: list[Measured]
+    after: list[Measured]
+    is_final: bool
+    most_after: int = Field(fixes.WINDOW, description="How many runs after the fix are compared in the end.")
+    guessed: str = Field("", description=_GUESSED)
+    series: WatchedSeries | None = None
+    raised: Seen | None = Field(None, description="The runs that make the recommendation.")
+    above_zero: Seen | None = Field(None, description="The runs that have the fault, if the measure counts one.")
+    plain_count: str = Field("", description="Those two, in words.")
+    warnings: list[str] = Field(
+        [], description="What is a guess, why no verdict can come, and which runs are left out."
+    )
+    alongside: list[int] = Field(description="Other recommendations that shipped within these runs.")
+
+
+class Change(Body):
+    """Only what is sent changes. Null clears a field."""
+
+    version: int | None = Field(None, ge=0, lt=2**31, description="409 if one of these fields was changed after it.")
+    title: Words | None = None
+    owner: Words | None = Field(None, description="A name. It needs no account.")
+    fixed_at: Words | None = Field(None, description="A date or a time. Default: that of its last fix, or else now.")
+    commit: Words | None = None
+
+
+class BugChange(Change):
+    status: Annotated[str, one_of(_STATUSES["bug"])] | None = None
+    classification: Annotated[str, one_of(Topic.CLASSIFICATIONS)] | None = None
+
+
+class SeriesChange(Body):
+    rubric: RubricKey
+    judge: Words
+    subject: Words | None = None
+
+
+class RecommendationChange(Change):
+    status: Annotated[str, one_of(_STATUSES["recommendation"])] | None = None
+    priority: Priority | None = None
+    due: Day | None = None
+    file: Words | None = None
+    pull_request: Words | None = None
+    measure: Words | None = Field(None, description="`overall`, a criterion, a metric, `map.key` or `a / b`.")
+    series: SeriesChange | None = Field(None, description="The runs to watch. It cannot be cleared.")
+    better: Annotated[str, one_of([naming.HIGHER, naming.LOWER])] | None = None

@@ -1,0 +1,160 @@
+"""Bugs and recommendations: their lists, and changing one."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from ninja import Query, Router
+
+from dashboards import github
+from dashboards.api.common.auth import author, project_for
+from dashboards.api.common.errors import ApiError
+from dashboards.api.common.inputs import Page, Words, checked, time_of
+from dashboards.api.common.lists import Listed, listed
+from dashboards.api.common.selection import RubricKey
+from dashboards.api.work.topic_shapes import (
+    Bug,
+    BugChange,
+    Change,
+    Recommendation,
+    RecommendationChange,
+    RecommendationDetail,
+    TopicFilters,
+    Verdict,
+)
+from dashboards.forms import TopicForm
+from dashboards.models import Topic
+from dashboards.services import results
+from dashboards.topics import changes, owners
+from dashboards.topics.fixes import cautions, verdicts
+from dashboards.topics.lists import history, suggestions
+from dashboards.topics.lists.ranking import ranked, searched, topics_of, with_owners
+from dashboards.topics.lists.spread import Spread, spreads
+from dashboards.views.common import full_url
+from evaluations.models import Project, Role
+
+router = Router(tags=["Bugs and recommendations"])
+BUG, ADVICE = Topic.Kind.BUG, Topic.Kind.RECOMMENDATION
+
+
+def _matching(request: HttpRequest, project: Project, kind: str, filters: TopicFilters) -> QuerySet[Topic]:
+    topics = searched(topics_of(project, kind), filters.q, filters.status or "")
+    if filters.owner == "me":
+        topics = topics.filter(owner__in=owners.names_of(project, author(request)))
+    elif filters.owner is not None:
+        topics = topics.filter(owner=None if filters.owner == "none" else filters.owner)
+    return topics if filters.triaged is None else topics.filter(triaged=filters.triaged)
+
+
+def _shaper(project: Project, kind: str) -> Callable[[tuple[Topic, Spread]], dict[str, Any]]:
+    """Loads once what every row needs."""
+    similar, rules = suggestions.suggestions(project, kind), owners.rules_of(project)
+
+    def shape(row: tuple[Topic, Spread]) -> dict[str, Any]:
+        topic, spread = row
+        return {
+            **vars(topic),
+            **results.topic(topic, spread),
+            "runs": spread.runs,
+            "similar": [one.topic for one in similar.get(topic.pk, ())],
+            "suggested": None if topic.owner else owners.suggest(topic.file, rules),
+            "merged_into": topic.merged_into_id,
+            "url": topic.get_absolute_url(),
+        }
+
+    return shape
+
+
+def _topic(request: HttpRequest, slug: str, kind: str, pk: int, least: Role = Role.VIEWER) -> Topic:
+    return get_object_or_404(project_for(request, slug, least).topics.select_related("owner"), kind=kind, pk=pk)
+
+
+def _detail(request: HttpRequest, topic: Topic) -> dict[str, Any]:
+    found = _shaper(topic.project, topic.kind)((topic, history.spread(topic)))
+    if topic.kind == ADVICE:
+        found["issue_url"] = github.new_issue_url(topic, full_url(request, topic.get_absolute_url()))
+        found["warnings"] = cautions.at_shipping(topic)
+    return found
+
+
+def _change(request: HttpRequest, topic: Topic, body: Change) -> dict[str, Any]:
+    sent = body.model_dump(exclude_unset=True, exclude={"version"})
+    if "fixed_at" in sent:
+        sent["fixed_at"] = time_of(sent["fixed_at"])
+    series = sent.pop("series", None)
+    form = TopicForm(topic, sent)
+    form.fields = {name: field for name, field in form.fields.items() if name in form.data}
+    values = checked(form)
+    if series:
+        values["series"] = {key: value for key, value in series.items() if value}
+    return _detail(request, changes.change(topic, author(request), body.version, **values))
+
+
+@router.get("/projects/{slug}/bugs", response=Listed[Bug])
+def list_bugs(
+    request: HttpRequest,
+    slug: str,
+    filters: Query[TopicFilters],
+    page: Query[Page],
+    rubric: RubricKey | None = None,
+    judge: Words | None = None,
+) -> Any:
+    """By the share of runs that each hits. A rubric or a judge keeps only the bugs in its runs."""
+    project = project_for(request, slug)
+    series = {key: value for key, value in {"rubric": rubric, "judge": judge}.items() if value}
+    runs = project.runs.filter(excluded=False, **series)
+    among = spreads(project, runs) if series else None
+    found = ranked(project, _matching(request, project, BUG, filters), runs, among=among)
+    return listed(found, page, _shaper(project, BUG))
+
+
+@router.get("/projects/{slug}/bugs/{int:id}", response=Bug)
+def get_bug(request: HttpRequest, slug: str, id: int) -> Any:
+    return _detail(request, _topic(request, slug, BUG, id))
+
+
+@router.patch("/projects/{slug}/bugs/{int:id}", response=Bug)
+def change_bug(request: HttpRequest, slug: str, id: int, body: BugChange) -> Any:
+    return _change(request, _topic(request, slug, BUG, id, Role.EDITOR), body)
+
+
+@router.get("/projects/{slug}/recommendations", response=Listed[Recommendation])
+def list_recommendations(request: HttpRequest, slug: str, filters: Query[TopicFilters], page: Query[Page]) -> Any:
+    """By priority, then due date, then the runs that raise it."""
+    project = project_for(request, slug)
+    rows = with_owners(project, _matching(request, project, ADVICE, filters))
+    shape = _shaper(project, ADVICE)
+    return listed(rows, page, lambda row: shape((row["topic"], row["spread"])))
+
+
+@router.get("/projects/{slug}/recommendations/{int:id}", response=RecommendationDetail)
+def get_recommendation(request: HttpRequest, slug: str, id: int) -> Any:
+    return _detail(request, _topic(request, slug, ADVICE, id))
+
+
+@router.patch("/projects/{slug}/recommendations/{int:id}", response=RecommendationDetail)
+def change_recommendation(request: HttpRequest, slug: str, id: int, body: RecommendationChange) -> Any:
+    return _change(request, _topic(request, slug, ADVICE, id, Role.EDITOR), body)
+
+
+@router.get("/projects/{slug}/recommendations/{int:id}/verdict", response=Verdict)
+def get_verdict(request: HttpRequest, slug: str, id: int) -> Any:
+    """Whether the fix moved its measure, with the runs compared."""
+    topic = _topic(request, slug, ADVICE, id)
+    if topic.status != "shipped" or not topic.fixed_at:
+        raise ApiError(409, "There is no verdict until the recommendation has shipped.")
+    watch = verdicts.watch(topic, topic.fixed_at)
+    before, after = ([{"run": p.run.pk, "value": p.value} for p in side] for side in (watch.before, watch.after))
+    alongside = [other.pk for other in verdicts.shipped_alongside(topic, watch)]
+    found = {"verdict": watch.verdict, "before": before, "after": after, "is_final": watch.is_final}
+    return found | {
+        **{field: getattr(topic, field) for field in ("measure", "better", "guessed", "series")},
+        "most_after": watch.most_after,
+        "raised": cautions.times_raised(topic, topic.fixed_at),
+        "above_zero": cautions.times_above_zero(topic, topic.fixed_at),
+        "plain_count": cautions.plain_count(topic, topic.fixed_at),
+        "warnings": [*cautions.at_shipping(topic), *cautions.notes(topic, topic.fixed_at, watch)],
+        "alongside": alongside,
+    }

@@ -1,0 +1,111 @@
+"""Loads what the decision needs, and gives the one answer that the command and the API share."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from django.conf import settings
+from django.urls import reverse
+
+from dashboards.gate import candidates, unchecked
+from dashboards.gate.decision import Drop, Facts, GatedRun, decide
+from dashboards.gate.latest import reasons_to_leave_out
+from dashboards.gate.rules import Rules
+from dashboards.gate.scopes import Choice, Scope, scope_of
+from dashboards.models import Topic
+from dashboards.queries.filters import Series
+from dashboards.queries.frames import run_frame
+from dashboards.services.shifts import standing_shifts
+from dashboards.topics.fixes import sides
+from evaluations.core.errors import Refusal, quote
+from evaluations.core.labels import parse_labels
+from evaluations.models import Project, ReceiptLine, Run
+from evaluations.rubrics import RUBRICS
+
+CHOOSING = ("rubric", "judge", "subject", "label", "upload", "all_uploads", "every_run")
+DEMANDING = ("min_score", "min_band", "fail_on", "audit_code", "allow_empty", "allow_incomplete", "allow_unread")
+
+
+def understood(asked: dict[str, Any]) -> tuple[Choice, Rules]:
+    """`asked` has the names in CHOOSING and DEMANDING."""
+    if asked["rubric"] not in (None, *RUBRICS):
+        raise Refusal(f"{quote(asked['rubric'])} is not a rubric. Choose from {', '.join(RUBRICS)}.")
+    labels = parse_labels(asked["label"])
+    if len(labels) < len(asked["label"]) or not all(labels.values()):
+        raise Refusal("Each label to choose runs by needs a key of its own and a value, as in commit=1624959.")
+    if asked["upload"] is not None and (asked["all_uploads"] or not 0 <= asked["upload"] < 2**62):
+        raise Refusal("Choose either one upload by its id, or all uploads.")
+    choice = Choice(labels=labels, **{name: asked[name] for name in CHOOSING if name != "label"})
+    return choice, Rules.asked(**{name: asked[name] for name in ("rubric", *DEMANDING) if name in asked})
+
+
+def pick(scope: Scope, choice: Choice) -> tuple[list[Run], list[tuple[str, str]]]:
+    """Return the runs to check, oldest first, and the reason and name of each other run in the scope."""
+    lines = ReceiptLine.objects.filter(kind="run", run__in=scope.runs.values("pk"), upload__undone_at=None)
+    if scope.uploads and not choice.labels:
+        lines = lines.filter(upload__in=scope.uploads)
+    loaded = candidates.load(scope.runs, lines, is_one_build=not choice.all_uploads)
+    plain = [candidate for _, candidate in loaded]
+    reasons = reasons_to_leave_out(plain, prefer_reported=not choice.judge, every_run=choice.every_run)
+    checked, others = [], []
+    for run, candidate in loaded:
+        if run.pk in reasons:
+            others.append((reasons[run.pk], f"{run.name} in {candidate.path}" if candidate.path else run.name))
+        else:
+            checked.append(run)
+    return checked, others
+
+
+def run_gate(project: Project, choice: Choice, rules: Rules) -> dict[str, Any]:
+    scope = scope_of(project, choice)
+    runs, passed_over = pick(scope, choice)
+    ungraded = unchecked.ungraded(scope, set(scope.held.values_list("artifact", flat=True).distinct()))
+    if choice.filters:
+        no_run = "It has no run of the rubric, judge or subject that was asked for."
+        passed_over, ungraded = [*passed_over, *((no_run, path) for path in ungraded)], []
+    facts = Facts(
+        runs=[_plain(project, run) for run in runs],
+        unread=unchecked.unread(scope),
+        ungraded=ungraded,
+        as_sent=[_plain(project, run) for run in unchecked.sent_earlier_revisions(scope, runs)],
+        drops=list(_drops(project, runs)) if "shift" in rules.fail_on else (),
+        regressions=_regressions(scope) if "regression" in rules.fail_on else (),
+        unfinished=scope.unfinished,
+    )
+    checks = decide(rules, facts)
+    return {
+        "passed": all(check.outcome != "failed" for check in checks),
+        "project": project.slug,
+        "upload": scope.uploads[0].pk if scope.uploads and not choice.labels else choice.upload,
+        "runs": [asdict(run) for run in facts.runs],
+        "checks": [asdict(check) for check in checks],
+        "left_out": [asdict(group) for group in unchecked.left_out(scope, choice, passed_over)],
+    }
+
+
+def _plain(project: Project, run: Run) -> GatedRun:
+    audit = {finding["code"]: finding["message"] for finding in run.audit}
+    url = settings.PUBLIC_URL + reverse("run", args=[project.slug, run.pk]) if settings.PUBLIC_URL else None
+    graded = (run.overall, run.band, audit, url, run.reason, run.partial)
+    return GatedRun(run.pk, run.name, run.subject, run.rubric, run.judge, *graded)
+
+
+def _drops(project: Project, runs: list[Run]) -> Iterator[Drop]:
+    # An upload may hold a pipeline's whole history, and a drop that it has recovered from is no news.
+    ids = set({(run.rubric, run.judge, run.subject): run.pk for run in runs}.values())
+    for rubric, judge in sorted({(run.rubric, run.judge) for run in runs}):
+        series = Series(project, RUBRICS[rubric], judge)
+        frame = run_frame(series)
+        for shift in (found.shift for found in standing_shifts(series, frame) if not found.shift.rose):
+            if at_new_level := [int(pk) for pk in frame.loc[shift.after, "id"] if pk in ids]:
+                yield Drop(at_new_level[-1], float(shift.size.before), float(shift.size.after), shift.size.runs_after)
+
+
+def _regressions(scope: Scope) -> list[tuple[int, str]]:
+    """In any run of the scope, since a bug that is back need not show in the very last."""
+    bugs = Topic.objects.filter(regressed=True, wordings__occurrences__run__in=scope.runs.values("pk"))
+    back = []
+    for bug in bugs.distinct().order_by("pk"):
+        if sides.regressing_runs(bug).filter(pk__in=scope.runs.values("pk")).exists():
+            back.append((bug.pk, bug.title))
+    return back

@@ -1,0 +1,1 @@
+"""Chooses runs, and loads them as lists and frames."""

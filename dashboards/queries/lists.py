@@ -1,0 +1,75 @@
+"""What the lists of runs, artifacts, uploads and people hold, and in what order. Pages and the API share it."""
+
+from django.db.models import BooleanField, ExpressionWrapper, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce, Lower
+
+from evaluations.core.report import REPORTED
+from evaluations.evaluators import EXAMINED_KINDS
+from evaluations.models import Artifact, Original, Project, ReceiptLine, Run, TimeSource, Upload
+
+STORED = (ReceiptLine.Outcome.CREATED, ReceiptLine.Outcome.UPDATED, ReceiptLine.Outcome.UNCHANGED)
+SORTS: dict[str, F | Lower] = {
+    "name": Lower("name"),
+    "time": F("occurred_at"),
+    "overall": F("overall"),
+    "rubric": F("rubric"),
+}
+
+
+def sorted_runs(runs: QuerySet[Run], sort: str) -> QuerySet[Run]:
+    column = SORTS[sort.removeprefix("-")]
+    if sort.startswith("-"):
+        return runs.order_by(column.desc(nulls_last=True), "-pk")
+    return runs.order_by(column.asc(nulls_last=True), "pk")
+
+
+def originals_of(run: Run) -> QuerySet[Original]:
+    owners = Q(revision=run.revision_id)
+    if run.snapshot_id and run.rules.grades in ("session", "output"):
+        owners |= Q(snapshot=run.snapshot_id)
+    elif run.snapshot_id and run.rules.grades == "story":
+        owners |= Q(snapshot=run.snapshot_id, path="contract.md")
+    return Original.objects.filter(owners).select_related("project").order_by("-role", "path", "pk")
+
+
+def _searched(project: Project, kind: str, words: str) -> QuerySet[Artifact]:
+    artifacts = project.artifacts.filter(kind=kind).select_related("snapshot").defer("snapshot__manifest")
+    for word in words.replace("\0", "").split()[:10]:
+        about = Q(key__icontains=word) if kind == "skill" else Q(snapshot__details__query__icontains=word)
+        artifacts = artifacts.filter(Q(name__icontains=word) | about)
+    return artifacts
+
+
+def sessions(project: Project, words: str, *, unreported: bool) -> QuerySet[Artifact]:
+    """Latest first, each with its `time`, which an editor may have corrected."""
+    edited = Run.objects.filter(artifact=OuterRef("pk"), time_source=TimeSource.EDITED).values("occurred_at")[:1]
+    timed = _searched(project, "session", words).annotate(time=Coalesce(Subquery(edited), "snapshot__occurred_at"))
+    found = timed.order_by("-time", "-pk")
+    return found.exclude(runs__judge=REPORTED) if unreported else found
+
+
+def skills(project: Project, words: str, runs: QuerySet[Run]) -> QuerySet[Artifact]:
+    """Best first, each with the id of the run that counts as `latest`."""
+    # A run on the current version counts before any other, whatever their dates.
+    is_current = ExpressionWrapper(Q(snapshot=F("artifact__snapshot")), BooleanField())
+    own = runs.filter(artifact=OuterRef("pk"), artifact__is_gone=False)
+    latest = own.order_by(is_current.desc(nulls_last=True), "-occurred_at", "-pk")
+    ranked = _searched(project, "skill", words).annotate(
+        latest=Subquery(latest.values("pk")[:1]),
+        overall=Subquery(latest.values("overall")[:1]),
+        partial=Subquery(latest.values("partial")[:1]),
+    )
+    return ranked.order_by(F("partial").asc(nulls_last=True), F("overall").desc(nulls_last=True), "key")
+
+
+def with_latest(artifacts: QuerySet[Artifact]) -> QuerySet[Artifact]:
+    latest = Run.objects.filter(artifact=OuterRef("pk")).order_by("-occurred_at", "-pk").values("pk")[:1]
+    return artifacts.annotate(latest=Subquery(latest))
+
+
+def examined(project: Project) -> QuerySet[Artifact]:
+    return with_latest(project.artifacts.filter(kind__in=EXAMINED_KINDS)).order_by("-snapshot_id", "-pk")
+
+
+def uploads(project: Project) -> QuerySet[Upload]:
+    return project.uploads.select_related("job", "user").order_by("-pk")

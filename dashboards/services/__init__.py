@@ -1,0 +1,1 @@
+"""The answers and actions that pages, the API and commands share."""

@@ -1,0 +1,35 @@
+"""What in a project waits for someone to look at it."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.utils import timezone
+
+from dashboards.analysis.fixes import IMPROVED, NOT_SHOWN, WORSE
+from dashboards.models import Topic
+from dashboards.queries.filters import Series
+from dashboards.queries.frames import run_frame
+from dashboards.services.shifts import notable_shifts, reviews_of
+from dashboards.topics.lists.ranking import NEEDS_WORK, topics_of
+from evaluations.models import Project, Run
+
+_FRESH = timedelta(days=14)
+_MOST = 5
+
+
+def needed(project: Project, every: list[Series]) -> dict[str, Any]:
+    shifts = [s for series in every for s in notable_shifts(series, run_frame(series), reviews_of(series))]
+    advice = topics_of(project, Topic.Kind.RECOMMENDATION)
+    fresh = advice.filter(verdict__in=(IMPROVED, WORSE, NOT_SHOWN), verdict_at__gte=timezone.now() - _FRESH)
+    return {
+        "new_shifts": sorted((shift for shift in shifts if not shift.review), key=lambda s: s.at, reverse=True)[:_MOST],
+        "regressed": topics_of(project, Topic.Kind.BUG).filter(regressed=True).order_by("pk")[:_MOST],
+        "verdicts": fresh.order_by("-verdict_at", "pk")[:_MOST],
+        "unowned": advice.filter(NEEDS_WORK, owner=None).count(),
+    }
+
+
+def review_shift(run: Run, measure: str, rose: bool, state: str, author: str) -> None:
+    """`run` is the first at the new level."""
+    key = {"rubric": run.rubric, "judge": run.judge, "subject": run.subject, "at": run.occurred_at}
+    run.project.shift_reviews.create(**key, measure=measure, rose=rose, state=state, author=author)

@@ -1,0 +1,187 @@
+"""Runs side by side, and groups of runs against each other."""
+
+import difflib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from dashboards import caching
+from dashboards.analysis.measures import naming
+from dashboards.analysis.measures.metrics import without_breakdowns
+from dashboards.models import Occurrence, Topic
+from dashboards.queries.filters import Series
+from dashboards.queries.frames import metric_names, run_frame
+from dashboards.templatetags.display import when
+from dashboards.topics.lists.ranking import bug_shares
+from evaluations.core.errors import Refusal
+from evaluations.ingest.storage import originals
+from evaluations.models import Run
+from evaluations.rubrics import Rubric
+
+if TYPE_CHECKING:
+    from dashboards.analysis.intervals import Difference
+
+MOST_RUNS = 6
+
+
+@dataclass(frozen=True)
+class Cell:
+    value: Any
+    change: float | None = None  # From the first run.
+    judgement: str = ""
+    weight: float | None = None
+    evidence: str = ""
+
+
+@dataclass(frozen=True)
+class Row:
+    key: str
+    title: str
+    cells: list[Cell]
+
+    @property
+    def differs(self) -> bool:
+        return len({(cell.value, cell.weight) for cell in self.cells}) > 1
+
+
+@dataclass(frozen=True)
+class BugRow:
+    topic: Topic
+    present: list[bool]
+
+    @property
+    def change(self) -> str:
+        """From the first run to the last."""
+        first, last = self.present[0], self.present[-1]
+        return "persisting" if first and last else "gone" if first else "new" if last else "came and went"
+
+
+def load(runs: QuerySet[Run], ids: Sequence[int]) -> list[Run]:
+    """In the order asked for."""
+    if not 2 <= len(ids) <= MOST_RUNS:
+        raise Refusal(f"Compare two to six different runs, not {len(ids)}.")
+    found = runs.select_related("revision", "snapshot", "project").prefetch_related("labels").in_bulk(ids)
+    if missing := [str(pk) for pk in ids if pk not in found]:
+        raise Refusal(f"There is no run {', '.join(missing)}. It may have been deleted.")
+    return [found[pk] for pk in ids]
+
+
+def previous_of(run: Run) -> int | None:
+    """The run that this one follows, or else the one before it in its series."""
+    earlier = Q(occurred_at__lte=run.occurred_at) & (Q(occurred_at__lt=run.occurred_at) | Q(pk__lt=run.pk))
+    series = Run.objects.filter(earlier, project_id=run.project_id, rubric=run.rubric, judge=run.judge, excluded=False)
+    same = series.filter(subject=run.subject).order_by("-occurred_at", "-pk")
+    return run.previous_id or same.values_list("pk", flat=True).first()
+
+
+def names_of(runs: list[Run]) -> list[str]:
+    """With whatever it takes to tell runs of one name apart."""
+    if len({run.name for run in runs}) == len(runs):
+        return [run.name for run in runs]
+    judges = len({run.judge for run in runs}) == len(runs)
+    return [f"{run.judge if judges else when(run.occurred_at)} · {run.name}" for run in runs]
+
+
+def _row(key: str, runs: list[Run], value: Callable[[Run], Any], rubric: Rubric) -> Row:
+    first, way, cells = value(runs[0]), naming.better_way(key, rubric), []
+    for run in runs:
+        own, score = value(run), run.report.scores.get(key)
+        comparable = run is not runs[0] and run.rubric == runs[0].rubric and None not in (own, first)
+        change = round(own - first, 6) if comparable else None
+        evidence = score.evidence if score else ""
+        cells.append(Cell(own, change, naming.judgement(change, way), run.weights.get(key), evidence))
+    return Row(key, naming.title(key, rubric), cells)
+
+
+def score_rows(runs: list[Run]) -> list[Row]:
+    rubrics = {key: run.rules for run in runs for key in run.scores}
+    criteria = [_row(key, runs, lambda run, key=key: run.scores.get(key), rubric) for key, rubric in rubrics.items()]  # type: ignore[misc]
+    return [_row("overall", runs, lambda run: run.overall, runs[0].rules), *criteria]
+
+
+def metric_rows(runs: list[Run]) -> list[Row]:
+    names = without_breakdowns(name for run in runs for name in run.numbers)
+    return [_row(name, runs, lambda run, name=name: run.numbers.get(name), runs[0].rules) for name in names]  # type: ignore[misc]
+
+
+def label_rows(runs: list[Run]) -> list[Row]:
+    keys = sorted({key for run in runs for key in run.label_map})
+    return [Row(key, key, [Cell(run.label_map.get(key)) for run in runs]) for key in keys]
+
+
+def bug_rows(runs: list[Run]) -> list[BugRow]:
+    hits = set(Occurrence.objects.filter(run__in=runs, wording__topic__kind="bug").values_list("wording__topic", "run"))
+    topics = Topic.objects.filter(pk__in={topic for topic, _ in hits}).select_related("project").order_by("pk")
+    rows = [BugRow(topic, [(topic.pk, run.pk) in hits for run in runs]) for topic in topics]
+    return sorted(rows, key=lambda row: ("new", "persisting", "gone", "came and went").index(row.change))
+
+
+def cautions(runs: list[Run]) -> Iterator[str]:
+    if len({run.rubric for run in runs}) > 1:
+        yield "These runs follow different rubrics, so their scores measure different things."
+        return
+    if len({(run.judge, run.label_map.get("grader")) for run in runs}) > 1:
+        yield "These runs have different judges or graders, which can move scores by itself."
+    if runs[0].rules.judge_sets_weights and any(run.weights != runs[0].weights for run in runs):
+        shown = ", ".join("none" if run.default_overall is None else str(run.default_overall) for run in runs)
+        yield f"Their weights differ. With the default weights the overalls are {shown}."
+    if any(run.partial for run in runs):
+        yield "A partly scored run's overall covers only the criteria that were scored."
+
+
+def skill_diffs(runs: list[Run]) -> list[dict[str, Any]]:
+    """Each later run's SKILL.md against the first's. `lines` is None where either was not uploaded."""
+    if any(run.rules.grades != "skill" for run in runs):
+        return []
+    first, *later = map(_skill_lines, runs)
+    diffs = []
+    for run, text in zip(runs[1:], later, strict=True):
+        lines = None if first is None or text is None else list(difflib.unified_diff(first, text, lineterm=""))[2:]
+        diffs.append({"run": run, "lines": lines})
+    return diffs
+
+
+def _skill_lines(run: Run) -> list[str] | None:
+    original = run.snapshot and run.snapshot.originals.filter(path=run.snapshot.details["file"]).first()
+    try:
+        return originals.text_of(original).splitlines()[:5000] if original else None
+    except Refusal:
+        return None
+
+
+@dataclass(frozen=True)
+class GroupRow:
+    title: str
+    size: "Difference"
+    judgement: str  # Only where the interval leaves out zero.
+
+
+def groups(series: Series, one: QuerySet[Run], other: QuerySet[Run]) -> dict[str, Any]:
+    """The second group of a series' runs against the first."""
+    project = series.project
+    sizes = [caching.count(project, runs) for runs in (one, other)]
+    found: dict[str, Any] = {"sizes": sizes, "scores": [], "metrics": [], "bugs": []}
+    if all(sizes):
+        key = ("groups", caching.key_of(one), caching.key_of(other))
+        found["scores"], found["metrics"] = caching.remembered(project, key, lambda: _group_rows(series, one, other))
+        found["bugs"] = bug_shares(project, one, other, sizes)
+    return found | {"shared": caching.count(project, one.filter(Exists(other.filter(pk=OuterRef("pk")))))}
+
+
+def _group_rows(series: Series, one: QuerySet[Run], other: QuerySet[Run]) -> tuple[list[GroupRow], list[GroupRow]]:
+    from dashboards.analysis.intervals import difference
+    from dashboards.analysis.trends import known_values
+
+    rubric, names = series.rubric, sorted(set(metric_names(one)) & set(metric_names(other)))
+    frames = [run_frame(series, runs, metrics=names) for runs in (one, other)]
+
+    def rows(keys: Sequence[str], prefix: str = "") -> Iterator[GroupRow]:
+        for key in keys:
+            if size := difference(*(known_values(frame, prefix + key) for frame in frames)):
+                judgement = naming.judgement(size.change, naming.better_way(key, rubric)) if size.is_clear else ""
+                yield GroupRow(naming.title(key, rubric), size, judgement)
+
+    metrics = sorted(rows(names, "metric:"), key=lambda row: -abs(row.size.effect))
+    return list(rows(["overall", *(c.key for c in rubric.criteria)])), metrics

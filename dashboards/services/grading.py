@@ -1,0 +1,106 @@
+"""Judging by hand, and checking the judges: against their own arithmetic, and against each other."""
+
+import operator
+from collections import Counter
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from django.db.models import F, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+
+from dashboards import caching
+from dashboards.analysis import audit
+from dashboards.queries.filters import series_sizes
+from evaluations.core.errors import Refusal
+from evaluations.core.evidence import Evidence
+from evaluations.core.report import Score
+from evaluations.ingest.exports.imported import DETAIL
+from evaluations.judges import conclude, rules
+from evaluations.models import Label, Project, Run, Snapshot
+from evaluations.rubrics import RUBRICS, Rubric
+from evaluations.services import judging
+
+if TYPE_CHECKING:
+    from dashboards.analysis.agreement import Pair
+
+_CARRIED = f"revision__content__details__{DETAIL}__measured"  # What the files of an imported run showed.
+
+
+def versions_of(project: Project) -> QuerySet[Snapshot]:
+    return Snapshot.objects.select_related("artifact__project").filter(artifact__project=project)
+
+
+def evidence_to_judge(snapshot: Snapshot) -> Evidence:
+    evidence = judging.evidence_on(snapshot)
+    if snapshot.artifact.kind == "story" and not any(evidence.checks.values()):
+        raise Refusal("Nothing was tested in this trial, so there is nothing to judge. Evaluate it again.")
+    return evidence
+
+
+def save_by_hand(
+    snapshot: Snapshot, evidence: Evidence, scores: dict[str, Score], grader: str, user_id: int | None
+) -> Run:
+    # The rules' reading of the session is theirs. The counts and the faults that they found are facts.
+    facts = {key: value for key, value in evidence.details.items() if key not in ("interpretation", "findings")}
+    report = conclude(replace(evidence, details=facts), "manual", scores, grader=grader)
+    return judging.save_manual(snapshot, report, user_id)
+
+
+def criteria_of(evidence: Evidence) -> list[dict[str, Any]]:
+    """Each criterion with the rules' score, their checks, and what would raise it, most valuable first."""
+    report, rows = rules.judge(evidence), []
+    for criterion in RUBRICS[evidence.rubric].criteria_of(evidence.variant):
+        checks = () if criterion.key in evidence.unscored else evidence.checks.get(criterion.key, ())
+        short = sorted((c for c in checks if c.met < 1 and c.advice), key=lambda c: (c.met - 1) * c.weight)
+        advice = list(dict.fromkeys(check.advice for check in short))
+        rows.append({"criterion": criterion, "score": report.scores[criterion.key], "checks": checks, "advice": advice})
+    return rows
+
+
+def agreement(project: Project) -> "list[tuple[Rubric, Pair]]":
+    return caching.remembered(project, "agreement", lambda: _agreement(project))
+
+
+def _agreement(project: Project) -> "list[tuple[Rubric, Pair]]":
+    from dashboards.analysis.agreement import pairs
+
+    found = []
+    runs = project.runs.filter(excluded=False, snapshot__isnull=False).order_by("occurred_at", "pk")
+    series = series_sizes(project, project.runs.all())
+    judges = Counter(rubric for rubric, _ in series)
+    for rubric in (rubric for rubric in RUBRICS.values() if judges[rubric.key] > 1 or (rubric.key, "manual") in series):
+        # A session is one thing however it grew. Each version of anything else is another text.
+        graded = "artifact" if rubric.grades == "session" else "snapshot"
+        graded_here = runs.filter(rubric=rubric.key)
+        people = {run.pk: run.judged_by for run in graded_here.filter(judge="manual").select_related("revision")}
+        people = people if len(set(people.values())) > 1 else {}  # Names are needed once several have graded.
+        flat = []
+        for row in graded_here.values(graded, "judge", "id", "name", "overall", "band", "partial", "scores"):
+            row["judge"] = people.get(row["id"], row["judge"])
+            row["overall"] = None if row["partial"] else row["overall"]
+            flat.append({**row, **row["scores"], "graded": row[graded]})
+        found += [(rubric, pair) for pair in pairs(flat, rubric)]
+    return found
+
+
+def _with_grader(runs: QuerySet[Run]) -> Any:
+    """The grader label says which model wrote a reported run."""
+    label = Subquery(Label.objects.filter(run=OuterRef("pk"), key="grader").values("value"))
+    return runs.annotate(grader=Coalesce(label, F("judge")))
+
+
+def graders(project: Project, runs: QuerySet[Run]) -> list[dict[str, Any]]:
+    return audit.by_grader(caching.summed(project, "graders", runs, _tally, operator.add))
+
+
+def _tally(runs: QuerySet[Run]) -> audit.Tally:
+    rows = _with_grader(runs).values_list("grader", "audit", "rubric", "snapshot", _CARRIED)
+    return audit.tally(
+        (name, findings, bool(snapshot or carried) and RUBRICS[rubric].grades == "session")
+        for name, findings, rubric, snapshot, carried in rows.iterator(2000)
+    )
+
+
+def flagged(runs: QuerySet[Run], grader: str | None) -> QuerySet[Run]:
+    found: QuerySet[Run] = _with_grader(runs.exclude(audit_codes="")).order_by("-occurred_at", "-pk")
+    return found.filter(**{"grader": grader} if grader else {})

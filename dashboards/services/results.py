@@ -1,0 +1,102 @@
+"""The JSON that a command prints and the API gives, so that the two cannot drift apart."""
+
+from math import isnan
+from typing import TYPE_CHECKING, Any
+
+from django.db.models import QuerySet
+
+from dashboards.models import Topic
+from dashboards.queries.filters import Series, all_series, pick_series
+from dashboards.queries.frames import run_frame
+from dashboards.services import comparison
+from dashboards.topics.lists.spread import Spread
+from evaluations.models import Project, Run
+from evaluations.rubrics import RUBRICS
+from evaluations.services.export import run_json
+from evaluations.text.printing import timestamp
+
+if TYPE_CHECKING:
+    from dashboards.analysis.shifts.detection import Shift
+
+
+def series_for(
+    project: Project, rubric: str | None, judge: str | None, subject: str | None
+) -> tuple[Series, QuerySet[Run]]:
+    """With no fitting runs, a series that is empty."""
+    narrowed = {} if subject is None else {"subject": subject}
+    asked = (series for series in all_series(project) if pick_series([series], rubric, judge))
+    empty = Series(project, RUBRICS[rubric or next(iter(RUBRICS))], judge or "reported")
+    series = next((series for series in asked if series.runs.filter(**narrowed).exists()), empty)
+    return series, series.runs.filter(**narrowed)
+
+
+def trend(series: Series, runs: QuerySet[Run]) -> dict[str, Any]:
+    from dashboards.analysis.shifts import detection
+
+    frame = run_frame(series, runs)
+    moments = frame["occurred_at"].dt.tz_convert(None).to_numpy("datetime64[s]").astype(str).tolist()
+    columns = (frame[key].tolist() for key in ("id", "name", "overall", "band", "partial"))
+    return {
+        **series.key,
+        "points": [
+            {
+                "run": pk,
+                "name": name,
+                "occurred_at": f"{at}Z",
+                "overall": None if isnan(overall) else overall,
+                "band": band,
+                "partial": partial,
+            }
+            for at, pk, name, overall, band, partial in zip(moments, *columns, strict=True)
+        ],
+        "band_changes": [vars(change) for change in detection.band_changes(frame, series.rubric).listed()],
+        "shifts": [shift(found) for found in detection.find_shifts(frame, series.rubric, "overall")],
+        "enough_runs": bool(detection.latest_rows(frame, series.rubric)),
+    }
+
+
+def shift(found: "Shift") -> dict[str, Any]:
+    size = found.size
+    return {
+        "index": found.index,
+        "before": round(size.before, 2),
+        "after": round(size.after, 2),
+        "interval": [None if end is None else round(end, 2) for end in (size.low, size.high)],
+        "runs_before": size.runs_before,
+        "runs_after": size.runs_after,
+        "subject": found.subject,
+    }
+
+
+def comparison_rows(
+    runs: list[Run], differences: bool
+) -> tuple[dict[str, list[comparison.Row]], list[comparison.BugRow]]:
+    groups = {"scores": comparison.score_rows, "metrics": comparison.metric_rows, "labels": comparison.label_rows}
+    rows = {name: [row for row in of(runs) if row.differs or not differences] for name, of in groups.items()}
+    return rows, [bug for bug in comparison.bug_rows(runs) if not (differences and all(bug.present))]
+
+
+def side_by_side(runs: list[Run], differences: bool) -> dict[str, Any]:
+    rows, bugs = comparison_rows(runs, differences)
+    return {
+        "runs": list(map(run_json, runs)),
+        **{name: {row.key: _row(row) for row in group} for name, group in rows.items()},
+        "bugs": [{"id": b.topic.pk, "title": b.topic.title, "present": b.present, "change": b.change} for b in bugs],
+    }
+
+
+def _row(row: comparison.Row) -> dict[str, list[Any]]:
+    return {"values": [cell.value for cell in row.cells], "changes": [cell.change for cell in row.cells]}
+
+
+def topic(found: Topic, spread: Spread) -> dict[str, Any]:
+    return {
+        "id": found.pk,
+        "title": found.title,
+        "status": found.state,
+        "owner": found.owner.name if found.owner else None,
+        "classification": found.classification,
+        "share": round(spread.share, 4),
+        "first_seen": spread.first_seen and timestamp(spread.first_seen),
+        "last_seen": spread.last_seen and timestamp(spread.last_seen),
+    }

@@ -1,0 +1,1 @@
+"""Decides whether a shipped fix moved its measure."""

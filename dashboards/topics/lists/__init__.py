@@ -1,0 +1,1 @@
+"""Loads topics for display: their order, their spread and their history."""

@@ -1,0 +1,43 @@
+"""Keeps what topics derive from runs true, whatever order the runs came in."""
+
+from typing import Any
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from dashboards.models import Decision, Event, Topic, Wording
+from dashboards.topics.fixes import sides, verdicts
+from evaluations.models import Project
+
+
+def bring_up_to_date(project: Project, only_added: bool = False, **_: Any) -> None:
+    if not only_added:
+        _forget_unused(project)
+    review(project.topics.all())
+
+
+def review(topics: QuerySet[Topic]) -> None:
+    live = topics.filter(merged_into=None)
+    _mark_regressions(live.filter(Q(status="resolved") | Q(regressed=True), kind=Topic.Kind.BUG))
+    for topic in live.filter(Q(status="shipped") | ~Q(verdict=""), kind=Topic.Kind.RECOMMENDATION):
+        verdicts.update(topic)
+
+
+def _mark_regressions(bugs: QuerySet[Topic]) -> None:
+    for bug in bugs:
+        regressed = bug.status == "resolved" and sides.regressing_runs(bug).exists()
+        if regressed != bug.regressed:
+            Topic.objects.filter(pk=bug.pk).update(regressed=regressed)
+            if bug.status == "resolved":
+                text = "a run from after the fix has this bug" if regressed else "no run from after the fix has it now"
+                Event.objects.create(topic=bug, field="regressed", text=f"found that {text}", version=bug.version)
+
+
+def _forget_unused(project: Project) -> None:
+    """When its runs are gone a topic goes too, unless people have put work into it."""
+    touched = (
+        Exists(Event.objects.filter(topic=OuterRef("pk")).exclude(field="reread"))
+        | Exists(Decision.objects.filter(topic=OuterRef("pk")))
+        | Exists(Decision.others.through.objects.filter(topic=OuterRef("pk")))
+    )
+    mentioned = Exists(Wording.objects.filter(topic=OuterRef("pk"), occurrences__isnull=False))
+    project.topics.filter(~mentioned, ~touched).delete()

@@ -1,0 +1,1 @@
+"""Pages for what is stored: uploads, artifacts, runs and evaluations."""

@@ -1,0 +1,124 @@
+"""Sessions and skills, graded or not."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import Prefetch
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+
+from dashboards.queries import lists
+from dashboards.queries.filters import Series, all_series, pick_series
+from dashboards.queries.frames import run_frame
+from dashboards.services import grading
+from dashboards.views.common import confirm, editor_view, page, paged, project_view
+from dashboards.views.data import documents
+from dashboards.views.data import judging as judging_views
+from evaluations.core.errors import Refusal
+from evaluations.evaluators import EXAMINED_KINDS
+from evaluations.models import Artifact, Project, Run, Snapshot, TimeSource
+from evaluations.planner import lacking
+from evaluations.readers.skills.directory import split_frontmatter
+from evaluations.services import edits, judging
+
+
+@project_view
+def sessions(request: HttpRequest, project: Project) -> HttpResponseBase:
+    found = lists.sessions(project, request.GET.get("q", ""), unreported=request.GET.get("graded") == "no")
+    runs = Run.objects.only("artifact", "overall", "band", "judge").order_by("pk")
+    return page(
+        request, project, "sessions/list.html", {"rows": paged(request, found.prefetch_related(Prefetch("runs", runs)))}
+    )
+
+
+def detail_of(artifact: Artifact) -> dict[str, Any]:
+    snapshot = artifact.snapshot
+    assert snapshot is not None
+    kept = {file.path: file for file in snapshot.originals.all()}
+    paths = sorted(snapshot.manifest, key=lambda path: (path not in kept, path.count("/"), path))
+    runs = artifact.runs.select_related("project").prefetch_related("labels").order_by("-occurred_at", "-pk")
+    return {
+        "artifact": artifact,
+        "snapshot": snapshot,
+        "kept": kept,
+        "model": judging_views.model_state(),
+        "files": [(path, snapshot.manifest[path], kept.get(path)) for path in paths[:1000]],
+        "runs": runs[:50],
+    }
+
+
+@project_view
+def session(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
+    context = detail_of(get_object_or_404(project.artifacts.select_related("snapshot"), kind="session", pk=pk))
+    context["timed"] = context["artifact"].runs.filter(time_source=TimeSource.EDITED).first() or context["snapshot"]
+    context["metric_groups"] = documents.metric_groups(context["snapshot"].metrics, {})
+    context["documents"] = documents.readable(request, context["kept"].values())
+    return page(request, project, "sessions/detail.html", context)
+
+
+def _skill_series(request: HttpRequest, project: Project, judges: set[str] | None = None) -> dict[str, Any]:
+    every = [s for s in all_series(project) if s.rubric.grades == "skill" and (judges is None or s.judge in judges)]
+    return {"all_series": every, "series": pick_series(every, None, request.GET.get("judge"))}
+
+
+@project_view
+def skills(request: HttpRequest, project: Project) -> HttpResponseBase:
+    context = _skill_series(request, project)
+    series: Series | None = context["series"]
+    runs = series.runs if series else Run.objects.none()
+    rows = paged(request, lists.skills(project, request.GET.get("q", ""), runs))
+    shown = project.runs.in_bulk([skill.latest for skill in rows if skill.latest])
+    context |= {
+        "rows": rows,
+        "ranking": [(skill, shown.get(skill.latest), _weakest(shown.get(skill.latest))) for skill in rows],
+        "unlinked": lacking(runs, "artifact").prefetch_related("labels").order_by("-occurred_at", "-pk")[:50],
+    }
+    return page(request, project, "skills/list.html", context)
+
+
+def _weakest(run: Run | None) -> str:
+    if run is None:
+        return ""
+    scored = [(c, value) for c in run.rules.criteria if (value := run.scores.get(c.key)) is not None]
+    weakest = min(scored, key=lambda pair: pair[0].merit(pair[1]), default=None)
+    return f"{weakest[0].label} ({weakest[1]:g})" if weakest else ""
+
+
+@project_view
+def skill(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
+    artifact = get_object_or_404(project.artifacts.select_related("snapshot"), kind="skill", pk=pk)
+    context = detail_of(artifact) | _skill_series(request, project, set(artifact.runs.values_list("judge", flat=True)))
+    context["uncounted"] = True
+    context["versions"] = artifact.snapshots.defer("manifest").select_related("upload").order_by("-pk")[:50]
+    if file := context["kept"].get(context["snapshot"].details["file"]):
+        context["source"] = documents.content(file)
+        context["frontmatter"], context["body"] = split_frontmatter(context["source"].get("text", ""))
+        context |= _findings(context["snapshot"], context["source"].get("text", ""))
+        context["rendered"] = request.GET.get("view") == "rendered"
+    series: Series | None = context["series"]
+    if series and series.runs.filter(artifact=artifact).exists():
+        from dashboards.charts import trends as charts
+
+        context["chart"] = charts.overall(run_frame(series, series.runs.filter(artifact=artifact)), series.rubric, 220)
+    return page(request, project, "skills/detail.html", context)
+
+
+def _findings(snapshot: Snapshot, text: str) -> dict[str, Any]:
+    try:
+        evidence = judging.evidence_on(snapshot)
+    except Refusal as refusal:
+        return {"source": {"error": str(refusal)}}
+    lines = judging_views.annotated(text, snapshot.details["file"], evidence, snapshot.findings)
+    return {"criteria": grading.criteria_of(evidence), "lines": lines}
+
+
+@editor_view
+def delete(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
+    artifact = get_object_or_404(project.artifacts, pk=pk)
+    if request.method != "POST":
+        effect = f"The {artifact.kind}, its files and its runs ({artifact.runs.count():,}) go for good."
+        back = artifact.get_absolute_url()
+        return confirm(request, project, f"Delete {artifact.name}?", effect, f"Delete {artifact.kind}", back)
+    edits.delete_artifact(artifact)
+    messages.success(request, f"Deleted {artifact.name}.")
+    return redirect("evaluate" if artifact.kind in EXAMINED_KINDS else f"{artifact.kind}s", project.slug)

@@ -1,0 +1,83 @@
+"""Originals: shown in a page, or downloaded."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.core.files.storage import default_storage
+from django.http import FileResponse, Http404, HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404
+
+from dashboards.views.common import project_view
+from evaluations.core.errors import Refusal
+from evaluations.ingest.storage import originals
+from evaluations.models import Original, Project
+
+_TITLES = {"report.md": "Report", "journal.md": "Journal", "contract.md": "Contract"}
+MOST_LINES = 2000
+_IMAGES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg", b"GIF8": "image/gif", b"RIFF": "image/webp"}
+
+
+def readable(request: HttpRequest, files: Iterable[Original], *, is_output: bool = False) -> dict[str, Any]:
+    """The tabs of documents among these files, and the text of the one that is open."""
+    tabs = {}
+    for file in files:
+        if is_output and file.role == Original.Role.FILE and "/" not in file.path:
+            tabs["Output"] = file
+        elif file.role == Original.Role.FILE and file.path.lower() in _TITLES:
+            tabs[_TITLES[file.path.lower()]] = file
+        elif file.role in (Original.Role.NARRATIVE, Original.Role.REPORT):
+            tabs["Narrative" if file.role == Original.Role.NARRATIVE else "Evaluation"] = file
+    names = [name for name in ("Output", "Contract", "Report", "Journal", "Narrative", "Evaluation") if name in tabs]
+    if not names:
+        return {}
+    current = request.GET.get("document", "")
+    current = current if current in names else names[0]
+    is_markdown = tabs[current].path.lower().endswith(".md") or current == "Narrative"
+    shown: dict[str, Any] = {"names": names, "current": current, "is_markdown": is_markdown, **content(tabs[current])}
+    if current == "Output":  # Suggestions name its lines.
+        shown["lines"] = [line[:2000] for line in shown.get("text", "").rstrip("\n").split("\n")[:MOST_LINES]]
+    return shown
+
+
+def content(original: Original) -> dict[str, str]:
+    try:
+        return {"text": originals.text_of(original)}
+    except Refusal as refusal:
+        return {"error": str(refusal)}
+
+
+@project_view
+def original(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
+    return served(get_object_or_404(project.originals, pk=pk))
+
+
+def served(file: Original) -> FileResponse:
+    if not originals.exists(file):
+        raise Http404
+    stream = default_storage.open(file.storage_name)
+    head = stream.read(4)
+    stream.seek(0)
+    # Only a real bitmap is shown in place. Anything else could be a page.
+    image = next((kind for mark, kind in _IMAGES.items() if head.startswith(mark)), None)
+    name = "".join(ch for ch in file.name if ch.isprintable())
+    return FileResponse(
+        stream, as_attachment=not image, filename=name, content_type=image or "application/octet-stream"
+    )
+
+
+def metric_groups(metrics: dict[str, Any], stated: dict[str, Any]) -> dict[str, list[dict[str, Any]]]:
+    """Metrics by the first word of their names, each with what the judge said where that differs."""
+    topics = {
+        **{"search": "Searches", "source": "Sources", "finding": "Coverage", "gap": "Coverage"},
+        **{"evidence": "Evidence", "report": "Report", "journal": "Journal", "skill": "Skill"},
+        **dict.fromkeys(("citations", "quantitative", "reviewer", "unresolved"), "Review"),
+        **{"notes": "Files", "metadata": "Files", "toc": "Files"},
+    }
+    groups: dict[str, list[dict[str, Any]]] = {title: [] for title in (*topics.values(), "Other")}
+    for name, value in metrics.items():
+        title = next((title for start, title in topics.items() if name.startswith(start)), "Other")
+        said = stated.get(name)
+        differs = isinstance(said, int | float) and value is not None and said != value
+        parts = list(value.items()) if isinstance(value, dict) else None
+        groups[title].append({"name": name, "value": value, "parts": parts, "differs": differs, "stated": said})
+    return {title: sorted(rows, key=lambda row: row["parts"] is not None) for title, rows in groups.items() if rows}

@@ -1,0 +1,96 @@
+"""The list of runs, and what can be done to many at once."""
+
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponseBase, StreamingHttpResponse
+from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
+from django.urls import reverse
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_POST
+
+from dashboards import caching
+from dashboards.queries import lists
+from dashboards.queries.filters import RunFilter, all_series, choices
+from dashboards.views.common import go_back, ids, is_fragment, member_view, page, paged, project_view, require
+from evaluations.core.errors import Refusal
+from evaluations.core.labels import parse_labels
+from evaluations.models import Project, Role, Run
+from evaluations.rubrics import AUDIT_CODES, INCOMPLETE
+from evaluations.services import edits, export
+
+
+@project_view
+def run_list(request: HttpRequest, project: Project) -> HttpResponseBase:
+    filters = RunFilter(request.GET)
+    sort = request.GET.get("sort", "")
+    sort = sort if sort.removeprefix("-") in lists.SORTS else "-time"
+    runs = (
+        lists.sorted_runs(filters.apply(project.runs.all()), sort)
+        .defer("numbers", "weights")
+        .prefetch_related("labels")
+    )
+    context = {
+        "project": project,
+        "filters": filters,
+        "sort": sort,
+        "rows": paged(request, caching.run_pages(project, runs)),
+    }
+    if is_fragment(request):
+        return render(request, "runs/_results.html", context)
+    series = all_series(project)
+    rubrics = list(dict.fromkeys(s.rubric for s in series))
+    bands = dict.fromkeys([*(band.name for rubric in rubrics for band in rubric.bands), INCOMPLETE])
+    options = choices(project, project.runs.all()) | {
+        "rubric": [(rubric.key, rubric.title) for rubric in rubrics],
+        "judge": [(judge, judge) for judge in sorted({s.judge for s in series})],
+        "band": [(band, band.replace("_", " ")) for band in bands],
+        "audit": [("any", "Any finding"), *AUDIT_CODES.items()],
+        "state": [("included", "In trends"), ("excluded", "Excluded")],
+    }
+    ungraded = project.artifacts.filter(kind="session", runs=None).count()
+    return page(request, project, "runs/list.html", context | {"choices": options, "ungraded_sessions": ungraded})
+
+
+@require_POST
+@member_view
+def bulk(request: HttpRequest, project: Project) -> HttpResponseBase:
+    action = request.POST.get("action")
+    require(request, Role.VIEWER if action == "compare" else Role.EDITOR)
+    if request.POST.get("everything"):
+        runs = RunFilter(request.GET).apply(project.runs.all())
+    else:
+        runs = project.runs.filter(pk__in=ids(request.POST.getlist("run")))
+    count = runs.count()
+    which = f"{count:,} run{pluralize(count)}"
+    try:
+        if not count:
+            raise Refusal("Tick at least one run first.")
+        if action == "compare":
+            oldest_first = runs.order_by("occurred_at", "pk").values_list("pk", flat=True)[:50]
+            return redirect(reverse("compare", args=[project.slug], query={"run": list(oldest_first)}))
+        if action in ("exclude", "include"):
+            edits.set_excluded(project, runs, action == "exclude")
+            messages.success(request, f"{which} {'excluded from' if action == 'exclude' else 'back in'} trends.")
+        elif labels := parse_labels([request.POST.get("label", "")]):
+            edits.relabel(project, runs, labels)
+            messages.success(request, f"{which} relabelled.")
+        else:
+            raise Refusal("Type a label such as commit=1624959, or commit= to remove one.")
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+    return go_back(request, reverse("runs", args=[project.slug]))
+
+
+@project_view
+def download(request: HttpRequest, project: Project, kind: str) -> HttpResponseBase:
+    if kind not in ("csv", "json"):
+        raise Http404
+    return exported(project, RunFilter(request.GET).apply(project.runs.all()), kind)
+
+
+def exported(project: Project, runs: QuerySet[Run], kind: str) -> StreamingHttpResponse:
+    formats = {"csv": (export.as_csv, "text/csv; charset=utf-8"), "json": (export.as_json, "application/json")}
+    write, content_type = formats[kind]
+    headers = {"Content-Disposition": content_disposition_header(True, f"{project.slug}-runs.{kind}")}
+    return StreamingHttpResponse(write(runs), content_type, headers=headers)

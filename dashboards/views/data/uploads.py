@@ -1,0 +1,125 @@
+from typing import Any
+
+from django.contrib import messages
+from django.core.files import File
+from django.core.files.base import ContentFile
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponseBase, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
+
+from dashboards import caching
+from dashboards.forms import UploadForm
+from dashboards.queries import lists
+from dashboards.views.common import confirm, editor_view, errors_of, is_fragment, page, paged, project_view, upload_form
+from evaluations.core.errors import Refusal
+from evaluations.core.report import REPORTED
+from evaluations.ingest import staging
+from evaluations.ingest.discovery.reports import PASTED_REPORT
+from evaluations.models import Project, ReceiptLine, Upload
+from evaluations.rubrics import RUBRICS
+from evaluations.services import edits
+
+
+@editor_view
+def upload(request: HttpRequest, project: Project) -> HttpResponseBase:
+    context: dict[str, Any] = {}
+    if request.method == "POST":
+        form = upload_form(request, project, request.POST)
+        scripted = request.headers.get("Accept") == "application/json"
+        try:
+            url = _accept(request, form).get_absolute_url()
+            return JsonResponse({"url": url}, status=202) if scripted else redirect(url)
+        except Refusal as refusal:
+            if scripted:
+                return JsonResponse({"error": str(refusal)}, status=400)
+            context = {"upload_form": form, "upload_error": str(refusal)}
+    rows = paged(request, lists.uploads(project))
+    status = 400 if context else 200
+    return page(request, project, "uploads/new.html", context | {"rows": rows, "uploads": rows}, status)
+
+
+def _accept(request: HttpRequest, form: UploadForm) -> Upload:
+    if not form.is_valid():
+        raise Refusal(errors_of(form))
+    parts: list[File[Any]] = list(request.FILES.getlist("file"))
+    entries = None
+    if manifest := request.FILES.getlist("manifest"):
+        entries = list(staging.parse_manifest(manifest[0]))
+    if (text := form.cleaned_data["text"]).strip():
+        parts.append(ContentFile(text.encode(), PASTED_REPORT))
+        entries = entries and [*entries, staging.Entry(PASTED_REPORT, parts[-1].size)]
+    if not (entries or parts):
+        raise Refusal("Choose files or a folder, or paste a report.")
+    data = form.cleaned_data
+    new = Upload(
+        project=form.target(), user_id=request.user.pk, labels=form.labels(), subject=data["subject"], at=data["at"]
+    )
+    staging.accept(new, parts, entries)
+    return new
+
+
+@project_view
+def receipt(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
+    found = get_object_or_404(project.uploads.select_related("job", "user"), pk=pk)
+    if is_fragment(request):
+        if not found.is_active and found.job and found.job.kind == "evaluate":
+            return HttpResponseClientRedirect(found.result_url())
+        if not found.is_active:
+            return HttpResponseClientRefresh()
+        return render(request, "uploads/_progress.html", {"upload": found, "counts": found.counts()})
+    lines = found.lines_in_order().select_related("run", "artifact__project")
+    stored = lines.filter(outcome__in=lists.STORED)
+    series = stored.exclude(run=None).values_list("run__rubric", "run__judge")
+    progress = ("receipt", found.pk, found.items_done)
+    first = caching.remembered(project, progress, lambda: series.filter(run__judge=REPORTED).first() or series.first())
+    # Problems and notes lead, and page with the rest so that none is out of reach.
+    order = lines.annotate(fine=~Q(outcome="problem"), plain=~Q(outcome__in=ReceiptLine.NOTES))
+    shown = order.order_by("fine", "plain", "pk").exclude(artifact__runs__isnull=False, outcome__in=lists.STORED)
+    size = caching.remembered(project, (progress, "size"), shown.count)
+    pages = caching.Lazy(size, lambda part: caching.in_order(lines, caching.ids_in(project, shown, part, progress)))
+    rows = paged(request, pages)
+    context = {
+        "upload": found,
+        "counts": found.counts(),
+        "rows": rows,
+        "problems": [line for line in rows if line.outcome == "problem"],
+        "questions": [line for line in rows if line.outcome == "question"],
+        "notes": [line for line in rows if line.outcome in ("gone", "note")],
+        "lines": [line for line in rows if line.outcome not in ("problem", *ReceiptLine.NOTES)],
+        "series": first and {"rubric": RUBRICS[first[0]], "judge": first[1]},
+    }
+    return page(request, project, "uploads/receipt.html", context)
+
+
+@require_POST
+@project_view
+def answer(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
+    question = get_object_or_404(ReceiptLine, upload__project=project, outcome="question", pk=pk)
+    same = request.POST.get("same") == "yes"
+    try:
+        edits.answer(question, same=same)
+        messages.success(request, "They are one series now." if same else "They are two series now.")
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+    return redirect(question.upload)
+
+
+@editor_view
+def undo(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
+    found = get_object_or_404(project.uploads.select_related("job"), pk=pk)
+    if found.why_not_undo:
+        messages.error(request, found.why_not_undo)
+    elif request.method == "POST":
+        edits.undo(found)
+        messages.success(request, "The upload is undone.")
+    else:
+        runs = found.counts()["run"]
+        effect = (
+            f"The runs that it created ({runs['created']:,}) are deleted, with its sessions and skills, "
+            "unless a later upload sent them too, or they have been revised or judged since. "
+            f"Those that it updated ({runs['updated']:,}) go back to their earlier revision."
+        )
+        return confirm(request, project, "Undo this upload?", effect, "Undo upload", found.get_absolute_url())
+    return redirect(found)

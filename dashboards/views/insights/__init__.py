@@ -1,0 +1,1 @@
+"""Pages for what many runs show: trends, shifts, comparisons and audits."""

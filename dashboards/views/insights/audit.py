@@ -1,0 +1,29 @@
+from django.http import HttpRequest, HttpResponseBase
+
+from dashboards import caching
+from dashboards.analysis.audit import KINDS
+from dashboards.queries.filters import RunFilter, all_series
+from dashboards.services import grading
+from dashboards.views.common import page, paged, project_view
+from evaluations.core.report import REPORTED
+from evaluations.models import Project
+from evaluations.rubrics import AUDIT_CODES
+
+
+@project_view
+def audit(request: HttpRequest, project: Project) -> HttpResponseBase:
+    filters = RunFilter(request.GET)
+    scope = RunFilter({key: value for key, value in request.GET.items() if key != "audit"}).apply(project.runs.all())
+    flagged = grading.flagged(filters.apply(project.runs.all()), request.GET.get("grader"))
+    context = {
+        "filters": filters,
+        "kinds": KINDS,
+        "unlabelled": REPORTED,
+        "graders": grading.graders(project, scope),
+        "rows": paged(request, caching.run_pages(project, flagged)),
+        "choices": {
+            "rubric": list({s.rubric.key: s.rubric.title for s in all_series(project)}.items()),
+            "audit": list(AUDIT_CODES.items()),
+        },
+    }
+    return page(request, project, "audit.html", context)

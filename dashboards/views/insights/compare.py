@@ -1,0 +1,65 @@
+from typing import Any
+
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
+from django.urls import reverse
+
+from dashboards.queries.filters import RunFilter, all_series, choices, pick_series
+from dashboards.services import comparison
+from dashboards.views.common import ids, page, project_view
+from evaluations.core.errors import Refusal
+from evaluations.models import Project, Run
+
+
+@project_view
+def compare(request: HttpRequest, project: Project) -> HttpResponseBase:
+    chosen = ids([part for value in request.GET.getlist("run") for part in value.split(",")])
+    try:
+        runs = comparison.load(project.runs.all(), chosen)
+    except Refusal as refusal:
+        recent = project.runs.order_by("-occurred_at", "-pk")
+        offered = [*recent.filter(pk__in=chosen[:50]), *recent.exclude(pk__in=chosen[:50])[:20]]
+        context = {"error": chosen and str(refusal), "chosen": chosen, "recent": offered}
+        return page(request, project, "compare/pick.html", context)
+    if request.GET.get("order") == "time":  # Picked in no special order, so the oldest is the one to start from.
+        oldest_first = [run.pk for run in sorted(runs, key=lambda run: (run.occurred_at, run.pk))]
+        return redirect(reverse("compare", args=[project.slug], query={"run": oldest_first}))
+    return page(request, project, "compare/runs.html", _side_by_side(runs, bool(request.GET.get("differences"))))
+
+
+def _side_by_side(runs: list[Run], only_differences: bool) -> dict[str, Any]:
+    from dashboards.charts.work import side_by_side
+
+    def shown(rows: list[comparison.Row]) -> list[comparison.Row]:
+        return [row for row in rows if row.differs or not only_differences]
+
+    scores, names = comparison.score_rows(runs), comparison.names_of(runs)
+    bars = [(row.title, [cell.value for cell in row.cells]) for row in shown(scores)]
+    return {
+        "runs": runs,
+        "names": names,
+        "only_differences": only_differences,
+        "cautions": list(comparison.cautions(runs)),
+        "chart": side_by_side(list(zip((run.pk for run in runs), names, strict=True)), bars) if bars else None,
+        "overall": list(zip(runs, scores[0].cells, strict=True)),
+        "scores": shown(scores[1:]),
+        "groups": {"Labels": shown(comparison.label_rows(runs)), "Metrics": shown(comparison.metric_rows(runs))},
+        "bugs": [bug for bug in comparison.bug_rows(runs) if not (only_differences and all(bug.present))],
+        "diffs": comparison.skill_diffs(runs),
+    }
+
+
+@project_view
+def groups(request: HttpRequest, project: Project) -> HttpResponseBase:
+    every = all_series(project)
+    series = pick_series(every, request.GET.get("rubric"), request.GET.get("judge"))
+    sides = {side: RunFilter(request.GET, prefix=side) for side in "ab"}
+    context: dict[str, Any] = {"all_series": every, "series": series, "sides": sides}
+    if series:
+        context["choices"] = choices(series.project, series.runs)
+    if series and all(side.chosen for side in sides.values()):
+        found = comparison.groups(series, *(side.apply(series.runs) for side in sides.values()))
+        context |= found
+        if all(found["sizes"]):
+            context["tables"] = {"Scores": found["scores"], "Metrics": found["metrics"]}
+    return page(request, project, "compare/groups.html", context)

@@ -1,0 +1,47 @@
+from typing import Any
+
+from django.http import HttpRequest, HttpResponseBase
+
+from dashboards import caching
+from dashboards.queries.filters import Series, all_series, pick_series
+from dashboards.queries.frames import run_frame
+from dashboards.services import attention
+from dashboards.services.shifts import reviewed_shifts, reviews_of
+from dashboards.views.common import page, project_view
+from evaluations.models import Project
+
+
+@project_view
+def overview(request: HttpRequest, project: Project) -> HttpResponseBase:
+    every = all_series(project)
+    series = pick_series(every, request.GET.get("rubric"), request.GET.get("judge")) or next(iter(every), None)
+    context = {
+        "all_series": every,
+        "series": series,
+        **attention.needed(project, every),
+        "ungraded_sessions": project.artifacts.filter(kind="session", runs=None).count(),
+        "skills": project.artifacts.filter(kind="skill").count(),
+    }
+    return page(request, project, "overview.html", context | (_summary(series) if series else {}))
+
+
+def _summary(series: Series) -> dict[str, Any]:
+    from dashboards.analysis import trends
+    from dashboards.charts import marks
+    from dashboards.charts import trends as charts
+
+    frame = run_frame(series)
+    chart = charts.overall(frame, series.rubric, 300)
+    shifts = reviewed_shifts(series, frame, reviews_of(series))
+    chart = marks.with_levels(chart, frame, [found.shift for found in shifts if not found.is_dismissed])
+    chart = marks.with_notes(chart, frame, list(series.project.notes.values_list("day", "text")))
+    recent = list(series.runs.order_by("-occurred_at", "-pk").select_related("project").prefetch_related("labels")[:8])
+    return {
+        "recent": recent,
+        "latest": next(iter(recent), None),
+        "level": trends.level(frame, "overall"),
+        "criteria": trends.criterion_levels(frame, series.rubric),
+        "audited": caching.count(series.project, series.runs.exclude(audit_codes="")),
+        "total": len(frame),
+        "chart": chart,
+    }

@@ -1,0 +1,105 @@
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from dashboards.analysis.measures import naming
+from dashboards.caching import Lazy
+from dashboards.forms import NoteForm
+from dashboards.models import ShiftReview
+from dashboards.queries.filters import RunFilter, Series, all_series, choices, pick_series
+from dashboards.queries.frames import run_frame
+from dashboards.services import attention
+from dashboards.services.causes import explain
+from dashboards.services.shifts import notable, reviewed_shifts, reviews_of
+from dashboards.views.common import author, errors_of, go_back, ids, page, paged, project_view
+from evaluations.models import Project
+
+_MOST_EXPLAINED = 12
+_MOST_ELSEWHERE = 5  # Each criterion's tab has the rest.
+
+
+@project_view
+def shift_list(request: HttpRequest, project: Project) -> HttpResponseBase:
+    filters = RunFilter({key: request.GET.get(key) for key in ("rubric", "judge", "subject")})
+    every = all_series(project)
+    series = pick_series(every, filters.chosen.get("rubric"), filters.chosen.get("judge"))
+    context = {"all_series": every, "series": series, "filters": filters, "note_form": NoteForm()}
+    return page(request, project, "shifts.html", context | (_shifts(request, series, filters) if series else {}))
+
+
+def _shifts(request: HttpRequest, series: Series, filters: RunFilter) -> dict[str, Any]:
+    from dashboards.analysis.shifts import changepoints, detection
+    from dashboards.analysis.trends import level
+    from dashboards.charts import marks, trends, work
+
+    rubric, reviews = series.rubric, reviews_of(series)
+    frame = run_frame(series, series.narrowed(filters))
+    notes = list(series.project.notes.all())
+    context = {"choices": choices(series.project, series.runs), "total": len(frame), "notes": notes}
+    if frame.empty:
+        return context
+    criteria = {c.key: c for c in rubric.criteria if level(frame, c.key)}
+    found = {key: reviewed_shifts(series, frame, reviews, key) for key in ("overall", *criteria)}
+    measure = request.GET.get("measure", "")
+    measure = measure if measure in found else "overall"
+    standing = {key: [shift for shift in group if not shift.is_dismissed] for key, group in found.items()}
+    explain(standing[measure][-_MOST_EXPLAINED:], frame)
+    chart = (
+        trends.criterion(frame, rubric, criteria[measure], 280)
+        if measure in criteria
+        else trends.overall(frame, rubric, 280)
+    )
+    chart = marks.with_levels(chart, frame, [shift.shift for shift in standing[measure]], only=True)
+    chart = marks.with_notes(chart, frame, [(note.day, note.text) for note in notes])
+    changes = detection.band_changes(frame, rubric)
+    size = len(changes.rows)
+    rows = paged(request, Lazy(size, lambda part: changes.listed(slice(size - part.stop, size - part.start))[::-1]))
+    runs = frame.iloc[[change.index for change in rows]].to_dict("records")
+    # A band change within a run of a shift's start is that shift showing.
+    real = {
+        row
+        for found_shift in standing["overall"]
+        for row in (found_shift.shift.before[-1], *found_shift.shift.after[:2])
+    }
+    elsewhere = [shift for shift in notable(found) if measure == "overall" != shift.shift.column]
+    return context | {
+        "measure": measure,
+        "measures": [(key, naming.title(key, rubric), len(group)) for key, group in standing.items()],
+        "chart": chart,
+        "timeline": work.band_timeline(frame),
+        "elsewhere": sorted(elsewhere, key=lambda shift: shift.at, reverse=True)[:_MOST_ELSEWHERE],
+        "shifts": found[measure][::-1],
+        "enough": bool(detection.latest_rows(frame, rubric, measure)),
+        "needed": changepoints.MIN_RUNS,
+        "rows": rows,
+        "changes": [(change, run, change.index in real) for change, run in zip(rows, runs, strict=True)],
+        "real_changes": len(real.intersection(changes.rows.tolist())),
+    }
+
+
+@require_POST
+@project_view
+def review(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
+    run, state = get_object_or_404(project.runs, pk=pk), request.POST.get("state")
+    project.shift_reviews.filter(pk__in=ids(request.POST.getlist("review"))).delete()
+    measure = request.POST.get("measure", "")
+    if state in ShiftReview.State.values and not naming.is_metric(measure, run.rules):
+        attention.review_shift(run, measure, request.POST.get("rose") == "True", str(state), author(request))
+    return go_back(request, reverse("shifts", args=[project.slug]))
+
+
+@require_POST
+@project_view
+def notes(request: HttpRequest, project: Project) -> HttpResponseBase:
+    form = NoteForm(request.POST)
+    if "delete" in request.POST:
+        project.notes.filter(pk__in=ids(request.POST.getlist("delete"))).delete()
+    elif form.is_valid():
+        project.notes.create(author=author(request), **form.cleaned_data)
+    else:
+        messages.error(request, errors_of(form))
+    return go_back(request, reverse("trends", args=[project.slug]))

@@ -1,0 +1,59 @@
+from typing import Any
+
+from django.http import HttpRequest, HttpResponseBase
+
+from dashboards.analysis.measures.metrics import terms, tidied
+from dashboards.forms import NoteForm
+from dashboards.queries.filters import RunFilter, Series, all_series, choices, pick_series
+from dashboards.queries.frames import breakdown_names, criteria_in, metric_names, run_frame
+from dashboards.services.shifts import reviewed_shifts, reviews_of
+from dashboards.views.common import page, project_view
+from evaluations.models import Project
+
+
+@project_view
+def trends(request: HttpRequest, project: Project) -> HttpResponseBase:
+    filters = RunFilter(request.GET)
+    every = all_series(project)
+    series = pick_series(every, filters.chosen.get("rubric"), filters.chosen.get("judge"))
+    context = {"all_series": every, "series": series, "filters": filters}
+    return page(request, project, "trends.html", context | (_charts(request, series, filters) if series else {}))
+
+
+def _charts(request: HttpRequest, series: Series, filters: RunFilter) -> dict[str, Any]:
+    from dashboards.analysis.trends import level
+    from dashboards.charts import marks
+    from dashboards.charts import trends as charts
+
+    rubric, runs = series.rubric, series.narrowed(filters)
+    names = metric_names(runs)
+    keys = breakdown_names(runs)
+    usual = "sources_total" if "sources_total" in names else next(iter(names + keys), "")
+    # The two pickers send a ratio's sides apart, and a link may give it whole.
+    asked = request.GET.get("metric") or usual
+    sides = [asked] if asked in names else terms(tidied(asked))
+    above, below = sides[0], request.GET.get("per") or "".join(sides[1:])
+    metric = f"{above} / {below}" if above and below else above
+    default_weights = rubric.judge_sets_weights and request.GET.get("weights") == "default"
+    frame = run_frame(series, runs, default_weights=default_weights)
+    context = {"choices": choices(series.project, series.runs), "total": len(frame), "default_weights": default_weights}
+    if frame.empty:
+        return context
+    criteria = tuple(c for c in criteria_in(frame, rubric) if level(frame, c.key))
+    notes = list(series.project.notes.all())
+    pins = [(note.day, note.text) for note in notes]
+    shifts = [found.shift for found in reviewed_shifts(series, frame, reviews_of(series)) if not found.is_dismissed]
+    small = [charts.criterion(frame, rubric, c) for c in criteria]
+    measured = charts.metric(run_frame(series, runs, metrics=[metric]), rubric, metric) if metric else None
+    return context | {
+        "overall": marks.with_notes(marks.with_levels(charts.overall(frame, rubric), frame, shifts), frame, pins),
+        "criteria": [marks.with_notes(chart, frame, pins, labelled=False) for chart in small],
+        "heat_map": charts.heat_map(frame, criteria) if criteria else None,
+        "metrics": sorted({*names, above, below} - {"", *keys}),
+        "breakdowns": keys,
+        "above": above,
+        "below": below,
+        "metric": measured and marks.with_notes(measured, frame, pins, labelled=False),
+        "notes": notes,
+        "note_form": NoteForm(),
+    }

@@ -1,0 +1,1 @@
+"""Pages for projects, and their people, members and alerts."""

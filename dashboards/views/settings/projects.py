@@ -1,0 +1,59 @@
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
+from django.urls import reverse
+
+from dashboards import github
+from dashboards.forms import ProjectForm, RepositoryForm
+from dashboards.models import Repository
+from dashboards.views.common import LAST_PROJECT, admin_view, confirm, page, project_view, require
+from evaluations.models import Project, Role
+from evaluations.models.projects import DEFAULT_SLUG
+from evaluations.services import access, edits
+
+
+def home(request: HttpRequest) -> HttpResponseBase:
+    projects = list(access.projects_of(request.user))
+    if not projects and not request.user.is_superuser:
+        return page(request, None, "projects/none.html", {})
+    projects = projects or [Project.named(DEFAULT_SLUG)]
+    last = request.COOKIES.get(LAST_PROJECT)
+    return redirect(next((project for project in projects if str(project.pk) == last), projects[0]))
+
+
+def create(request: HttpRequest) -> HttpResponseBase:
+    if not request.user.is_superuser:  # To anyone else, a name that is taken would reveal a project.
+        raise PermissionDenied("Only a site administrator can create a project.")
+    form = ProjectForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        return redirect(Project.named(form.cleaned_data["name"]))
+    return page(request, None, "projects/new.html", {"form": form})
+
+
+@project_view
+def settings(request: HttpRequest, project: Project) -> HttpResponseBase:
+    require(request, Role.ADMIN if request.POST else Role.VIEWER)
+    stored = Repository.objects.filter(project=project)
+    form = ProjectForm(request.POST if "name" in request.POST else None, initial={"name": project.name})
+    link = RepositoryForm(request.POST if "url" in request.POST else None, initial={"url": stored.first()})
+    if form.is_valid():
+        project.name = form.cleaned_data["name"]
+        project.save(update_fields=["name"])
+    elif link.is_valid():
+        github.set_repository(project, link.cleaned_data["url"])
+    else:
+        return page(request, project, "projects/settings.html", {"form": form, "link": link})
+    messages.success(request, "Saved.")
+    return redirect("settings", project.slug)
+
+
+@admin_view
+def delete(request: HttpRequest, project: Project) -> HttpResponseBase:
+    if request.method != "POST":
+        effect = f"Its {project.runs.count():,} runs, its sessions and skills, and their originals go for good."
+        back = reverse("settings", args=[project.slug])
+        return confirm(request, project, f"Delete {project.name}?", effect, "Delete project", back)
+    edits.delete_project(project)
+    messages.success(request, f"Deleted {project.name}.")
+    return redirect("home")

@@ -1,0 +1,58 @@
+"""A project's members, invitations and tokens."""
+
+from typing import cast
+
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
+
+from dashboards.forms.team import InvitationForm, TokenForm
+from dashboards.services import invitations
+from dashboards.views.common import admin_view, full_url, ids, member_view, page, role_of
+from evaluations.models import Project, Role
+from evaluations.services import access
+
+
+@admin_view
+def members(request: HttpRequest, project: Project) -> HttpResponseBase:
+    form, secret = InvitationForm(project, request.POST if "invite" in request.POST else None), ""
+    form.initial = {"person": request.GET.get("person")}
+    if form.is_valid():
+        secret = full_url(request, invitations.create(project, cast(User, request.user), **form.cleaned_data))
+        form = InvitationForm(project)
+    elif request.method == "POST" and not form.is_bound:
+        _change_members(request, project)
+        return redirect("members", project.slug)
+    context = {
+        "members": project.members.select_related("user").order_by("user__username"),
+        "administrators": User.objects.filter(is_superuser=True, is_active=True).order_by("username"),
+        "invitations": invitations.pending(project),
+        "roles": list(Role),
+        "form": form,
+        "secret": secret,
+    }
+    return page(request, project, "projects/members.html", context)
+
+
+def _change_members(request: HttpRequest, project: Project) -> None:
+    project.invitations.filter(pk__in=ids(request.POST.getlist("withdraw"))).delete()
+    # Nobody changes their own role, so a project cannot lose its last admin by a slip.
+    member = project.members.exclude(user=request.user.pk).filter(pk__in=ids(request.POST.getlist("member"))).first()
+    if member and "remove" in request.POST:
+        access.remove(project, member.user_id)
+    elif member and (role := next(iter(ids(request.POST.getlist("role"))), None)) in Role.values:
+        project.members.filter(pk=member.pk).update(role=role)
+
+
+@member_view
+def tokens(request: HttpRequest, project: Project) -> HttpResponseBase:
+    seen = project.tokens.all() if role_of(request) == Role.ADMIN else project.tokens.filter(user=request.user.pk)
+    if "revoke" in request.POST:
+        seen.filter(pk__in=ids(request.POST.getlist("revoke"))).delete()
+        return redirect("tokens", project.slug)
+    form, secret = TokenForm(role_of(request), request.POST if request.method == "POST" else None), ""
+    if form.is_valid():
+        secret = access.create_token(project, cast(User, request.user), **form.cleaned_data)
+        form = TokenForm(role_of(request))
+    context = {"tokens": seen.select_related("user").order_by("-pk"), "form": form, "secret": secret}
+    return page(request, project, "projects/tokens.html", context | {"address": full_url(request, "/").rstrip("/")})

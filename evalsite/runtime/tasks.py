@@ -1,0 +1,28 @@
+import logging
+
+from celery import shared_task
+from django.db import InterfaceError, OperationalError, close_old_connections
+
+from dashboards.alerts import detect, sending
+from evaluations.ingest import staging
+from evaluations.jobs import queue
+from evaluations.services import evaluate, judging
+
+logger = logging.getLogger(__name__)
+HANDLERS = {
+    "upload": staging.run,
+    "judge": judging.run_model,
+    "evaluate": evaluate.run,
+    "notice": detect.run,
+    "deliver": sending.run,
+}
+
+
+@shared_task(name="evaluations.run_job")
+def run_job(job_id: int) -> None:
+    close_old_connections()
+    try:
+        queue.perform(job_id, HANDLERS)
+        staging.clear_ended()
+    except (OperationalError, InterfaceError) as error:
+        logger.warning("Job %s is left to the sweeper, since the database failed: %s", job_id, error)

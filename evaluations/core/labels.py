@@ -1,0 +1,23 @@
+"""Labels as people type them: commit=1624959."""
+
+import re
+from collections.abc import Iterable
+
+from evaluations.core.errors import Refusal, quote
+from evaluations.core.storable import storable
+
+SUGGESTED = ("commit", "model", "grader", "prompt_version")
+
+
+def parse_labels(pairs: Iterable[str]) -> dict[str, str]:
+    """An empty value stays in the result: it asks for the label to be removed."""
+    labels = {}
+    for pair in filter(str.strip, pairs):
+        name, equals, value = pair.partition("=")
+        key = "_".join(name.split())
+        if not equals or not re.fullmatch(r"[\w.-]{1,40}", key):
+            raise Refusal(f"{quote(pair)} is not a label. Write KEY=VALUE, with a key of up to 40 letters or digits.")
+        if len(value.strip()) > 200:
+            raise Refusal(f"The value of the label {key} is longer than 200 characters.")
+        labels[key] = storable(value.strip())
+    return labels

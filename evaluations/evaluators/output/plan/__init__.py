@@ -1,0 +1,1 @@
+"""Reviews plans and task lists."""

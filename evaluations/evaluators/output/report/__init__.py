@@ -1,0 +1,1 @@
+"""Reviews reports and other writing."""

@@ -1,0 +1,1 @@
+"""Reads tables, and reviews their cells and totals."""

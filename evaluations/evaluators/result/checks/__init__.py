@@ -1,0 +1,1 @@
+"""The checks behind the audit, the success criteria and the six scores."""

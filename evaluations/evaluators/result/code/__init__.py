@@ -1,0 +1,1 @@
+"""Reads what an analysis's code does, without running it."""

@@ -1,0 +1,1 @@
+"""Sorts a folder into write-ups, code, data and results."""

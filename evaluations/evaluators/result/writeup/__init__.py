@@ -1,0 +1,1 @@
+"""Reads what a write-up claims: its numbers, statistics and methods."""

@@ -1,0 +1,1 @@
+"""Reads a session's records and report into what the checks need."""

@@ -1,0 +1,1 @@
+"""The criteria that ask what a skill tells the agent to do."""

@@ -1,0 +1,1 @@
+"""Parses a skill's files once, for all the checks."""

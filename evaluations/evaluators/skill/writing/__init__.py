@@ -1,0 +1,1 @@
+"""The criteria that ask how a skill is written."""

@@ -1,0 +1,1 @@
+"""Drives the browser: its pages, its actions and what it may reach."""

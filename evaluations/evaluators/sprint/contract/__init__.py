@@ -1,0 +1,1 @@
+"""Reads a sprint contract as criteria and steps."""

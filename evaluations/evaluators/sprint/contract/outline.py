@@ -1,0 +1,185 @@
+"""A contract's labelled fields, and the items under each."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from evaluations.core.errors import Refusal, quote
+from evaluations.evaluators.sprint.contract import criteria_table, grammar
+from evaluations.text.decoding import label_key
+
+_LABELS = {
+    "story": r"(?:user_)?story(?:_title)?|title|feature",
+    "criteria": r"(?:testable_)?(?:acceptance_)?(?:criteria|criterion|tests)|acceptance(?:_checks|_checklist)?",
+    # Other names for the criteria. Beside acceptance criteria, such a list is mostly about process.
+    "done": (
+        r"(?:sprint_)?(?:(?:testable_|measurable_)?(?:success|done|exit|completion|pass|verification|evaluation|test)"
+        r"_(?:criteria|criterion|conditions)|definition_of_(?:done|success)|do_?d|(?:done|complete)_(?:when|means)"
+        r"|(?:criteria|conditions)_(?:for|of)_(?:success|acceptance|completion|satisfaction|done)"
+        r"|what_(?:done|success)_(?:means|looks_like)|verification|testable_behaviou?rs)"
+    ),
+    "edge_cases": r"edge_cases?(?:_covered|_handled|_claimed)?",
+    "server": r"(?:dev_|local_)?server(?:_url)?|(?:base_|app_)?url|app",
+    "start": r"start(?:_command)?|command|how_to_(?:start|run)",
+    "roles": r"roles?|tenants?|roles_(?:and_|or_)?tenants",
+    "conditions": r"conditions?(?:_matrix)?|variants?|themes?|locales?|languages?|viewports?|print",
+    "known_errors": r"(?:known|pre_?existing)(?:_pre_?existing)?(?:_console)?_errors?",
+    "store": r"(?:store|database|db|sql)_(?:quer(?:y|ies)|checks?)|quer(?:y|ies)|sql",
+}
+_CRITERIA = ("criteria", "done")
+_LINE = re.compile(
+    r"(?P<indent> *)(?P<bullet>(?:[-*+•●◦▪–]|\d{1,3}[.)]) +)?(?P<box>(?:\[[ xX✓]?\]|[☐☑☒✅]) *)?(?P<text>.*)"
+)
+_LABEL = re.compile(r"[*_]{0,2}([^\W\d][\w /&()-]{0,50})[*_]{0,2}:(?!//)[*_]{0,2}(.*)")
+_EXPECTS = re.compile(r"(?:→|->) ?(?:not )?(?:see|expect)\b", re.I)
+_STEPS_LABEL = re.compile(r"(?:\w+_)?steps(?:_to_(?:test|verify))?|how_to_(?:test|verify)")
+_ASIDE = re.compile(r"done|scope|checklist|to.?do|tasks|approach|notes?$", re.I)
+_NOTHING = re.compile(r"(?:none|n/?a|nothing|-+)(?: \w+)?\.?|", re.I)
+_PIECE = re.compile(r"""(?:"[^"]*"|“[^”]*”|`[^`]*`|\([^()]*\)|[^,;])+""")
+
+
+@dataclass
+class _Field:
+    name: str
+    label: str
+    indent: int
+    bulleted: bool = False
+    inline: bool = False  # Its first item stood on the label's line.
+    items: list[str] = field(default_factory=list)
+    marked: set[int] = field(default_factory=set)  # The items that have a box or an expectation.
+
+
+class Fields:
+    def __init__(self, text: str) -> None:
+        self._fields = [_Field("", "", -1)]
+        self._wraps = False
+        self._item_indent = 0  # Of the last item, or the criterion whose steps are being read.
+        self._lists_steps = False  # A label such as "Steps:" stands under that criterion.
+        text = re.sub(r"(?m)^(?: ?>)+ ?", "", text.expandtabs(4))
+        position = table_end = 0
+        for line in text.split("\n"):
+            in_criteria = self._fields[-1].name in _CRITERIA
+            if position < table_end:
+                pass
+            elif in_criteria and (table := criteria_table.table_at(text, position)):
+                table_end = table.end()
+                for item in criteria_table.as_list(table):
+                    self._read(item)
+            elif in_criteria and line.lstrip().startswith("|"):
+                raise Refusal(f"The row {quote(line)} is in no whole table. Add a header and a rule, or write a list.")
+            else:
+                self._read(line.rstrip())
+            position += len(line) + 1
+
+    def _read(self, line: str) -> None:
+        parts = _LINE.fullmatch(line)
+        if not parts or not parts["text"] or re.fullmatch(r"\s*(?:(?:```|~~~)\w*|[-=*_]{3,})", line):
+            self._wraps = False
+            return
+        text, indent, current = parts["text"], len(parts["indent"]), self._fields[-1]
+        if not parts["box"] and self._read_step(text, indent, bool(parts["bullet"])):
+            self._wraps = "\n" in current.items[-1]
+            return
+        expects = _EXPECTS.search(text) and _field_named(text.partition(":")[0]) != "edge_cases"
+        is_step = parts["box"] or (current.name in _CRITERIA and expects)
+        if not is_step and (opened := self._opened(text, indent, bool(parts["bullet"]))):
+            self._fields.append(opened)
+            self._wraps, self._item_indent, self._lists_steps = opened.inline, indent, False
+        elif self._wraps and not (parts["bullet"] or parts["box"]) and _continues(current, text, indent):
+            current.items[-1] += f" {text}"
+        elif parts["bullet"] or parts["box"] or indent > current.indent or self._wraps or is_step or not current.items:
+            if parts["box"] or _EXPECTS.search(text):
+                current.marked.add(len(current.items))
+            current.items.append(text)
+            self._wraps, self._item_indent, self._lists_steps = True, indent, False
+
+    def _read_step(self, text: str, indent: int, bulleted: bool) -> bool:
+        """Adds a line to the criterion above it, if it is one of the steps that test it. Says whether it was."""
+        current = self._fields[-1]
+        is_criterion = current.name in _CRITERIA or len(current.items) - 1 in current.marked
+        if not (is_criterion and len(current.items) > current.inline and indent > self._item_indent):
+            return False
+        labelled = _LABEL.fullmatch(text)
+        if labelled and _STEPS_LABEL.fullmatch(label_key(labelled[1])):
+            self._lists_steps, text = True, labelled[2].strip()
+        elif not self._lists_steps:
+            # With no label, a list under a line that is itself steps holds further criteria.
+            if not bulleted or grammar.parse(current.items[-1].partition("\n")[0]):
+                return False
+        elif not bulleted and "\n" in current.items[-1] and not text[0].isupper():
+            return False  # The last step wraps.
+        if text:
+            current.items[-1] += f"\n{text}"
+        return True
+
+    def _opened(self, text: str, indent: int, bulleted: bool) -> _Field | None:
+        current, labelled = self._fields[-1], _LABEL.fullmatch(text.lstrip("# "))
+        label, rest = (labelled[1], labelled[2].strip()) if labelled else (text.strip("#*_ "), "")
+        name = _field_named(label)
+        listing = current.name in (*_CRITERIA, "edge_cases", "known_errors", "store")
+        inside = indent > current.indent or (bulleted and not current.bulleted)
+        if text.startswith("#") or (name and not labelled and not inside):
+            pass
+        elif not labelled or (listing and inside and not (name and indent <= current.indent)):
+            return None
+        return _Field(name, label, indent, bulleted, bool(rest), [rest] if rest else [])
+
+    def named(self, name: str) -> list[_Field]:
+        return [found for found in self._fields if found.name == name]
+
+    def items(self, name: str) -> list[str]:
+        return [item for found in self.named(name) for item in found.items if not _NOTHING.fullmatch(item)]
+
+    def headed(self, name: str) -> list[str]:
+        """The first item of each field whose label is exactly this."""
+        return [found.items[0] for found in self.named(name) if found.items and label_key(found.label) == name]
+
+    def labelled(self, name: str) -> list[str]:
+        return [f"{f.label}: {item}" for f in self.named(name) for item in f.items if not _NOTHING.fullmatch(item)]
+
+    def criteria(self) -> tuple[str, ...]:
+        """Gives the criteria in the contract's order. One with steps listed under it has a line for each."""
+        return tuple(item for item, counts in self._candidates() if counts)
+
+    def left_out(self) -> tuple[str, ...]:
+        """Gives the prose of a list such as "Definition of done", in a contract that has acceptance criteria too."""
+        return tuple(item for item, counts in self._candidates() if not counts)
+
+    def _candidates(self) -> Iterator[tuple[str, bool]]:
+        main_list = "criteria" if self.items("criteria") else "done"
+        for group in self._fields:
+            for index, item in enumerate(group.items):
+                if _NOTHING.fullmatch(item):
+                    continue
+                # A box or an expectation counts under an unknown label too, so that a subheading hides none.
+                is_stray = index in group.marked and not _ASIDE.search(group.label)
+                if group.name == main_list or (group.name in ("", "story", "done") and is_stray):
+                    yield item, True
+                elif group.name == "done":
+                    yield item, bool(grammar.parse(item.rpartition("\n")[2]))
+
+
+def is_label(text: str) -> bool:
+    """Says whether a heading names one of a contract's fields."""
+    return bool(_field_named(text))
+
+
+def _field_named(label: str) -> str:
+    return next((name for name, pattern in _LABELS.items() if re.fullmatch(pattern, label_key(label))), "")
+
+
+def _continues(current: _Field, text: str, indent: int) -> bool:
+    return indent > current.indent + (0 if current.inline else 2) or not text[0].isupper()
+
+
+def split_list(fields: Fields, name: str) -> tuple[str, ...]:
+    """Items on lines of their own are whole. On the label's line, commas or semicolons part them."""
+    items: list[str] = []
+    for found in fields.named(name):
+        inline = found.items[: found.inline]
+        for text in inline:
+            has_steps = "→" in text or "->" in text
+            items += re.split(r"; ", text) if has_steps else _PIECE.findall(text[:5000])
+        items += found.items[len(inline) :]
+    cleaned = (item.strip().removeprefix("and ") for item in items)
+    return tuple(item for item in cleaned if not _NOTHING.fullmatch(item))

@@ -1,0 +1,1 @@
+"""Carries out a contract's steps in order, and confirms what they wrote."""

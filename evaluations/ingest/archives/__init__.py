@@ -1,0 +1,1 @@
+"""Opens zip and tar archives as folders, within the limits."""

@@ -1,0 +1,1 @@
+"""Reads Evalsite's own JSON export back in."""

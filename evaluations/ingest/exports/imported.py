@@ -1,0 +1,29 @@
+"""What a run from an export knows without its files.
+
+Such a run has no snapshot, so its stored report holds the measured metrics too, where pages look for them.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+from evaluations.core.report import Report
+
+IMPORTED = -2  # The position of a run that came from an export. Its `place` has its key where a file's hash would be.
+IMPORTED_MARK = f":{IMPORTED}"
+DETAIL = "imported"
+
+
+def packed(report: Report, measured: dict[str, Any], previous: str | None) -> Report:
+    """`previous` is the key of the run that this one follows."""
+    carried = {"stated": report.metrics, "measured": list(measured), "previous": previous}
+    return replace(report, metrics=report.metrics | measured, details={**report.details, DETAIL: carried})
+
+
+def unpacked(report: Report, measured: dict[str, Any]) -> tuple[Report, dict[str, Any]]:
+    """The report as its judge gave it, and what the files showed."""
+    if DETAIL not in report.details:
+        return report, measured
+    details = dict(report.details)
+    carried = details.pop(DETAIL)
+    own = {key: report.metrics[key] for key in carried["measured"]}
+    return replace(report, metrics=carried["stated"], details=details), own or measured

@@ -1,0 +1,1 @@
+"""Stores what is graded, each version under the artifact that it belongs to."""

@@ -1,0 +1,1 @@
+"""Ties runs to the skills that they grade and the runs that they follow."""

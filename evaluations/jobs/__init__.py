@@ -1,0 +1,1 @@
+"""The work queue. The database holds it, and the broker only wakes a worker."""

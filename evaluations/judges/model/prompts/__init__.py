@@ -1,0 +1,1 @@
+"""Builds what the model is sent, within a budget."""

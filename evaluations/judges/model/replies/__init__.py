@@ -1,0 +1,1 @@
+"""Checks a model's replies, and combines several into one score."""

@@ -1,0 +1,1 @@
+"""Reads the fields that formats share: scores, dates, verdicts, bugs and recommendations."""

@@ -1,0 +1,1 @@
+"""Reads a Markdown report's structure: its lines, sections and entries."""

@@ -1,0 +1,1 @@
+"""Reads skill directories and their frontmatter, and finds the installed ones."""

@@ -1,0 +1,1 @@
+"""The actions on runs and projects that pages, the API and commands share."""

@@ -1,0 +1,209 @@
+"""What people may change or take back. Each function is one transaction."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from evaluations import signals
+from evaluations.core.errors import Refusal
+from evaluations.evaluators import EXAMINED_KINDS
+from evaluations.ingest import staging
+from evaluations.ingest.storage import corrections, handover, originals
+from evaluations.ingest.storage.derive import refresh
+from evaluations.ingest.storage.links.run_links import link, refresh_chains
+from evaluations.models import Artifact, Label, Project, ReceiptLine, Revision, Run, Snapshot, TimeSource, Upload
+from evaluations.services import joining
+
+_CHUNK = 500
+
+
+@contextmanager
+def changing(project: Project) -> Iterator[None]:
+    with transaction.atomic():
+        project.lock()
+        yield
+        project.mark_edited()
+        signals.project_changed.send(Project, project=project)
+
+
+def _chunks(runs: QuerySet[Run]) -> Iterator[list[int]]:
+    """The ids as they are now, since a change may alter what the query matches."""
+    ids = list(runs.values_list("pk", flat=True))
+    return (ids[start : start + _CHUNK] for start in range(0, len(ids), _CHUNK))
+
+
+def relabel(project: Project, runs: QuerySet[Run], labels: dict[str, str]) -> None:
+    """Set these labels and leave the others. An empty value removes one."""
+    with changing(project):
+        for ids in _chunks(runs) if labels else ():
+            Run.objects.filter(pk__in=ids).update(edited_at=timezone.now())
+            Label.objects.filter(run_id__in=ids, key__in=labels).delete()
+            Label.objects.bulk_create(Label(run_id=pk, key=k, value=v) for pk in ids for k, v in labels.items() if v)
+
+
+def set_excluded(project: Project, runs: QuerySet[Run], excluded: bool) -> None:
+    with changing(project):
+        runs.update(excluded=excluded, edited_at=timezone.now())
+
+
+def set_time(run: Run, at: datetime | None) -> None:
+    """None goes back to the time that the files give. A session has one time, so all of its runs move."""
+    with changing(run.project):
+        run.refresh_from_db()
+        runs = [run]
+        if run.artifact and run.artifact.kind == "session":
+            runs += run.artifact.runs.exclude(pk=run.pk)
+        for each in runs:
+            each.occurred_at, each.time_source = at or each.occurred_at, TimeSource.EDITED if at else ""
+            each.edited_at = timezone.now()
+            refresh(each)
+        signals.runs_stored.send(Run, project=run.project, runs=runs)
+
+
+def rename(run: Run, *, name: str | None = None, subject: str | None = None) -> None:
+    """Set the name or the subject that is given. An empty one goes back to what the files give."""
+    with changing(run.project):
+        run.refresh_from_db()
+        run.edited_name = run.edited_name if name is None else name.strip()
+        run.edited_subject = run.edited_subject if subject is None else subject.strip()
+        run.edited_at = timezone.now()
+        signals.runs_stored.send(Run, project=run.project, runs=refresh_chains([run]))
+
+
+def answer(question: ReceiptLine, *, same: bool) -> None:
+    """Join or part the two things that a receipt asks about. Where they already are so, nothing changes."""
+    project = question.upload.project
+    with changing(project):
+        line = ReceiptLine.objects.select_related("snapshot__artifact", "other__artifact").get(pk=question.pk)
+        if line.snapshot is None or line.other is None:
+            raise Refusal("One of the two has been deleted, so there is nothing left to decide.")
+        if same != line.is_joined:
+            runs = joining.join(line.snapshot.artifact, line.other.artifact) if same else joining.part(line.snapshot)
+            link(project)
+            signals.runs_stored.send(Run, project=project, runs=runs)
+
+
+def _discard_later(project: Project, owners: Q) -> None:
+    hashes = set(project.originals.filter(owners).values_list("sha256", flat=True))
+    transaction.on_commit(lambda: originals.discard(project, hashes), robust=True)
+
+
+def delete_runs(project: Project, runs: QuerySet[Run]) -> None:
+    """A skill stays. Anything else goes with its last run."""
+    with changing(project):
+        for ids in _chunks(runs):
+            graded = list(project.artifacts.filter(runs__in=ids).exclude(kind="skill").values_list("pk", flat=True))
+            _discard_later(project, Q(revision__run__in=ids) | Q(snapshot__artifact__in=graded))
+            _delete(ids)
+            project.artifacts.filter(pk__in=graded, runs=None).delete()
+            examined = project.artifacts.filter(pk__in=graded, kind__in=EXAMINED_KINDS)
+            Snapshot.objects.filter(artifact__in=examined, runs=None).delete()
+            _fall_back(examined)
+        link(project)
+
+
+def _delete(ids: list[int]) -> None:
+    """The re-evaluations that followed these runs go back to subjects of their own."""
+    followers = list(Run.objects.filter(previous__in=ids).values_list("pk", flat=True))
+    Run.objects.filter(pk__in=ids).delete()
+    refresh_chains(Run.objects.filter(pk__in=followers))
+
+
+def delete_artifact(artifact: Artifact) -> None:
+    """With all of its runs."""
+    with changing(artifact.project):
+        _discard_later(artifact.project, Q(snapshot__artifact=artifact) | Q(revision__run__artifact=artifact))
+        artifact.runs.all().delete()
+        artifact.delete()
+
+
+def undo(upload: Upload) -> None:
+    """Remove what the upload added, and put back what it replaced. What a later upload also sent stays."""
+    project = upload.project
+    with changing(project):
+        _discard_later(project, Q(revision__upload=upload) | Q(snapshot__upload=upload))
+        heirs = handover.heirs_of(upload)
+        inherited = {line.revision.run_id for line in heirs if line.revision}
+        others = Revision.objects.filter(run=OuterRef("pk")).exclude(upload=upload)
+        for ids in _chunks(project.runs.filter(~Exists(others), revisions__upload=upload).distinct()):
+            _delete([pk for pk in ids if pk not in inherited])
+        touched = set(project.runs.filter(Q(revisions__upload=upload) | Q(snapshot__upload=upload)))
+        touched |= set(corrections.take_back(upload))
+        _undo_revisions(upload, heirs)
+        handover.pass_snapshots(upload)
+        artifacts = list(project.artifacts.filter(snapshots__upload=upload).distinct())
+        upload.snapshots.all().delete()
+        _fall_back(artifacts)
+        handover.settle_gone(upload)
+        for run in touched:
+            run.refresh_from_db()
+            refresh(run)
+        link(project)
+        signals.runs_stored.send(Upload, project=project, runs=list(touched))
+        upload.undone_at = timezone.now()
+        upload.save(update_fields=["undone_at"])
+
+
+def _undo_revisions(upload: Upload, heirs: list[ReceiptLine]) -> None:
+    added = Label.objects.filter(added_by=upload)
+    labelled = {*added.values_list("run", flat=True), *upload.revisions.values_list("run", flat=True)}
+    keys = handover.label_keys(labelled) if upload.labels else set()
+    passed = [handover.pass_labels(upload, line) for line in heirs]
+    _restore_labels(upload)
+    added.delete()
+    for line, replaced_labels in zip(heirs, passed, strict=True):
+        handover.pass_revision(line, replaced_labels)
+    upload.revisions.all().delete()
+    if keys:
+        handover.add_labels_again(upload, keys - handover.label_keys(labelled))
+
+
+def _restore_labels(upload: Upload) -> None:
+    for revision in upload.revisions.exclude(replaced_labels={}).order_by("-pk"):
+        later = list(
+            Revision.objects.filter(run_id=revision.run_id, upload_id__gt=upload.pk).order_by("upload_id", "pk")
+        )
+        for key, before in revision.replaced_labels.items():
+            heir = next((each for each in later if key in each.replaced_labels), None)
+            if heir is None:
+                _restore_label(revision.run_id, key, upload.labels[key], before)
+            elif heir.replaced_labels[key] == upload.labels[key]:
+                # A later upload set it again. Undoing that one must not bring this one's value back.
+                heir.replaced_labels[key] = before
+                heir.save(update_fields=["replaced_labels"])
+
+
+def _restore_label(run_id: int, key: str, value: str, before: str | None) -> None:
+    label = Label.objects.filter(run_id=run_id, key=key, value=value)  # One changed since is that person's.
+    if before is None:
+        label.delete()
+    else:
+        label.update(value=before)
+
+
+def _fall_back(artifacts: Iterable[Artifact]) -> None:
+    for artifact in artifacts:
+        artifact.refresh_from_db()
+        versions = artifact.snapshots.order_by("pk")
+        if versions.filter(time_source=TimeSource.COMMIT).exists():  # History may have come after newer files.
+            versions = versions.order_by("occurred_at", "pk")
+        artifact.snapshot = artifact.snapshot or versions.last()
+        if artifact.snapshot:
+            artifact.name = artifact.snapshot.name
+            artifact.save()
+        else:
+            artifact.delete()
+
+
+def delete_project(project: Project) -> None:
+    with transaction.atomic():
+        project.lock()
+        transaction.on_commit(lambda: originals.discard(project, originals.stored_hashes(project)), robust=True)
+        staged = list(project.uploads.exclude(staged_as=""))
+        Project.objects.filter(pk=project.pk).delete()
+    for upload in staged:
+        staging.discard(upload)
