@@ -2,7 +2,7 @@
 
     "evaluations.old": "evaluations.new"                        a module, or a package with all that is in it
     "evaluations.old:name": "evaluations.other:new_name"        one function or class
-    "evaluations.old:name": "evalsite.compat.adapters:name"     one that has gone, or whose arguments have changed
+    "evaluations.old:name": "evalsite.compat.adapters.area:name"  one that has gone, or takes other arguments
 
 The most exact row wins. Keep the rows sorted.
 """
@@ -14,7 +14,7 @@ MOVED: dict[str, str] = {
     "dashboards.analysis.changepoints": "dashboards.analysis.shifts.changepoints",
     "dashboards.analysis.masking": "dashboards.analysis.text.masking",
     "dashboards.analysis.measures": "dashboards.analysis.measures.naming",
-    "dashboards.analysis.measures:measure_in": "evalsite.compat.adapters:measure_in",
+    "dashboards.analysis.measures:measure_in": "evalsite.compat.adapters.topics:measure_in",
     "dashboards.analysis.minilm": "dashboards.analysis.text.minilm",
     "dashboards.analysis.shifts": "dashboards.analysis.shifts.detection",
     "dashboards.analysis.shuffles": "dashboards.analysis.shifts.permutation",
@@ -48,10 +48,10 @@ MOVED: dict[str, str] = {
     "dashboards.causes": "dashboards.services.causes",
     "dashboards.comparison": "dashboards.services.comparison",
     "dashboards.filters": "dashboards.queries.filters",
-    "dashboards.forms.runs:TimeField": "evalsite.compat.forms:TimeField",
+    "dashboards.forms.runs:TimeField": "evalsite.compat.adapters.forms:TimeField",
     "dashboards.frames": "dashboards.queries.frames",
     "dashboards.gate.choosing": "dashboards.gate.scopes",
-    "dashboards.gate.choosing:gated": "evalsite.compat.adapters:gated",
+    "dashboards.gate.choosing:gated": "evalsite.compat.adapters.topics:gated",
     "dashboards.gate.running": "dashboards.gate.service",
     "dashboards.gate.writing": "dashboards.gate.formats",
     "dashboards.grading": "dashboards.services.grading",
@@ -89,7 +89,7 @@ MOVED: dict[str, str] = {
     "dashboards.work.mentions": "dashboards.topics.lists.mentions",
     "dashboards.work.merging": "dashboards.topics.merging",
     "dashboards.work.owners": "dashboards.topics.owners",
-    "dashboards.work.owners:person_for": "evalsite.compat.adapters:person_for",
+    "dashboards.work.owners:person_for": "evalsite.compat.adapters.topics:person_for",
     "dashboards.work.ranking": "dashboards.topics.lists.ranking",
     "dashboards.work.spread": "dashboards.topics.lists.spread",
     "dashboards.work.suggestions": "dashboards.topics.lists.suggestions",

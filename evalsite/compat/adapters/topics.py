@@ -1,7 +1,4 @@
-"""Thin adapters that give a released signature to what has replaced it. Each has a row in `moved.MOVED`.
-
-This module is imported only when one of its names is asked for.
-"""
+"""Released functions on measures, owners and the gate."""
 
 from collections.abc import Collection
 from typing import TYPE_CHECKING
