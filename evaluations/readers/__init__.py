@@ -135,7 +135,7 @@ def why_no_report(data: bytes) -> Refusal:
     *others, last = RUBRICS
     return Refusal(
         f"It is not a {', '.join(others)} or {last} report. Another tool may have written it. "
-        "Compare it with the formats in docs/formats.md."
+        "Compare it with the formats in docs/report-formats.md."
     )
 
 

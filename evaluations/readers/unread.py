@@ -50,7 +50,7 @@ def with_remains(document: Document, outcomes: list[Outcome]) -> list[Outcome]:
 
 def _why_unread(lines: list[Line]) -> str:
     if _has_other_scores(lines):
-        return "The report scores other criteria than its rubric's. Compare it with docs/formats.md."
+        return "The report scores other criteria than its rubric's. Compare it with docs/report-formats.md."
     return _CUT_OFF
 
 

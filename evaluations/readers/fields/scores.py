@@ -170,5 +170,5 @@ def checked_extra_key(label: str, criteria: Sequence[Criterion], rubric: Rubric,
 def foreign(rubric: Rubric) -> NotAReport:
     return NotAReport(
         f"It has no scores for the {rubric.key} rubric's criteria, such as {rubric.criteria[0].label}. "
-        "It is another tool's report, or is cut off before them. Compare it with docs/formats.md."
+        "It is another tool's report, or is cut off before them. Compare it with docs/report-formats.md."
     )
