@@ -11,7 +11,7 @@ from dashboards.queries.filters import Series
 from dashboards.queries.frames import run_frame
 from dashboards.services.shifts import notable_shifts, reviews_of
 from dashboards.topics.lists.ranking import NEEDS_WORK, topics_of
-from evaluations.models import Project, Run
+from evaluations.models import Project
 
 _FRESH = timedelta(days=14)
 _MOST = 5
@@ -27,9 +27,3 @@ def needed(project: Project, every: list[Series]) -> dict[str, Any]:
         "verdicts": fresh.order_by("-verdict_at", "pk")[:_MOST],
         "unowned": advice.filter(NEEDS_WORK, owner=None).count(),
     }
-
-
-def review_shift(run: Run, measure: str, rose: bool, state: str, author: str) -> None:
-    """`run` is the first at the new level."""
-    key = {"rubric": run.rubric, "judge": run.judge, "subject": run.subject, "at": run.occurred_at}
-    run.project.shift_reviews.create(**key, measure=measure, rose=rose, state=state, author=author)

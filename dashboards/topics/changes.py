@@ -12,7 +12,7 @@ from dashboards.models import Event, Topic
 from dashboards.models.topics import series_title
 from dashboards.topics import owners, upkeep
 from dashboards.topics.fixes import sides
-from evaluations.core.errors import Refusal, quote
+from evaluations.core.errors import Conflict, Refusal, quote
 from evaluations.rubrics import RUBRICS
 
 LABELS = {
@@ -23,10 +23,6 @@ LABELS = {
     "better": "better direction",
     "series": "series to watch",
 }
-
-
-class Conflict(Refusal):
-    pass
 
 
 def change(topic: Topic, author: str, seen: int | None = None, /, **values: Any) -> Topic:

@@ -7,7 +7,7 @@ from django.db import IntegrityError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from dashboards.services import invitations
+from dashboards.services.actions import invitations
 from dashboards.topics import owners
 from evalsite.accounts.forms import AccountForm
 from evalsite.accounts.sign_in import BACKEND

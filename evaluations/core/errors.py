@@ -30,6 +30,22 @@ class LimitExceeded(Refusal):
     pass
 
 
+class Invalid(Refusal):
+    """Refused values, as a message for each field."""
+
+    def __init__(self, fields: dict[str, str]) -> None:
+        super().__init__(" ".join(fields.values()))
+        self.fields = fields
+
+
+class NotFound(Refusal):
+    """What was named does not exist."""
+
+
+class Conflict(Refusal):
+    """The request is sound, but what is stored does not allow it, or has changed since the caller looked."""
+
+
 @dataclass(frozen=True)
 class Problem:
     path: str

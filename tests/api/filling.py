@@ -4,7 +4,7 @@ import re
 
 from dashboards.alerts import sending
 from dashboards.models import Decision, Person, Topic
-from dashboards.services import invitations
+from dashboards.services.actions import invitations
 from dashboards.topics import changes, merging, owners
 from evaluations.models import Job, Original, Project, ReceiptLine, Role, Run
 from evaluations.services import access

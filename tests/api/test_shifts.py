@@ -32,3 +32,21 @@ def test_who_may_review_and_how(viewer, outsider, editor, start):
     path, body = f"shifts/{start}/review", {"state": "dismissed"}
     assert (error(viewer.put(path, body)), error(outsider.put(path, body))) == (FORBIDDEN, NOT_FOUND)
     assert error(editor.put(path, {"state": "odd"})) == INVALID
+
+
+@pytest.mark.parametrize(
+    ("later", "values", "refusal"),
+    [(1, {}, NOT_FOUND), (0, {"measure": "sources_total"}, INVALID), (0, {"state": "odd"}, INVALID)],
+)
+def test_the_page_refuses_the_reviews_that_the_api_does(client, editor, start, later, values, refusal):
+    values = {"state": "dismissed", "measure": "overall"} | values
+    assert error(editor.put(f"shifts/{start + later}/review", values)) == refusal
+    page = client.post(f"/p/default/shifts/{start + later}/review/", values, follow=True)
+    assert [message.level_tag for message in page.context["messages"]] == ["error"]
+    assert not ShiftReview.objects.exists()
+
+
+def test_a_second_review_on_the_page_replaces_the_first(client, start):
+    for state in ("acknowledged", "dismissed"):
+        client.post(f"/p/default/shifts/{start}/review/", {"state": state, "measure": "overall", "rose": "True"})
+    assert list(ShiftReview.objects.values_list("state", "rose")) == [("dismissed", False)]

@@ -13,7 +13,7 @@ from django.test import Client
 from django.urls import reverse
 
 from dashboards.alerts import sending
-from dashboards.services import invitations
+from dashboards.services.actions import invitations
 from dashboards.topics import changes, merging, owners
 from evalsite.accounts.passwords import reset_path
 from evaluations.models import Job, Origin, Project, Role

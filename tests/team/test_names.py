@@ -3,7 +3,7 @@
 import pytest
 
 from dashboards.alerts import sending
-from dashboards.services import invitations
+from dashboards.services.actions import invitations
 from dashboards.topics import changes, owners
 from evaluations.models import Role
 from tests.api.conftest import CONFLICT, FORBIDDEN, error, holder, items

@@ -8,7 +8,7 @@ from django.core.cache import cache
 from django.db.models import F
 from django.test import Client
 
-from dashboards.services import invitations
+from dashboards.services.actions import invitations
 from evaluations.models import Role
 from evaluations.services import access
 from tests.pages.helpers import text

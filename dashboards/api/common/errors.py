@@ -14,9 +14,8 @@ from django.http.multipartparser import MultiPartParserError
 from django.views.decorators.csrf import csrf_exempt
 from ninja.errors import HttpError, ValidationError
 
-from dashboards.topics.changes import Conflict
 from evaluations.core import limits
-from evaluations.core.errors import LimitExceeded, Refusal
+from evaluations.core.errors import Conflict, Invalid, LimitExceeded, NotFound, Refusal
 
 logger = logging.getLogger(__name__)
 PREFIX = "/api/"
@@ -77,6 +76,10 @@ def _of_request(error: Exception) -> ApiError | None:
             return ApiError(404)
         case exceptions.PermissionDenied():
             return ApiError(403, str(error))
+        case Invalid():
+            return invalid(list(error.fields.items()))
+        case NotFound():
+            return ApiError(404, str(error))
         case Conflict():
             return ApiError(409, str(error))
         case Refusal():

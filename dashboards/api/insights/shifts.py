@@ -1,29 +1,23 @@
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
-from django.db import transaction
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import Query, Router
 from pydantic import Field
 
-from dashboards.analysis.measures import naming
 from dashboards.api.common.auth import author, project_for
-from dashboards.api.common.errors import ApiError, invalid
 from dashboards.api.common.inputs import Body, Page, Words, one_of
 from dashboards.api.common.lists import Listed, listed
 from dashboards.api.common.outputs import Out, Time
 from dashboards.api.common.selection import WhichSeries
 from dashboards.api.common.shapes import Difference
 from dashboards.models import ShiftReview
-from dashboards.queries.filters import Series
 from dashboards.queries.frames import run_frame
-from dashboards.services import attention, results
+from dashboards.services import results
+from dashboards.services.actions import shift_reviews
 from dashboards.services.causes import explain
 from dashboards.services.shifts import Reviewed, reviewed_shifts, reviews_of
-from evaluations.models import Role, Run
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
+from evaluations.models import Role
 
 router = Router(tags=["Shifts"])
 State = Annotated[str, one_of(ShiftReview.State.values)]
@@ -89,35 +83,21 @@ def shift_json(found: Reviewed) -> dict[str, Any]:
     )
 
 
-def _shifts(series: Series, frame: "DataFrame", measure: str) -> list[Reviewed]:
-    if naming.is_metric(measure, series.rubric):
-        raise invalid([("measure", f"It is one of overall, {', '.join(c.key for c in series.rubric.criteria)}")])
-    return reviewed_shifts(series, frame, reviews_of(series), measure)
-
-
-def _starting_at(run: Run, measure: str) -> tuple[Reviewed, "DataFrame"]:
-    series = Series(run.project, run.rules, run.judge)
-    frame = run_frame(series)
-    for found in _shifts(series, frame, measure):
-        if found.run == run.pk:
-            return found, frame
-    raise ApiError(404, "No shift starts at this run. A start can move as runs arrive, so list the shifts again.")
-
-
 @router.get("/projects/{slug}/shifts", response=Listed[Shift])
 def list_shifts(
     request: HttpRequest, slug: str, which: Query[WhichSeries], page: Query[Page], measure: Words = "overall"
 ) -> Any:
     """Of the overall or of one criterion, oldest first."""
     series, runs = which.of(project_for(request, slug))
-    return listed(_shifts(series, run_frame(series, runs), measure), page, shift_json)
+    shift_reviews.check_measure(measure, series.rubric)
+    return listed(reviewed_shifts(series, run_frame(series, runs), reviews_of(series), measure), page, shift_json)
 
 
 @router.get("/projects/{slug}/shifts/{int:run}", response=ExplainedShift)
 def get_shift(request: HttpRequest, slug: str, run: int, measure: Words = "overall") -> Any:
     """The shift that starts at this run, with what changed around it."""
-    found, frame = _starting_at(get_object_or_404(project_for(request, slug).runs, pk=run), measure)
-    explain([found], frame)
+    found = shift_reviews.shift_starting_at(get_object_or_404(project_for(request, slug).runs, pk=run), measure)
+    explain([found], run_frame(found.series))
     labels = [{"key": key, "before": before, "after": after} for key, before, after in found.causes["labels"]]
     return shift_json(found) | found.causes | {"labels": labels, "new_bugs": [bug.pk for bug in found.causes["bugs"]]}
 
@@ -125,10 +105,4 @@ def get_shift(request: HttpRequest, slug: str, run: int, measure: Words = "overa
 @router.put("/projects/{slug}/shifts/{int:run}/review", response=Shift)
 def review_shift(request: HttpRequest, slug: str, run: int, body: NewReview) -> Any:
     first = get_object_or_404(project_for(request, slug, Role.EDITOR).runs, pk=run)
-    found, _ = _starting_at(first, body.measure)
-    with transaction.atomic():
-        if found.review:
-            found.review.delete()
-        if body.state:
-            attention.review_shift(first, body.measure, found.shift.rose, body.state, author(request))
-    return shift_json(_starting_at(first, body.measure)[0])
+    return shift_json(shift_reviews.review(first, body.measure, body.state, author(request)))

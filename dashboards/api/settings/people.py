@@ -12,7 +12,7 @@ from dashboards.api.common.lists import Listed, listed
 from dashboards.api.common.outputs import GONE, Name, Out
 from dashboards.forms import RuleForm
 from dashboards.models import PathRule
-from dashboards.services import invitations
+from dashboards.services.actions import invitations
 from dashboards.topics import owners
 from evaluations.models import Role
 

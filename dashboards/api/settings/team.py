@@ -11,7 +11,7 @@ from dashboards.api.common.inputs import Body, Id, Page
 from dashboards.api.common.lists import Listed, listed
 from dashboards.api.common.outputs import GONE, Name, Out, Time
 from dashboards.api.common.shapes import ROLES, RoleName, RoleShown
-from dashboards.services import invitations
+from dashboards.services.actions import invitations
 from dashboards.topics import owners
 from dashboards.views.common import full_url
 from evaluations import models

@@ -9,13 +9,13 @@ from django.views.decorators.http import require_POST
 from dashboards.analysis.measures import naming
 from dashboards.caching import Lazy
 from dashboards.forms import NoteForm
-from dashboards.models import ShiftReview
 from dashboards.queries.filters import RunFilter, Series, all_series, choices, pick_series
 from dashboards.queries.frames import run_frame
-from dashboards.services import attention
+from dashboards.services.actions import shift_reviews
 from dashboards.services.causes import explain
 from dashboards.services.shifts import notable, reviewed_shifts, reviews_of
 from dashboards.views.common import author, errors_of, go_back, ids, page, paged, project_view
+from evaluations.core.errors import Refusal
 from evaluations.models import Project
 
 _MOST_EXPLAINED = 12
@@ -84,11 +84,11 @@ def _shifts(request: HttpRequest, series: Series, filters: RunFilter) -> dict[st
 @require_POST
 @project_view
 def review(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
-    run, state = get_object_or_404(project.runs, pk=pk), request.POST.get("state")
-    project.shift_reviews.filter(pk__in=ids(request.POST.getlist("review"))).delete()
-    measure = request.POST.get("measure", "")
-    if state in ShiftReview.State.values and not naming.is_metric(measure, run.rules):
-        attention.review_shift(run, measure, request.POST.get("rose") == "True", str(state), author(request))
+    run = get_object_or_404(project.runs, pk=pk)
+    try:
+        shift_reviews.review(run, request.POST.get("measure", "overall"), request.POST.get("state"), author(request))
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
     return go_back(request, reverse("shifts", args=[project.slug]))
 
 

@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, redirect
 
 from dashboards.forms import RuleForm
 from dashboards.models import PathRule, Person
-from dashboards.services import invitations
+from dashboards.services.actions import invitations
 from dashboards.topics import owners
 from dashboards.topics.lists.ranking import NEEDS_WORK, topics_of, with_owners
 from dashboards.views.common import author, ids, page, project_view, require

@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 
 from dashboards.forms.team import InvitationForm, TokenForm
-from dashboards.services import invitations
+from dashboards.services.actions import invitations
 from dashboards.views.common import admin_view, full_url, ids, member_view, page, role_of
 from evaluations.models import Project, Role
 from evaluations.services import access

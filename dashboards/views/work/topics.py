@@ -18,7 +18,7 @@ from dashboards.topics import changes, owners
 from dashboards.topics.fixes import cautions, sides, verdicts
 from dashboards.topics.lists import history, suggestions
 from dashboards.views.common import author, full_url, go_back, ids, is_fragment, page, paged, project_view, role_of
-from evaluations.core.errors import Refusal, quote
+from evaluations.core.errors import Conflict, Refusal, quote
 from evaluations.models import Project, Role
 from evaluations.rubrics import RUBRICS
 
@@ -46,7 +46,7 @@ def detail(request: HttpRequest, project: Project, pk: int, kind: str) -> HttpRe
             return redirect(topic)
         except Refusal as refusal:
             form.add_error(None, str(refusal))
-            if isinstance(refusal, changes.Conflict):
+            if isinstance(refusal, Conflict):
                 seen, status = topic.version, 409  # They have now been told.
     context = {"topic": topic, "form": form, "seen": seen, **_history(request, topic), **_grouping(topic)}
     context |= _recommendation(request, topic) if kind == Topic.Kind.RECOMMENDATION else {}

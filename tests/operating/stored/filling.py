@@ -9,7 +9,8 @@ from django.core.files.base import ContentFile
 from dashboards.alerts import sending
 from dashboards.demo import examined, trial
 from dashboards.models import Repository, Topic
-from dashboards.services import grading, invitations
+from dashboards.services import grading
+from dashboards.services.actions import invitations
 from dashboards.topics import changes, merging, owners
 from evalsite.runtime.tasks import run_job
 from evaluations.core.report import Score
