@@ -9,9 +9,8 @@ from django.core.exceptions import ImproperlyConfigured
 
 from evalsite import home
 from evalsite.config import addresses, backends
-from evaluations.core import limits
+from evaluations.core import bounds, limits
 from evaluations.core.errors import Refusal
-from evaluations.readers import bounds
 from evaluations.services import allowed_origins
 
 

@@ -6,7 +6,7 @@ from typing import Self
 
 from evaluations.core.errors import Refusal, quote
 from evaluations.rubrics import AUDIT_CODES, RUBRICS
-from evaluations.text.decoding import slug
+from evaluations.text.slugs import slug
 
 CHECKS = ("verdict", "shift", "regression", "audit")
 USUAL_CHECKS = ("verdict", "shift", "regression")

@@ -5,15 +5,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from evaluations.core import limits
+from evaluations.core import bounds, limits
 from evaluations.core.errors import BlankTemplate, NotAReport, Refusal
 from evaluations.core.report import COMMENTED_OUT, Report
-from evaluations.readers import bounds, loose_json, unread
+from evaluations.readers import loose_json, unread
 from evaluations.readers.document import Document, Outcome
 from evaluations.readers.formats import critic, reflect, reflect_narrative, result, result_summary, skill, sprint
 from evaluations.rubrics import RUBRICS
-from evaluations.text.decoding import Decoded
-from evaluations.text.garbled import PARTLY_UTF16
+from evaluations.text.decoding import PARTLY_UTF16, Decoded
 
 __all__ = ["Outcome", "read_reports", "why_no_report"]
 

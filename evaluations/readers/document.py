@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Any, TypeVar
 
+from evaluations.core import bounds
 from evaluations.core.errors import BlankTemplate, Refusal
 from evaluations.core.report import Report
-from evaluations.readers import bounds, labels, loose_json, titles
+from evaluations.readers import labels, loose_json, titles
 from evaluations.readers.loose_json import Fragment
 from evaluations.readers.markdown import clutter, endings
 from evaluations.readers.markdown import lines as markdown

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from evaluations.readers.fields.tables import is_table_head
 from evaluations.readers.markdown.lines import Line, unwrap, with_text
-from evaluations.text.decoding import label_key
+from evaluations.text.slugs import label_key
 
 _RESULTS = (
     r"(?:(?:overall|final|weighted|new|previous)[ _])?(?:score|verdict|decision)|overall|source[ _]reliability"

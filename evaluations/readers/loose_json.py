@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
-from evaluations.core import limits
+from evaluations.core import bounds, limits
 from evaluations.core.errors import Refusal, quote
 from evaluations.core.storable import storable
-from evaluations.readers import bounds
-from evaluations.text.decoding import slug
+from evaluations.text.slugs import slug
 
 _COMMENT = r"//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/|\Z)"
 _OPENING = re.compile(r"""\{\s*+(?:["'“]|\w++\s*+:|/[/*])""")

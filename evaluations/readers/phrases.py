@@ -2,7 +2,7 @@
 
 import re
 
-from evaluations.text.decoding import slug
+from evaluations.text.slugs import slug
 
 _SEEN = r"(?:observed|found|noted|identified|detected|encountered|seen|needed|required|remaining|left|open|arose)"
 _TAIL = (

@@ -15,7 +15,8 @@ from evaluations.rubrics import Rubric
 from evaluations.rubrics.critic import CRITIC, TYPES
 from evaluations.rubrics.reflect import REFLECT
 from evaluations.rubrics.skill import SKILL
-from evaluations.text.decoding import label_key, without_colour
+from evaluations.text.decoding import without_colour
+from evaluations.text.slugs import label_key
 
 _RUBRIC_BY_TITLE: dict[str, Rubric] = {titles.NARRATIVE: REFLECT, titles.SKILL: SKILL, titles.CRITIC: CRITIC}
 _RESULT_FIELDS = {"decision", "score", "overall_score", "previous_score", "new_score"}

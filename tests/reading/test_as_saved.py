@@ -5,7 +5,7 @@ import re
 import pytest
 
 from evaluations.core.errors import BlankTemplate, LimitExceeded, NotAReport
-from evaluations.text.decoding import word_count
+from evaluations.text.words import count_spaced_words
 from tests import samples
 from tests.reading.reports import CLEAN, CRITIC, NARRATIVE, SKILL, SUMMARY, changed, outcomes, read, refusal
 
@@ -150,4 +150,4 @@ def test_limits_are_named(monkeypatch, setting, text):
 
 def test_words_are_counted_across_pieces():
     text = "seaweed " * 40_000 + "\nend"
-    assert word_count("x" + text) == len(text.split())
+    assert count_spaced_words("x" + text) == len(text.split())

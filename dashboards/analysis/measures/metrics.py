@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 from evaluations.readers.sessions import qualities
 from evaluations.readers.sessions.journal import MILESTONES
 from evaluations.rubrics.reflect import METRIC_ALIASES
-from evaluations.text.decoding import slug
+from evaluations.text.slugs import slug
 
 HIGHER, LOWER = "higher", "lower"
 

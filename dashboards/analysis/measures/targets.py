@@ -8,7 +8,7 @@ from dashboards.analysis.measures import directions, metrics, naming
 from dashboards.analysis.measures.metrics import HIGHER, LOWER
 from evaluations.rubrics import Rubric
 from evaluations.rubrics.reflect import METRIC_ALIASES
-from evaluations.text.decoding import slug
+from evaluations.text.slugs import slug
 
 MEASURE, DIRECTION = "measure", "direction"
 

@@ -18,8 +18,8 @@ from evaluations.core.errors import Refusal
 from evaluations.evaluators import EXAMINED_KINDS
 from evaluations.models import Artifact, Project, Run, Snapshot, TimeSource
 from evaluations.planner import lacking
-from evaluations.readers.skills.directory import split_frontmatter
 from evaluations.services import edits, judging
+from evaluations.text.markdown.parser import split_frontmatter
 
 
 @project_view

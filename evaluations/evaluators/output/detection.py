@@ -6,7 +6,7 @@ from evaluations.evaluators.output.plan.steps import read_steps
 from evaluations.evaluators.output.source import Source
 from evaluations.evaluators.output.tables.parsing import delimited, from_records
 from evaluations.evaluators.shared.programs import PROGRAMS, SAMPLE, has_python_line, looks_like_code, parse_python
-from evaluations.evaluators.shared.words import word_set
+from evaluations.text.words import word_set
 
 _PYTHON = ("py", "pyw", "pyi")
 _OTHER_CODE = word_set("""

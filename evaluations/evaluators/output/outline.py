@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from evaluations.readers.markdown import blocks
-from evaluations.readers.skills.directory import split_frontmatter
 from evaluations.text.decoding import normal
+from evaluations.text.markdown import parser
+from evaluations.text.markdown.parser import split_frontmatter
 
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "reference"])
 _COMMENT = re.compile(r"<!--(?:(?!<!--).){0,5000}?-->", re.S)
@@ -36,7 +36,7 @@ def parse(text: str) -> list[Block]:
     source = _COMMENT.sub(lambda match: "\n" * match[0].count("\n"), source)
     source = re.sub(r"(?m)^([ \t]*+)(?:[•◦▪‣][ \t]*|(?=[☐☑☒]|\[[ xX]\] ))", r"\1- ", source)
     walk = _Walk(source.split("\n"))
-    for token, line in blocks.tokens(_PARSER, source):
+    for token, line in parser.tokens(_PARSER, source):
         walk.take(token, line)
     return walk.blocks
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from evaluations.readers.skills.directory import split_frontmatter
+from evaluations.text.markdown.parser import split_frontmatter
 
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "reference"])
 _COMMENT = re.compile(r"^[ \t]*<!--(?:(?!<!--).)*?-->", re.S | re.M)

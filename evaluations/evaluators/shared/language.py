@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from evaluations.evaluators.shared.sentences import Sentence
-from evaluations.evaluators.shared.words import COMMON_NOUNS, FOREIGN, ONLY_ENGLISH, VERBS
+from evaluations.text.words import COMMON_NOUNS, FOREIGN, ONLY_ENGLISH, VERBS
 
 _KNOWN = ONLY_ENGLISH | VERBS | COMMON_NOUNS
 _ENGLISH_ENDING = re.compile(r"[a-z-]{3,}(?:ed|ly|ity|ness|ful|less|ous|ency|ance|ence|ability)")

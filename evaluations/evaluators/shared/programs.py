@@ -6,7 +6,7 @@ import threading
 import warnings
 from pathlib import PurePosixPath
 
-from evaluations.evaluators.shared.words import word_set
+from evaluations.text.words import word_set
 
 PROGRAMS = word_set("""
     py pyw pyi c cc cjs cpp cs dart ex go h hpp java js jsx kt lua m mjs php pl r rb rs scala swift ts tsx vue

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from evaluations.core.evidence import Place
 from evaluations.evaluators.shared.blocks import Block
 from evaluations.evaluators.shared.literals import MARKS, mark
-from evaluations.evaluators.shared.words import FUNCTION_WORDS
+from evaluations.text.words import FUNCTION_WORDS, count_words
 
 _LONGEST = 600
 _CODE = re.compile(r"(`{1,2})([^`]{1,400})\1")
@@ -20,7 +20,6 @@ _DRESSING = re.compile(r"https?://\S+|</?[A-Za-z][\w -]{0,40}>|\*+|(?<!\w)_{1,2}
 _END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)(?<!vs\.)\s+|(?<=[。！？])|(?<=\n)\x1f")
 _OWN_LINE = re.compile(r"(?m)(?<=\n)(?=\*\*[^*\n]{1,60}:|[✅❌⚠✓✗])|(^.{0,50}\n)(?=\W{0,2}[A-Z])")
 _WORD = re.compile(r"[^\W_]+(?:['-][^\W_]+)*")
-_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 _SPELLED_OUT = (("’", "'"), ("can't", "cannot"), ("won't", "will not"), ("n't", " not"), ("->", "→"), ("=>", "→"))
 
 
@@ -45,14 +44,6 @@ class Sentence:
 
     def place(self, note: str, helps: bool = False) -> Place:
         return Place(self.block.file, self.line, note, helps)
-
-
-def count_words(text: str) -> int:
-    """Where a script has no spaces, two characters make about a word."""
-    if text.isascii():
-        return len(text.split())
-    spaced, characters = _UNSPACED.subn(" ", text)
-    return len(spaced.split()) + characters // 2
 
 
 def cut(block: Block) -> Iterator[Sentence]:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from evaluations.core.report import fingerprint
 from evaluations.core.storable import storable
 from evaluations.evaluators.sprint.masking import Mask
-from evaluations.text.decoding import slug
 from evaluations.text.phrasing import shortened
+from evaluations.text.slugs import slug
 
 
 @dataclass(frozen=True)

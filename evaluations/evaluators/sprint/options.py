@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from evaluations.text.decoding import slug
+from evaluations.text.slugs import slug
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from evaluations.readers.fields.basics import first, prose
 from evaluations.readers.loose_json import keyed
 from evaluations.readers.markdown.lines import unwrap
 from evaluations.readers.phrases import says_none
-from evaluations.text.decoding import slug
+from evaluations.text.slugs import slug
 
 RECOMMENDATION_FIELDS = {
     "file": ("file", "files", "file_s", "file_to_change", "which_file_to_change", "target_file"),

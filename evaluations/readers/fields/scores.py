@@ -15,7 +15,7 @@ from evaluations.readers.fields.basics import first, prose
 from evaluations.readers.loose_json import Object, keyed
 from evaluations.rubrics import Criterion, Rubric
 from evaluations.rubrics.base import extra_criteria, labels
-from evaluations.text.decoding import label_key
+from evaluations.text.slugs import label_key
 
 # Each role's headings, the likeliest first.
 COLUMNS = {

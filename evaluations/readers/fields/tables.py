@@ -9,7 +9,7 @@ from evaluations.readers.fields.extras import extra_lines, is_extra_name
 from evaluations.readers.fields.scores import COLUMNS, TOTAL, Row, criterion_named, known
 from evaluations.readers.markdown.lines import Line
 from evaluations.rubrics import Criterion
-from evaluations.text.decoding import label_key
+from evaluations.text.slugs import label_key
 
 _SCORE_HEADING = re.compile("score|rating|value", re.I)
 _SCALE = re.compile(r"(?:/|out of|\b[01] ?[-–] ?|max\.? )\s*(\d+)|(%)", re.I)

@@ -9,7 +9,8 @@ from typing import Any
 
 from evaluations.core.errors import BlankTemplate, Refusal, quote
 from evaluations.rubrics import INCOMPLETE, Rubric
-from evaluations.text.decoding import slug, without_colour
+from evaluations.text.decoding import without_colour
+from evaluations.text.slugs import slug
 
 _NOTHING = {"", "n_a", "na", "none", "null", "nan", "nil", "unscored", "not_scored", "not_applicable", "tbd"}
 _NUMBER = r"[-+]?(?:\d+(?:[.,]\d+)?|\.\d+)"

@@ -17,7 +17,7 @@ from evaluations.readers.markdown import outline
 from evaluations.readers.markdown.lines import Line
 from evaluations.readers.phrases import says_no_weakness, says_none
 from evaluations.rubrics.critic import CRITIC, RE_EVALUATION, TYPES
-from evaluations.text.decoding import slug
+from evaluations.text.slugs import slug
 
 _OVERALL = ("score", "overall", "overall_score", "final_score", "weighted_score")
 _DECISION = ("decision", "final_decision", "verdict")

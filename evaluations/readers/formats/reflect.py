@@ -11,7 +11,7 @@ from evaluations.readers.fields.basics import common, filled, first, last_segmen
 from evaluations.readers.fields.scores import json_rows, known, read_scores
 from evaluations.readers.loose_json import Object, keyed
 from evaluations.rubrics.reflect import METRIC_ALIASES, REFLECT
-from evaluations.text.decoding import slug
+from evaluations.text.slugs import slug
 
 _SIGNATURE = re.compile(
     r"""["'](?:overall.?band|search.?strategy|finding_count|session["']:\s*\{\s*["']directory)["']""", re.I

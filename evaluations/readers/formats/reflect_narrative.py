@@ -16,7 +16,7 @@ from evaluations.readers.markdown import outline
 from evaluations.readers.markdown.lines import Line, unwrap
 from evaluations.readers.phrases import says_none
 from evaluations.rubrics.reflect import REFLECT
-from evaluations.text.decoding import slug
+from evaluations.text.slugs import slug
 
 _OVERALL = ("overall_score", "overall", "weighted_score", "final_score")
 _SECTIONS = {

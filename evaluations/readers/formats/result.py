@@ -14,7 +14,7 @@ from evaluations.readers.formats.result_fields import Lists
 from evaluations.readers.loose_json import Object, keyed
 from evaluations.readers.phrases import says_none
 from evaluations.rubrics.result import RESULT
-from evaluations.text.decoding import label_key
+from evaluations.text.slugs import label_key
 
 _SIGNATURE = re.compile(
     r"""["'](?:source.?reliability|critical.?reflection|accept_and_proceed|revise_and_retry)["']"""

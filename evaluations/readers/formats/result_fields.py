@@ -11,7 +11,7 @@ from evaluations.readers.fields import advice, values
 from evaluations.readers.fields.basics import common, filled, first, prose
 from evaluations.readers.fields.scores import Row, read_scores
 from evaluations.rubrics.result import RATINGS, RELIABILITIES, RESULT, SEVERITIES
-from evaluations.text.decoding import slug
+from evaluations.text.slugs import slug
 
 CUES = ("source reliability", "critical reflection", "accept and proceed", "revise and retry")
 HEAD = (

@@ -17,7 +17,7 @@ from evaluations.readers.formats.result_fields import HEAD, OVERALL, Lists, text
 from evaluations.readers.markdown import outline
 from evaluations.readers.markdown.lines import Line
 from evaluations.rubrics.result import RELIABILITIES, RESULT
-from evaluations.text.decoding import slug
+from evaluations.text.slugs import slug
 
 _VERDICTS = ("verdict", "final_verdict", "overall_verdict")
 _SECTIONS = {

@@ -5,15 +5,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from evaluations.core import bounds
 from evaluations.core.errors import BlankTemplate, Refusal
 from evaluations.core.report import Bug, Recommendation, Report, Score
-from evaluations.readers import bounds, loose_json
+from evaluations.readers import loose_json
 from evaluations.readers.document import Document, Outcome, each
 from evaluations.readers.fields.basics import common, filled, first, listed, other_fields, prose, texts
 from evaluations.readers.fields.scores import checked_extra_key, criterion_named, extra_key
 from evaluations.readers.loose_json import keyed
 from evaluations.rubrics.sprint import SPRINT, UNGRADED
-from evaluations.text.decoding import slug, without_colour
+from evaluations.text.decoding import without_colour
+from evaluations.text.slugs import slug
 
 _VERDICT = re.compile(r"EVALUATOR\\?[_ -](APPROVED|REJECTED|ESCALATED?|BLOCKED)(?![^\W_])([*_` \t]{0,20}+:)?", re.I)
 _JSON_NEXT = re.compile(r"[*_`\s]*+(?:json\w?\s++)?(?=\{(?!\\))")

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field, replace
 from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
 
-from evaluations.readers.markdown import blocks
 from evaluations.readers.markdown.escapes import unescape
-from evaluations.text.decoding import label_key
+from evaluations.text.markdown import parser
+from evaluations.text.slugs import label_key
 
 # Inline markup stays as written, so `__init__.py` and `*.md` survive. Rows are split here, because models
 # write tables that the table rule drops: a short rule line, a bare pipe, a terminal's box drawing.
@@ -94,7 +94,7 @@ def parse(text: str, first_line: int = 1, nesting: int = 0) -> list[Line]:
     lines: list[Line] = []
     depth = heading = 0
     bullet = after_break = False
-    for token, number in blocks.tokens(_PARSER, text, first_line):
+    for token, number in parser.tokens(_PARSER, text, first_line):
         new: list[Line] = []
         wraps = token.type == "fence" and depth == 0 and nesting < 2 and wraps_report(token.info, token.content)
         if token.type in ("list_item_open", "list_item_close"):

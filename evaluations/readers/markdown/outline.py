@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from evaluations.readers.markdown.lines import Line, split
 from evaluations.readers.phrases import changes_subject, is_sign_off, says_none
-from evaluations.text.decoding import label_key
+from evaluations.text.slugs import label_key
 
 Sections = dict[str, list[Line]]
 

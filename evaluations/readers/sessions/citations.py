@@ -8,8 +8,9 @@ from itertools import accumulate
 
 from markdown_it import MarkdownIt
 
-from evaluations.readers.markdown import blocks
-from evaluations.text.decoding import label_key, word_count
+from evaluations.text.markdown import parser
+from evaluations.text.slugs import label_key
+from evaluations.text.words import count_spaced_words
 
 # With link definitions on, "[1][2]" would be a link and "[1]: url" would vanish.
 # The inline rules are off too: they take minutes over a long run of brackets.
@@ -65,7 +66,7 @@ def read_citations(text: str) -> Citations:
         cited=_cited(body, listed),
         listed=listed,
         sections=sections,
-        body_words=sum(word_count(line.text) for line in body),
+        body_words=sum(count_spaced_words(line.text) for line in body),
     )
 
 
@@ -90,7 +91,7 @@ def citations_past_list(text: str) -> int:
 def _lines(text: str) -> Iterator[_Line]:
     level, underlined = 0, False
     ordinal: int | None = None
-    for token, _ in blocks.tokens(_PARSER, text):
+    for token, _ in parser.tokens(_PARSER, text):
         if token.type in ("heading_open", "heading_close"):
             level = int(token.tag[1]) if token.nesting > 0 else 0
             underlined = not token.markup.startswith("#")

@@ -11,11 +11,11 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from evaluations.core import limits
+from evaluations.core import bounds, limits
 from evaluations.core.errors import Refusal
 from evaluations.core.files import File, Folder
 from evaluations.core.storable import storable
-from evaluations.readers import bounds, loose_json
+from evaluations.readers import loose_json
 from evaluations.readers.fields import values
 from evaluations.text.decoding import decode
 

@@ -3,7 +3,7 @@
 import re
 
 from evaluations.readers.markdown import lines as markdown
-from evaluations.text.decoding import slug
+from evaluations.text.slugs import slug
 
 MILESTONES = {
     "brief": r"brief",

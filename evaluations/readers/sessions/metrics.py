@@ -10,7 +10,7 @@ from evaluations.readers.sessions.database import State, json_list
 from evaluations.readers.sessions.journal import milestones
 from evaluations.readers.sessions.support import support_metrics
 from evaluations.rubrics.base import rounded
-from evaluations.text.decoding import word_count
+from evaluations.text.words import count_spaced_words
 
 Metrics = dict[str, Any]
 
@@ -144,7 +144,7 @@ def report_metrics(text: str | None) -> Metrics:
     density = Decimal(500 * instances) / citations.body_words if citations.body_words else None
     return {
         "report_exists": text is not None,
-        "report_word_count": word_count(text or ""),
+        "report_word_count": count_spaced_words(text or ""),
         "report_section_count": len(citations.sections),
         "report_reference_count": len(citations.listed),
         "report_unique_citations": len(citations.cited),

@@ -10,7 +10,9 @@ from evaluations.core.errors import Refusal, quote
 from evaluations.core.files import File, Folder
 from evaluations.core.storable import storable
 from evaluations.readers.skills.frontmatter import Frontmatter, parse_frontmatter, salvage_fields
-from evaluations.text.decoding import Decoded, word_count
+from evaluations.text.decoding import Decoded
+from evaluations.text.markdown.parser import split_frontmatter
+from evaluations.text.words import count_spaced_words
 
 _PORTABLE = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
 _CLAUDE_CODE = (
@@ -54,7 +56,7 @@ class Skill:
     @property
     def metrics(self) -> dict[str, int | None]:
         return {
-            "skill_word_count": None if self.refusal else word_count(self.text),
+            "skill_word_count": None if self.refusal else count_spaced_words(self.text),
             "skill_file_count": len(self.files),
             "skill_bytes": sum(file.size for file in self.files.values()),
         }
@@ -82,12 +84,6 @@ def read_skill(folder: Folder) -> Skill:
     name = skill.frontmatter.get("name")
     skill.name = storable(name.strip())[:200] if isinstance(name, str) and name.strip() else folder.name or "skill"
     return skill
-
-
-def split_frontmatter(text: str) -> tuple[str | None, str]:
-    """The frontmatter, or None if there is no closed block, and the rest."""
-    match = re.match(r"(\s*+)---[ \t]*+\n(.*?)^(?:---|\.\.\.)[ \t]*+$\n?", text, re.S | re.M)
-    return ("\n" * (match[1].count("\n") + 1) + match[2], text[match.end() :]) if match else (None, text)
 
 
 def _check_file(file: File, data: bytes, decoded: Decoded) -> Iterator[SkillFinding]:

@@ -1,7 +1,7 @@
 import pytest
 
 from evaluations.evaluators.result.package.tables import profile, split_rows
-from evaluations.evaluators.result.writeup.numbers import numbers_in
+from evaluations.text.numbers import numbers_in
 
 
 @pytest.mark.parametrize(

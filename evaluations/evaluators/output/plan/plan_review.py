@@ -9,8 +9,8 @@ from evaluations.evaluators.output.plan.dependencies import Graph
 from evaluations.evaluators.output.plan.steps import PLAN_VERBS, Step, read_steps
 from evaluations.evaluators.output.prose import NOT_ENGLISH, is_english, unwritten
 from evaluations.evaluators.output.source import Source
-from evaluations.evaluators.shared.words import CLAUSE_VERBS, NOUN_VERBS
 from evaluations.rubrics.critic import TYPES
+from evaluations.text.words import CLAUSE_VERBS, NOUN_VERBS
 
 _UNPROVEN = {
     "completeness": "No step is left as a placeholder. Whether one is missing needs a model or a person.",

@@ -9,8 +9,8 @@ from evaluations.evaluators.output.outline import Block, undressed
 from evaluations.evaluators.output.source import Source
 from evaluations.evaluators.output.structured import Record, as_text
 from evaluations.evaluators.output.tables.parsing import Table, delimited, from_markdown
-from evaluations.evaluators.shared.words import VERBS, word_set
-from evaluations.text.decoding import slug
+from evaluations.text.slugs import slug
+from evaluations.text.words import VERBS, word_set
 
 PLAN_VERBS = VERBS | word_set("""
     backfill book brainstorm buy contact cut decommission email hire integrate interview invite meet monitor

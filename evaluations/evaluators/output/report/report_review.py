@@ -9,9 +9,9 @@ from evaluations.evaluators.output.source import Source
 from evaluations.evaluators.output.tables import totals
 from evaluations.evaluators.output.tables.parsing import from_markdown
 from evaluations.evaluators.output.tables.table_review import totals_probe, unscored_by_totals
-from evaluations.evaluators.shared.sentences import count_words
 from evaluations.readers.sessions.citations import read_citations
 from evaluations.rubrics.critic import TYPES
+from evaluations.text.words import count_words
 
 _REFERENCES = re.compile(
     r"(?i)[\W\d]*(?:key )?(?:references|sources|works cited|bibliography|citations|further reading)\b.{0,12}"

@@ -9,8 +9,7 @@ from evaluations.evaluators.output.findings import Fault, Probe, each, share
 from evaluations.evaluators.output.outline import Block, undressed
 from evaluations.evaluators.output.plan.steps import PLAN_VERBS
 from evaluations.evaluators.output.prose import without_code
-from evaluations.evaluators.shared.sentences import count_words
-from evaluations.evaluators.shared.words import word_set
+from evaluations.text.words import count_words, word_set
 
 LONG_SENTENCE, LONG_PARAGRAPH, NEEDS_HEADINGS = 40, 250, 300  # In words.
 _LINK = re.compile(r"\]\([^()\s]{0,500}\)|https?://\S+|\[\^?\d[\d, -]{0,40}\]")

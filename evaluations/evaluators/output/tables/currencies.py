@@ -1,6 +1,6 @@
 """The letters that mark an amount as money. Signs such as € need no list, since Unicode knows them."""
 
-from evaluations.evaluators.shared.words import word_set
+from evaluations.text.words import word_set
 
 CODES = word_set("""
     AED AFN ALL AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BHD BIF BMD BND BOB BRL BSD BTC BTN BWP BYN BZD CAD CDF CHF

@@ -7,7 +7,7 @@ from evaluations.evaluators.result.package.contents import Package
 from evaluations.evaluators.result.writeup.claims import RESULT_SECTION, Claim
 from evaluations.evaluators.result.writeup.prose import Sentence, words
 from evaluations.evaluators.result.writeup.statistics import INTERVAL, N, P, R
-from evaluations.evaluators.shared.words import FUNCTION_WORDS
+from evaluations.text.words import FUNCTION_WORDS
 
 UNMAPPED = "UNMAPPED"
 _ASKING = r"(?:(?:analysis|research|business) )?(?:task|questions?|objectives?|goals?|aims?|purpose|hypothes[ie]s)"

@@ -8,10 +8,10 @@ from evaluations.evaluators.result.findings import FAIL, Finding, listed
 from evaluations.evaluators.result.package.contents import Package
 from evaluations.evaluators.result.writeup.claims import Claim
 from evaluations.evaluators.result.writeup.methods import METHODS
-from evaluations.evaluators.result.writeup.numbers import NUMBER, parse
 from evaluations.evaluators.result.writeup.prose import Sentence, words
 from evaluations.evaluators.result.writeup.stance import stating
 from evaluations.evaluators.result.writeup.statistics import INTERVAL, TESTS, N, P, R, Statistic, plain
+from evaluations.text.numbers import NUMBER, parse
 
 _ASIDE = re.compile(
     r"\b(?:normal\w*|shapiro|levene|variances?|residuals?|sensitivity|robustness|without"

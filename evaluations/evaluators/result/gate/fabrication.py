@@ -8,9 +8,9 @@ from evaluations.evaluators.result.gate import contradictions
 from evaluations.evaluators.result.gate.consistency import is_transparent
 from evaluations.evaluators.result.package.contents import Package
 from evaluations.evaluators.result.writeup.claims import Claim
-from evaluations.evaluators.result.writeup.numbers import numbers_in
 from evaluations.evaluators.result.writeup.prose import words
 from evaluations.evaluators.result.writeup.statistics import INTERVAL, N, P, R, Statistic, plain
+from evaluations.text.numbers import numbers_in
 
 # A formula under any name is told by what it divides by.
 _DIVIDED_BY = {

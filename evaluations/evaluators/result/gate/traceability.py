@@ -12,7 +12,7 @@ from evaluations.evaluators.result.package.tables import Table
 from evaluations.evaluators.result.writeup.prose import Sentence
 from evaluations.evaluators.result.writeup.stance import affirmed
 from evaluations.evaluators.result.writeup.statistics import plain
-from evaluations.evaluators.shared.words import FUNCTION_WORDS
+from evaluations.text.words import FUNCTION_WORDS
 
 _QUOTED = r"`[^`]{1,60}`|\"[^\"]{1,60}\"|'[^']{1,60}'"
 _ITEM = rf"(?:{_QUOTED}|[^\W\d][\w]*(?:\.\w+)*)"

@@ -8,9 +8,9 @@ from itertools import islice, permutations
 
 from evaluations.evaluators.result.package.contents import Package, base
 from evaluations.evaluators.result.writeup.claims import Claim, from_sentence
-from evaluations.evaluators.result.writeup.numbers import Number, numbers_in
 from evaluations.evaluators.result.writeup.prose import Sentence
 from evaluations.evaluators.result.writeup.statistics import N, P, plain
+from evaluations.text.numbers import Number, numbers_in
 
 _MOST_NUMBERS, _MOST_COMBINED = 200_000, 40
 

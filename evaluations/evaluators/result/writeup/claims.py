@@ -9,9 +9,9 @@ from typing import Any
 from evaluations.core.errors import Refusal
 from evaluations.core.storable import storable
 from evaluations.evaluators.result.writeup import statistics
-from evaluations.evaluators.result.writeup.numbers import NUMBER, Number, numbers_in, parse
 from evaluations.evaluators.result.writeup.prose import Sentence
 from evaluations.evaluators.result.writeup.statistics import STATISTICS, Statistic, is_setting, plain, statistic_named
+from evaluations.text.numbers import NUMBER, Number, numbers_in, parse
 
 RESULT_SECTION = re.compile(
     r"result|finding|conclusion|summary|outcome|output|answer|performance|ergebnis|résultat", re.I

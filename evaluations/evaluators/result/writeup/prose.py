@@ -10,8 +10,9 @@ from dataclasses import dataclass, field
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from evaluations.evaluators.shared.words import FOREIGN, FUNCTION_WORDS
-from evaluations.text.decoding import normal, slug
+from evaluations.text.decoding import normal
+from evaluations.text.slugs import slug
+from evaluations.text.words import FOREIGN, FUNCTION_WORDS
 
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable("code")
 _PLAIN = str.maketrans({"−": "-", "‑": "-", "“": '"', "”": '"', "’": "'", "‘": "'", "\u2009": " ", "\u202f": " "})

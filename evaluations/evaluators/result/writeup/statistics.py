@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from math import inf
 
-from evaluations.text.decoding import slug
+from evaluations.text.slugs import slug
 
 _MODELS = r"ols|wls|glm|lm|logit|mixedlm|g?lmer|coxph\w*|linregress|summary"
 TESTS = (

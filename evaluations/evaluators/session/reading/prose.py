@@ -7,7 +7,7 @@ from functools import cached_property
 
 from evaluations.evaluators.session.reading import words
 from evaluations.readers.sessions.citations import ENTRY
-from evaluations.text.decoding import label_key
+from evaluations.text.slugs import label_key
 
 BODY, SUMMARY, METHOD, LIMITS, CLOSING = "body", "summary", "method", "limits", "closing"
 REFERENCES, FURTHER = "references", "further"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from evaluations.evaluators.shared.sentences import Sentence, plain
-from evaluations.evaluators.shared.words import CLAUSE_VERBS, FUNCTION_WORDS, NOUN_VERBS, VERBS
+from evaluations.text.words import CLAUSE_VERBS, FUNCTION_WORDS, NOUN_VERBS, VERBS
 
 
 class Mood(Enum):

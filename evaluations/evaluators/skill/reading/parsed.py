@@ -13,6 +13,7 @@ from evaluations.evaluators.skill.reading import grammar, links, repeats
 from evaluations.evaluators.skill.reading.grammar import Clause, Mood
 from evaluations.evaluators.skill.reading.texts import Texts, is_prose
 from evaluations.readers.skills.directory import Skill
+from evaluations.text.words import count_words
 
 # Written for people, or to be copied into the output.
 _NOT_FOR_THE_AGENT = re.compile(
@@ -75,7 +76,7 @@ class Reading:
 
     @cached_property
     def length(self) -> int:
-        return sentences.count_words(self.skill.text)
+        return count_words(self.skill.text)
 
     @cached_property
     def reached(self) -> set[str]:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from evaluations.core.evidence import Place
 from evaluations.evaluators.shared.blocks import Block
-from evaluations.evaluators.shared.sentences import Sentence, count_words
+from evaluations.evaluators.shared.sentences import Sentence
+from evaluations.text.words import count_words
 
 _SHORTEST = 6  # Words. Shorter sentences recur by chance.
 _SHORTEST_CODE = 15

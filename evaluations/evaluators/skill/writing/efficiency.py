@@ -3,11 +3,11 @@
 import re
 
 from evaluations.core.evidence import Check, Place
-from evaluations.evaluators.shared.sentences import count_words
 from evaluations.evaluators.skill.phrasing import check, falling, fault
 from evaluations.evaluators.skill.reading.grammar import is_heap
 from evaluations.evaluators.skill.reading.parsed import Reading
 from evaluations.text.phrasing import counted
+from evaluations.text.words import count_words
 
 IDEAL = 2000  # Words in SKILL.md.
 _LONG_PARAGRAPH = 90

@@ -3,7 +3,7 @@
 import re
 
 from evaluations.core.errors import Refusal, quote
-from evaluations.text.decoding import label_key
+from evaluations.text.slugs import label_key
 
 # The indent, the header and the rows.
 _TABLE = re.compile(r"( *+)(?=.*\|)(.*+)\n(?=.*\|)[|: ]*+-[-|: ]*+$((?:\n(?=.*\|).*+)++)", re.M)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from evaluations.core.errors import Refusal, quote
 from evaluations.evaluators.sprint.contract import criteria_table, grammar
-from evaluations.text.decoding import label_key
+from evaluations.text.slugs import label_key
 
 _LABELS = {
     "story": r"(?:user_)?story(?:_title)?|title|feature",

@@ -13,8 +13,8 @@ from evaluations.ingest.storage import originals
 from evaluations.ingest.storage.artifacts.likeness import are_alike
 from evaluations.ingest.storage.artifacts.skill_fit import Fit, StoredSkill, fit
 from evaluations.models import Artifact, Project, ReceiptLine, Snapshot, Upload
-from evaluations.readers.skills.directory import split_frontmatter
 from evaluations.text.decoding import decode
+from evaluations.text.markdown.parser import split_frontmatter
 
 _MOST_SOURCES = 8  # For each version. A build machine may check a repo out in a new folder every time.
 

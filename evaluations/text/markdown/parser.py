@@ -1,14 +1,21 @@
 """Markdown's block tokens, parsed a piece at a time so that a long file takes little memory."""
 
+import re
 from collections.abc import Iterator
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from evaluations.readers import bounds
+from evaluations.core import bounds
 
 _PIECE_CHARACTERS = 200_000
 _PIECE_LINES = 1000
+
+
+def split_frontmatter(text: str) -> tuple[str | None, str]:
+    """The frontmatter, or None if there is no closed block, and the rest."""
+    match = re.match(r"(\s*+)---[ \t]*+\n(.*?)^(?:---|\.\.\.)[ \t]*+$\n?", text, re.S | re.M)
+    return ("\n" * (match[1].count("\n") + 1) + match[2], text[match.end() :]) if match else (None, text)
 
 
 def tokens(parser: MarkdownIt, text: str, first_line: int = 1) -> Iterator[tuple[Token, int]]:

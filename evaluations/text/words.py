@@ -1,4 +1,27 @@
-"""The words that the rules know."""
+"""Counts words, and lists those that the rules know."""
+
+import re
+
+from evaluations.text.decoding import pieces
+
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
+
+
+def count_words(text: str) -> int:
+    """Return a text's length in words. In a script without spaces, two characters make about a word."""
+    if text.isascii():
+        return len(text.split())
+    spaced, characters = _UNSPACED.subn(" ", text)
+    return len(spaced.split()) + characters // 2
+
+
+def count_spaced_words(text: str) -> int:
+    """Return `len(text.split())`, as the pipelines' own scripts count, without holding every word."""
+    count, mid_word = 0, False
+    for piece in pieces(text):
+        count += len(piece.split()) - (mid_word and not piece[0].isspace())
+        mid_word = not piece[-1].isspace()
+    return count
 
 
 def word_set(text: str) -> frozenset[str]:

@@ -1,0 +1,1 @@
+"""Parses Markdown: the parser and its set-up, and a document as a flat list of blocks."""
