@@ -22,21 +22,26 @@ def crowd(set_up: str, rounds: int = 2) -> Figures:
     """In each round, eight clients send 10 of the same 20 new sessions, in their own order."""
     with deployed(set_up) as instance:
         load, web, chance = Load(instance), instance.browser(), random.Random(2)
-        pages: list[int] = []
+        pages: list[tuple[str, int]] = []
 
         def browse() -> None:
             time.sleep(0.5)
+            path = f"/p/default/{random.choice(_PAGES)}"
             try:
-                with web.open(f"{instance.url}/p/default/{random.choice(_PAGES)}", timeout=120) as page:
-                    pages.append(page.read() and page.status)
+                with web.open(instance.url + path, timeout=120) as page:
+                    pages.append((path, page.read() and page.status))
             except urllib.error.HTTPError as error:
-                pages.append(error.code)
+                pages.append((path, error.code))
 
         with repeating(browse, browse, browse), ThreadPoolExecutor(8) as clients:
             for pool in (load.fresh(20) for _ in range(rounds)):
                 list(clients.map(load.send, [chance.sample(pool, 10) for _ in range(8)]))
             load.settle()
-        expect(set(load.statuses) == {202} and set(pages) == {200}, f"Answers: {load.statuses}, {Counter(pages)}")
+        failed = Counter((path, status) for path, status in pages if status != 200)
+        expect(
+            set(load.statuses) == {202} and pages and not failed,
+            f"Uploads: {load.statuses}. Of {len(pages)} pages, these failed: {dict(failed)}.\n{instance.logs()}",
+        )
         jobs = json.loads(instance.run("dumpdata", "evaluations.job"))
         working = len({job["fields"]["process"] for job in jobs})
         return {"pages": len(pages), "processes that did jobs": working, **load.audit()}

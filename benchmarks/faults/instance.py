@@ -71,6 +71,10 @@ class Instance:
         self.processes.append(Service(self.url, [*COMMAND, *arguments], log, is_ready, env=self.environment))
         return self.processes[-1]
 
+    def logs(self) -> str:
+        """Return all that the processes have printed, with any tracebacks."""
+        return "\n".join(f"{log.name}:\n{log.read_text()}" for log in sorted(self.folder.glob("process-*.log")))
+
     def revive(self) -> int:
         """As a supervisor would. Gives the number that had died."""
         dead = [each for each in self.processes if each.process.poll() is not None]

@@ -1,6 +1,7 @@
 """What the pages share: finding the project, paging, and the frame round each page."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec
 
@@ -14,10 +15,10 @@ from django.shortcuts import redirect, render
 from django.utils.cache import patch_cache_control
 from django.utils.http import url_has_allowed_host_and_scheme
 
-from dashboards import caching
 from dashboards.forms import UploadForm
 from evaluations.models import Project, Role
 from evaluations.services import access
+from evaluations.transactions import one_moment
 
 Arguments = ParamSpec("Arguments")
 View = Callable[Concatenate[HttpRequest, Project, Arguments], HttpResponseBase]
@@ -35,8 +36,9 @@ def _needing(to_read: Role, to_change: Role) -> Callable[[View[Arguments]], Call
             if project is None or (role := access.role_in(project, request.user)) is None:
                 raise Http404
             request.__dict__["role"] = role
-            require(request, to_read if request.method in ("GET", "HEAD") else to_change)
-            with caching.lagging(request.method == "GET"):
+            is_reading = request.method in ("GET", "HEAD")
+            require(request, to_read if is_reading else to_change)
+            with one_moment() if is_reading else nullcontext():
                 return view(request, project, *args, **kwargs)
 
         return wrapper

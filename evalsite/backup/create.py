@@ -4,14 +4,13 @@ import shutil
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
 from django.core.files.storage import default_storage
-from django.db import connection, transaction
+from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
@@ -20,6 +19,7 @@ from evalsite import __version__
 from evalsite.backup import archive, rows
 from evaluations.core.errors import Refusal
 from evaluations.services import migrate
+from evaluations.transactions import one_moment
 
 _MOST_ROUNDS = 200
 _MISSES = 3  # A file that this many moments name, and that is not there after any, was lost before the backup.
@@ -39,7 +39,7 @@ def make(path: Path) -> Made:
         misses: Counter[str] = Counter()
         # A file may be deleted after the moment. Then a later one is taken, which needs only the newer files.
         for _ in range(_MOST_ROUNDS):
-            with _one_moment():
+            with one_moment():
                 loader = MigrationLoader(connection)
                 migrate.refuse_newer(loader)
                 models = rows.models_at(loader.applied_migrations, loader)
@@ -61,22 +61,6 @@ def _contents(loader: MigrationLoader, counts: dict[str, int], deleted: set[str]
         "secret": settings.SECRET_KEY,
         "demo_loaded": not demo.is_due(),
     }
-
-
-@contextmanager
-def _one_moment() -> Iterator[None]:
-    """A transaction that sees no later change, and holds up no writer."""
-    if connection.vendor == "postgresql":
-        with transaction.atomic(), connection.cursor() as cursor:
-            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
-            yield
-        return
-    with connection.cursor() as cursor:
-        cursor.execute("BEGIN DEFERRED")  # `atomic` would take the write lock.
-        try:
-            yield
-        finally:
-            cursor.execute("ROLLBACK")
 
 
 def stored_names(models: rows.Models) -> Iterator[str]:

@@ -145,26 +145,3 @@ def test_after_any_change_a_page_is_what_a_new_process_would_show(client, projec
     caching.clear()
     assert kept == shown()
     assert kept != before
-
-
-def test_pages_alone_may_lag_and_only_while_an_upload_is_being_stored(client, cli, ingest, monkeypatch):
-    def total():
-        return client.get("/p/default/trends/").context["total"]
-
-    def upload_under_way(first):
-        ingest(said(first, [8]))
-        Upload.objects.filter(pk=Upload.objects.latest("pk").pk).update(finished_at=None)
-
-    monkeypatch.setattr(caching, "LAG_SECONDS", 3600)
-    ingest(said(0, [8] * 3))
-    assert total() == 3
-    upload_under_way(3)
-    assert total() == 3
-    assert len(cli("trend", "--json").json["points"]) == 4
-    upload_under_way(4)
-    assert total() == 4
-    Upload.objects.update(finished_at=day(0))
-    assert total() == 5
-    upload_under_way(5)
-    monkeypatch.setattr(caching, "LAG_SECONDS", 0)
-    assert total() == 6

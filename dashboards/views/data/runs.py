@@ -18,6 +18,7 @@ from evaluations.core.labels import parse_labels
 from evaluations.models import Project, Role, Run
 from evaluations.rubrics import AUDIT_CODES, INCOMPLETE
 from evaluations.services import edits, export
+from evaluations.transactions import streamed_at_one_moment
 
 
 @project_view
@@ -93,4 +94,4 @@ def exported(project: Project, runs: QuerySet[Run], kind: str) -> StreamingHttpR
     formats = {"csv": (export.as_csv, "text/csv; charset=utf-8"), "json": (export.as_json, "application/json")}
     write, content_type = formats[kind]
     headers = {"Content-Disposition": content_disposition_header(True, f"{project.slug}-runs.{kind}")}
-    return StreamingHttpResponse(write(runs), content_type, headers=headers)
+    return StreamingHttpResponse(streamed_at_one_moment(write(runs)), content_type, headers=headers)
