@@ -44,7 +44,7 @@ def level(frame: pd.DataFrame, column: str) -> Level | None:
 def criterion_levels(frame: pd.DataFrame, rubric: Rubric) -> list[tuple[Criterion, Level]]:
     """Weakest first."""
     levels = [(c, found) for c in rubric.criteria if (found := level(frame, c.key))]
-    return sorted(levels, key=lambda pair: pair[0].merit(pair[1].mean))
+    return sorted(levels, key=lambda pair: pair[0].merit(pair[1].mean, rubric.scale))
 
 
 def smoothed(values: NDArray[np.float64]) -> NDArray[np.float64]:

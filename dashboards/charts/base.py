@@ -1,6 +1,7 @@
 """What every chart shares. Colours are the stylesheet's tokens, which the page resolves for its theme."""
 
 import html
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import reduce
@@ -56,6 +57,13 @@ def run_ticks(frame: pd.DataFrame) -> dict[str, Any]:
     ticks = list(range(0, len(frame), max(-(-len(frame) // 3), 1)))
     dates = [time[:10] for time in times(frame.iloc[ticks])]
     return {"tickvals": ticks, "ticktext": dates, "fixedrange": True, "tickangle": 0}
+
+
+def tick_step(length: float, most_ticks: int) -> float:
+    """Return the smallest round step that puts at most this many ticks on an axis of this length."""
+    least = length / most_ticks
+    power: float = 10 ** math.floor(math.log10(least))
+    return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
 
 
 def numbers(values: Iterable[float]) -> list[float | None]:

@@ -11,7 +11,7 @@ from dashboards.analysis.memo import per_frame
 from dashboards.analysis.trends import known_values, smoothed, thinned
 from dashboards.charts import base
 from dashboards.charts.base import ACCENT, MUTED, SURFACE, Chart, numbers, plain, run_ticks, times, tone_colour
-from evaluations.rubrics import Criterion, Rubric, tone
+from evaluations.rubrics import OUT_OF_TEN, Criterion, Rubric, Scale
 
 _HEAT_MAP_RUNS = 120
 _SMOOTH_FROM, _AVERAGE_FROM = 8, 600
@@ -31,7 +31,7 @@ def overall(frame: pd.DataFrame, rubric: Rubric, height: int = 340) -> Chart:
     }
     each: dict[str, list[Any]] = {
         "text": hover,
-        "marker.color": [tone_colour(tone(band)) for band in shown["band"].tolist()],
+        "marker.color": [tone_colour(rubric.tone(band)) for band in shown["band"].tolist()],
         "marker.symbol": ["diamond-open" if partial else "circle" for partial in shown["partial"]],
         "marker.line.width": [2 if partial else 1 for partial in shown["partial"]],
     }
@@ -40,8 +40,7 @@ def overall(frame: pd.DataFrame, rubric: Rubric, height: int = 340) -> Chart:
         [line, _points(shown, "overall", each, marker)],
         height,
         xaxis=base.time_axis(shown),
-        yaxis={"range": [_floor(shown["overall"]), 10.2], "dtick": 2 if _floor(shown["overall"]) < 2 else 1},
-        **_bands(rubric, _floor(shown["overall"])),
+        **_overall_axis(rubric, shown["overall"]),
     )
     notes = [note] if note else []
     if shown["partial"].any():
@@ -55,7 +54,9 @@ def overall(frame: pd.DataFrame, rubric: Rubric, height: int = 340) -> Chart:
 
 @per_frame
 def criterion(frame: pd.DataFrame, rubric: Rubric, which: Criterion, height: int = 170) -> Chart:
-    return _simple(frame, rubric, which.key, which.title, height, {"range": [-0.4, 10.5], "dtick": 5})
+    scale = rubric.scale
+    axis = {"range": [scale.from_tenths(-0.4), scale.from_tenths(10.5)], "tick0": scale.lowest, "dtick": scale.span / 2}
+    return _simple(frame, rubric, which.key, which.title, height, axis if rubric.is_known else {})
 
 
 @per_frame
@@ -64,23 +65,29 @@ def metric(frame: pd.DataFrame, rubric: Rubric, name: str) -> Chart:
 
 
 @per_frame
-def heat_map(frame: pd.DataFrame, criteria: tuple[Criterion, ...]) -> Chart:
+def heat_map(frame: pd.DataFrame, criteria: tuple[Criterion, ...], scale: Scale = OUT_OF_TEN) -> Chart:
+    lowest, middle, highest = scale.lowest, scale.from_tenths(5), scale.highest
     shown = frame.tail(_HEAT_MAP_RUNS)
     names = [f"{plain(name)}<br>{time[:16]}" for name, time in zip(shown["name"], times(shown), strict=True)]
     cells = go.Heatmap(
-        z=[numbers(10 - shown[c.key] if c.lower_is_better else shown[c.key]) for c in criteria],
+        z=[numbers(lowest + highest - shown[c.key] if c.lower_is_better else shown[c.key]) for c in criteria],
         x=list(range(len(shown))),
         y=[c.label for c in criteria],
         text=[[f"<b>{v:g}</b> {c.label}<br>{n}" for v, n in zip(shown[c.key], names, strict=True)] for c in criteria],
         customdata=[[int(run) for run in shown["id"]]] * len(criteria),
         hovertemplate="%{text}<extra></extra>",
         hoverongaps=False,
-        zmin=0,
-        zmax=10,
+        zmin=lowest,
+        zmax=highest,
         xgap=1,
         ygap=2,
         colorscale=[[stop, f"var(--heat-{step})"] for step, stop in enumerate((0, 0.4, 0.6, 0.8, 1))],
-        colorbar={"thickness": 8, "outlinewidth": 0, "tickvals": [0, 5, 10], "ticktext": ["worst", "5", "best"]},
+        colorbar={
+            "thickness": 8,
+            "outlinewidth": 0,
+            "tickvals": [lowest, middle, highest],
+            "ticktext": ["worst", f"{middle:g}", "best"],
+        },
     )
     drawn = base.figure(
         [cells],
@@ -140,13 +147,23 @@ def _line(frame: pd.DataFrame, column: str, rubric: Rubric) -> tuple[dict[str, A
     return base.scatter({"x": times(frame.iloc[known]), "y": numbers(line)}, **style), note
 
 
-def _floor(values: "pd.Series[float]") -> float:
-    """Where the axis starts: a whole band below the lowest run, and never so high that noise looks large."""
-    return -0.2 if values.empty or values.min() < 2.5 else min(4.0, (values.min() - 0.5) // 2 * 2)
+def _overall_axis(rubric: Rubric, overalls: "pd.Series[float]") -> dict[str, Any]:
+    """Return the layout of the overall's axis, with the bands behind it. An unknown scale is left to Plotly."""
+    if not rubric.is_known:
+        return {}
+    bottom, top = _axis_bottom(overalls, rubric.scale), rubric.scale.from_tenths(10.2)
+    axis = {"range": [bottom, top], "dtick": base.tick_step(top - bottom, most_ticks=9)}
+    return {"yaxis": axis, **_bands(rubric, bottom)}
+
+
+def _axis_bottom(overalls: "pd.Series[float]", scale: Scale) -> float:
+    """Return where the axis starts: a step below the lowest run, and never so high that noise looks large."""
+    lowest = 0 if overalls.empty else scale.to_tenths(overalls.min())
+    return scale.from_tenths(-0.2 if lowest < 2.5 else min(4.0, (lowest - 0.5) // 2 * 2))
 
 
 def _bands(rubric: Rubric, floor: float) -> dict[str, Any]:
-    shapes, labels, top = [], [], 10.0
+    shapes, labels, top = [], [], rubric.scale.highest
     for band in rubric.bands:
         if band.floor is None or top <= floor:
             break

@@ -9,15 +9,16 @@ from dashboards.analysis import fixes
 from dashboards.analysis.memo import per_frame
 from dashboards.charts import base
 from dashboards.charts.base import ACCENT, GRID, MUTED, TEXT, Chart, plain, times, tone_colour
-from evaluations.rubrics import tone
+from evaluations.rubrics import BUILT_IN, Rubric, Scale
 
 _MOST_RUNS = 120
 
 
 @per_frame
-def band_timeline(frame: pd.DataFrame) -> Chart:
+def band_timeline(frame: pd.DataFrame, rubric: Rubric | None = None) -> Chart:
     """One row for each band, with a mark for each run in it."""
     shown = frame.tail(4 * _MOST_RUNS)
+    tone = (rubric or BUILT_IN).tone
     order = ("failed", "poor", "fair", "good", "great")
     bands = sorted(set(shown["band"]), key=lambda band: order.index(tone(band)) if tone(band) in order else -1)
     path = base.scatter(
@@ -73,7 +74,9 @@ def bugs_by_run(frame: pd.DataFrame, bugs: Sequence[tuple[str, Collection[int]]]
     )
 
 
-def side_by_side(runs: Sequence[tuple[int, str]], rows: Sequence[tuple[str, list[float | None]]]) -> Chart:
+def side_by_side(
+    runs: Sequence[tuple[int, str]], rows: Sequence[tuple[str, list[float | None]]], rubrics: Sequence[Rubric] = ()
+) -> Chart:
     """`rows` are criteria, each with a score for every run."""
     bars = [
         go.Bar(
@@ -100,11 +103,19 @@ def side_by_side(runs: Sequence[tuple[int, str]], rows: Sequence[tuple[str, list
         legend={"orientation": "h", "y": 1, "yanchor": "bottom", "x": 0},
         bargroupgap=0.15,
         barcornerradius=2,
-        xaxis={"range": [0, 10.4], "showgrid": True, "dtick": 2, "fixedrange": True},
+        xaxis={**_bar_axis(rubrics), "showgrid": True, "fixedrange": True},
         yaxis={"autorange": "reversed", "showgrid": False},
     )
     table = [(run, [name, *(values[index] for _, values in rows)]) for index, (run, name) in enumerate(runs)]
     return Chart("Scores side by side", drawn, ["Run", *(title for title, _ in rows)], list(table))
+
+
+def _bar_axis(rubrics: Sequence[Rubric]) -> dict[str, object]:
+    """Return an axis from zero that holds every rubric's scale. Where one is unknown, Plotly fits it to the bars."""
+    if not rubrics or not all(rubric.is_known for rubric in rubrics):
+        return {}
+    scale = Scale.covering([Scale(0, 0), *(rubric.scale for rubric in rubrics)])
+    return {"range": [scale.lowest, scale.from_tenths(10.4)], "dtick": base.tick_step(scale.span, most_ticks=5)}
 
 
 def before_and_after(

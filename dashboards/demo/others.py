@@ -10,7 +10,7 @@ from random import Random
 from typing import Any
 
 from evaluations.core.report import Recommendation, Report, Score
-from evaluations.rubrics import RUBRICS
+from evaluations.rubrics import BUILT_IN
 from evaluations.rubrics.critic import RE_EVALUATION
 from evaluations.writers import critic, result, skill, sprint
 
@@ -41,13 +41,13 @@ def write(root: Path, start: datetime, chance: Random) -> Iterator[tuple[Path, d
 
 
 def _graded(rubric: str, values: Sequence[float], variant: str = "", **fields: Any) -> Report:
-    criteria = RUBRICS[rubric].criteria_of(variant)
+    criteria = BUILT_IN[rubric].criteria_of(variant)
     scores = {
         c.key: Score(float(min(10, max(0, round(value)))), f"Synthetic evidence on {c.label.lower()}.")
         for c, value in zip(criteria, values, strict=True)
     }
     report = Report(rubric, scores, variant=variant, **fields)
-    grade = RUBRICS[rubric].grade(report)
+    grade = BUILT_IN[rubric].grade(report)
     return replace(report, overall=Decimal(str(grade.overall)), band=grade.band)
 
 

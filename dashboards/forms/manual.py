@@ -14,12 +14,15 @@ class ManualForm(forms.Form):
     ) -> None:
         super().__init__(data)
         self.rubric, self.criteria = rubric, rubric.criteria_of(variant)
+        lowest, highest = rubric.scale.lowest, rubric.scale.highest
         for criterion in self.criteria:
             key, score = criterion.key, (start.scores if start else {}).get(criterion.key, Score(None))
             value = None if score.value is None else f"{score.value:g}"
-            self.fields[key] = forms.FloatField(min_value=0, max_value=10, required=False, initial=value, label="Score")
+            self.fields[key] = forms.FloatField(
+                min_value=lowest, max_value=highest, required=False, initial=value, label="Score"
+            )
             if rubric.pass_or_fail:
-                choices = {"": "Choose", "10": "PASS", "0": "FAIL"}
+                choices = {"": "Choose", f"{highest:g}": "PASS", f"{lowest:g}": "FAIL"}
                 self.fields[key] = forms.TypedChoiceField(choices=choices, coerce=float, initial=value, label="Verdict")
             self.fields[f"{key}-evidence"] = forms.CharField(
                 required=False, initial=score.evidence, label="Evidence", widget=forms.Textarea({"rows": 3})

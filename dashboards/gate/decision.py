@@ -6,8 +6,7 @@ from typing import Literal
 
 from dashboards.gate.rules import Rules
 from evaluations.core.errors import Problem, Refusal
-from evaluations.rubrics import INCOMPLETE, RUBRICS
-from evaluations.rubrics.failing import is_failing
+from evaluations.rubrics import BUILT_IN, INCOMPLETE, Rubric, RubricSet
 
 Outcome = Literal["passed", "failed", "skipped"]
 
@@ -55,19 +54,19 @@ class GateCheck:
     quote: str = ""  # Words that may be a report's.
 
 
-def decide(rules: Rules, facts: Facts) -> list[GateCheck]:
+def decide(rules: Rules, facts: Facts, rubrics: RubricSet = BUILT_IN) -> list[GateCheck]:
     """The gate passes if none of these failed."""
     checks = [_unfinished(pk) for pk in facts.unfinished]
     checks += [_unread(file, allowed=rules.allow_unread) for file in facts.unread]
     if not facts.runs:
         return [*checks, _empty(allowed=rules.allow_empty)]
-    rubrics = sorted({run.rubric for run in facts.runs})
-    if rules.min_bands and rules.min_bands.keys().isdisjoint(rubrics):
+    keys = sorted({run.rubric for run in facts.runs if run.rubric in rubrics})
+    if keys and rules.min_bands and rules.min_bands.keys().isdisjoint(keys):
         asked = " or ".join(sorted(set(rules.min_bands.values())))
-        raise Refusal(f"The chosen runs follow {' and '.join(rubrics)}, where {asked} is no band. Choose a rubric.")
-    checks += [check for run in facts.runs for check in _of_run(rules, run)]
+        raise Refusal(f"The chosen runs follow {' and '.join(keys)}, where {asked} is no band. Choose a rubric.")
+    checks += [check for run in facts.runs for check in _of_run(rules, run, rubrics.get(run.rubric))]
     for run in facts.as_sent:
-        failed = [check for check in _of_run(rules, run) if check.outcome == "failed"]
+        failed = [check for check in _of_run(rules, run, rubrics.get(run.rubric)) if check.outcome == "failed"]
         checks += [replace(c, message=f"The upload held an earlier revision. {c.message}") for c in failed]
     checks += [_ungraded(path, allowed=rules.allow_incomplete) for path in facts.ungraded]
     if "shift" in rules.fail_on:
@@ -108,19 +107,23 @@ def _outcome(passed: bool) -> Outcome:
     return "passed" if passed else "failed"
 
 
-def _of_run(rules: Rules, run: GatedRun) -> Iterator[GateCheck]:
+def _of_run(rules: Rules, run: GatedRun, rubric: Rubric | None) -> Iterator[GateCheck]:
+    if rubric is None:
+        message = "Its rubric is unknown here, so it cannot be checked. Exclude the run, or choose a rubric."
+        yield GateCheck("rubric", "failed", message, run.id, run.rubric)
+        return
     if run.band == INCOMPLETE:
         outcome: Outcome = "skipped" if rules.allow_incomplete else "failed"
         yield GateCheck("complete", outcome, f"It is INCOMPLETE. {run.reason}".strip(), run.id)
-    elif (run.is_partial or run.overall is None) and not is_failing(run.band):
+    elif (run.is_partial or run.overall is None) and not rubric.is_failing(run.band):
         outcome = "skipped" if rules.allow_incomplete else "failed"
         yield GateCheck("complete", outcome, f"It is {run.band}, but not wholly tested. {run.reason}".strip(), run.id)
     if rules.min_score is not None:
-        yield _score(run, rules.min_score)
+        yield _score(run, rubric, rules.min_score)
     if rules.min_bands and run.band != INCOMPLETE:
-        yield _band(run, rules.min_bands.get(run.rubric))
+        yield _band(run, rubric, rules.min_bands.get(run.rubric))
     if "verdict" in rules.fail_on and run.band != INCOMPLETE:
-        passed = not is_failing(run.band)
+        passed = not rubric.is_failing(run.band)
         yield GateCheck("verdict", _outcome(passed), f"Its band is {run.band}. {run.reason}".strip(), run.id)
     if "audit" in rules.fail_on:
         found = [code for code in run.audit if code in rules.audit_codes or not rules.audit_codes]
@@ -128,7 +131,9 @@ def _of_run(rules: Rules, run: GatedRun) -> Iterator[GateCheck]:
         yield GateCheck("audit", _outcome(not found), message, run.id, " ".join(run.audit[code] for code in found))
 
 
-def _score(run: GatedRun, least: float) -> GateCheck:
+def _score(run: GatedRun, rubric: Rubric, least: float) -> GateCheck:
+    if least not in rubric.scale:
+        return GateCheck("score", "failed", f"{least:g} is off its scale, {rubric.scale}. Choose a rubric.", run.id)
     if run.overall is None:
         return GateCheck("score", "skipped" if run.band == INCOMPLETE else "failed", "It has no score.", run.id)
     passed = run.overall >= least
@@ -136,10 +141,10 @@ def _score(run: GatedRun, least: float) -> GateCheck:
     return GateCheck("score", _outcome(passed), message, run.id)
 
 
-def _band(run: GatedRun, least: str | None) -> GateCheck:
+def _band(run: GatedRun, rubric: Rubric, least: str | None) -> GateCheck:
     if least is None:
         return GateCheck("band", "skipped", f"No lowest band was given for the {run.rubric} rubric.", run.id)
-    best_first = [band.name for band in RUBRICS[run.rubric].bands]
+    best_first = [band.name for band in rubric.bands]
     passed = run.band in best_first[: best_first.index(least) + 1]
     message = f"{run.band} is {'at least' if passed else 'below'} {least}. {run.reason}"
     return GateCheck("band", _outcome(passed), message.strip(), run.id)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from evaluations.core.errors import Refusal, quote
-from evaluations.rubrics import AUDIT_CODES, RUBRICS
+from evaluations.rubrics import BUILT_IN, RubricSet
 from evaluations.text.slugs import slug
 
 CHECKS = ("verdict", "shift", "regression", "audit")
@@ -34,12 +34,14 @@ class Rules:
         allow_empty: bool = False,
         allow_incomplete: bool = False,
         allow_unread: bool = False,
+        rubrics: RubricSet = BUILT_IN,
     ) -> Self:
         """From what a person typed. Each list's entries may hold several, between commas."""
-        if min_score is not None and not 0 <= min_score <= 10:
-            raise Refusal("The lowest score must be a number from 0 to 10.")
-        bands = _bands(_split(min_band), rubric)
-        codes = _among(audit_code, tuple(AUDIT_CODES), "an audit code")
+        scale = rubrics[rubric].scale if rubric and rubric in rubrics else rubrics.widest_scale
+        if min_score is not None and min_score not in scale:
+            raise Refusal(f"The lowest score must be a number from {scale}.")
+        bands = _bands(_split(min_band), rubric, rubrics)
+        codes = _among(audit_code, tuple(rubrics.audit_titles), "an audit code")
         checks = _among([*fail_on, *(["audit"] if codes else [])], CHECKS, "something to fail on")
         if min_score is None and not bands and not checks:
             checks = USUAL_CHECKS
@@ -58,8 +60,8 @@ def _among(texts: Iterable[str], known: tuple[str, ...], what: str) -> tuple[str
     return tuple(name for name in known if name in map(slug, words))
 
 
-def _bands(words: list[str], only: str | None) -> dict[str, str]:
-    bands = [(key, band) for key, rubric in RUBRICS.items() if only in (None, key) for band in rubric.bands]
+def _bands(words: list[str], only: str | None, rubrics: RubricSet) -> dict[str, str]:
+    bands = [(key, band) for key, rubric in rubrics.items() if only in (None, key) for band in rubric.bands]
     least: dict[str, str] = {}
     for word in words:
         fitting = {key: band.name for key, band in bands if slug(word) in map(slug, (band.name, *band.aliases))}

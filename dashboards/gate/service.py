@@ -17,26 +17,27 @@ from dashboards.queries.filters import Series
 from dashboards.queries.frames import run_frame
 from dashboards.services.shifts import standing_shifts
 from dashboards.topics.fixes import sides
-from evaluations.core.errors import Refusal, quote
+from evaluations.core.errors import Refusal
 from evaluations.core.labels import parse_labels
 from evaluations.models import Project, ReceiptLine, Run
-from evaluations.rubrics import RUBRICS
+from evaluations.rubrics import BUILT_IN
 
 CHOOSING = ("rubric", "judge", "subject", "label", "upload", "all_uploads", "every_run")
 DEMANDING = ("min_score", "min_band", "fail_on", "audit_code", "allow_empty", "allow_incomplete", "allow_unread")
 
 
-def understood(asked: dict[str, Any]) -> tuple[Choice, Rules]:
+def understood(asked: dict[str, Any], project: Project | None = None) -> tuple[Choice, Rules]:
     """`asked` has the names in CHOOSING and DEMANDING."""
-    if asked["rubric"] not in (None, *RUBRICS):
-        raise Refusal(f"{quote(asked['rubric'])} is not a rubric. Choose from {', '.join(RUBRICS)}.")
+    if project:
+        project.check_rubric(asked["rubric"])
     labels = parse_labels(asked["label"])
     if len(labels) < len(asked["label"]) or not all(labels.values()):
         raise Refusal("Each label to choose runs by needs a key of its own and a value, as in commit=1624959.")
     if asked["upload"] is not None and (asked["all_uploads"] or not 0 <= asked["upload"] < 2**62):
         raise Refusal("Choose either one upload by its id, or all uploads.")
     choice = Choice(labels=labels, **{name: asked[name] for name in CHOOSING if name != "label"})
-    return choice, Rules.asked(**{name: asked[name] for name in ("rubric", *DEMANDING) if name in asked})
+    demands = {name: asked[name] for name in ("rubric", *DEMANDING) if name in asked}
+    return choice, Rules.asked(**demands, rubrics=project.rubrics if project else BUILT_IN)
 
 
 def pick(scope: Scope, choice: Choice) -> tuple[list[Run], list[tuple[str, str]]]:
@@ -72,7 +73,7 @@ def run_gate(project: Project, choice: Choice, rules: Rules) -> dict[str, Any]:
         regressions=_regressions(scope) if "regression" in rules.fail_on else (),
         unfinished=scope.unfinished,
     )
-    checks = decide(rules, facts)
+    checks = decide(rules, facts, project.rubrics)
     return {
         "passed": all(check.outcome != "failed" for check in checks),
         "project": project.slug,
@@ -94,7 +95,7 @@ def _drops(project: Project, runs: list[Run]) -> Iterator[Drop]:
     # An upload may hold a pipeline's whole history, and a drop that it has recovered from is no news.
     ids = set({(run.rubric, run.judge, run.subject): run.pk for run in runs}.values())
     for rubric, judge in sorted({(run.rubric, run.judge) for run in runs}):
-        series = Series(project, RUBRICS[rubric], judge)
+        series = Series(project, project.rubric(rubric), judge)
         frame = run_frame(series)
         for shift in (found.shift for found in standing_shifts(series, frame) if not found.shift.rose):
             if at_new_level := [int(pk) for pk in frame.loc[shift.after, "id"] if pk in ids]:

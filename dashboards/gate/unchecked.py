@@ -51,7 +51,7 @@ def sent_earlier_revisions(scope: Scope, runs: list[Run]) -> Iterator[Run]:
     for line in lines.exclude(run__in=current).select_related("revision__snapshot"):
         if line.revision and line.run_id in by_id:
             measured = line.revision.snapshot.metrics if line.revision.snapshot else {}
-            run = Run.objects.get(pk=by_id.pop(line.run_id).pk)
+            run = Run.objects.select_related("project").get(pk=by_id.pop(line.run_id).pk)
             grade = run.rules.grade(*unpacked(line.revision.report, measured))
             run.overall, run.band, run.reason, run.partial = grade.overall, grade.band, grade.reason, grade.partial
             run.audit = [vars(finding) for finding in grade.audit]

@@ -9,13 +9,12 @@ from dashboards.queries.filters import Series
 from dashboards.services import results
 from evaluations.management import advice, base
 from evaluations.models import Run
-from evaluations.rubrics import RUBRICS
 
 
 class SeriesCommand(base.StoringCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         base.add_project(parser)
-        parser.add_argument("--rubric", choices=list(RUBRICS), help="default: the first of these that has runs")
+        parser.add_argument("--rubric", help="default: the first that has runs")
         parser.add_argument("--judge", help="default: reported, if it has runs")
         parser.add_argument("--subject", help="only this skill's path, story or file")
         base.add_json(parser)

@@ -13,7 +13,7 @@ from django.http import QueryDict
 
 from dashboards import caching, times
 from evaluations.models import Label, Project, Revision, Run
-from evaluations.rubrics import RUBRICS, Rubric
+from evaluations.rubrics import Rubric
 
 _MOST_CHOICES = 300
 
@@ -122,8 +122,10 @@ def series_sizes(project: Project, runs: QuerySet[Run]) -> Counter[tuple[str, st
 
 def all_series(project: Project) -> list[Series]:
     sizes = series_sizes(project, project.runs.all())
-    series = [Series(project, RUBRICS[rubric], judge, count) for (rubric, judge), count in sizes.items()]
-    return sorted(series, key=lambda s: (list(RUBRICS).index(s.rubric.key), s.judge != "reported", s.judge))
+    series = [Series(project, project.rubric(rubric), judge, count) for (rubric, judge), count in sizes.items()]
+    return sorted(
+        series, key=lambda s: (project.rubrics.position(s.rubric.key), s.rubric.key, s.judge != "reported", s.judge)
+    )
 
 
 def pick_series(series: list[Series], rubric: str | None, judge: str | None) -> Series | None:

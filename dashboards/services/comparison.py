@@ -119,6 +119,7 @@ def bug_rows(runs: list[Run]) -> list[BugRow]:
 
 
 def cautions(runs: list[Run]) -> Iterator[str]:
+    yield from sorted({run.rules.note for run in runs} - {""})
     if len({run.rubric for run in runs}) > 1:
         yield "These runs follow different rubrics, so their scores measure different things."
         return

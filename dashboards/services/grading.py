@@ -3,6 +3,7 @@
 import operator
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from django.db.models import F, OuterRef, QuerySet, Subquery
@@ -17,7 +18,7 @@ from evaluations.core.report import Score
 from evaluations.ingest.exports.imported import DETAIL
 from evaluations.judges import conclude, rules
 from evaluations.models import Label, Project, Run, Snapshot
-from evaluations.rubrics import RUBRICS, Rubric
+from evaluations.rubrics import BUILT_IN, Rubric
 from evaluations.services import judging
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ def save_by_hand(
 def criteria_of(evidence: Evidence) -> list[dict[str, Any]]:
     """Each criterion with the rules' score, their checks, and what would raise it, most valuable first."""
     report, rows = rules.judge(evidence), []
-    for criterion in RUBRICS[evidence.rubric].criteria_of(evidence.variant):
+    for criterion in BUILT_IN[evidence.rubric].criteria_of(evidence.variant):
         checks = () if criterion.key in evidence.unscored else evidence.checks.get(criterion.key, ())
         short = sorted((c for c in checks if c.met < 1 and c.advice), key=lambda c: (c.met - 1) * c.weight)
         advice = list(dict.fromkeys(check.advice for check in short))
@@ -68,7 +69,9 @@ def _agreement(project: Project) -> "list[tuple[Rubric, Pair]]":
     runs = project.runs.filter(excluded=False, snapshot__isnull=False).order_by("occurred_at", "pk")
     series = series_sizes(project, project.runs.all())
     judges = Counter(rubric for rubric, _ in series)
-    for rubric in (rubric for rubric in RUBRICS.values() if judges[rubric.key] > 1 or (rubric.key, "manual") in series):
+    for rubric in project.rubrics.values():
+        if judges[rubric.key] < 2 and (rubric.key, "manual") not in series:
+            continue
         # A session is one thing however it grew. Each version of anything else is another text.
         graded = "artifact" if rubric.grades == "session" else "snapshot"
         graded_here = runs.filter(rubric=rubric.key)
@@ -90,13 +93,13 @@ def _with_grader(runs: QuerySet[Run]) -> Any:
 
 
 def graders(project: Project, runs: QuerySet[Run]) -> list[dict[str, Any]]:
-    return audit.by_grader(caching.summed(project, "graders", runs, _tally, operator.add))
+    return audit.by_grader(caching.summed(project, "graders", runs, partial(_tally, project), operator.add))
 
 
-def _tally(runs: QuerySet[Run]) -> audit.Tally:
+def _tally(project: Project, runs: QuerySet[Run]) -> audit.Tally:
     rows = _with_grader(runs).values_list("grader", "audit", "rubric", "snapshot", _CARRIED)
     return audit.tally(
-        (name, findings, bool(snapshot or carried) and RUBRICS[rubric].grades == "session")
+        (name, findings, bool(snapshot or carried) and project.rubric(rubric).grades == "session")
         for name, findings, rubric, snapshot, carried in rows.iterator(2000)
     )
 

@@ -43,8 +43,9 @@ def write_plan(series: Series, runs: QuerySet[Run], last: int = MATRIX_RUNS) -> 
     return blocks(
         f"# Improvement plan: {_text(series.project.name)}",
         f"From {total:,} {series.rubric.key} runs, judge {_code(series.judge)}.{demo} {_PREAMBLE}",
+        _text(series.rubric.note),
         section("## Scores by run", _matrix(series, recent)),
-        section("## Weakest criteria", "\n".join(_weakest(series, recent))),
+        section("## Weakest criteria", "\n".join(_weakest(series, recent)) if series.rubric.is_known else ""),
         section("## Systemic problems", _entries(bugs, evidence) or "No bug is open."),
         section("## Changes to make", _entries(advice, evidence) or "No recommendation is waiting."),
         section("## Already shipped", "\n".join(map(_shipped, shipped.order_by("-fixed_at")[:_MOST_TOPICS]))),
@@ -100,8 +101,10 @@ def _matrix(series: Series, runs: list[Run]) -> str:
 def _weakest(series: Series, runs: list[Run]) -> Iterator[str]:
     scored = {c: [run for run in runs if run.scores.get(c.key) is not None] for c in _criteria(series, runs)}
     means = {c: sum(run.scores[c.key] for run in group) / len(group) for c, group in scored.items() if group}
-    for criterion in sorted((c for c in means if c.merit(means[c]) < 10), key=lambda c: c.merit(means[c]))[:3]:
-        worst = min(reversed(scored[criterion]), key=lambda run: criterion.merit(run.scores[criterion.key]))
+    scale = series.rubric.scale
+    merits = {c: c.merit(mean, scale) for c, mean in means.items()}
+    for criterion in sorted((c for c in merits if merits[c] < scale.highest), key=merits.__getitem__)[:3]:
+        worst = min(reversed(scored[criterion]), key=lambda run: criterion.merit(run.scores[criterion.key], scale))
         evidence = worst.report.scores[criterion.key].evidence
         quoted = f": “{_text(evidence)}”" if evidence else "."
         yield f"- **{criterion.title}**, mean {means[criterion]:.1f}. Worst in {_text(worst.name)}{quoted}"

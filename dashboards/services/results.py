@@ -11,7 +11,6 @@ from dashboards.queries.frames import run_frame
 from dashboards.services import comparison
 from dashboards.topics.lists.spread import Spread
 from evaluations.models import Project, Run
-from evaluations.rubrics import RUBRICS
 from evaluations.services.export import run_json
 from evaluations.text.printing import timestamp
 
@@ -23,9 +22,10 @@ def series_for(
     project: Project, rubric: str | None, judge: str | None, subject: str | None
 ) -> tuple[Series, QuerySet[Run]]:
     """With no fitting runs, a series that is empty."""
+    project.check_rubric(rubric)
     narrowed = {} if subject is None else {"subject": subject}
     asked = (series for series in all_series(project) if pick_series([series], rubric, judge))
-    empty = Series(project, RUBRICS[rubric or next(iter(RUBRICS))], judge or "reported")
+    empty = Series(project, project.rubric(rubric or next(iter(project.rubrics))), judge or "reported")
     series = next((series for series in asked if series.runs.filter(**narrowed).exists()), empty)
     return series, series.runs.filter(**narrowed)
 

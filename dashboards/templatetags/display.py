@@ -14,12 +14,11 @@ from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
 from dashboards import times
-from evaluations import rubrics
 from evaluations.core import limits
+from evaluations.rubrics import BUILT_IN, Rubric, RubricSet
 
 register = template.Library()
 register.filter("size", limits.human_size)
-register.filter("tone", rubrics.tone)
 
 # HTML in a document is shown as text, and an image as its link, so nothing runs or loads.
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
@@ -92,8 +91,19 @@ def words(key: str) -> str:
 
 
 @register.filter
-def band(name: str | None) -> SafeString:
-    return format_html('<span class="band {}">{}</span>', rubrics.tone(name), (name or "–").replace("_", " "))
+def band(name: str | None, rubric: Rubric | None = None) -> SafeString:
+    """Return a band's name, in the colour that its rubric gives it."""
+    tone = (rubric or BUILT_IN).tone(name)
+    return format_html('<span class="band {}">{}</span>', tone, (name or "–").replace("_", " "))
+
+
+@register.filter
+def bar(score: float, rubric: Rubric) -> SafeString | str:
+    """Return a bar that shows where a score lies on its rubric's scale, if that is known."""
+    if not rubric.is_known:
+        return ""
+    width = round(rubric.scale.to_tenths(score) * 10)
+    return format_html('<div class="bar"><span style="width: {}%"></span></div>', width)
 
 
 @register.filter
@@ -110,8 +120,8 @@ def state(name: str) -> SafeString | str:
 
 
 @register.filter
-def audit_title(code: str) -> str:
-    return rubrics.AUDIT_CODES.get(code, code)
+def audit_title(code: str, rubrics: RubricSet = BUILT_IN) -> str:
+    return rubrics.audit_titles.get(code, code)
 
 
 @register.filter

@@ -13,7 +13,6 @@ from dashboards.models.topics import series_title
 from dashboards.topics import owners, upkeep
 from dashboards.topics.fixes import sides
 from evaluations.core.errors import Conflict, Refusal, quote
-from evaluations.rubrics import RUBRICS
 
 LABELS = {
     "due": "due date",
@@ -88,7 +87,7 @@ def _watching(topic: Topic, values: dict[str, Any]) -> dict[str, str]:
     if "measure" not in values:
         return {"guessed": ""} if values.get("better") and topic.guessed == targets.DIRECTION else {}
     measure = metrics.tidied(values["measure"])
-    rubric = RUBRICS[values.get("series", topic.series)["rubric"]]
+    rubric = topic.project.rubric(values.get("series", topic.series)["rubric"])
     known = naming.known_way(measure, rubric)
     if "better" in values:
         better = known = values["better"]

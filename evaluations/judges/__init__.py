@@ -7,7 +7,7 @@ from typing import Any
 
 from evaluations.core.evidence import Evidence
 from evaluations.core.report import Report, Score
-from evaluations.rubrics import RUBRICS
+from evaluations.rubrics import BUILT_IN
 
 
 def conclude(evidence: Evidence, judge: str, scores: Mapping[str, Score], **provenance: Any) -> Report:
@@ -15,7 +15,7 @@ def conclude(evidence: Evidence, judge: str, scores: Mapping[str, Score], **prov
 
     `provenance` says how the judge was set up, such as its version.
     """
-    rubric = RUBRICS[evidence.rubric]
+    rubric = BUILT_IN[evidence.rubric]
     whole = {}
     for criterion in rubric.criteria_of(evidence.variant):
         score = scores[criterion.key]

@@ -20,7 +20,7 @@ from evaluations.core.errors import Problem, Refusal
 from evaluations.management import advice, usage
 from evaluations.models import Project
 from evaluations.models.projects import DEFAULT_SLUG
-from evaluations.rubrics import tone
+from evaluations.rubrics import BUILT_IN, Rubric
 from evaluations.services import migrate
 from evaluations.text.printing import one_line, printable
 
@@ -140,8 +140,8 @@ def add_json(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON value and nothing else")
 
 
-def band_text(band: str) -> Text:
-    return Text(band, _COLOURS[tone(band)])
+def band_text(band: str, rubric: Rubric | None = None) -> Text:
+    return Text(band, _COLOURS[(rubric or BUILT_IN).tone(band)])
 
 
 def minute(timestamp: str) -> str:

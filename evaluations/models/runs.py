@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from evaluations.core.report import Report
 from evaluations.models.common import TimeSource, sparse_index
-from evaluations.rubrics import RUBRICS, Rubric
+from evaluations.rubrics import Rubric
 
 
 class Run(models.Model):
@@ -62,7 +62,7 @@ class Run(models.Model):
 
     @property
     def rules(self) -> Rubric:
-        return RUBRICS[self.rubric]
+        return self.project.rubric(self.rubric)
 
     @property
     def report(self) -> Report:

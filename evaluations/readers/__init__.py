@@ -11,7 +11,7 @@ from evaluations.core.report import COMMENTED_OUT, Report
 from evaluations.readers import loose_json, unread
 from evaluations.readers.document import Document, Outcome
 from evaluations.readers.formats import critic, reflect, reflect_narrative, result, result_summary, skill, sprint
-from evaluations.rubrics import RUBRICS
+from evaluations.rubrics import BUILT_IN
 from evaluations.text.decoding import PARTLY_UTF16, Decoded
 
 __all__ = ["Outcome", "read_reports", "why_no_report"]
@@ -131,7 +131,7 @@ def why_no_report(data: bytes) -> Refusal:
         return decoded.unreadable
     if head.lstrip("`json \n").startswith(("{", "[")) and (fault := _json_fault(text)):
         return fault
-    *others, last = RUBRICS
+    *others, last = BUILT_IN
     return Refusal(
         f"It is not a {', '.join(others)} or {last} report. Another tool may have written it. "
         "Compare it with the formats in docs/report-formats.md."

@@ -1,10 +1,10 @@
 """What all rubrics share: criteria, bands, and the arithmetic that checks a judge."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any
 
 from evaluations.core.report import Report
 
@@ -12,12 +12,47 @@ Metrics = Mapping[str, Any]
 INCOMPLETE = "INCOMPLETE"
 # Ways to say CONDITIONAL that would otherwise be taken for a plain acceptance.
 CONDITIONAL_ALIASES = ("conditionally", "accept with", "accepted with", "accept conditional", "accept conditionally")
+_COMMON_DETAILS = ("imported", "other", "provenance", "spread", "steps")  # Any rubric's report may have these.
 SHARED_AUDIT_CODES = {
     "overall_mismatch": "Wrong overall",
     "band_mismatch": "Wrong band or verdict",
     "status_mismatch": "Wrong PASS or FAIL",
     "no_justification": "Score with no evidence",
 }
+
+
+@dataclass(frozen=True)
+class Scale:
+    """The range of a rubric's scores and of its overall."""
+
+    lowest: float
+    highest: float
+
+    def __str__(self) -> str:
+        return f"{self.lowest:g} to {self.highest:g}"
+
+    def __contains__(self, score: float) -> bool:
+        return self.lowest <= score <= self.highest
+
+    @property
+    def span(self) -> float:
+        return self.highest - self.lowest
+
+    def from_tenths(self, tenths: float) -> float:
+        """Return the score that lies this many tenths of the way up the scale."""
+        return self.lowest + tenths * (self.span / 10)
+
+    def to_tenths(self, score: float) -> float:
+        """Return how many tenths of the way up the scale a score lies."""
+        return (score - self.lowest) / (self.span / 10)
+
+    @staticmethod
+    def covering(scales: Collection["Scale"]) -> "Scale":
+        """Return the narrowest scale that holds all of these."""
+        return Scale(min(scale.lowest for scale in scales), max(scale.highest for scale in scales))
+
+
+OUT_OF_TEN = Scale(0, 10)
 
 
 @dataclass(frozen=True)
@@ -35,9 +70,11 @@ class Criterion:
     def title(self) -> str:
         return f"{self.label} (lower is better)" if self.lower_is_better else self.label
 
-    def merit(self, value: float) -> Decimal:
-        """The score on a scale where higher is better."""
-        return 10 - exact(value) if self.lower_is_better else exact(value)
+    def merit(self, value: float, scale: Scale = OUT_OF_TEN) -> Decimal:
+        """Return the score turned, if need be, so that higher is better."""
+        if self.lower_is_better:
+            return exact(scale.lowest) + exact(scale.highest) - exact(value)
+        return exact(value)
 
 
 @dataclass(frozen=True)
@@ -91,17 +128,36 @@ def weighted_mean(pairs: Iterable[tuple[Decimal, Decimal]]) -> Decimal | None:
 
 
 class Rubric:
-    key: ClassVar[str]
-    title: ClassVar[str]
-    grades: ClassVar[str]  # The kind of artifact.
-    criteria: ClassVar[tuple[Criterion, ...]]
-    bands: ClassVar[tuple[Band, ...]]  # Best first.
-    details: ClassVar[dict[str, str]] = {}  # Titles for the keys of `Report.details`, in page order.
-    audit_codes: ClassVar[dict[str, str]] = {}  # Titles for the codes that `audit` raises.
-    history_title: ClassVar[str] = ""  # Set where a run is best read beside its subject's other runs.
-    judge_sets_weights: ClassVar[bool] = False
-    needs_evidence: ClassVar[bool] = False
-    pass_or_fail: ClassVar[bool] = False  # Each criterion scores 10 or 0.
+    """How one kind of artifact is graded. A subclass sets the attributes, and overrides what its protocol changes."""
+
+    key: str
+    title: str
+    grades: str  # The kind of artifact.
+    criteria: tuple[Criterion, ...]
+    bands: tuple[Band, ...]  # Best first.
+    failing_bands: tuple[str, ...]  # The names of the bands that fail a gate and `evaluate`.
+    scale = OUT_OF_TEN
+    details: dict[str, str] = {}  # Titles for the keys of `Report.details`, in page order.
+    audit_codes: dict[str, str] = {}  # Titles for the codes that `audit` raises.
+    history_title = ""  # Set where a run is best read beside its subject's other runs.
+    judge_sets_weights = False
+    needs_evidence = False
+    pass_or_fail = False  # Each criterion scores the top of the scale or the bottom.
+    is_known = True
+    note = ""  # What to tell whoever looks at its runs.
+
+    def tone(self, band: str | None) -> str:
+        """Return the colour's name for one of this rubric's bands, and "none" for anything else."""
+        for known in self.bands:
+            if known.name == band:
+                return known.tone
+        return "none"
+
+    def is_failing(self, band: str) -> bool:
+        """Return whether a band fails a build. INCOMPLETE neither passes nor fails, and a foreign band never passes."""
+        if band == INCOMPLETE:
+            return False
+        return band in self.failing_bands or all(known.name != band for known in self.bands)
 
     def criteria_of(self, variant: str = "") -> tuple[Criterion, ...]:
         return self.criteria
@@ -110,6 +166,10 @@ class Rubric:
         """Return the rubric's criteria for this report, then any that its judge added."""
         criteria = self.criteria_of(report.variant)
         return criteria + extra_criteria(report.scores, criteria)
+
+    def detail_titles(self, report: Report) -> dict[str, str]:
+        """Return a title for each of the report's details that is the rubric's own, in page order."""
+        return self.details
 
     def subject(self, report: Report, file_name: str) -> str:
         return report.name or file_name
@@ -170,7 +230,7 @@ class Rubric:
         for criterion in self.criteria_in(report):
             value = report.value(criterion.key)
             if value is not None and criterion.key in weights:
-                terms.append((criterion.merit(value), weights[criterion.key]))
+                terms.append((criterion.merit(value, self.scale), weights[criterion.key]))
         return weighted_mean(terms)
 
     def decide(self, report: Report, overall: float | None) -> Verdict:
@@ -220,6 +280,30 @@ class Rubric:
         bare = [c for c in all_scored if _is_bare(report.scores[c.key].evidence)]
         if bare and self.needs_evidence:
             yield Finding("no_justification", f"No evidence is given for {labels(bare)}.")
+
+
+@dataclass(unsafe_hash=True)
+class UnknownRubric(Rubric):
+    """Stands in for the rubric of a stored run that a plugin or a later version wrote, so that it can be shown."""
+
+    key: str
+    grades = ""
+    criteria = ()
+    bands = ()
+    failing_bands = ()
+    is_known = False
+
+    def __post_init__(self) -> None:
+        self.title = self.key
+        self.note = f"The rubric “{self.key}” is unknown here, so its runs are shown as stored, and not checked."
+
+    def detail_titles(self, report: Report) -> dict[str, str]:
+        return {key: key.replace("_", " ").capitalize() for key in report.details if key not in _COMMON_DETAILS}
+
+    def grade(self, report: Report, measured: Metrics | None = None) -> Grade:
+        """Return the judge's own overall and band, since nothing can be worked out."""
+        overall = None if report.overall is None else float(report.overall)
+        return Grade(overall, overall, report.band or INCOMPLETE, None, {}, partial=False, audit=(), reason=self.note)
 
 
 def extra_criteria(keys: Iterable[str], known: Iterable[Criterion]) -> tuple[Criterion, ...]:

@@ -59,6 +59,7 @@ class Critic(Rubric):
         Band("CONDITIONAL", "fair", 6, CONDITIONAL_ALIASES),
         Band("REJECT", "poor", 0, ("rejected",)),
     )
+    failing_bands = ("REJECT",)
     details = {
         "type": "Output type",
         "decision_note": "On the decision",

@@ -50,6 +50,7 @@ class Reflect(Rubric):
         Band("Poor", "poor", 2),
         Band("Failed", "failed", 0),
     )
+    failing_bands = ("Poor", "Failed")
     audit_codes = {
         "weights_sum": "Weights do not add up",
         "coverage_cap": "Coverage above its cap",

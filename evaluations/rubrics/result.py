@@ -58,6 +58,7 @@ class Result(Rubric):
         Band(CONDITIONAL, "fair", 6, CONDITIONAL_ALIASES),
         Band(REVISE, "poor", 0, ("revise",)),
     )
+    failing_bands = (REVISE,)
     audit_codes = {"unreliable_accepted": "Unreliable result accepted"}
     details = {
         "source_reliability": "Source reliability",

@@ -24,6 +24,7 @@ class Skill(Rubric):
         Criterion("Idempotency", aliases=("Idempotence",)),
     )
     bands = (Band("PASS", "great", aliases=("passed",)), Band("FAIL", "poor", aliases=("failed",)))
+    failing_bands = ("FAIL",)
     details = {"path": "Path", "faults": "Faults in its files"}
 
     def passes(self, criterion: Criterion, value: float) -> bool:

@@ -28,6 +28,7 @@ class Sprint(Rubric):
         Band("ESCALATE", "failed"),
         Band("BLOCKED", "none"),
     )
+    failing_bands = ("REJECTED", "ESCALATE", "BLOCKED")
     audit_codes = {"no_screenshot": "Approved with no screenshot"}
     details = {
         "title": "Title",

@@ -16,7 +16,7 @@ from evaluations.ingest.exports.keys import keys_of
 from evaluations.ingest.exports.seal import FORMAT, FORMAT_FIELD, seal
 from evaluations.ingest.items import FoundRun, ImportedRun
 from evaluations.models import Label, Run
-from evaluations.rubrics import RUBRICS
+from evaluations.rubrics import BUILT_IN
 from evaluations.text.printing import printable, timestamp
 
 _CHUNK = 400
@@ -45,7 +45,7 @@ def _content(report: Report, measured: dict[str, Any]) -> dict[str, Any]:
 
 def found_json(found: FoundRun, measured: dict[str, Any]) -> dict[str, Any]:
     report, measured = unpacked(found.report, measured)
-    grade = RUBRICS[report.rubric].grade(report, measured)
+    grade = BUILT_IN[report.rubric].grade(report, measured)
     return {
         "rubric": report.rubric,
         "judge": report.judge,

@@ -8,7 +8,7 @@ from typing import Any
 
 from evaluations.core.report import REPORTED, Report, Score
 from evaluations.readers.markdown.escapes import escape
-from evaluations.rubrics import RUBRICS, Criterion
+from evaluations.rubrics import BUILT_IN, Criterion
 
 
 def one_line(text: object) -> str:
@@ -37,7 +37,7 @@ def pass_word(score: Score) -> str:
 
 
 def scores(report: Report) -> list[tuple[Criterion, Score]]:
-    return [(c, report.scores.get(c.key, Score(None))) for c in RUBRICS[report.rubric].criteria_in(report)]
+    return [(c, report.scores.get(c.key, Score(None))) for c in BUILT_IN[report.rubric].criteria_in(report)]
 
 
 def provenance(report: Report) -> dict[str, str]:

@@ -12,8 +12,7 @@ from django.db import DatabaseError, connection
 from benchmarks.faults.services import free_port
 from evaluations.core import limits
 from evaluations.management import advice
-from evaluations.rubrics import INCOMPLETE, RUBRICS
-from evaluations.rubrics.failing import is_failing
+from evaluations.rubrics import BUILT_IN, INCOMPLETE
 from tests import processes, samples
 from tests.commands.lines import parse
 
@@ -136,6 +135,8 @@ def test_a_limit_says_how_to_get_past_it():
 
 
 def test_the_failing_verdicts_are_those_that_the_manual_lists():
-    bands = {INCOMPLETE, *(band.name for rubric in RUBRICS.values() for band in rubric.bands)}
+    failing = set()
+    for rubric in BUILT_IN.values():
+        failing.update(filter(rubric.is_failing, [INCOMPLETE, *(band.name for band in rubric.bands)]))
     listed = {"Poor", "Failed", "FAIL", "REJECT", "REJECTED", "REVISE_AND_RETRY", "ESCALATE", "BLOCKED"}
-    assert set(filter(is_failing, bands)) == listed
+    assert failing == listed

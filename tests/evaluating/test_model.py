@@ -17,7 +17,7 @@ from evaluations.core.report import Bug, Report
 from evaluations.judges.model import Config, JudgeFailed, judge
 from evaluations.judges.model.config import ENDPOINTS
 from evaluations.readers import read_reports
-from evaluations.rubrics import RUBRICS
+from evaluations.rubrics import BUILT_IN
 from evaluations.writers import WRITERS
 from tests.evaluating.stand_in import KEY, MODELS, Drop, Fault, Grading, Hang, Say, stand_in
 from tests.processes import ROOT
@@ -93,7 +93,7 @@ def failure(config, **options):
 
 
 def audit(report, evidence):
-    return RUBRICS[report.rubric].grade(report, evidence.metrics).audit
+    return BUILT_IN[report.rubric].grade(report, evidence.metrics).audit
 
 
 @both
@@ -124,7 +124,7 @@ def test_the_rubric_does_a_sessions_arithmetic(serve):
     assert not audit(report, SESSION)
 
 
-@pytest.mark.parametrize("rubric", [key for key, rubric in RUBRICS.items() if not rubric.pass_or_fail])
+@pytest.mark.parametrize("rubric", [key for key, rubric in BUILT_IN.items() if not rubric.pass_or_fail])
 def test_the_stand_in_answers_for_any_rubric(serve, rubric):
     server, config = serve()
     report = judge(Evidence(rubric, "bare", {}), config)
@@ -320,8 +320,8 @@ def test_a_malformed_reply_is_retried_with_feedback(serve, waits, step, feedback
     [
         *(gates(score=score) for score in (-1, "7", True, float("nan"), [7])),
         *(gates(reason=reason) for reason in ("", " - ", None)),
-        Grading(changes={c.key: {"score": None} for c in RUBRICS["skill"].criteria}),
-        Grading(changes={c.key: {"reason": f'"{INVENTED}"', "quote": ""} for c in RUBRICS["skill"].criteria}),
+        Grading(changes={c.key: {"score": None} for c in BUILT_IN["skill"].criteria}),
+        Grading(changes={c.key: {"reason": f'"{INVENTED}"', "quote": ""} for c in BUILT_IN["skill"].criteria}),
         Say('{"a":' * 5000),
         Say(""),
     ],

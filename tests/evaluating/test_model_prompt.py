@@ -12,7 +12,7 @@ from evaluations.judges.model.config import SMALLEST_BUDGET
 from evaluations.judges.model.prompts.criteria import guide
 from evaluations.judges.model.prompts.prompt import build
 from evaluations.judges.model.replies.quotations import Quotation, Sources
-from evaluations.rubrics import RUBRICS
+from evaluations.rubrics import BUILT_IN
 
 LINE = "Sort the rows by date.\n"
 TEXT = (
@@ -31,7 +31,7 @@ def sources():
 
 @pytest.mark.parametrize("rubric", ["reflect", "skill"])
 def test_every_criterion_is_described(rubric):
-    assert list(guide(RUBRICS[rubric]).criteria) == [c.key for c in RUBRICS[rubric].criteria]
+    assert list(guide(BUILT_IN[rubric]).criteria) == [c.key for c in BUILT_IN[rubric].criteria]
 
 
 def test_ranges_and_directions_are_stated():
@@ -94,7 +94,7 @@ def test_bulky_evidence_leaves_room_for_the_artifact():
 
 
 @given(
-    st.sampled_from(list(RUBRICS)),
+    st.sampled_from(list(BUILT_IN)),
     st.dictionaries(st.text(max_size=300), st.integers(0, 30_000), max_size=12),
     st.integers(SMALLEST_BUDGET, 40_000),
 )

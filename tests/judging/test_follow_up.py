@@ -10,7 +10,7 @@ from evaluations.core.report import Bug, Score
 from evaluations.judges import conclude, rules
 from evaluations.judges.follow_up import follow
 from evaluations.readers import read_reports
-from evaluations.rubrics import RUBRICS
+from evaluations.rubrics import BUILT_IN
 from evaluations.writers import critic, sprint
 
 CRITERIA = ("functional", "visual", "resilience", "console_clean")
@@ -57,7 +57,7 @@ def test_the_third_rejection_escalates_and_an_approval_starts_again():
     assert [(report.band, report.details.get("iteration")) for report in reports] == [
         *(("REJECTED", 1), ("BLOCKED", None), ("REJECTED", 2), ("ESCALATE", 3), ("APPROVED", 4), ("REJECTED", 1))
     ]
-    assert [RUBRICS["sprint"].grade(report).overall for report in reports] == [7.5, None, 7.5, None, 10, 7.5]
+    assert [BUILT_IN["sprint"].grade(report).overall for report in reports] == [7.5, None, 7.5, None, 10, 7.5]
 
 
 def test_one_failed_check_fails_a_sprint_criterion():
@@ -88,7 +88,7 @@ def test_a_written_re_evaluation_reads_back_with_its_band(unscored):
     assert critic.write(reports[1]).startswith("RE-EVALUATION")
     assert [report.digest() for report in read] == [report.digest() for report in reports]
     assert len({report.digest() for report in read}) == 3
-    assert [RUBRICS["critic"].grade(report).audit for report in read] == [()] * 3
+    assert [BUILT_IN["critic"].grade(report).audit for report in read] == [()] * 3
     assert read[1].band == ("INCOMPLETE" if unscored else "ACCEPT")
 
 

@@ -2,11 +2,11 @@ import pytest
 
 from dashboards.analysis.agreement import pairs
 from evaluations.models import Run
-from evaluations.rubrics import RUBRICS
+from evaluations.rubrics import BUILT_IN
 from tests import samples
 from tests.pages.helpers import text
 
-REFLECT = RUBRICS["reflect"]
+REFLECT = BUILT_IN["reflect"]
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from dashboards.analysis.measures import metrics
 from dashboards.analysis.measures.targets import Asked, read_asked
-from evaluations.rubrics import RUBRICS
+from evaluations.rubrics import BUILT_IN
 from tests import samples
 
 RUN_METRICS = [
@@ -20,7 +20,7 @@ MISMATCHED, DOWNLOADED = "sources_by_quality.mismatched", "sources_downloaded / 
 
 
 def read(text):
-    return read_asked(text, RUBRICS["reflect"], RUN_METRICS)
+    return read_asked(text, BUILT_IN["reflect"], RUN_METRICS)
 
 
 def cases(table):

@@ -3,7 +3,7 @@
 import pytest
 
 from dashboards.analysis.measures.targets import read_asked
-from evaluations.rubrics import RUBRICS
+from evaluations.rubrics import BUILT_IN
 
 HIGHER = """
 report_word_count ought to grow
@@ -76,5 +76,5 @@ CASES = [(text, way) for way, texts in (("higher", HIGHER), ("lower", LOWER)) fo
 
 @pytest.mark.parametrize(("text", "way"), CASES)
 def test_a_direction_is_right_or_owns_up_to_being_a_guess(text, way):
-    asked = read_asked(text, RUBRICS["reflect"], [])
+    asked = read_asked(text, BUILT_IN["reflect"], [])
     assert asked.guessed or asked.better == way

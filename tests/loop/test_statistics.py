@@ -11,7 +11,7 @@ from dashboards.analysis import fixes
 from dashboards.analysis.intervals import difference
 from dashboards.analysis.measures.naming import better_way
 from dashboards.analysis.shifts.changepoints import changepoints
-from evaluations.rubrics import RUBRICS
+from evaluations.rubrics import BUILT_IN
 
 
 def noisy(*stretches):
@@ -98,4 +98,4 @@ def test_the_interval_is_welchs():
 
 
 def test_token_efficiency_is_better_lower():
-    assert better_way("token_efficiency", RUBRICS["skill"]) == "lower"
+    assert better_way("token_efficiency", BUILT_IN["skill"]) == "lower"

@@ -2,7 +2,7 @@ import pytest
 
 from dashboards import demo
 from evaluations.models import Project, ReceiptLine, Run
-from evaluations.rubrics import RUBRICS
+from evaluations.rubrics import BUILT_IN
 from tests.pages.helpers import text
 
 LISTS = (
@@ -39,7 +39,10 @@ def test_the_demo_fills_every_page_and_stays_deleted(client, settings):
     project = demo.load()
     assert project.runs.filter(rubric="reflect", judge="reported").count() == 60
     assert not ReceiptLine.objects.filter(outcome="problem").exists()
-    paths = [*LISTS, *(f"{page}?rubric={rubric}" for rubric in RUBRICS for page in ("", "trends/", "runs/", "shifts/"))]
+    paths = [
+        *LISTS,
+        *(f"{page}?rubric={rubric}" for rubric in BUILT_IN for page in ("", "trends/", "runs/", "shifts/")),
+    ]
     for path in paths:
         response = client.get(f"/p/{project.slug}/{path}")
         assert "Synthetic demo. Everything here is made up" in text(response)

@@ -3,7 +3,7 @@
 from evaluations.core.errors import Refusal
 from evaluations.core.report import Report
 from evaluations.readers import read_reports, why_no_report
-from evaluations.rubrics import RUBRICS
+from evaluations.rubrics import BUILT_IN
 from tests import samples
 
 REFLECTION = samples.reflection(
@@ -136,7 +136,7 @@ def values(report):
 
 
 def grade(report, measured=None):
-    return RUBRICS[report.rubric].grade(report, measured)
+    return BUILT_IN[report.rubric].grade(report, measured)
 
 
 def codes(report, measured=None):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from evaluations.core.report import Bug, Recommendation, Report, Score
 from evaluations.readers.fields.basics import filled
-from evaluations.rubrics import RUBRICS
+from evaluations.rubrics import BUILT_IN
 from evaluations.rubrics.critic import RE_EVALUATION, TYPES
 from evaluations.rubrics.result import RATINGS, RELIABILITIES, SEVERITIES
 
@@ -53,7 +53,7 @@ def details(**parts):
 
 def scores(rubric, variant="", **parts):
     score = st.builds(Score, st.none() | mark, optional_text, **({"weight": st.none(), "passed": st.none()} | parts))
-    return st.fixed_dictionaries({c.key: score for c in RUBRICS[rubric].criteria_of(variant)})
+    return st.fixed_dictionaries({c.key: score for c in BUILT_IN[rubric].criteria_of(variant)})
 
 
 def report(rubric, **parts):
@@ -62,7 +62,7 @@ def report(rubric, **parts):
         "name": name,
         "date": st.none() | date,
         "overall": st.none() | overall,
-        "band": maybe("INCOMPLETE", *(band.name for band in RUBRICS[rubric].bands)),
+        "band": maybe("INCOMPLETE", *(band.name for band in BUILT_IN[rubric].bands)),
     }
     return st.builds(Report, st.just(rubric), **(shared | parts))
 
@@ -91,8 +91,8 @@ def critic(variant):
 
 @st.composite
 def sprint(draw):
-    band = draw(st.sampled_from([band.name for band in RUBRICS["sprint"].bands]))
-    keys = [c.key for c in RUBRICS["sprint"].criteria]
+    band = draw(st.sampled_from([band.name for band in BUILT_IN["sprint"].bands]))
+    keys = [c.key for c in BUILT_IN["sprint"].criteria]
     failed = {} if band == "APPROVED" else draw(st.dictionaries(st.sampled_from(keys), text, min_size=1))
     graded = {key: Score(0 if key in failed else 10, failed.get(key, "")) for key in keys}
     failures = [{"criterion": key, "description": said} for key, said in failed.items()]

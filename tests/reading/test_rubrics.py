@@ -6,12 +6,12 @@ from decimal import Decimal
 import pytest
 
 from evaluations.core.report import Report, Score
-from evaluations.rubrics import AUDIT_CODES, RUBRICS, tone
+from evaluations.rubrics import BUILT_IN
 from tests.reading.reports import codes, grade
 
 
 def report(rubric, scores, variant="", **more):
-    criteria = RUBRICS[rubric].criteria_of(variant)
+    criteria = BUILT_IN[rubric].criteria_of(variant)
     given = {c.key: s if isinstance(s, Score) else Score(s, "Seen.") for c, s in zip(criteria, scores, strict=True)}
     return Report(rubric, given, variant=variant, **more)
 
@@ -147,7 +147,7 @@ FAULTY = {
 }
 
 
-@pytest.mark.parametrize("code", AUDIT_CODES)
+@pytest.mark.parametrize("code", BUILT_IN.audit_titles)
 def test_each_audit_code_is_raised_once(code):
     also = ["band_mismatch"] if code == "unreliable_accepted" else []
     assert codes(FAULTY[code], {"sources_total": 3, "searches_total": 1}) == [*also, code]
@@ -176,11 +176,12 @@ def test_null_is_no_metric_mismatch():
 
 
 def test_a_band_has_one_tone_whatever_its_rubric():
-    assert [band.name for rubric in RUBRICS.values() for band in rubric.bands if tone(band.name) != band.tone] == []
+    bands = [band for rubric in BUILT_IN.values() for band in rubric.bands]
+    assert [band.name for band in bands if BUILT_IN.tone(band.name) != band.tone] == []
 
 
 @pytest.mark.parametrize(("stated", "codes"), [(0, []), (2, []), (3, ["metric_mismatch"])])
 def test_phantom_references_may_be_counted_as_the_pipelines_script_does(stated, codes):
     measured = {"report_phantom_refs": 0, "report_citations_past_list": 2}
-    grade = RUBRICS["reflect"].grade(replace(GOOD, metrics={"report_phantom_refs": stated}), measured)
+    grade = BUILT_IN["reflect"].grade(replace(GOOD, metrics={"report_phantom_refs": stated}), measured)
     assert [finding.code for finding in grade.audit] == codes

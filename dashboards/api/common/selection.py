@@ -1,17 +1,57 @@
 """How a request says which runs it means."""
 
+from collections.abc import Iterable
 from typing import Annotated, Literal
 
 from django.db.models import QuerySet
-from pydantic import BaseModel, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationInfo
+from pydantic_core import PydanticKnownError
 
-from dashboards.api.common.inputs import Body, Day, Id, Words, one_of
+from dashboards.api.common.auth import caller_of
+from dashboards.api.common.inputs import Body, Day, Id, Words
 from dashboards.queries.filters import RunFilter, Series
 from dashboards.services import results
 from evaluations.models import Project, Run
-from evaluations.rubrics import AUDIT_CODES, RUBRICS
+from evaluations.rubrics import BUILT_IN
 
-RubricKey = Annotated[str, one_of(RUBRICS)]
+
+def _project_of(info: ValidationInfo) -> Project | None:
+    """Return the caller's project. There is none where Evalsite's own code makes a model of checked values."""
+    return caller_of(info.context["request"]).project if info.context else None
+
+
+def _not_among(choices: Iterable[str]) -> PydanticKnownError:
+    *others, last = map(repr, choices)
+    return PydanticKnownError("literal_error", {"expected": f"{', '.join(others)} or {last}"})
+
+
+def _check_rubric(key: object, info: ValidationInfo) -> object:
+    project = _project_of(info)
+    if project and not (isinstance(key, str) and project.has_rubric(key)):
+        raise _not_among(project.rubrics)
+    return key
+
+
+def _check_audit_code(code: object, info: ValidationInfo) -> object:
+    project = _project_of(info)
+    if project and code not in (codes := ["any", *project.rubrics.audit_titles]):
+        raise _not_among(codes)
+    return code
+
+
+def _check_score(score: float, info: ValidationInfo) -> float:
+    project = _project_of(info)
+    if project is None or score in (scale := project.rubrics.widest_scale):
+        return score
+    if score < scale.lowest:
+        raise PydanticKnownError("greater_than_equal", {"ge": scale.lowest})
+    raise PydanticKnownError("less_than_equal", {"le": scale.highest})
+
+
+# What these allow depends on the project, so the API's schema can give only examples.
+OnScale = Annotated[float, AfterValidator(_check_score)]
+RubricKey = Annotated[str, Field(examples=list(BUILT_IN)), BeforeValidator(_check_rubric)]
+AuditCode = Annotated[str, Field(examples=["any", *BUILT_IN.audit_titles]), BeforeValidator(_check_audit_code)]
 
 
 class Narrowing(BaseModel):
@@ -20,7 +60,7 @@ class Narrowing(BaseModel):
     band: Words | None = None
     domain: Words | None = None
     label: list[Annotated[Words, Field(pattern="=")]] = Field([], max_length=10, description="KEY=VALUE. All must fit.")
-    audit: Annotated[str, one_of(["any", *AUDIT_CODES])] | None = None
+    audit: AuditCode | None = None
     since: Day | None = Field(None, description="The first day, in the server's time zone.")
     until: Day | None = Field(None, description="The last day.")
     upload: Id | None = None

@@ -14,6 +14,7 @@ from dashboards.api.common.errors import invalid
 from dashboards.api.common.inputs import Body, Page, Words, checked, one_of
 from dashboards.api.common.lists import Listed, listed
 from dashboards.api.common.outputs import Out
+from dashboards.api.common.selection import OnScale
 from dashboards.api.common.shapes import RunDetail, run_detail
 from dashboards.api.data.uploads import Receipt, receipt
 from dashboards.forms.evaluate import FORMS
@@ -22,7 +23,7 @@ from dashboards.services import grading
 from evaluations.core import limits
 from evaluations.core.evidence import Evidence
 from evaluations.models import Project, Role, Snapshot
-from evaluations.rubrics import RUBRICS
+from evaluations.rubrics import Rubric
 from evaluations.rubrics.critic import TYPES
 from evaluations.services import judging
 
@@ -66,7 +67,7 @@ class Criterion(Out):
 
 
 class GivenScore(Body):
-    score: float | None = Field(ge=0, le=10, description="For a sprint, 10 passes and 0 fails.")
+    score: OnScale | None = Field(description="On the rubric's scale. For a sprint, 10 passes and 0 fails.")
     evidence: str = Field("", max_length=10_000)
     weight: float | None = Field(None, ge=0, le=1, description="A share of 1, where the rubric lets its judge choose.")
 
@@ -141,13 +142,13 @@ def judge_by_hand(request: HttpRequest, slug: str, id: int, body: ByHand) -> Any
     """Stores a run whose judge is `manual`. Each score needs its evidence."""
     version = _version(request, slug, id, Role.EDITOR)
     evidence = grading.evidence_to_judge(version)
-    scores = _filled(evidence, body.scores).scores()
+    scores = _filled(version.artifact.project.rubric(evidence.rubric), evidence, body.scores).scores()
     return run_detail(grading.save_by_hand(version, evidence, scores, author(request), caller_of(request).user.pk), 201)
 
 
-def _filled(evidence: Evidence, scores: dict[str, GivenScore]) -> ManualForm:
+def _filled(rubric: Rubric, evidence: Evidence, scores: dict[str, GivenScore]) -> ManualForm:
     data: dict[str, Any] = {}
-    form = ManualForm(RUBRICS[evidence.rubric], None, evidence.weights, data, evidence.variant)
+    form = ManualForm(rubric, None, evidence.weights, data, evidence.variant)
     keys = [criterion.key for criterion in form.criteria]
     data.update({name: field.initial for name, field in form.fields.items()})
     for key, given in scores.items():

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 from dashboards.api.common.auth import project_for
 from dashboards.api.common.errors import invalid
 from dashboards.api.common.inputs import Id
+from dashboards.api.common.selection import OnScale
 from dashboards.gate.decision import GateCheck, GatedRun
 from dashboards.gate.rules import CHECKS
 from dashboards.gate.service import run_gate, understood
@@ -24,7 +25,7 @@ class GateQuery(BaseModel):
     upload: Id | None = Field(None, description="Without this, a label or `all_uploads`, the latest upload counts.")
     all_uploads: bool = False
     every_run: bool = Field(False, description="Not only the latest of each artifact.")
-    min_score: float | None = Field(None, ge=0, le=10)
+    min_score: OnScale | None = Field(None, description="On the rubric's scale: 0 to 10 for the built-in ones.")
     min_band: list[str] = Field([], max_length=20, description="One for each rubric.")
     fail_on: list[str] = Field([], max_length=20, description=f"Any of {', '.join(CHECKS)}.")
     audit_code: list[str] = Field([], max_length=20, description="Fail on these audit findings alone.")
@@ -48,4 +49,4 @@ def get_gate(request: HttpRequest, slug: str, asked: Query[GateQuery]) -> Any:
     project = project_for(request, slug)
     if unknown := [name for name in request.GET if name not in GateQuery.model_fields]:  # Or a typo would pass it.
         raise invalid([(storable(name)[:100], "The gate has no such option") for name in unknown])
-    return run_gate(project, *understood(asked.model_dump()))
+    return run_gate(project, *understood(asked.model_dump(), project))

@@ -36,7 +36,7 @@ class Command(base.StoringCommand):
             self.print_json(results.side_by_side(runs, options["differences"]))
             return
         rows, bugs = results.comparison_rows(runs, options["differences"])
-        bands = ("Band", *(base.band_text(run.band) for run in runs))
+        bands = ("Band", *(base.band_text(run.band, run.rules) for run in runs))
         cells = [(row.title, *map(_cell, row.cells)) for group in rows.values() for row in group]
         self.print_table(("", *(f"{run.pk}: {run.name}" for run in runs)), [bands, *cells])
         self.print_table(("Bug", "Change"), ((bug.topic.title, bug.change) for bug in bugs))

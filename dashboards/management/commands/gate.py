@@ -11,7 +11,6 @@ from evalsite import home
 from evaluations.core.storable import storable
 from evaluations.management import advice, base, server_options
 from evaluations.models.projects import DEFAULT_SLUG
-from evaluations.rubrics import RUBRICS
 
 _LOCALLY = "To gate the local home instead, run: EVALSITE_URL= evalsite gate"
 
@@ -30,7 +29,7 @@ class Command(base.StoringCommand):
         many: dict[str, Any] = {"action": "append", "default": []}
         add = parser.add_argument_group("which runs").add_argument
         add("--project", help=f"default: the token's, or here {DEFAULT_SLUG}")
-        add("--rubric", choices=list(RUBRICS), help="default: any")
+        add("--rubric", help="default: any")
         add("--judge", help="default: reported, and any other judge where nothing was reported")
         add("--subject", help="only this skill's path, story or file")
         add("--label", metavar="K=V", help="on the run, or on an upload that held it, such as commit=1624959", **many)
@@ -54,7 +53,6 @@ class Command(base.StoringCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         asked = {name: _storable(options[name]) for name in (*CHOOSING, *DEMANDING)}
-        choice, rules = understood(asked)
         if server_options.url_of(options) is not None or options["token"]:
             client = server_options.client_for(self, options, instead=_LOCALLY)
             query = {name: value for name, value in asked.items() if value is not None}
@@ -64,7 +62,8 @@ class Command(base.StoringCommand):
         else:
             home.create()
             super().get_ready()
-            result = run_gate(self.project(storable(options["project"] or DEFAULT_SLUG)), choice, rules)
+            project = self.project(storable(options["project"] or DEFAULT_SLUG))
+            result = run_gate(project, *understood(asked, project))
         if options["junit"]:
             _write(options["junit"], formats.junit(result))
         # In a build's log, "##[" would start a command even inside a JSON string.

@@ -3,6 +3,7 @@ from typing import Any
 from dashboards.management.series import SeriesCommand
 from dashboards.services import results
 from evaluations.management import base
+from evaluations.rubrics import Rubric
 
 
 class Command(SeriesCommand):
@@ -15,18 +16,20 @@ class Command(SeriesCommand):
         if options["json"]:
             self.print_json(result)
         elif result["points"]:
-            self._print(result)
+            self._print(result, series.rubric)
         if not result["points"]:
             self.tell(self.on_empty(series))
+        if series.rubric.note:
+            self.tell(series.rubric.note)
 
-    def _print(self, result: dict[str, Any]) -> None:
+    def _print(self, result: dict[str, Any], rubric: Rubric) -> None:
         from dashboards.analysis.shifts.changepoints import MIN_RUNS
 
         points = result["points"]
         marks = {
             shift["index"]: f"shift from {shift['before']:.1f} to {shift['after']:.1f}" for shift in result["shifts"]
         }
-        rows = ((*_row(point), marks.get(index, "")) for index, point in enumerate(points))
+        rows = ((*_row(point, rubric), marks.get(index, "")) for index, point in enumerate(points))
         self.print_table(("Run", "Name", "Time (UTC)", "Overall", "Band", ""), rows)
         found = (
             f"Shifts: {len(marks)}."
@@ -37,6 +40,6 @@ class Command(SeriesCommand):
         self.say(f"Rubric {result['rubric']}, judge {result['judge']}. {counts} {found}")
 
 
-def _row(point: dict[str, Any]) -> tuple[Any, ...]:
+def _row(point: dict[str, Any], rubric: Rubric) -> tuple[Any, ...]:
     at = base.minute(point["occurred_at"])
-    return point["run"], point["name"], at, point["overall"], base.band_text(point["band"])
+    return point["run"], point["name"], at, point["overall"], base.band_text(point["band"], rubric)

@@ -17,7 +17,6 @@ from dashboards.queries.frames import breakdown_names
 from dashboards.topics.fixes import sides, verdicts
 from dashboards.topics.fixes.verdicts import LOOK_AT, Watch
 from evaluations.models import Run
-from evaluations.rubrics import RUBRICS
 
 _MOST_NAMED = 3
 
@@ -117,10 +116,11 @@ def obstacle(topic: Topic, watch: Watch) -> str:
 def _no_room(topic: Topic, before: list[float], runs_after: int) -> str:
     """Warn if so many runs before the fix were at the measure's best that perfect runs could not beat them."""
     is_lower_better, condition = topic.better == naming.LOWER, ""
-    if is_lower_better:
+    rubric = topic.project.rubric(topic.series["rubric"])
+    if rubric.is_known and not naming.is_metric(topic.measure, rubric):
+        best = rubric.scale.lowest if is_lower_better else rubric.scale.highest
+    elif is_lower_better:
         best = 0 if min(before) >= 0 else -inf
-    elif not naming.is_metric(topic.measure, RUBRICS[topic.series["rubric"]]):
-        best = 10
     else:
         best = metrics.ceiling(topic.measure) or inf
         if best < max(before):

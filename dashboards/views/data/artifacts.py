@@ -25,7 +25,7 @@ from evaluations.text.markdown.parser import split_frontmatter
 @project_view
 def sessions(request: HttpRequest, project: Project) -> HttpResponseBase:
     found = lists.sessions(project, request.GET.get("q", ""), unreported=request.GET.get("graded") == "no")
-    runs = Run.objects.only("artifact", "overall", "band", "judge").order_by("pk")
+    runs = project.runs.only("project", "rubric", "artifact", "overall", "band", "judge").order_by("pk")
     return page(
         request, project, "sessions/list.html", {"rows": paged(request, found.prefetch_related(Prefetch("runs", runs)))}
     )

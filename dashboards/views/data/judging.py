@@ -15,7 +15,7 @@ from dashboards.views.data import documents
 from evaluations.core.errors import Refusal
 from evaluations.core.evidence import Evidence, Place
 from evaluations.models import Project
-from evaluations.rubrics import RUBRICS
+from evaluations.rubrics import BUILT_IN
 from evaluations.services import judging
 
 
@@ -47,7 +47,7 @@ def by_hand(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase
     except Refusal as refusal:
         messages.error(request, str(refusal))
         return redirect(snapshot.artifact)
-    rubric = RUBRICS[evidence.rubric]
+    rubric = project.rubric(evidence.rubric)
     others = snapshot.artifact.runs.select_related("revision").order_by("pk")
     others = others if snapshot.artifact.kind == "session" else others.filter(snapshot=snapshot)
     start = others.filter(pk__in=ids(request.GET.getlist("start"))).first()
@@ -75,7 +75,7 @@ def annotated(text: str, file: str, evidence: Evidence, findings: list[dict[str,
     """A file's lines, each with the findings that rest on it."""
     notes: dict[int, dict[tuple[str, str], bool]] = defaultdict(dict)
     places = [("Frontmatter", Place(file, f["line"], f["message"])) for f in findings if f["line"]]
-    for criterion in RUBRICS[evidence.rubric].criteria_of(evidence.variant):
+    for criterion in BUILT_IN[evidence.rubric].criteria_of(evidence.variant):
         checks = () if criterion.key in evidence.unscored else evidence.checks.get(criterion.key, ())
         places += [(criterion.label, place) for check in checks for place in check.places]
     for label, place in places:

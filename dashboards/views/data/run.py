@@ -71,7 +71,8 @@ def _criteria(run: Run) -> Iterator[dict[str, Any]]:
 def _details(run: Run) -> Iterator[dict[str, Any]]:
     """What is the rubric's own, laid out by its shape so that pages know no rubric by name."""
     details = run.report.details
-    own = [(title, details[key]) for key, title in run.rules.details.items() if details.get(key) not in _NOTHING]
+    titles = run.rules.detail_titles(run.report)
+    own = [(title, details[key]) for key, title in titles.items() if details.get(key) not in _NOTHING]
     if "steps" in details:  # Each step shows its own.
         own = [(title, value) for title, value in own if value is not details.get("screenshots")]
     own += [("Spread across samples", details["spread"])] if "spread" in details else []

@@ -16,7 +16,7 @@ from dashboards.views.common import go_back, ids, is_fragment, member_view, page
 from evaluations.core.errors import Refusal
 from evaluations.core.labels import parse_labels
 from evaluations.models import Project, Role, Run
-from evaluations.rubrics import AUDIT_CODES, INCOMPLETE
+from evaluations.rubrics import INCOMPLETE
 from evaluations.services import edits, export
 from evaluations.transactions import streamed_at_one_moment
 
@@ -46,7 +46,7 @@ def run_list(request: HttpRequest, project: Project) -> HttpResponseBase:
         "rubric": [(rubric.key, rubric.title) for rubric in rubrics],
         "judge": [(judge, judge) for judge in sorted({s.judge for s in series})],
         "band": [(band, band.replace("_", " ")) for band in bands],
-        "audit": [("any", "Any finding"), *AUDIT_CODES.items()],
+        "audit": [("any", "Any finding"), *project.rubrics.audit_titles.items()],
         "state": [("included", "In trends"), ("excluded", "Excluded")],
     }
     ungraded = project.artifacts.filter(kind="session", runs=None).count()

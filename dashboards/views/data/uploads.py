@@ -18,7 +18,6 @@ from evaluations.core.report import REPORTED
 from evaluations.ingest import staging
 from evaluations.ingest.discovery.reports import PASTED_REPORT
 from evaluations.models import Project, ReceiptLine, Upload
-from evaluations.rubrics import RUBRICS
 from evaluations.services import edits
 
 
@@ -69,7 +68,7 @@ def receipt(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase
         if not found.is_active:
             return HttpResponseClientRefresh()
         return render(request, "uploads/_progress.html", {"upload": found, "counts": found.counts()})
-    lines = found.lines_in_order().select_related("run", "artifact__project")
+    lines = found.lines_in_order().select_related("run__project", "artifact__project")
     stored = lines.filter(outcome__in=lists.STORED)
     series = stored.exclude(run=None).values_list("run__rubric", "run__judge")
     progress = ("receipt", found.pk, found.items_done)
@@ -88,7 +87,7 @@ def receipt(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase
         "questions": [line for line in rows if line.outcome == "question"],
         "notes": [line for line in rows if line.outcome in ("gone", "note")],
         "lines": [line for line in rows if line.outcome not in ("problem", *ReceiptLine.NOTES)],
-        "series": first and {"rubric": RUBRICS[first[0]], "judge": first[1]},
+        "series": first and {"rubric": project.rubric(first[0]), "judge": first[1]},
     }
     return page(request, project, "uploads/receipt.html", context)
 

@@ -7,7 +7,6 @@ from dashboards.services import grading
 from dashboards.views.common import page, paged, project_view
 from evaluations.core.report import REPORTED
 from evaluations.models import Project
-from evaluations.rubrics import AUDIT_CODES
 
 
 @project_view
@@ -23,7 +22,7 @@ def audit(request: HttpRequest, project: Project) -> HttpResponseBase:
         "rows": paged(request, caching.run_pages(project, flagged)),
         "choices": {
             "rubric": list({s.rubric.key: s.rubric.title for s in all_series(project)}.items()),
-            "audit": list(AUDIT_CODES.items()),
+            "audit": list(project.rubrics.audit_titles.items()),
         },
     }
     return page(request, project, "audit.html", context)

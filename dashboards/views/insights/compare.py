@@ -35,12 +35,14 @@ def _side_by_side(runs: list[Run], only_differences: bool) -> dict[str, Any]:
 
     scores, names = comparison.score_rows(runs), comparison.names_of(runs)
     bars = [(row.title, [cell.value for cell in row.cells]) for row in shown(scores)]
+    rubrics = [run.rules for run in runs]
+    named_runs = list(zip((run.pk for run in runs), names, strict=True))
     return {
         "runs": runs,
         "names": names,
         "only_differences": only_differences,
         "cautions": list(comparison.cautions(runs)),
-        "chart": side_by_side(list(zip((run.pk for run in runs), names, strict=True)), bars) if bars else None,
+        "chart": side_by_side(named_runs, bars, rubrics) if bars else None,
         "overall": list(zip(runs, scores[0].cells, strict=True)),
         "scores": shown(scores[1:]),
         "groups": {"Labels": shown(comparison.label_rows(runs)), "Metrics": shown(comparison.metric_rows(runs))},

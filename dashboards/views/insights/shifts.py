@@ -70,7 +70,7 @@ def _shifts(request: HttpRequest, series: Series, filters: RunFilter) -> dict[st
         "measure": measure,
         "measures": [(key, naming.title(key, rubric), len(group)) for key, group in standing.items()],
         "chart": chart,
-        "timeline": work.band_timeline(frame),
+        "timeline": work.band_timeline(frame, series.rubric),
         "elsewhere": sorted(elsewhere, key=lambda shift: shift.at, reverse=True)[:_MOST_ELSEWHERE],
         "shifts": found[measure][::-1],
         "enough": bool(detection.latest_rows(frame, rubric, measure)),

@@ -48,7 +48,7 @@ def _charts(request: HttpRequest, series: Series, filters: RunFilter) -> dict[st
     return context | {
         "overall": marks.with_notes(marks.with_levels(charts.overall(frame, rubric), frame, shifts), frame, pins),
         "criteria": [marks.with_notes(chart, frame, pins, labelled=False) for chart in small],
-        "heat_map": charts.heat_map(frame, criteria) if criteria else None,
+        "heat_map": charts.heat_map(frame, criteria, rubric.scale) if criteria and rubric.is_known else None,
         "metrics": sorted({*names, above, below} - {"", *keys}),
         "breakdowns": keys,
         "above": above,

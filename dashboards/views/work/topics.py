@@ -20,7 +20,6 @@ from dashboards.topics.lists import history, suggestions
 from dashboards.views.common import author, full_url, go_back, ids, is_fragment, page, paged, project_view, role_of
 from evaluations.core.errors import Conflict, Refusal, quote
 from evaluations.models import Project, Role
-from evaluations.rubrics import RUBRICS
 
 
 def seen_version(request: HttpRequest) -> int:
@@ -82,7 +81,7 @@ def _grouping(topic: Topic) -> dict[str, Any]:
 
 
 def _recommendation(request: HttpRequest, topic: Topic) -> dict[str, Any]:
-    criteria = [criterion.key for criterion in RUBRICS[topic.series["rubric"]].criteria]
+    criteria = [criterion.key for criterion in topic.project.rubric(topic.series["rubric"]).criteria]
     runs = verdicts.watched_runs(topic)
     context: dict[str, Any] = {
         "measures": ["overall", *criteria, *metric_names(runs), *breakdown_names(runs)],

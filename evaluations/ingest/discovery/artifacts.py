@@ -17,7 +17,7 @@ from evaluations.ingest.repos import Repo
 from evaluations.readers.fields.dates import date_in_name
 from evaluations.readers.sessions import Session
 from evaluations.readers.skills.directory import read_skill
-from evaluations.rubrics import RUBRICS
+from evaluations.rubrics import BUILT_IN
 from evaluations.text.decoding import Decoded, decode
 
 # What a thing is called when it came with no name. Two things that share one of these have nothing in common.
@@ -88,7 +88,7 @@ def skill_item(
 def examined_item(examined: Examined, path: str, subject: str = "") -> Item:
     """An output, an analysis or a story's trial, with its evidence as one more file."""
     evidence, item = examined.evidence, Item(path)
-    kind = RUBRICS[evidence.rubric].grades
+    kind = BUILT_IN[evidence.rubric].grades
     files = {name: file for name, file in examined.files.items() if name.partition("/")[0] != KEPT_FOLDER}
     kept, hashes = _originals(files, item)
     if examined.note:

@@ -19,7 +19,7 @@ from evaluations.ingest.items import Item, problem_from
 from evaluations.ingest.repos import Repo
 from evaluations.readers.sessions import is_session, read_session
 from evaluations.readers.skills.directory import skill_file
-from evaluations.rubrics import RUBRICS
+from evaluations.rubrics import BUILT_IN
 
 _SESSION_FOLDERS = ("sources", "notes", "evidence")
 _SESSION_FILES = ("report.md", "journal.md", "state.json", "state.db", "state.db-wal", "state.db-shm")
@@ -220,7 +220,7 @@ class Search:
         folder, session = place.folder, read_session(place.folder)
         files = [file for name, file in sorted(folder.files.items()) if name.lower() not in _SESSION_FILES]
         items = [read_file(file, folder, join(place.path, file.name)) for file in files]
-        runs = [run for item in items for run in item.runs if RUBRICS[run.report.rubric].grades == "session"]
+        runs = [run for item in items for run in item.runs if BUILT_IN[run.report.rubric].grades == "session"]
         item = session_item(folder, place.path, session, [run.file.name for run in runs])
         item.runs = session_runs(runs)
         for run in item.runs:
@@ -229,7 +229,7 @@ class Search:
                 run.moment = item.artifact.moment
         yield item
         for other in items:
-            other.runs = [run for run in other.runs if RUBRICS[run.report.rubric].grades != "session"]
+            other.runs = [run for run in other.runs if BUILT_IN[run.report.rubric].grades != "session"]
             yield other
 
 

@@ -9,7 +9,7 @@ from evaluations.core.files import File
 from evaluations.core.report import Report
 from evaluations.ingest.items import FoundArtifact, FoundRun, Item, Moment, problem_from
 from evaluations.judges import rules
-from evaluations.rubrics import RUBRICS
+from evaluations.rubrics import BUILT_IN
 from evaluations.writers import WRITERS
 
 JUDGED = -1  # The position of a run that was not read from its file, but written to it.
@@ -35,7 +35,7 @@ def labels_of(report: Report) -> dict[str, str]:
 
 def judged_run(report: Report, path: str, moment: Moment, files: Mapping[str, File] = _NO_FILES) -> FoundRun:
     """`files` are the artifact's, among which are its screenshots."""
-    subject = report.details.get("path") or RUBRICS[report.rubric].subject(report, "")
+    subject = report.details.get("path") or BUILT_IN[report.rubric].subject(report, "")
     first, *others = (
         FoundRun(report, path, file, JUDGED, report.digest(), moment, report.name, subject) for file in written(report)
     )

@@ -12,7 +12,7 @@ from evaluations.ingest.exports.export_file import CSV_ADVICE, is_csv_export
 from evaluations.ingest.items import FoundRun, Item, Moment, problem_from
 from evaluations.readers import read_reports, why_no_report
 from evaluations.readers.fields.dates import date_in_name
-from evaluations.rubrics import RUBRICS
+from evaluations.rubrics import BUILT_IN
 from evaluations.text.decoding import detect_encoding, encoding_note
 
 PASTED_REPORT = "Pasted report"
@@ -69,7 +69,7 @@ def _read(file: File, folder: Folder, path: str, *, named: bool, expected: bool)
 
 
 def _run(report: Report, file: File, folder: Folder, path: str, position: int, digest: str) -> FoundRun:
-    rubric = RUBRICS[report.rubric]
+    rubric = BUILT_IN[report.rubric]
     named = date_in_name(folder.name) or date_in_name(report.name) or date_in_name(file.name)
     # The protocols' fixed file names say nothing; the folder that holds the file does.
     fallback = (file.name.lower() in REPORT_NAMES and folder.name) or file.name

@@ -22,7 +22,7 @@ from evaluations.ingest.items import ImportedRun, Moment
 from evaluations.models import TimeSource
 from evaluations.readers.fields.dates import parse_date
 from evaluations.readers.fields.scores import extra_key
-from evaluations.rubrics import INCOMPLETE, RUBRICS
+from evaluations.rubrics import BUILT_IN, INCOMPLETE
 
 
 def found_run(data: Any, file: File, path: str) -> ImportedRun:
@@ -76,10 +76,10 @@ def _validated(data: dict[str, Any]) -> Row:
         fault = error.errors()[0]
         cause = "Input should be an object" if fault["type"] == "model_type" else fault["msg"]
         raise Refusal(f"{quote('.'.join(map(str, fault['loc'])))}: {cause}.") from None
-    for name, known in (("rubric", list(RUBRICS)), ("time_source", TimeSource.values)):
+    for name, known in (("rubric", list(BUILT_IN)), ("time_source", TimeSource.values)):
         if data.get(name, known[0]) not in known:
             raise Refusal(f"Its {name} is {quote(data[name])}, which is none of {', '.join(known)}.")
-    criteria = [criterion.key for criterion in RUBRICS[row.rubric].criteria_of(row.stated.variant)]
+    criteria = [criterion.key for criterion in BUILT_IN[row.rubric].criteria_of(row.stated.variant)]
     extras = set(row.scores) - set(criteria)
     if set(criteria) - set(row.scores) or any(not key or extra_key(key) != key for key in extras):
         expected = ", ".join(criteria) or "none"
@@ -126,12 +126,12 @@ def _time(text: str) -> datetime:
 
 
 def _check_grade(report: Report, measured: dict[str, Any]) -> None:
-    rubric = RUBRICS[report.rubric]
+    rubric = BUILT_IN[report.rubric]
     try:
         grade = rubric.grade(report, measured)
     except (ArithmeticError, TypeError) as error:
         raise Refusal("No overall or audit can be computed from its scores, weights and metrics.") from error
-    if grade.overall is not None and not 0 <= grade.overall <= 10:
-        raise Refusal(f"Its overall is {grade.overall:g}, outside the range 0 to 10.")
+    if grade.overall is not None and grade.overall not in rubric.scale:
+        raise Refusal(f"Its overall is {grade.overall:g}, outside the range {rubric.scale}.")
     if grade.band not in (INCOMPLETE, *(band.name for band in rubric.bands)):
         raise Refusal(f"{quote(grade.band)} is not a band of the {rubric.key} rubric.")

@@ -7,7 +7,6 @@ from typing import Any
 from evaluations import signals
 from evaluations.ingest.exports.imported import IMPORTED_MARK, unpacked
 from evaluations.models import Artifact, Project, Revision, Run, TimeSource
-from evaluations.rubrics import RUBRICS
 
 GUESSED_TIMES = (TimeSource.FILE, TimeSource.UPLOAD)
 _TRUST = {source: rank for rank, source in enumerate(TimeSource.values)}
@@ -16,7 +15,7 @@ _TRUST = {source: rank for rank, source in enumerate(TimeSource.values)}
 def derive(run: Run, revisions: Sequence[Revision]) -> None:
     """`revisions` are oldest first. People's edits are left alone, and nothing is saved."""
     latest = revisions[-1]
-    rubric = RUBRICS[latest.report.rubric]
+    rubric = run.project.rubric(latest.report.rubric)
     placed = next((revision for revision in reversed(revisions) if revision.snapshot), latest)
     if rubric.grades == "session" or placed.snapshot:
         run.snapshot = placed.snapshot
@@ -33,6 +32,8 @@ def derive(run: Run, revisions: Sequence[Revision]) -> None:
     if run.time_source != TimeSource.EDITED:
         timed = _best_timed(revisions)
         run.occurred_at, run.time_source = timed.occurred_at, timed.time_source
+    if not rubric.is_known:
+        return  # Its stored grade stands, since nothing here can work it out again.
     grade = rubric.grade(report, measured)
     run.overall, run.default_overall, run.partial = grade.overall, grade.default_overall, grade.partial
     run.band, run.severity, run.reason = grade.band, grade.severity or "", grade.reason

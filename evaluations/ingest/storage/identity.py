@@ -20,7 +20,6 @@ from evaluations.ingest.storage.derive import GUESSED_TIMES
 from evaluations.ingest.storage.prepared import Prepared
 from evaluations.models import Artifact, Original, Project, Revision, Run, Snapshot, TimeSource
 from evaluations.readers.fields.dates import is_date_only
-from evaluations.rubrics import RUBRICS
 
 _EXPLICIT_TIMES = (TimeSource.GIVEN, TimeSource.NAME)
 
@@ -131,7 +130,7 @@ def holder(twin: Revision, new: Revision) -> Revision:
 
 def is_another_trial(twin: Revision, new: Revision, file: File) -> bool:
     """Whether a sprint verdict that is known came with another time or version. Failed trials repeat word for word."""
-    if RUBRICS[new.report.rubric].grades != "story" or new.report.judge != REPORTED:
+    if new.upload.project.rubric(new.report.rubric).grades != "story" or new.report.judge != REPORTED:
         return False
     is_timed = new.time_source == TimeSource.GIVEN or {new.time_source, twin.time_source} <= {*_EXPLICIT_TIMES}
     differs = is_timed and new.occurred_at not in (twin.occurred_at, twin.run.occurred_at)
@@ -206,7 +205,8 @@ def is_settled(run: Run, new: Revision) -> bool:
 
 def imported_run(project: Project, found: ImportedRun) -> Run | None:
     _, measured = unpacked(found.report, {})
-    is_repeat = RUBRICS[found.report.rubric].grades == "story" and found.report.judge == REPORTED and "-" in found.key
+    is_story = project.rubric(found.report.rubric).grades == "story"
+    is_repeat = is_story and found.report.judge == REPORTED and "-" in found.key
     return keys.run_with(project, found.key, "" if is_repeat else found.digest, has_files=bool(measured))
 
 

@@ -21,8 +21,7 @@ from evaluations.management.evaluate.out_folder import OutFolder
 from evaluations.management.evaluate.out_log import OutLog
 from evaluations.models import Upload
 from evaluations.models.projects import DEFAULT_SLUG
-from evaluations.rubrics import INCOMPLETE
-from evaluations.rubrics.failing import is_failing
+from evaluations.rubrics import BUILT_IN, INCOMPLETE
 from evaluations.services import judging
 from evaluations.services.export import found_json, run_json
 from evaluations.text.printing import one_line
@@ -176,7 +175,8 @@ def _check(kind: str, paths: list[Path], options: dict[str, Any]) -> None:
 
 
 def _exit_status(runs: list[dict[str, Any]], problems: list[Problem]) -> int:
-    bands = {run["band"] for run in runs}
     if problems:
         return 2
-    return 1 if any(map(is_failing, bands)) else 3 if INCOMPLETE in bands else 0
+    if any(BUILT_IN[run["rubric"]].is_failing(run["band"]) for run in runs):
+        return 1
+    return 3 if any(run["band"] == INCOMPLETE for run in runs) else 0

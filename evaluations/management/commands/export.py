@@ -3,7 +3,6 @@ from typing import Any
 
 from evaluations.core.storable import storable
 from evaluations.management import advice, base
-from evaluations.rubrics import RUBRICS
 from evaluations.services import export
 
 
@@ -13,7 +12,7 @@ class Command(base.StoringCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         base.add_project(parser)
-        parser.add_argument("--rubric", choices=list(RUBRICS), help="default: any")
+        parser.add_argument("--rubric", help="default: any")
         parser.add_argument("--judge", help="reported, rules, manual or model:NAME")
         parser.add_argument("--format", choices=["json", "csv"], default="json", help="default: %(default)s")
         parser.add_argument("--json", action="store_true", help="the same as --format json")
@@ -22,6 +21,7 @@ class Command(base.StoringCommand):
         filters = {key: storable(options[key]) for key in ("rubric", "judge") if options[key]}
         write = export.as_csv if options["format"] == "csv" and not options["json"] else export.as_json
         chosen = self.project(project)
+        chosen.check_rubric(filters.get("rubric"))
         runs = chosen.runs.filter(**filters)
         for chunk in write(runs):
             self.stdout.write(chunk, ending="")

@@ -13,7 +13,7 @@ from evaluations.ingest.items import Item
 from evaluations.ingest.storage.links.matching import SkillIndex
 from evaluations.ingest.storage.links.namesakes import Stated, told_apart
 from evaluations.management import base
-from evaluations.rubrics import RUBRICS
+from evaluations.rubrics import BUILT_IN
 from evaluations.services.export import found_json
 from evaluations.text.printing import timestamp
 
@@ -32,7 +32,7 @@ class Findings:
         found = item.artifact
         for run in item.runs:
             self.runs.append(found_json(run, found.metrics if found else {}))
-            if RUBRICS[run.report.rubric].grades == "skill":
+            if BUILT_IN[run.report.rubric].grades == "skill":
                 self.skill_reports.append((run.report, self.runs[-1]))
         if found and found.kind == "skill":
             sizes = {"size": sum(found.manifest.values()), "files": list(found.manifest)}

@@ -6,7 +6,7 @@ from typing import Any
 from rich.text import Text
 
 from evaluations.management import base
-from evaluations.rubrics import RUBRICS
+from evaluations.rubrics import BUILT_IN
 from evaluations.writers.skill import rank
 
 Run = dict[str, Any]
@@ -40,7 +40,7 @@ def print_runs(command: base.Command, runs: list[Run]) -> None:
 
 
 def _print_scores(command: base.Command, run: Run) -> None:
-    labels = {criterion.key: criterion.label for criterion in RUBRICS[run["rubric"]].criteria}
+    labels = {criterion.key: criterion.label for criterion in BUILT_IN[run["rubric"]].criteria}
     scores = (
         (labels[key], Text("unscored", "dim") if value is None else value, run["justifications"].get(key))
         for key, value in run["scores"].items()

@@ -4,7 +4,7 @@ import re
 
 from evaluations.readers.markdown.lines import Line
 from evaluations.readers.phrases import is_sign_off
-from evaluations.rubrics import RUBRICS
+from evaluations.rubrics import BUILT_IN
 
 _FENCE = re.compile(r"^[ \t]*+(?:```|~~~)[^`\n]*$", re.M)
 _DANGLING = re.compile(r"(?:[,(]|\s(?:the|an?|and|or|of|to|with|that|because|than|its))$")
@@ -13,7 +13,7 @@ _HALF_A_NUMBER = re.compile(r"(?:^\W*\d+[.,]|/ ?1?|\|)$")
 _SECTION = re.compile(
     r"(?:scores?|findings|bugs|issues|recommendations|strengths|weaknesses|suggestions|guidance|interpretation)$"
 )
-_BANDS = [band.name.upper() for rubric in RUBRICS.values() for band in rubric.bands]
+_BANDS = [band.name.upper() for rubric in BUILT_IN.values() for band in rubric.bands]
 
 
 def open_fence_line(text: str) -> int | None:

@@ -14,13 +14,14 @@ from evaluations.ingest.storage.links.namesakes import Stated, parts_of, shared_
 from evaluations.judges import rules
 from evaluations.models import Artifact, Project, ReceiptLine, Revision, Run, Upload
 from evaluations.planner import lacking
-from evaluations.rubrics import RUBRICS
 
-_RUBRICS = [key for key, rubric in RUBRICS.items() if rubric.grades == "skill"]
+
+def _skill_rubrics(project: Project) -> list[str]:
+    return [key for key, rubric in project.rubrics.items() if rubric.grades == "skill"]
 
 
 def link_skills(project: Project, upload: Upload | None) -> None:
-    reports = project.runs.filter(rubric__in=_RUBRICS)
+    reports = project.runs.filter(rubric__in=_skill_rubrics(project))
     _tell_apart(reports.filter(judge=REPORTED), upload)
     loose = lacking(reports, "snapshot").select_related("revision")
     skills = project.artifacts.filter(kind="skill").select_related("snapshot").defer("snapshot__manifest")
@@ -55,7 +56,7 @@ def _only(skills: list[Artifact]) -> Artifact | None:
 def _tell_apart(reports: QuerySet[Run], upload: Upload | None) -> None:
     """Give different subjects to reports of one name at different paths."""
     if upload:
-        sent = upload.revisions.filter(run__rubric__in=_RUBRICS).values("name")
+        sent = upload.revisions.filter(run__rubric__in=_skill_rubrics(upload.project)).values("name")
         if not sent.exists():
             return
         reports = reports.filter(revision__name__in=sent)

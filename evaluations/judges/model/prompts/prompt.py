@@ -11,7 +11,7 @@ from evaluations.judges.model.errors import JudgeFailed
 from evaluations.judges.model.prompts import criteria
 from evaluations.judges.model.prompts.budget import Block, describe_cut, fit
 from evaluations.judges.model.prompts.digest import digest
-from evaluations.rubrics import RUBRICS, Rubric
+from evaluations.rubrics import BUILT_IN, Rubric
 
 # Raise it with any change to the wording, the schema or the checks on a reply. It is part of the cache's key.
 VERSION = 2
@@ -61,7 +61,7 @@ class Prompt:
 
 
 def build(evidence: Evidence, budget: int) -> Prompt:
-    rubric = RUBRICS[evidence.rubric]
+    rubric = BUILT_IN[evidence.rubric]
     whole = _blocks(evidence)
     # No text can hold its own hash, so none can close its block.
     tag = fingerprint([(block.name, block.text) for block in whole])[:24]
