@@ -1,10 +1,9 @@
 """Faults in which a process stops."""
 
-import json
 import random
+import re
 import signal
 import time
-from collections import Counter
 
 from benchmarks.faults.instance import SHARED, Instance, deployed, expect
 from benchmarks.faults.load import Load, repeating
@@ -14,8 +13,10 @@ from benchmarks.faults.storage import FATAL, SLOW
 Figures = dict[str, object]
 
 
-def _tries(instance: Instance) -> Counter[int]:
-    return Counter(job["fields"]["tries"] for job in json.loads(instance.run("dumpdata", "evaluations.job")))
+def _interrupted_jobs(instance: Instance) -> list[str]:
+    """Return a job's id for each time that it lost its worker, from the processes' logs."""
+    logs = "".join(log.read_text() for log in instance.folder.glob("process-*.log"))
+    return re.findall(r"job (\d+) lost its worker", logs)
 
 
 def _keep_busy(load: Load) -> None:
@@ -40,7 +41,7 @@ def kills(set_up: str, times: int = 21) -> Figures:
                 victim.stop(signal.SIGKILL)
                 victim.start()
         figures = load.audit()
-        interrupted = sum((tries - 1) * jobs for tries, jobs in _tries(instance).items())
+        interrupted = len(_interrupted_jobs(instance))
         expect(interrupted or times < 10, "No kill met a running job, so this shows nothing.")
         return {"kills": times, "tries interrupted": interrupted, **figures}
 
@@ -91,5 +92,5 @@ def crashing_job(set_up: str, cap: int = 5, others: int = 3) -> Figures:
         figures = load.audit(failing=[fatal])
         said = load.settle()[fatal]["problems"][0]["message"]
         expect((crashes, said) == (cap, f"It stopped its worker {cap} times."), f"After {crashes} crashes: {said}")
-        beside = sum(jobs for tries, jobs in _tries(instance).items() if tries > 1) - 1
+        beside = len(set(_interrupted_jobs(instance))) - 1
         return {"crashes": crashes, "jobs interrupted beside it": beside, **figures}

@@ -114,6 +114,7 @@ MOVED: dict[str, str] = {
     "evalsite.workers": "evalsite.runtime.workers",
     "evaluations.access": "evaluations.services.access",
     "evaluations.broker": "evaluations.jobs.broker",
+    "evaluations.broker:heard": "evaluations.jobs.broker:has_worker",
     "evaluations.edits": "evaluations.services.edits",
     "evaluations.errors": "evaluations.core.errors",
     "evaluations.evaluators.output.cells": "evaluations.evaluators.output.tables.cells",
@@ -298,4 +299,5 @@ MOVED: dict[str, str] = {
     "evaluations.skills": "evaluations.readers.skills.directory",
     "evaluations.skills:split_frontmatter": "evaluations.text.markdown.parser:split_frontmatter",
     "evaluations.turns": "evaluations.jobs.locks",
+    "evaluations.turns:Turns": "evaluations.jobs.locks:SharedLock",
 }

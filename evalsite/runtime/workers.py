@@ -41,7 +41,7 @@ def running(count: int) -> Iterator[None]:
         app.finalize()
         sys.setswitchinterval(0.001)  # A job gives up the GIL at every query, and busy pages would starve it.
     for number in range(count):
-        broker.heard.set()
+        broker.has_worker.set()
         _spawn(f"worker-{number}", _work, number)
     if count or settings.HAS_BROKER:  # Otherwise it would take jobs from those who can do them.
         _spawn("sweeper", _sweep)

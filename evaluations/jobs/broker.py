@@ -11,18 +11,19 @@ from django.utils.module_loading import import_string
 
 logger = logging.getLogger(__name__)
 _outbox: queue.Queue[int] = queue.Queue(10_000)
-heard = threading.Event()  # Set once this process has a worker, without which a broker in its memory is no use.
+has_worker = threading.Event()  # Without a worker in this process, a broker in its memory is no use.
 
 
 def send(job_id: int) -> None:
-    if settings.HAS_BROKER or heard.is_set():
-        _start()
+    """Ask a worker to look at a job, without waiting for the broker."""
+    if settings.HAS_BROKER or has_worker.is_set():
+        _start_sender()
         with suppress(queue.Full):
             _outbox.put_nowait(job_id)
 
 
 @cache
-def _start() -> None:
+def _start_sender() -> None:
     threading.Thread(target=_send_forever, name="sender", daemon=True).start()
 
 

@@ -1,4 +1,5 @@
 import errno
+import uuid
 from datetime import timedelta
 
 import pytest
@@ -101,7 +102,7 @@ def test_a_message_that_comes_twice_does_no_harm(upload, work):
 
 def test_a_held_job_is_neither_sent_again_nor_taken(stage, work, sent):
     upload = stage(THREE)
-    Job.objects.update(status="running", tries=1, lease_ends_at=timezone.now() + timedelta(seconds=30))
+    Job.objects.update(status="running", lease_ends_at=timezone.now() + timedelta(seconds=30))
     queue.sweep(starting=True)
     assert (sent, work(upload).job.tries, Run.objects.count()) == ([], 1, 0)
 
@@ -122,17 +123,43 @@ def test_a_killed_job_goes_on_when_its_lease_lapses(stage, work, sent, at_last_i
         work(upload)
     lapse()
     queue.sweep()
+    assert Job.objects.values_list("status", "failures").get(kind="upload") == ("queued", 1)
     done = work(upload)
-    assert (sent, done.status, done.job.tries, run_counts(done)) == ([upload.job_id], "done", 2, (3, 0, 0))
+    assert (sent, done.status, run_counts(done)) == ([upload.job_id], "done", (3, 0, 0))
     assert heard == ["0.md", "1.md", "changed", "2.md", "changed"]
 
 
 def test_a_worker_that_lost_its_claim_stores_no_more(stage, work, at_last_item):
-    at_last_item(lambda: Job.objects.update(tries=2))
+    at_last_item(lambda: Job.objects.update(claim_token=uuid.uuid4()))
     upload = work(stage(THREE))
     assert (upload.status, run_counts(upload)) == ("running", (2, 0, 0))
     lapse()
     assert run_counts(work(upload)) == (3, 0, 0)
+
+
+def test_an_old_claim_changes_nothing_once_the_job_is_claimed_again(project):
+    claims = []
+
+    def die(job, claim):
+        claims.append(claim)
+        raise Killed
+
+    job = queue.create(project, "any")
+    for _ in range(2):
+        lapse()
+        with pytest.raises(Killed):
+            queue.perform(job.pk, {"any": die})
+    claims[0].give_up("Too late.")
+    with pytest.raises(queue.ClaimLost):
+        claims[0].confirm(finished=True)
+    claims[1].confirm(finished=True)
+    job.refresh_from_db()
+    assert (job.status, job.failures, job.tries, job.error) == ("done", 1, 2, "")
+
+
+def test_the_released_counters_are_still_taken():
+    jobs = [Job(tries=2), Job(spared=1, tries=4, status="running"), Job(tries=1, status="done")]
+    assert [(job.failures, job.tries) for job in jobs] == [(2, 2), (2, 3), (0, 1)]
 
 
 def test_a_full_disk_is_tried_again(upload, work, at_last_item):
@@ -152,7 +179,7 @@ def test_a_job_that_fails_for_good_drops_its_staged_files(upload, at_last_item, 
 
 def test_a_job_that_keeps_killing_its_worker_is_given_up(stage, work, sent, stored_files):
     upload = stage(THREE)
-    lapse(status="running", tries=5)
+    lapse(status="running", failures=4)
     queue.sweep()
     done = work(upload)
     assert (sent, done.status, done.job.error) == ([upload.job_id], "failed", "It stopped its worker 5 times.")

@@ -1,6 +1,7 @@
 """Real processes, each with a home of its own."""
 
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 from tests import processes, samples
@@ -13,7 +14,7 @@ from evaluations.ingest import staging
 from evaluations.models import Job, Project, Upload
 for name, text in {reports!r}.items():
     staging.accept(Upload(project=Project.named("default")), [ContentFile(text.encode(), name)])
-Job.objects.filter(upload__title="lapsed.md").update(status="running", tries=1, lease_ends_at="2020-01-01T00:00Z")
+Job.objects.filter(upload__title="lapsed.md").update(status="running", lease_ends_at="2020-01-01T00:00Z")
 """
 
 
@@ -39,7 +40,7 @@ def test_inspect_makes_no_home(tmp_path):
 
 def job_states(home):
     jobs = json.loads(processes.run(home, "dumpdata", "evaluations.job").stdout)
-    return [(job["fields"]["status"], job["fields"]["tries"]) for job in jobs]
+    return [job["fields"]["status"] for job in jobs]
 
 
 def test_a_server_finishes_the_jobs_that_another_process_left(tmp_path):
@@ -49,6 +50,7 @@ def test_a_server_finishes_the_jobs_that_another_process_left(tmp_path):
     assert processes.run(home, "shell", "-c", ACCEPT.format(reports=reports)).stderr == ""
     with processes.serve(home) as server:
         processes.wait_for(lambda: not any((home / "files" / "uploads").iterdir()))
-    assert job_states(home) == [("done", 1), ("done", 2)]
+    assert job_states(home) == ["done", "done"]
+    assert re.findall(r"upload job (\d+) lost its worker", server.log.read_text()) == ["2"]
     assert sorted(column(json.loads(processes.run(home, "export").stdout), "name")) == sorted(reports)
     assert "Traceback" not in server.log.read_text()

@@ -76,26 +76,29 @@ def test_what_a_kill_left_in_storage_goes_once_it_is_old(project, settings):
 
 
 def test_a_job_that_gets_on_outlasts_any_number_of_stops(project, settings):
+    tries = []
+
     def step(job, claim):
-        claim.confirm(finished=job.tries == 9)
-        if job.tries < 9:
+        tries.append(job.claim_token)
+        claim.confirm(finished=len(tries) == 9)
+        if len(tries) < 9:
             raise queue.TryLater("Not yet.")
 
     job = queue.create(project, "long")
     for _ in range(9):
         queue.perform(job.pk, {"long": step})
-    assert Job.objects.values_list("status", "tries").get() == ("done", 9)
+    assert (Job.objects.get().status, len(set(tries))) == ("done", 9)
 
 
 def test_a_storm_of_kills_does_not_use_up_a_jobs_tries(project):
-    job = Job.objects.create(project=project, kind="any", tries=2)
+    job = Job.objects.create(project=project, kind="any", failures=2)
     handlers = {"any": lambda job, claim: claim.confirm(finished=True)}
     queue.just_started.set()
     try:
         queue.perform(job.pk, handlers)
     finally:
         queue.just_started.clear()
-    assert Job.objects.values_list("status", "tries").get() == ("queued", 2)
+    assert Job.objects.values_list("status", "failures").get() == ("queued", 2)
     queue.perform(job.pk, handlers)
     assert Job.objects.get().status == "done"
 

@@ -18,7 +18,10 @@ from evaluations.models import Job
 for job in Job.objects.filter(status="queued"): run_job(job.pk)
 """
 # The columns that a migration rewrites on purpose, as "table.column", each with the test of that migration.
-MIGRATED = {}
+MIGRATED = {
+    "evaluations_job.tries": "test_job_migration.py",
+    "evaluations_job.spared": "test_job_migration.py",
+}
 
 
 def each(folders):

@@ -200,7 +200,7 @@ def test_a_stream_of_changes_is_gathered(hook, ingest):
     assign(ingest)
     for number in range(15):
         changes.change(Topic.objects.get(), "admin", owner=f"Team {number}")
-        for pk in Job.objects.filter(kind="notice", tries=0).values_list("pk", flat=True):
+        for pk in Job.objects.filter(kind="notice", status="queued", failures=0).values_list("pk", flat=True):
             queue.perform(pk, HANDLERS)
     work(["deliver"])
     assert len(hook.received) == 10

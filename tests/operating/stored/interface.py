@@ -64,7 +64,8 @@ def _public_names(name, path: Path):
 def signature(value):
     """Return the arguments as `(a,b=,*,c=)`, or nothing for a class whose constructor is a library's."""
     if inspect.isclass(value) and issubclass(value, Model):
-        return "(" + ",".join(["*", *(f"{field.name}=" for field in value._meta.fields)]) + ")"
+        names = [*(field.name for field in value._meta.fields), *(value.__init__.__kwdefaults__ or ())]
+        return "(" + ",".join(["*", *(f"{name}=" for name in names)]) + ")"
     if inspect.isclass(value) and not _has_our_constructor(value):
         return ""
     words = []
