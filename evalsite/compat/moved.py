@@ -193,7 +193,7 @@ MOVED: dict[str, str] = {
     "evaluations.evaluators.sprint.grammar": "evaluations.evaluators.sprint.contract.grammar",
     "evaluations.evaluators.sprint.journey": "evaluations.evaluators.sprint.journey.walk",
     "evaluations.evaluators.sprint.locating": "evaluations.evaluators.sprint.browser.locators",
-    "evaluations.evaluators.sprint.moves": "evaluations.evaluators.sprint.journey.moves",
+    "evaluations.evaluators.sprint.moves": "evaluations.evaluators.sprint.journey.action_record",
     "evaluations.evaluators.sprint.outline": "evaluations.evaluators.sprint.contract.outline",
     "evaluations.evaluators.sprint.persistence": "evaluations.evaluators.sprint.journey.persistence",
     "evaluations.evaluators.sprint.phrases": "evaluations.evaluators.sprint.contract.phrases",

@@ -11,7 +11,10 @@ __all__ = ["GRAMMAR", "Contract", "Options", "examine", "read_contract"]
 
 
 def examine(contract: Contract, options: Options, on_step: Callable[[str], None] = lambda _: None) -> Examined:
-    """`on_step` hears of each step as it ends, in the caller's thread. What it raises stops the examination."""
+    """Try the contract on the app, and return the evidence.
+
+    `on_step` is called as each step ends, in the caller's thread. What it raises stops the examination.
+    """
     from evaluations.evaluators.sprint import runner  # Playwright is slow to import.
 
     return runner.examine(contract, options, on_step)

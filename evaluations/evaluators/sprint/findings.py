@@ -1,4 +1,4 @@
-"""Turns the ledger into evidence."""
+"""Turns the ledger of an examination into evidence."""
 
 from evaluations.core.evidence import Check, Evidence, Examined
 from evaluations.core.files import File
@@ -7,35 +7,35 @@ from evaluations.evaluators.sprint.contract.reading import Contract
 from evaluations.evaluators.sprint.ledger import Ledger
 
 # For each criterion: the count that shows it was examined, and what is said when it passes.
-_PASSES = {
+_PASS_SUMMARIES = {
     "functional": ("criteria_proven", "Criteria proven: {criteria_proven}. Writes confirmed: {writes_confirmed}."),
     "visual": ("views_audited", "Views audited with no layout fault: {views_audited}."),
     "resilience": ("paths_tried", "Adversarial paths withstood: {paths_tried}."),
     "console_clean": ("steps_watched", "Steps with no new console error or failed request: {steps_watched}."),
 }
 _NOTHING_TESTED = "None of the contract's criteria could be tested."
+_FAILURE_FIELDS = ("criterion", "description", "evidence", "screenshot")
 _METRICS = (
-    *("criteria_total", "criteria_proven", "writes_confirmed", "views_audited", "paths_tried"),
-    *("edge_cases_tried", "edge_cases_unproven", "console_errors", "failed_requests", "known_errors"),
-)
+    "criteria_total", "criteria_proven", "writes_confirmed", "views_audited", "paths_tried",
+    "edge_cases_tried", "edge_cases_unproven", "console_errors", "failed_requests", "known_errors",
+)  # fmt: skip
 
 
 def conclude(contract: Contract, ledger: Ledger, blocked: str = "") -> Examined:
+    """Return the evidence and its files. `blocked` is why the app could not be reached, if it could not."""
     text, reason = ledger.mask(contract.text), ledger.clean(blocked, 1000)
-    unscored = dict.fromkeys(_PASSES, reason) if blocked else _untested(ledger)
-    checks = {criterion: _checks(ledger, criterion) for criterion in _PASSES if criterion not in unscored}
+    unscored = dict.fromkeys(_PASS_SUMMARIES, reason) if blocked else _untested(ledger)
+    checks = {criterion: _checks(ledger, criterion) for criterion in _PASS_SUMMARIES if criterion not in unscored}
     failures = list(ledger.failures.values())
     details = {
         "title": ledger.clean(contract.title),
-        "failures": [
-            {name: getattr(failure, name) for name in ("criterion", "description", "evidence", "screenshot")}
-            for failure in failures
-        ],
+        "failures": [{name: getattr(failure, name) for name in _FAILURE_FIELDS} for failure in failures],
         "screenshots": list(ledger.screenshots),
         "notes": " ".join(ledger.notes),
         "steps": ledger.steps,
-        **({"reason": reason} if blocked else {}),
     }
+    if blocked:
+        details["reason"] = reason
     evidence = Evidence(
         rubric="sprint",
         name=ledger.mask(contract.story),
@@ -43,8 +43,8 @@ def conclude(contract: Contract, ledger: Ledger, blocked: str = "") -> Examined:
         unscored=unscored,
         metrics={} if blocked else {name: ledger.counts[name] for name in _METRICS},
         details=details,
-        bugs=tuple(Bug(f.description, f.reproduction, key=f.key) for f in failures),
-        recommendations=tuple(map(Recommendation, dict.fromkeys(f.fix for f in failures))),
+        bugs=tuple(Bug(failure.description, failure.reproduction, key=failure.key) for failure in failures),
+        recommendations=tuple(map(Recommendation, dict.fromkeys(failure.fix for failure in failures))),
         documents={"contract.md": text, "transcript.txt": reason or _transcript(ledger)},
     )
     contents = {"contract.md": text.encode(), **ledger.screenshots}
@@ -53,15 +53,15 @@ def conclude(contract: Contract, ledger: Ledger, blocked: str = "") -> Examined:
 
 
 def _untested(ledger: Ledger) -> dict[str, str]:
-    """Gives the reason for each criterion that nothing tested. If no fault rejects the story, these are made to."""
+    """Return why each untested criterion was not tested. With no other failure, record these as the failures."""
     failed = {failure.criterion for failure in ledger.failures.values()}
     if not _tested_the_contract(ledger):
         # Whatever else was seen says nothing about a story that was never tried.
-        reasons = dict.fromkeys(_PASSES, _NOTHING_TESTED)
+        reasons = dict.fromkeys(_PASS_SUMMARIES, _NOTHING_TESTED)
     else:
         reasons = {}
-        for criterion, (count, _) in _PASSES.items():
-            if not ledger.counts[count] and criterion not in failed:
+        for criterion, (count_name, _) in _PASS_SUMMARIES.items():
+            if not ledger.counts[count_name] and criterion not in failed:
                 reasons[criterion] = "No page could be examined for this, so it is unproven."
     if not failed:
         for criterion, reason in reasons.items():
@@ -70,7 +70,7 @@ def _untested(ledger: Ledger) -> dict[str, str]:
 
 
 def _tested_the_contract(ledger: Ledger) -> bool:
-    """Says whether the app met an expectation of the contract's criteria, or failed one of their steps or writes."""
+    """Return whether the app met an expectation of the contract's criteria, or failed one of their steps or writes."""
     for step in ledger.steps:
         if step["outcome"] == "failed" and step["phase"].startswith(("Criterion", "Persistence")):
             return True
@@ -78,16 +78,18 @@ def _tested_the_contract(ledger: Ledger) -> bool:
 
 
 def _checks(ledger: Ledger, criterion: str) -> tuple[Check, ...]:
-    if failures := [failure for failure in ledger.failures.values() if failure.criterion == criterion]:
-        return tuple(Check(f.key, f.description, 0, advice=f.fix) for f in failures)
-    count, summary = _PASSES[criterion]
-    return (Check(count, summary.format_map(ledger.counts), 1),)
+    failures = [failure for failure in ledger.failures.values() if failure.criterion == criterion]
+    if failures:
+        return tuple(Check(failure.key, failure.description, 0, advice=failure.fix) for failure in failures)
+    count_name, summary = _PASS_SUMMARIES[criterion]
+    return (Check(count_name, summary.format_map(ledger.counts), 1),)
 
 
 def _transcript(ledger: Ledger) -> str:
-    lines = [
-        " | ".join(filter(None, (step[name] for name in ("phase", "role", "step", "outcome", "note"))))
-        for step in ledger.steps
-    ]
-    lines += [f"Failure of {f.criterion}: {f.description} Evidence: {f.evidence}" for f in ledger.failures.values()]
+    lines = []
+    for step in ledger.steps:
+        cells = (step["phase"], step["role"], step["step"], step["outcome"], step["note"])
+        lines.append(" | ".join(filter(None, cells)))
+    for failure in ledger.failures.values():
+        lines.append(f"Failure of {failure.criterion}: {failure.description} Evidence: {failure.evidence}")
     return "\n".join([*lines, *ledger.notes]) + "\n"

@@ -1,4 +1,4 @@
-"""What happened, step by step. Every text is masked as it comes in."""
+"""Records the steps, failures and screenshots of an examination. Secrets are masked in every text as it comes in."""
 
 import re
 from collections import Counter
@@ -38,9 +38,11 @@ class Ledger:
     def clean(self, text: str, width: int = 500) -> str:
         return shortened(" ".join(storable(self.mask(text)).split()), width)
 
-    def keep(self, name: str, image: bytes) -> str:
-        if same := next((path for path, kept in self.screenshots.items() if kept == image), None):
-            return same
+    def add_screenshot(self, name: str, image: bytes) -> str:
+        """Store a screenshot and return its path. An image that is stored already keeps its first path."""
+        for path, stored in self.screenshots.items():
+            if stored == image:
+                return path
         words = re.sub(r"[^a-z0-9]+", "-", slug(self.mask(name)))[:40].strip("-")
         path = f"screenshots/{len(self.screenshots) + 1:02}-{words or 'page'}.png"
         self.screenshots[path] = image
@@ -49,24 +51,23 @@ class Ledger:
     def step(self, text: str, outcome: str, note: str = "", screenshot: str = "") -> None:
         row = {"phase": self.phase, "role": self.role, "step": self.clean(text), "outcome": outcome}
         self.steps.append({**row, "note": self.clean(note), "screenshot": screenshot})
-        self._on_step(f"{self.phase}{f' ({self.role})' if self.role else ''}: {row['step']} … {outcome}")
+        phase = f"{self.phase} ({self.role})" if self.role else self.phase
+        self._on_step(f"{phase}: {row['step']} … {outcome}")
 
     def fail(self, criterion: str, about: str, description: str, fix: str, evidence: str = "", shot: str = "") -> None:
-        """`about` names the fault without what varies between runs. The same fault is recorded once."""
+        """Record a failure, once for each `about`: a name for the fault without what varies between runs."""
         key = f"sprint:{criterion}:{fingerprint([self.story, self.mask(about)])[:12]}"
         description = f"As {self.role}: {description}" if self.role else description
-        self.failures.setdefault(
-            key,
-            Failure(
-                criterion,
-                self.clean(description, 300),
-                self.clean(evidence or description),
-                shot or next(reversed(self.screenshots), ""),
-                self.clean(" → ".join(self.trail[-12:]) or about, 1000),
-                self.clean(fix, 300),
-                key,
-            ),
+        failure = Failure(
+            criterion=criterion,
+            description=self.clean(description, 300),
+            evidence=self.clean(evidence or description),
+            screenshot=shot or next(reversed(self.screenshots), ""),
+            reproduction=self.clean(" → ".join(self.trail[-12:]) or about, 1000),
+            fix=self.clean(fix, 300),
+            key=key,
         )
+        self.failures.setdefault(key, failure)
 
     def note(self, text: str) -> None:
         if (text := self.clean(text)) not in self.notes:

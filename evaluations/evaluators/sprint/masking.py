@@ -10,7 +10,7 @@ from evaluations.evaluators.sprint.contract.steps import Unproven
 _VARIABLE = re.compile(r"\$\{(\w+)\}|\$([A-Za-z_]\w*)")
 _CREDENTIAL = re.compile("token|auth|jwt|session|key|secret", re.I)
 _TOKEN = re.compile(r"[\w.+/=%-]{12,2000}")
-_SHORT = 4  # A shorter value is masked only as a whole word, or no text would be left.
+_MIN_SUBSTRING_LENGTH = 4  # A shorter value is masked only as a whole word, or no text would be left.
 
 
 def substitute(text: str, variables: Mapping[str, str]) -> str:
@@ -26,50 +26,58 @@ def substitute(text: str, variables: Mapping[str, str]) -> str:
 
 
 def tokens_in(state: dict[str, Any]) -> list[str]:
-    """The values of a storage state that look like credentials. The browser refuses a state of the wrong shape."""
+    """Return the values of a browser's storage state that look like credentials."""
+    tokens = []
     try:
-        stored = [item for origin in state.get("origins", ()) for item in origin.get("localStorage", ())]
-        items = [*state.get("cookies", ()), *(item for item in stored if _CREDENTIAL.search(item["name"]))]
-        return [token for item in items for token in _TOKEN.findall(item["value"]) if re.search(r"\d", token)][:50]
+        items = list(state.get("cookies", ()))
+        for origin in state.get("origins", ()):
+            items += [item for item in origin.get("localStorage", ()) if _CREDENTIAL.search(item["name"])]
+        for item in items:
+            tokens += [token for token in _TOKEN.findall(item["value"]) if re.search(r"\d", token)]
     except (AttributeError, KeyError, TypeError):
-        return []
+        return []  # The browser will refuse a state of the wrong shape.
+    return tokens[:50]
 
 
 class Mask:
+    """Replaces each variable's value in a text by `${NAME}`."""
+
     def __init__(self, variables: Mapping[str, str]) -> None:
-        given = [(name, value.strip()) for name, value in variables.items() if value.strip()]
-        given.sort(key=lambda pair: -len(pair[1]))
-        self.values = [value for _, value in given]
-        self._names = [name for name, _ in given]
+        named_values = [(name, value.strip()) for name, value in variables.items() if value.strip()]
+        named_values.sort(key=lambda pair: -len(pair[1]))
+        self.values = [value for _, value in named_values]
+        self._names = [name for name, _ in named_values]
         # A mask that is already there matches first, so masking twice changes nothing.
-        masks = (rf"\$\{{{re.escape(name)}\}}|\${re.escape(name)}\b" for name in self._names)
-        self._pattern = re.compile("|".join([*masks, *(f"({_spellings(value)})" for value in self.values)]), re.I)
+        patterns = [rf"\$\{{{re.escape(name)}\}}|\${re.escape(name)}\b" for name in self._names]
+        for value in self.values:
+            any_spelling = "".join(map(_character_pattern, value))
+            patterns.append(f"({_whole_word_if_short(value, any_spelling)})")
+        self._pattern = re.compile("|".join(patterns), re.I)
 
     def __call__(self, text: str) -> str:
-        if not self.values:
-            return text
-        return self._pattern.sub(lambda m: f"${{{self._names[m.lastindex - 1]}}}" if m.lastindex else m[0], text)
+        return self._pattern.sub(self._placeholder, text) if self.values else text
 
-    def on_page(self) -> list[str]:
-        """Patterns for the values as a page shows them, which JavaScript can read too."""
-        return [_bounded(value, r"\s+".join(map(re.escape, value.split()))) for value in self.values]
+    def _placeholder(self, match: re.Match[str]) -> str:
+        return "${" + self._names[match.lastindex - 1] + "}" if match.lastindex else match[0]
 
-
-def _spellings(value: str) -> str:
-    return _bounded(value, "".join(map(_character, value)))
+    def page_patterns(self) -> list[str]:
+        """Return patterns for the values as a page shows them, which JavaScript can read too."""
+        return [_whole_word_if_short(value, r"\s+".join(map(re.escape, value.split()))) for value in self.values]
 
 
-def _bounded(value: str, pattern: str) -> str:
-    return rf"(?<!\w){pattern}(?!\w)" if len(value) < _SHORT else pattern
+def _whole_word_if_short(value: str, pattern: str) -> str:
+    return rf"(?<!\w){pattern}(?!\w)" if len(value) < _MIN_SUBSTRING_LENGTH else pattern
 
 
-def _character(character: str) -> str:
-    """As it stands in plain text, a URL, HTML or JSON."""
+def _character_pattern(character: str) -> str:
+    """Return a pattern for a character as it is spelled in plain text, a URL, HTML or JSON."""
     if character.isascii() and character.isalnum():
         return character
     code = ord(character)
-    forms = ["".join(f"%(?:25)?{byte:02x}" for byte in character.encode(errors="replace"))]
-    forms += [f"&#0?{code};", f"&#x{code:x};", rf"\\u{code:04x}", rf"\\?{re.escape(character)}"]
-    forms += [f"&{codepoint2name[code]};"] if code in codepoint2name else []
-    forms += [r"\+|\\[nrt]| "] if character.isspace() else []
-    return f"(?:{'|'.join(forms)})"
+    spellings = ["".join(f"%(?:25)?{byte:02x}" for byte in character.encode(errors="replace"))]
+    spellings += [f"&#0?{code};", f"&#x{code:x};", rf"\\u{code:04x}", rf"\\?{re.escape(character)}"]
+    if code in codepoint2name:
+        spellings.append(f"&{codepoint2name[code]};")
+    if character.isspace():
+        spellings.append(r"\+|\\[nrt]| ")
+    return f"(?:{'|'.join(spellings)})"

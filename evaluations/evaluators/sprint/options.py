@@ -1,4 +1,4 @@
-"""What the person who runs a contract decides, as opposed to the contract's author."""
+"""Holds the settings that come from whoever runs a contract, as opposed to its author."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -28,6 +28,10 @@ class Options:
         return states.get(slug(role)) or states.get("")
 
     def variables_of(self, role: str) -> dict[str, str]:
+        """Return the variables for a role. For the role "admin", ADMIN_PASSWORD also sets PASSWORD."""
+        variables = dict(self.variables)
         prefix = f"{slug(role).upper()}_"
-        own = {name[len(prefix) :]: value for name, value in self.variables.items() if name.upper().startswith(prefix)}
-        return {**self.variables, **(own if role else {})}
+        for name, value in self.variables.items():
+            if role and name.upper().startswith(prefix):
+                variables[name[len(prefix) :]] = value
+        return variables

@@ -17,7 +17,7 @@ from evaluations.core.errors import Refusal, quote
 from evaluations.core.evidence import Examined
 from evaluations.evaluators.sprint import findings, server, trial
 from evaluations.evaluators.sprint.browser import chromium
-from evaluations.evaluators.sprint.browser.proxy import Fence, origin_of
+from evaluations.evaluators.sprint.browser.proxy import Allowlist, origin_of
 from evaluations.evaluators.sprint.browser.watch import Scene
 from evaluations.evaluators.sprint.contract.reading import Contract
 from evaluations.evaluators.sprint.ledger import Ledger
@@ -28,40 +28,40 @@ _SAVE_STATE = "Save one with `playwright codegen --save-storage FILE`."
 
 
 def examine(contract: Contract, options: Options, on_step: Callable[[str], None]) -> Examined:
-    fence = Fence(options.allowed_origins)
-    url = _address(options.url or contract.server, fence)
-    _check(contract, options)
+    allowlist = Allowlist(options.allowed_origins)
+    url = _checked_url(options.url or contract.server, allowlist)
+    _check_options(contract, options)
     secrets = {**_state_secrets(options), **_store_secret(options.store), **options.variables}
-    news: queue.SimpleQueue[str | None] = queue.SimpleQueue()
-    ledger = Ledger(contract.story, Mask(secrets), news.put)
-    scene, stop = Scene(contract, options, url, fence, ledger), threading.Event()
-    with _exiting_on_terminate(), server.serving(url, contract.start_command, options) as blocked:
+    progress: queue.SimpleQueue[str | None] = queue.SimpleQueue()
+    ledger = Ledger(contract.story, Mask(secrets), progress.put)
+    scene, stop = Scene(contract, options, url, allowlist, ledger), threading.Event()
+    with _exiting_on_terminate(), server.running_app(url, contract.start_command, options) as blocked:
         if blocked:
             return findings.conclude(contract, ledger, blocked)
         with ThreadPoolExecutor(1, "sprint") as pool:
             try:
-                work = pool.submit(lambda: asyncio.run(_browse(scene, stop)))
-                work.add_done_callback(lambda _: news.put(None))
-                for line in iter(news.get, None):
+                future = pool.submit(lambda: asyncio.run(_browse(scene, stop)))
+                future.add_done_callback(lambda _: progress.put(None))
+                for line in iter(progress.get, None):
                     on_step(line)
             finally:
                 stop.set()
-        work.result()
+        future.result()
     return findings.conclude(contract, ledger)
 
 
-def _address(url: str, fence: Fence) -> str:
+def _checked_url(url: str, allowlist: Allowlist) -> str:
     if not url.strip():
         raise Refusal("The app's address is not known. Add “Server: http://localhost:3000” or pass --url.")
     url = url.strip() if "://" in url else f"http://{url.strip()}"
     if not (origin_of(url) and url.lower().startswith("http")):
         raise Refusal(f"{quote(url)} is not an http or https address. Write it like http://localhost:3000.")
-    if not fence.allows(url):
+    if not allowlist.allows(url):
         raise Refusal(f"{quote(url)} is not among the origins that may be reached. An administrator can list it.")
     return url
 
 
-def _check(contract: Contract, options: Options) -> None:
+def _check_options(contract: Contract, options: Options) -> None:
     if options.timeout <= 0:
         raise Refusal("The timeout must be above 0 seconds.")
     if options.store and not (contract.store_queries or options.store_queries):
@@ -69,7 +69,7 @@ def _check(contract: Contract, options: Options) -> None:
 
 
 def _state_secrets(options: Options) -> dict[str, str]:
-    """A page may repeat its session's token in an address or in the console."""
+    """Return the tokens to mask from the storage states, since a page may repeat one in a URL or in the console."""
     tokens = []
     for path in options.storage_states.values():
         try:
@@ -91,14 +91,15 @@ def _store_secret(store: str) -> dict[str, str]:
 
 @contextmanager
 def _exiting_on_terminate() -> Iterator[None]:
-    """By default SIGTERM skips all cleaning up, which would leave a started app running."""
-    ours = threading.current_thread() is threading.main_thread() and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
-    if ours:
+    """Turn SIGTERM into SystemExit. By default it skips all cleaning up, which would leave a started app running."""
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    is_default = in_main_thread and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
+    if is_default:
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         yield
     finally:
-        if ours:
+        if is_default:
             signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 

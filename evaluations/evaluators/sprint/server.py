@@ -13,11 +13,11 @@ from urllib.parse import quote, urlsplit
 from evaluations.core.errors import Refusal
 from evaluations.evaluators.sprint.options import Options
 
-_GRACE = 5
+_GRACE_SECONDS = 5
 
 
-def silence(url: str, timeout: float) -> str:
-    """Why the app does not answer, or "" if it does. It follows no redirect and uses no proxy."""
+def why_unreachable(url: str, timeout: float) -> str:
+    """Return why the app does not answer, or "" if it does. Follow no redirect and use no proxy."""
     parts = urlsplit(url)
     connect = http.client.HTTPSConnection if parts.scheme == "https" else http.client.HTTPConnection
     try:
@@ -30,11 +30,13 @@ def silence(url: str, timeout: float) -> str:
 
 
 @contextmanager
-def serving(url: str, command: str, options: Options) -> Iterator[str]:
-    """Yields why the app cannot be reached, or "". An app that already answers is left alone."""
-    reason = silence(url, options.timeout)
+def running_app(url: str, command: str, options: Options) -> Iterator[str]:
+    """Start the app if it is down and may be started, and stop it afterwards. Yield why it cannot be reached, or ""."""
+    reason = why_unreachable(url, options.timeout)
     if not (reason and options.start):
-        yield reason + (" Start it, or pass --start to run the contract's command." if reason and command else "")
+        if reason and command:
+            reason += " Start it, or pass --start to run the contract's command."
+        yield reason
         return
     if not command:
         raise Refusal(f"{reason} The contract has no start command. Add one: “Server: npm run dev → {url}”.")
@@ -53,8 +55,8 @@ def serving(url: str, command: str, options: Options) -> Iterator[str]:
         try:
             if reason := _await_answer(process, url, options):
                 log.seek(max(0, log.seek(0, os.SEEK_END) - 20_000))
-                last = log.read().decode(errors="replace").strip().splitlines()[-3:]
-                reason += f" Its last output: {' | '.join(last)}" if last else ""
+                last_lines = log.read().decode(errors="replace").strip().splitlines()[-3:]
+                reason += f" Its last output: {' | '.join(last_lines)}" if last_lines else ""
             yield reason
         finally:
             _stop(process)
@@ -62,7 +64,7 @@ def serving(url: str, command: str, options: Options) -> Iterator[str]:
 
 def _await_answer(process: subprocess.Popen[bytes], url: str, options: Options) -> str:
     deadline = time.monotonic() + options.start_timeout
-    while reason := silence(url, options.timeout):
+    while reason := why_unreachable(url, options.timeout):
         # Status 0 may be a command that left the server running in the background.
         if process.poll():
             return f"{reason} The start command ended with status {process.returncode}."
@@ -73,7 +75,7 @@ def _await_answer(process: subprocess.Popen[bytes], url: str, options: Options) 
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:
-    deadline = time.monotonic() + _GRACE
+    deadline = time.monotonic() + _GRACE_SECONDS
     try:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGTERM)

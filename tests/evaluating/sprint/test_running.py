@@ -43,7 +43,7 @@ def test_an_interrupt_stops_all_that_was_started(port, tmp_path):
     with pytest.raises(KeyboardInterrupt):
         examine(contract(*ADD, more=startable(port)), Options(start=True, directory=tmp_path), interrupt)
     assert heard == ["Criterion 1: Navigate to /notes … passed"]
-    assert "does not answer" in server.silence(f"http://127.0.0.1:{port}", 1)
+    assert "does not answer" in server.why_unreachable(f"http://127.0.0.1:{port}", 1)
 
 
 def test_a_page_that_hangs_meets_the_time_limit_even_within_an_event_loop():

@@ -1,4 +1,4 @@
-"""Carries out one action."""
+"""Carries out one action in the browser, such as a click or a key press."""
 
 import re
 from contextlib import suppress
@@ -12,64 +12,68 @@ from evaluations.evaluators.sprint.contract.steps import ENTRIES, Failed, Step, 
 
 _KEYS = {"ctrl": "Control", "cmd": "Meta", "esc": "Escape", "return": "Enter"}
 _KEY = re.compile(r"(?:\w+\+)+\w+|\w|enter|return|tab|esc|escape|space|backspace|(?:arrow|page) ?\w+|f\d\d?", re.I)
-_REMEMBER = "element => { window[Symbol.for('evalsite.last')] = element; }"
-_SUBMITS = "button:not([type=button], [type=reset]), input[type=submit]"
-_NEAREST = """buttons => {
+_REMEMBER_FIELD = "element => { window[Symbol.for('evalsite.last')] = element; }"
+_SUBMIT_BUTTONS = "button:not([type=button], [type=reset]), input[type=submit]"
+_NEAREST_BUTTON = """buttons => {
     const last = window[Symbol.for('evalsite.last')];
     return buttons.findIndex((button) => last?.isConnected ? button.form === last.form
         : button.form?.querySelector('input:not([type=hidden], [type=search]), textarea, select'));
 }"""
-_ANSWERS = {"accept": r"^(?:ok|yes|confirm|delete|remove|continue)\b", "dismiss": r"^(?:cancel|no|close|keep)\b"}
+_DIALOG_BUTTONS = {"accept": r"^(?:ok|yes|confirm|delete|remove|continue)\b", "dismiss": r"^(?:cancel|no|close|keep)\b"}
 
 
 def resolved(step: Step) -> Step:
-    """`press "Save"` means a button, and `press "Enter"` a key."""
+    """Turn `press "Save"` into a click, and leave `press "Enter"` as a key."""
     if step.kind == "press" and not (_KEY.fullmatch(step.value) or step.value.lower() in ("home", "end")):
         return replace(step, kind="click", target=step.value, value="")
     return step
 
 
 async def act(tab: Tab, step: Step, seconds: float | None = None) -> Control:
-    """Gives what the element was like beforehand. `seconds` is how long to wait for it to appear."""
+    """Carry out an action, and return its element as it was beforehand. `seconds` is how long to wait for it."""
     control = Control()
     if step.kind == "goto":
         await tab.goto(tab.address(step.target))
         return control
-    if step.kind == "reload":
-        # Reloading the answer to a POST would send it again.
-        await (tab.goto(tab.page.url) if tab.posted else tab.page.reload(wait_until="domcontentloaded"))
-    elif step.kind in ("back", "forward"):
-        await (tab.page.go_back if step.kind == "back" else tab.page.go_forward)(wait_until="commit")
+    if step.kind == "reload" and tab.posted:
+        await tab.goto(tab.page.url)  # Reloading the answer to a POST would send it again.
+    elif step.kind == "reload":
+        await tab.page.reload(wait_until="domcontentloaded")
+    elif step.kind == "back":
+        await tab.page.go_back(wait_until="commit")
+    elif step.kind == "forward":
+        await tab.page.go_forward(wait_until="commit")
     elif step.kind == "press" and not step.target:
         focused = tab.page.locator("*:focus").last
-        control = await describe(focused) if await focused.count() else control
-        await tab.page.keyboard.press(_key(step.value))
+        if await focused.count():
+            control = await describe(focused)
+        await tab.page.keyboard.press(_key_name(step.value))
     else:
         element = await _element(tab, step, seconds)
         control = await describe(element)
         if step.kind in ENTRIES:
-            await element.evaluate(_REMEMBER)
+            await element.evaluate(_REMEMBER_FIELD)
         await _use(tab, element, step, control)
     await tab.settle()
     return control
 
 
 async def leave_field(tab: Tab) -> None:
-    """Controls that save on change do so only when they lose the focus."""
+    """Take the focus from a field, since controls that save on change do so only when they lose it."""
     await tab.run("() => document.activeElement?.blur()")
     await tab.settle()
 
 
 async def _element(tab: Tab, step: Step, seconds: float | None) -> Locator:
-    if step.kind in _ANSWERS:
+    if step.kind in _DIALOG_BUTTONS:
         dialogs = tab.page.locator("dialog, [role=dialog], [role=alertdialog]")
-        button = dialogs.get_by_role("button", name=re.compile(_ANSWERS[step.kind], re.I)).first
+        button = dialogs.get_by_role("button", name=re.compile(_DIALOG_BUTTONS[step.kind], re.I)).first
         if not await button.count():
             raise Failed("No dialog asked for an answer.")
         return button
     if step.kind == "submit":
-        buttons = tab.page.locator(_SUBMITS).filter(visible=True)
-        if (index := await buttons.evaluate_all(_NEAREST)) < 0:
+        buttons = tab.page.locator(_SUBMIT_BUTTONS).filter(visible=True)
+        if (index := await buttons.evaluate_all(_NEAREST_BUTTON)) < 0:
             raise Unproven("No form's button was found. Name it: click “Save”.")
         return buttons.nth(index)
     return await find(tab, step, seconds)
@@ -89,7 +93,7 @@ async def _use(tab: Tab, element: Locator, step: Step, control: Control) -> None
     elif step.kind == "hover":
         await element.hover()
     elif step.kind == "press":
-        await element.press(_key(step.value))
+        await element.press(_key_name(step.value))
     else:
         await element.click()
 
@@ -98,8 +102,11 @@ async def _select(tab: Tab, element: Locator, step: Step, control: Control) -> N
     if control.type == "select":
         options = await element.evaluate("select => [...select.options].map((o) => [o.text, o.value])")
         wanted = step.value.strip().casefold()
-        index = next((i for i, names in enumerate(options) if wanted in (n.strip().casefold() for n in names)), None)
-        await (element.select_option(step.value) if index is None else element.select_option(index=index))
+        for index, (text, value) in enumerate(options):
+            if wanted in (text.strip().casefold(), value.strip().casefold()):
+                await element.select_option(index=index)
+                return
+        await element.select_option(step.value)
     elif await (radio := element.get_by_role("radio", name=step.value)).count():
         await radio.first.click()
     else:
@@ -108,6 +115,12 @@ async def _select(tab: Tab, element: Locator, step: Step, control: Control) -> N
             await tab.page.get_by_role("option", name=step.value).first.click()
 
 
-def _key(name: str) -> str:
-    parts = (re.sub(r"^(arrow|page) ?", r"\1 ", part.lower()) for part in name.split("+"))
-    return "+".join(_KEYS.get(part) or (part if len(part) == 1 else part.title().replace(" ", "")) for part in parts)
+def _key_name(name: str) -> str:
+    """Return Playwright's name for a key or a chord: "ctrl+arrow up" is "Control+ArrowUp"."""
+    keys = []
+    for part in name.split("+"):
+        key = re.sub(r"^(arrow|page) ?", r"\1 ", part.lower())
+        if len(key) > 1:
+            key = _KEYS.get(key) or key.title().replace(" ", "")
+        keys.append(key)
+    return "+".join(keys)

@@ -10,7 +10,7 @@ from evaluations.core.errors import Refusal
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 # These close the ways out that do not pass through a proxy.
-_CONFINING = (
+_PROXY_ONLY_FLAGS = (
     "--disable-quic",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
@@ -20,7 +20,7 @@ _ADVICE = "Install Chromium, run `playwright install chromium`, or set EVALSITE_
 
 
 def find() -> str | None:
-    """A path, or None to use Playwright's own."""
+    """Return the path of an installed browser, or None to use Playwright's own."""
     return os.environ.get("EVALSITE_CHROMIUM") or next(filter(None, map(shutil.which, _NAMES)), None)
 
 
@@ -32,7 +32,7 @@ async def launch(playwright: Playwright, proxy: str | None) -> Browser:
         return await playwright.chromium.launch(
             executable_path=path and (shutil.which(path) or path),
             proxy={"server": proxy, "bypass": "<-loopback>"} if proxy else None,
-            args=_CONFINING if proxy else (),
+            args=_PROXY_ONLY_FLAGS if proxy else (),
         )
     except Error as error:
         cause = f"The browser at {path} did not start" if path else "No browser was found that starts"

@@ -9,8 +9,8 @@ from evaluations.core.errors import Refusal, quote
 
 Origin = tuple[str, str, int]
 _SCHEMES = {"http": "http", "ws": "http", "https": "https", "wss": "https"}
-_END = b"\r\n\r\n"
-_HOP = (b"connection:", b"proxy-connection:", b"keep-alive:")
+_END_OF_HEADERS = b"\r\n\r\n"
+_HOP_BY_HOP_HEADERS = (b"connection:", b"proxy-connection:", b"keep-alive:")
 
 
 def origin_of(url: str) -> Origin | None:
@@ -22,7 +22,9 @@ def origin_of(url: str) -> Origin | None:
         return None
 
 
-class Fence:
+class Allowlist:
+    """The origins that the browser may reach (None allows all), and the proxy that holds it to them."""
+
     def __init__(self, allowed: tuple[str, ...] | None) -> None:
         for url in allowed or ():
             if not origin_of(url):
@@ -34,8 +36,8 @@ class Fence:
         origin = origin_of(url)
         return origin is not None and (self._origins is None or origin in self._origins)
 
-    def stops(self, url: str) -> bool:
-        """Unlike `allows`, it passes what never leaves the browser, such as a data: URL."""
+    def blocks(self, url: str) -> bool:
+        """Return whether the proxy refuses a URL. One that never leaves the browser, such as data:, is not refused."""
         return origin_of(url) is not None and not self.allows(url)
 
     @asynccontextmanager
@@ -59,42 +61,46 @@ class Fence:
     async def _relay(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         try:
             with suppress(OSError, ValueError, EOFError, asyncio.LimitOverrunError):
-                await self._forward(await reader.readuntil(_END), reader, writer)
+                await self._forward(await reader.readuntil(_END_OF_HEADERS), reader, writer)
         finally:
             writer.close()
 
     async def _forward(self, head: bytes, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        line, _, headers = head.partition(b"\r\n")
-        method, target, version = line.decode("latin-1").split(" ")
+        request_line, _, headers = head.partition(b"\r\n")
+        method, target, version = request_line.decode("latin-1").split(" ")
         tunnel = method == "CONNECT"
         # A tunnel carries HTTPS or a WebSocket, and does not say which.
         urls = (f"https://{target}", f"http://{target}") if tunnel else (target,)
         origin = next((origin_of(url) for url in urls if self.allows(url)), None)
         if origin is None:
             return
-        answers, upstream = await asyncio.open_connection(origin[1], origin[2], limit=2**20)
+        upstream_reader, upstream_writer = await asyncio.open_connection(origin[1], origin[2], limit=2**20)
         if tunnel:
-            writer.write(b"HTTP/1.1 200 OK" + _END)
+            writer.write(b"HTTP/1.1 200 OK" + _END_OF_HEADERS)
         else:
             path = "/" + target.partition("://")[2].partition("/")[2]
-            upstream.write(_closing(f"{method} {path} {version}\r\n".encode("latin-1") + headers))
-        sending = asyncio.create_task(_pipe(reader, upstream))
+            upstream_writer.write(_with_connection_close(f"{method} {path} {version}\r\n".encode("latin-1") + headers))
+        sending = asyncio.create_task(_pipe(reader, upstream_writer))
         try:
             while not tunnel:
-                answer = await answers.readuntil(_END)
-                writer.write(_closing(answer))
-                if answer[9:10] != b"1":  # Anything but an interim answer.
+                response_head = await upstream_reader.readuntil(_END_OF_HEADERS)
+                writer.write(_with_connection_close(response_head))
+                if response_head[9:10] != b"1":  # Anything but an interim answer.
                     break
-            await _pipe(answers, writer)
+            await _pipe(upstream_reader, writer)
         finally:
             sending.cancel()
-            upstream.close()
+            upstream_writer.close()
 
 
-def _closing(head: bytes) -> bytes:
-    """One request to a connection, so that each is checked."""
-    kept = [line for line in head.removesuffix(_END).split(b"\r\n") if not line.lower().startswith(_HOP)]
-    return b"\r\n".join([*kept, b"Connection: close"]) + _END
+def _with_connection_close(head: bytes) -> bytes:
+    """Return the headers with "Connection: close", so that each request comes on a new connection and is checked."""
+    lines = [
+        line
+        for line in head.removesuffix(_END_OF_HEADERS).split(b"\r\n")
+        if not line.lower().startswith(_HOP_BY_HOP_HEADERS)
+    ]
+    return b"\r\n".join([*lines, b"Connection: close"]) + _END_OF_HEADERS
 
 
 async def _pipe(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:

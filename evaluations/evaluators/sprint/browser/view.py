@@ -1,4 +1,4 @@
-"""What a page shows at one moment."""
+"""Holds what a page shows at one moment, and searches its text."""
 
 import re
 from dataclasses import dataclass
@@ -24,17 +24,18 @@ class View:
     errors: str = ""  # Text that is marked up as an error, and the browser's own validation messages.
     size: int = 0  # How many elements are visible.
 
-    def holds(self, value: str) -> int:
-        """How often the page has a value as data."""
+    def count_value(self, value: str) -> int:
+        """Count how often the page has a value as data: in its lasting text, or in a field."""
         return count(self.lasting, value) + count(self.values, value)
 
     @property
     def lines(self) -> list[str]:
-        return [line for line in (" ".join(raw.replace(SEAM, "").split()) for raw in self.lasting.split("\n")) if line]
+        lines = [" ".join(line.split()) for line in self.lasting.replace(SEAM, "").split("\n")]
+        return list(filter(None, lines))
 
 
 def count(text: str, wanted: str) -> int:
-    """Case and spacing aside. "Saved" is not in "Unsaved", nor "1 note" in "11 notes"."""
+    """Count a phrase in a text, ignoring case and spacing. "Saved" is not in "Unsaved", nor "1 note" in "11 notes"."""
     return len(_pattern(wanted).findall(text.translate(_PLAIN).replace("…", "..."))) if wanted.strip() else 0
 
 
@@ -43,4 +44,5 @@ def _pattern(wanted: str) -> re.Pattern[str]:
     words = wanted.translate(_PLAIN).replace("…", "...").split()
     body = rf"[\s{SEAM}]+".join(f"{SEAM}?".join(map(re.escape, word)) for word in words)
     before = "(?<![a-z0-9])" if words[0][0].isascii() and words[0][0].isalnum() else ""
-    return re.compile(before + body + (r"(?!\d)" if words[-1][-1].isdigit() else ""), re.I)
+    after = r"(?!\d)" if words[-1][-1].isdigit() else ""
+    return re.compile(before + body + after, re.I)

@@ -14,14 +14,14 @@ _BOOKKEEPING = r"|id|no|n|nr|num(?:ber)?|ac|ref|status|done|priority|owner|pass(
 
 
 def table_at(text: str, position: int) -> re.Match[str] | None:
-    """Returns the table whose header begins at this position, if one does."""
+    """Return the table whose header begins at this position, if one does."""
     return _TABLE.match(text, position)
 
 
 def as_list(table: re.Match[str]) -> list[str]:
-    """Returns a line for each row's criterion, with its steps under it. Refuses columns that it cannot tell apart."""
+    """Return a line for each row's criterion, with its steps under it. Refuse columns that cannot be told apart."""
     headings = _cells(table[2])
-    roles = [_role(heading) for heading in headings]
+    roles = [_column_role(heading) for heading in headings]
     used = [role for role in roles if role != "bookkeeping"]
     if len(used) == 1:
         roles = [role if role == "bookkeeping" else "criterion" for role in roles]
@@ -35,11 +35,11 @@ def as_list(table: re.Match[str]) -> list[str]:
         cells = _cells(row)
         if len(cells) > len(roles):
             raise Refusal(f"The criterion {quote(row)} has more cells than its table. Write a pipe in a cell as “\\|”.")
-        lines += _item(dict(zip(roles, cells, strict=False)), table[1])
+        lines += _list_lines(dict(zip(roles, cells, strict=False)), table[1])
     return lines
 
 
-def _item(row: dict[str, str], indent: str) -> list[str]:
+def _list_lines(row: dict[str, str], indent: str) -> list[str]:
     criterion, steps, expected = (row.get(role, "") for role in ("criterion", "steps", "expected"))
     if criterion and steps:
         return [f"{indent}  - {criterion}", f"{indent}    Steps: {' → '.join(filter(None, (steps, expected)))}"]
@@ -47,7 +47,7 @@ def _item(row: dict[str, str], indent: str) -> list[str]:
     return [f"{indent}  - {text}"] if text else []
 
 
-def _role(heading: str) -> str:
+def _column_role(heading: str) -> str:
     patterns = {"bookkeeping": _BOOKKEEPING, "steps": _STEPS, "expected": _EXPECTED, "criterion": _CRITERION}
     return next((role for role, pattern in patterns.items() if re.fullmatch(pattern, label_key(heading))), "")
 

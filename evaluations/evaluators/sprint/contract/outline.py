@@ -1,4 +1,4 @@
-"""A contract's labelled fields, and the items under each."""
+"""Splits a contract into its labelled fields, and the items under each."""
 
 import re
 from collections.abc import Iterator
@@ -52,7 +52,7 @@ class _Field:
 class Fields:
     def __init__(self, text: str) -> None:
         self._fields = [_Field("", "", -1)]
-        self._wraps = False
+        self._wraps = False  # The next line may continue the last item.
         self._item_indent = 0  # Of the last item, or the criterion whose steps are being read.
         self._lists_steps = False  # A label such as "Steps:" stands under that criterion.
         text = re.sub(r"(?m)^(?: ?>)+ ?", "", text.expandtabs(4))
@@ -76,74 +76,83 @@ class Fields:
         if not parts or not parts["text"] or re.fullmatch(r"\s*(?:(?:```|~~~)\w*|[-=*_]{3,})", line):
             self._wraps = False
             return
-        text, indent, current = parts["text"], len(parts["indent"]), self._fields[-1]
-        if not parts["box"] and self._read_step(text, indent, bool(parts["bullet"])):
-            self._wraps = "\n" in current.items[-1]
+        text, indent, last_field = parts["text"], len(parts["indent"]), self._fields[-1]
+        has_bullet, has_box = bool(parts["bullet"]), bool(parts["box"])
+        if not has_box and self._read_step(text, indent, has_bullet):
+            self._wraps = "\n" in last_field.items[-1]
             return
         expects = _EXPECTS.search(text) and _field_named(text.partition(":")[0]) != "edge_cases"
-        is_step = parts["box"] or (current.name in _CRITERIA and expects)
-        if not is_step and (opened := self._opened(text, indent, bool(parts["bullet"]))):
-            self._fields.append(opened)
-            self._wraps, self._item_indent, self._lists_steps = opened.inline, indent, False
-        elif self._wraps and not (parts["bullet"] or parts["box"]) and _continues(current, text, indent):
-            current.items[-1] += f" {text}"
-        elif parts["bullet"] or parts["box"] or indent > current.indent or self._wraps or is_step or not current.items:
-            if parts["box"] or _EXPECTS.search(text):
-                current.marked.add(len(current.items))
-            current.items.append(text)
+        is_step = has_box or (last_field.name in _CRITERIA and expects)
+        if not is_step and (new_field := self._new_field(text, indent, has_bullet)):
+            self._fields.append(new_field)
+            self._wraps, self._item_indent, self._lists_steps = new_field.inline, indent, False
+        elif self._wraps and not (has_bullet or has_box) and _continues_item(last_field, text, indent):
+            last_field.items[-1] += f" {text}"
+        elif has_bullet or is_step or indent > last_field.indent or self._wraps or not last_field.items:
+            if has_box or _EXPECTS.search(text):
+                last_field.marked.add(len(last_field.items))
+            last_field.items.append(text)
             self._wraps, self._item_indent, self._lists_steps = True, indent, False
 
     def _read_step(self, text: str, indent: int, bulleted: bool) -> bool:
-        """Adds a line to the criterion above it, if it is one of the steps that test it. Says whether it was."""
-        current = self._fields[-1]
-        is_criterion = current.name in _CRITERIA or len(current.items) - 1 in current.marked
-        if not (is_criterion and len(current.items) > current.inline and indent > self._item_indent):
+        """Add a line to the criterion above it, if it is one of the steps that test it. Return whether it was."""
+        last_field = self._fields[-1]
+        is_criterion = last_field.name in _CRITERIA or len(last_field.items) - 1 in last_field.marked
+        inline_items = 1 if last_field.inline else 0
+        if not (is_criterion and len(last_field.items) > inline_items and indent > self._item_indent):
             return False
         labelled = _LABEL.fullmatch(text)
         if labelled and _STEPS_LABEL.fullmatch(label_key(labelled[1])):
             self._lists_steps, text = True, labelled[2].strip()
         elif not self._lists_steps:
             # With no label, a list under a line that is itself steps holds further criteria.
-            if not bulleted or grammar.parse(current.items[-1].partition("\n")[0]):
+            if not bulleted or grammar.parse(last_field.items[-1].partition("\n")[0]):
                 return False
-        elif not bulleted and "\n" in current.items[-1] and not text[0].isupper():
+        elif not bulleted and "\n" in last_field.items[-1] and not text[0].isupper():
             return False  # The last step wraps.
         if text:
-            current.items[-1] += f"\n{text}"
+            last_field.items[-1] += f"\n{text}"
         return True
 
-    def _opened(self, text: str, indent: int, bulleted: bool) -> _Field | None:
-        current, labelled = self._fields[-1], _LABEL.fullmatch(text.lstrip("# "))
+    def _new_field(self, text: str, indent: int, bulleted: bool) -> _Field | None:
+        """Return the field that a line begins, if it begins one."""
+        last_field, labelled = self._fields[-1], _LABEL.fullmatch(text.lstrip("# "))
         label, rest = (labelled[1], labelled[2].strip()) if labelled else (text.strip("#*_ "), "")
         name = _field_named(label)
-        listing = current.name in (*_CRITERIA, "edge_cases", "known_errors", "store")
-        inside = indent > current.indent or (bulleted and not current.bulleted)
-        if text.startswith("#") or (name and not labelled and not inside):
-            pass
-        elif not labelled or (listing and inside and not (name and indent <= current.indent)):
+        in_list = last_field.name in (*_CRITERIA, "edge_cases", "known_errors", "store")
+        is_nested = indent > last_field.indent or (bulleted and not last_field.bulleted)
+        is_heading = text.startswith("#") or (name and not labelled and not is_nested)
+        is_list_item = in_list and is_nested and not (name and indent <= last_field.indent)
+        if not is_heading and (not labelled or is_list_item):
             return None
         return _Field(name, label, indent, bulleted, bool(rest), [rest] if rest else [])
 
     def named(self, name: str) -> list[_Field]:
-        return [found for found in self._fields if found.name == name]
+        return [group for group in self._fields if group.name == name]
 
     def items(self, name: str) -> list[str]:
-        return [item for found in self.named(name) for item in found.items if not _NOTHING.fullmatch(item)]
+        return [item for _, item in self._labels_and_items(name)]
 
-    def headed(self, name: str) -> list[str]:
-        """The first item of each field whose label is exactly this."""
-        return [found.items[0] for found in self.named(name) if found.items and label_key(found.label) == name]
+    def _labels_and_items(self, name: str) -> Iterator[tuple[str, str]]:
+        for group in self.named(name):
+            for item in group.items:
+                if not _NOTHING.fullmatch(item):
+                    yield group.label, item
+
+    def first_items(self, name: str) -> list[str]:
+        """Return the first item of each field whose label is exactly this."""
+        return [group.items[0] for group in self.named(name) if group.items and label_key(group.label) == name]
 
     def labelled(self, name: str) -> list[str]:
-        return [f"{f.label}: {item}" for f in self.named(name) for item in f.items if not _NOTHING.fullmatch(item)]
+        return [f"{label}: {item}" for label, item in self._labels_and_items(name)]
 
     def criteria(self) -> tuple[str, ...]:
-        """Gives the criteria in the contract's order. One with steps listed under it has a line for each."""
-        return tuple(item for item, counts in self._candidates() if counts)
+        """Return the criteria in the contract's order. One with steps listed under it has a line for each."""
+        return tuple(item for item, is_criterion in self._candidates() if is_criterion)
 
     def left_out(self) -> tuple[str, ...]:
-        """Gives the prose of a list such as "Definition of done", in a contract that has acceptance criteria too."""
-        return tuple(item for item, counts in self._candidates() if not counts)
+        """Return the prose of a list such as "Definition of done", in a contract that has acceptance criteria too."""
+        return tuple(item for item, is_criterion in self._candidates() if not is_criterion)
 
     def _candidates(self) -> Iterator[tuple[str, bool]]:
         main_list = "criteria" if self.items("criteria") else "done"
@@ -160,7 +169,7 @@ class Fields:
 
 
 def is_label(text: str) -> bool:
-    """Says whether a heading names one of a contract's fields."""
+    """Return whether a heading names one of a contract's fields."""
     return bool(_field_named(text))
 
 
@@ -168,18 +177,18 @@ def _field_named(label: str) -> str:
     return next((name for name, pattern in _LABELS.items() if re.fullmatch(pattern, label_key(label))), "")
 
 
-def _continues(current: _Field, text: str, indent: int) -> bool:
-    return indent > current.indent + (0 if current.inline else 2) or not text[0].isupper()
+def _continues_item(last_field: _Field, text: str, indent: int) -> bool:
+    return indent > last_field.indent + (0 if last_field.inline else 2) or not text[0].isupper()
 
 
 def split_list(fields: Fields, name: str) -> tuple[str, ...]:
-    """Items on lines of their own are whole. On the label's line, commas or semicolons part them."""
+    """Return a field's items. Those on the label's line are split at commas or semicolons; others stay whole."""
     items: list[str] = []
-    for found in fields.named(name):
-        inline = found.items[: found.inline]
+    for group in fields.named(name):
+        inline = group.items[:1] if group.inline else []
         for text in inline:
             has_steps = "→" in text or "->" in text
             items += re.split(r"; ", text) if has_steps else _PIECE.findall(text[:5000])
-        items += found.items[len(inline) :]
+        items += group.items[len(inline) :]
     cleaned = (item.strip().removeprefix("and ") for item in items)
     return tuple(item for item in cleaned if not _NOTHING.fullmatch(item))

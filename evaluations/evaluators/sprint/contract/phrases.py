@@ -1,11 +1,11 @@
-"""The wordings of one step. Quotations come as numbered tokens, so that no word in them is taken for grammar."""
+"""Reads one clause as a step. Quotations come as numbered placeholders, which `grammar.parse` fills in again."""
 
 import re
 from dataclasses import replace
 
 from evaluations.evaluators.sprint.contract.steps import Step
 
-_Q = "\ue001\\d+\ue002"
+_Q = "\ue001\\d+\ue002"  # A quotation's placeholder.
 _URL = rf"(?P<target>{_Q}|(?:https?://|/|\$|localhost:|127\.0\.0\.1:)\S*)"
 _BROWSER = r"(?: in (?:a|the|your) browser)?"
 _THE = r"(?:(?:the|an?) )?"
@@ -97,53 +97,57 @@ def read(clause: str) -> Step | None:
     clause = _SUBJECT.sub("", clause.strip())
     for kind, pattern in _PATTERNS:
         if match := pattern.fullmatch(clause):
-            said = match.groupdict("")
-            target = (said.get("target") or said.get("other", "")) + said.get("where", "")
+            groups = match.groupdict("")
+            target = (groups.get("target") or groups.get("other", "")) + groups.get("where", "")
             step = Step("see" if kind == "unseen" else kind, clause, negated=kind == "unseen")
-            return _complete(replace(step, target=target, value=said.get("value", "")))
+            return _tidy(replace(step, target=target, value=groups.get("value", "")))
     return None
 
 
-def _complete(step: Step) -> Step | None:
+def _tidy(step: Step) -> Step | None:
+    """Return the step with its value, scope and target tidied, or None if one of them is prose."""
     if step.kind in ("goto", "url", "url_part", "url_without", "title"):
         return step
-    value, scope = _scoped(step.value) if "\ue001" in step.value else (step.value, "")
+    value, scope = _split_scope(step.value) if "\ue001" in step.value else (step.value, "")
     if quoted := re.fullmatch(rf"(?:the )?(?:text |value |option )?({_Q})(?: option)?", value):
         value = quoted[1]
     elif _PROSE.search(value) or re.match(r"(?:in)?valid\b", value):
         return None
     step = replace(step, value=value, scope=scope)
-    return _aimed(step) if step.target else step
+    return _split_target(step) if step.target else step
 
 
-def _scoped(phrase: str) -> tuple[str, str]:
+def _split_scope(phrase: str) -> tuple[str, str]:
     match = _SCOPE.search(phrase) or _BARE_SCOPE.search(phrase)
     return (phrase[: match.start()], match[1]) if match else (phrase, "")
 
 
-def _aimed(step: Step) -> Step | None:
-    """Splits `the "Delete" button in the "Milk" row` into a name, a role and a scope."""
-    phrase, scope = _scoped(_PLACE.sub("", step.target))
-    step, words = replace(step, scope=scope or step.scope), phrase.split()
+def _split_target(step: Step) -> Step | None:
+    """Split a target such as `the "Delete" button in the "Milk" row` into a name, a role and a scope."""
+    phrase, scope = _split_scope(_PLACE.sub("", step.target))
+    step = replace(step, scope=scope or step.scope)
+    words = phrase.split()
     if not words:
         return None
     if quoted := [word for word in words if re.fullmatch(_Q, word)]:
-        rest = [word.lower().rstrip(":") for word in words if word not in quoted]
+        other_words = [word.lower().rstrip(":") for word in words if word not in quoted]
         # One word before a quotation says what it is, as in `the task "Milk"`.
-        unknown = [word for word in rest if word not in _FILLER and word not in _ROLES]
-        if len(quoted) > 1 or unknown not in ([], [w.lower() for w in words[-2:-1]]) or {"no", "not"} & {*unknown}:
+        unknown = [word for word in other_words if word not in _FILLER and word not in _ROLES]
+        second_last = [word.lower() for word in words[-2:-1]]
+        if len(quoted) > 1 or (unknown and unknown != second_last) or "no" in unknown or "not" in unknown:
             return None
-        return replace(step, target=quoted[0], role=next((_ROLES[word] for word in rest if word in _ROLES), ""))
-    named = words[1:] if words[0].lower() in ("the", "a", "an") and len(words) > 1 else words
-    role = _ROLES.get(named[-1], "")
+        roles = [_ROLES[word] for word in other_words if word in _ROLES]
+        return replace(step, target=quoted[0], role=roles[0] if roles else "")
+    name_words = words[1:] if words[0].lower() in ("the", "a", "an") and len(words) > 1 else words
+    role = _ROLES.get(name_words[-1], "")
     if role:
-        words = named[:-1]
-    elif named[0] in _ROLES and named[1:2] == ["of"]:  # "A list of notes" describes, and names nothing.
+        words = name_words[:-1]
+    elif name_words[0] in _ROLES and name_words[1:2] == ["of"]:  # "A list of notes" describes, and names nothing.
         return None
-    elif named[0] in _ROLES and len(named) > 1:
-        role, words = _ROLES[named[0]], named[1:]
-    elif step.kind != "see" or named[0][0].isupper():
-        words = named
+    elif name_words[0] in _ROLES and len(name_words) > 1:
+        role, words = _ROLES[name_words[0]], name_words[1:]
+    elif step.kind != "see" or name_words[0][0].isupper():
+        words = name_words
     name = " ".join(words)
     if _PROSE.search(name) or len(words) > 8:
         return None

@@ -10,17 +10,17 @@ from evaluations.evaluators.sprint.contract.outline import Fields, is_label, spl
 from evaluations.readers.markdown.clutter import without_comments
 from evaluations.text.decoding import Decoded, normal, without_colour
 
-_LONGEST = 200_000
+_MAX_LENGTH = 200_000
 _HEADING = re.compile(r"^[^\w\n]{0,12}sprint[ _-]contract\b([^\n]*)", re.I | re.M)
 _SPRINT_HEADING = re.compile(r"(?:^ *(?:#+ |\*\*)|\A\s*)[* ]*(sprint[ #-]*\d[^\n]*)", re.I | re.M)
 _TITLE = re.compile(r"\A\s*#+ +([^\n]+)")
 _STORY = re.compile(r"\b(?:US[-_ ]?\d+|[A-Z]{1,10}-?\d+)(?:[.-]\d+)*[a-z]?\b")
 _ADDRESS = re.compile(r"(?:https?://|\b(?=(?:localhost|127\.0\.0\.1):\d))[^\s`<>()\"'“”*,;→]+", re.I)
 _PORT = re.compile(r"\bon port (\d{2,5})\b", re.I)
-_GLUE = re.compile(
+_COMMAND_SEPARATOR = re.compile(
     r"→|->|=>|[—–(),;]|\s[-+|]\s|\s(?:(?:and |then )?open|then|at|on|via|with|serves?|runs? (?:at|on))(?=\s|$)"
 )
-_LEAD = re.compile(r"^(?:(?:url|start(?: command|ed| it)?|command|run|with|via|using)\b:?\s*)+", re.I)
+_COMMAND_PREFIX = re.compile(r"^(?:(?:url|start(?: command|ed| it)?|command|run|with|via|using)\b:?\s*)+", re.I)
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,8 @@ def read_contract(file: File) -> Contract:
     if decoded.unreadable:
         raise decoded.unreadable
     text = normal(without_colour(decoded.text))
-    if len(text) > _LONGEST:
-        raise Refusal(f"This is too long for a sprint contract, at over {_LONGEST:,} characters. Split the story.")
+    if len(text) > _MAX_LENGTH:
+        raise Refusal(f"This is too long for a sprint contract, at over {_MAX_LENGTH:,} characters. Split the story.")
     content = _content(text)
     headings = list(_HEADING.finditer(content))
     fields = Fields(content[headings[0].end() :] if headings else content)
@@ -64,7 +64,7 @@ def read_contract(file: File) -> Contract:
         title=title,
         criteria=criteria,
         server=_address(" ".join(fields.items("server") + fields.items("start"))),
-        start_command=_command(fields.items("start"), True) or _command(fields.items("server"), False),
+        start_command=_command(fields.items("start"), whole=True) or _command(fields.items("server"), whole=False),
         edge_cases=edge_cases,
         roles=tuple(dict.fromkeys(_roles(split_list(fields, "roles")))),
         conditions=conditions_in(fields.labelled("conditions"), [title, *edge_cases]),
@@ -77,24 +77,29 @@ def read_contract(file: File) -> Contract:
 
 
 def _content(text: str) -> str:
-    """Gives the text without HTML comments, or the dot that a terminal puts before an agent's first line."""
+    """Return the text without HTML comments, or the dot that a terminal puts before an agent's first line."""
     return re.sub(r"(?m)^[●⏺][\ufe0e\ufe0f]?(?= .*\n+  )", " ", without_comments(text))
 
 
 def _story_and_title(content: str, headings: list[str], fields: Fields) -> tuple[str, str]:
-    """Names the story by its id, or else by its title. `headings` are what follows each "Sprint contract"."""
+    """Return the story's name (its id, or else its title) and its title. `headings` follow each "Sprint contract"."""
     title = " ".join(fields.items("story")[:1]).strip("*_ ")
     if not (headings or title):
         headings = _SPRINT_HEADING.findall(content) or [text for text in _TITLE.findall(content) if not is_label(text)]
         sprints = {re.findall(r"\d+|$", heading)[0]: heading.strip("* ") for heading in headings}
         _refuse_several(list(sprints.values()))
-    stories = list(dict.fromkeys(match[0] for heading in headings if (match := _STORY.search(heading))))
-    _refuse_several(stories)
-    _refuse_several(fields.headed("story"))
+    id_matches = filter(None, map(_STORY.search, headings))
+    story_ids = list(dict.fromkeys(match[0] for match in id_matches))
+    _refuse_several(story_ids)
+    _refuse_several(fields.first_items("story"))
     if leading := _STORY.match(title):
-        stories, title = stories or [leading[0]], title[leading.end() :].lstrip(" :—–-") or title
+        story_ids = story_ids or [leading[0]]
+        title = title[leading.end() :].lstrip(" :—–-") or title
     heading = re.sub(r"^for\b", "", headings[0].strip(" :*#_—–-")).strip(" :*`") if headings else ""
-    story = next(iter(stories), "") or (heading if re.fullmatch(r"\S*\d\S*", heading) else title or heading)
+    if story_ids:
+        story = story_ids[0]
+    else:
+        story = heading if re.fullmatch(r"\S*\d\S*", heading) else title or heading
     return story, title or heading.replace(story, "").strip(" :—–-") or story
 
 
@@ -104,32 +109,34 @@ def _refuse_several(stories: list[str]) -> None:
 
 
 def _roles(items: tuple[str, ...]) -> list[str]:
-    names = (name for item in items for name in re.split(r" and |/", item.partition("(")[0].partition(":")[0]))
+    names = []
+    for item in items:
+        names += re.split(r" and |/", item.partition("(")[0].partition(":")[0])
     return [name.strip(" \"'“”`*") for name in names if name.strip()]
 
 
 def _address(text: str) -> str:
-    if found := _ADDRESS.findall(text):
-        url = next((address for address in found if "://" in address), found[0]).rstrip(".]").partition("](")[0]
+    if addresses := _ADDRESS.findall(text):
+        url = next((address for address in addresses if "://" in address), addresses[0]).rstrip(".]").partition("](")[0]
         return url if "://" in url else f"http://{url}"
     return f"http://localhost:{port[1]}" if (port := _PORT.search(text)) else ""
 
 
 def _command(items: list[str], whole: bool) -> str:
-    """`whole` is for a field that holds nothing but the command."""
+    """Return the start command among a field's items. `whole` is for a field that holds nothing but the command."""
     for item in items:
-        if ticked := [code for code in re.findall(r"`([^`]+)`", item) if not _ADDRESS.fullmatch(code)]:
-            return " && ".join(ticked)
+        if code_spans := [code for code in re.findall(r"`([^`]+)`", item) if not _ADDRESS.fullmatch(code)]:
+            return " && ".join(code_spans)
         if whole and not _ADDRESS.search(item):
             return item
-        for part in _GLUE.split(item[:2000]):
-            words = _LEAD.sub("", _PORT.sub("", part).strip(" `*")).split()
+        for part in _COMMAND_SEPARATOR.split(item[:2000]):
+            words = _COMMAND_PREFIX.sub("", _PORT.sub("", part).strip(" `*")).split()
             # An address that follows a flag or `runserver` is the command's own.
             while words and _ADDRESS.match(words[0].strip("`<[")):
                 del words[0]
             if len(words) > 1 and words[-1].startswith("http") and not words[-2].startswith("-"):
                 del words[-1]
-            command = _LEAD.sub("", " ".join(words))
+            command = _COMMAND_PREFIX.sub("", " ".join(words))
             if re.search(r"\s|^\./|^make$", command) and not re.match(r"port |already|running|the ", command, re.I):
                 return command
     return ""

@@ -1,4 +1,4 @@
-"""One thing to do on a page, or to expect of it."""
+"""Defines a step: one thing to do on a page, or to expect of it."""
 
 from dataclasses import dataclass
 
@@ -51,3 +51,7 @@ class Step:
     @property
     def expects(self) -> bool:
         return self.kind in _EXPECTATIONS
+
+    @property
+    def scope_phrase(self) -> str:
+        return f" by “{self.scope}”" if self.scope else ""

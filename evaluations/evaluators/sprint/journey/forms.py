@@ -9,9 +9,9 @@ from playwright.async_api import Error
 
 from evaluations.evaluators.sprint.browser import actions
 from evaluations.evaluators.sprint.browser.locators import find, look
-from evaluations.evaluators.sprint.browser.tab import Tab, patiently
+from evaluations.evaluators.sprint.browser.tab import Tab, poll
 from evaluations.evaluators.sprint.contract.steps import ENTRIES, Failed, Step, Unproven
-from evaluations.evaluators.sprint.journey.moves import Entry, Move
+from evaluations.evaluators.sprint.journey.action_record import Entry, ActionRecord
 from evaluations.evaluators.sprint.journey.persistence import load
 
 Values = Callable[[Entry], str]
@@ -30,7 +30,7 @@ _EMPTY_FIELDS = """() => {
         || e.placeholder || e.name || e.id;
     return (forms.sort((a, b) => b.length - a.length)[0] ?? []).map((e) => [name(e), e.type]);
 }"""
-_UNGUARD = """(field) => {
+_DISABLE_VALIDATION = """(field) => {
     for (const name of ["required", "pattern", "min", "max", "minlength", "maxlength"]) field.removeAttribute(name);
     if (field.form) field.form.noValidate = true;
     if (field.tagName === "INPUT") field.type = "text";
@@ -38,7 +38,7 @@ _UNGUARD = """(field) => {
 
 
 def token() -> str:
-    """Letters that no page has yet."""
+    """Return six random letters, which no page has yet."""
     return "".join(secrets.choice("bcdfghjkmnpqrstvwxz") for _ in range(6))
 
 
@@ -48,12 +48,14 @@ def sample(kind: str, mark: str) -> str:
 
 
 def harmless(entry: Entry, mark: str) -> str:
-    """A valid value that is not the contract's own, whose copies would confuse a later run."""
+    """Return a valid value that differs from the contract's own, whose copies would confuse a later run."""
     if entry.control.type == "email" or (entry.is_free_text and "@" in entry.value):
         return f"{mark}@{entry.value.partition('@')[2] or 'example.com'}"
     if not is_wordy(entry):
         return entry.value
-    return f"Probe {mark}" if " " in entry.value else mark.title() if entry.value.istitle() else mark
+    if " " in entry.value:
+        return f"Probe {mark}"
+    return mark.title() if entry.value.istitle() else mark
 
 
 def is_wordy(entry: Entry) -> bool:
@@ -61,7 +63,7 @@ def is_wordy(entry: Entry) -> bool:
 
 
 async def autofill(tab: Tab) -> list[Step]:
-    """The steps that `fill the form` stands for."""
+    """Return the steps that `fill the form` stands for."""
     fields, mark = await tab.run(_EMPTY_FIELDS), token()
     if not fields:
         raise Unproven("The page has no form with empty fields.")
@@ -70,7 +72,9 @@ async def autofill(tab: Tab) -> list[Step]:
 
 @dataclass
 class Form:
-    move: Move
+    """A form that the contract sent, which can be opened, filled in and sent again."""
+
+    move: ActionRecord  # The action that sent it.
     overwrites: bool = False  # It edits a record, so the contract's values are put back afterwards.
     written: list[str] = field(default_factory=list)  # What its row may be called by now.
 
@@ -82,57 +86,58 @@ class Form:
     def identity(self) -> tuple[str, ...]:
         return (self.move.before.url, self.move.verb, *sorted(entry.step.target for entry in self.move.entries))
 
-    async def reach(self, tab: Tab) -> None:
-        """Raises `Unproven` if the form is gone, as when a later criterion deleted its record."""
-        move = self.move
-        if await load(tab, move.start):
+    async def open(self, tab: Tab) -> None:
+        """Open the form again. Raise `Unproven` if it is gone, as when a later criterion deleted its record."""
+        action = self.move
+        if await load(tab, action.start):
             with suppress(Failed, Error):
-                if not await look(tab, move.entries[0].step):
-                    for step in move.lead:
-                        await actions.act(tab, await self._rescoped(tab, step), 0)
-                await find(tab, await self._rescoped(tab, move.entries[0].step), 0)
+                if not await look(tab, action.entries[0].step):
+                    for step in action.lead:
+                        await actions.act(tab, await self._with_current_scope(tab, step), 0)
+                await find(tab, await self._with_current_scope(tab, action.entries[0].step), 0)
                 return
         raise Unproven("The form could not be reached again.")
 
-    async def _rescoped(self, tab: Tab, step: Step) -> Step:
-        """A row may go by a value that was written since."""
+    async def _with_current_scope(self, tab: Tab, step: Step) -> Step:
+        """Return the step scoped to its row as the row reads now, since a later write may have renamed it."""
         scopes = [step.scope, *reversed(self.written), *self.move.typed] if step.scope else [""]
-        async for _ in patiently(min(tab.timeout, 2) if step.target else 0):
+        async for _ in poll(min(tab.timeout, 2) if step.target else 0):
             for scope in scopes:
                 if await look(tab, replace(step, scope=scope)):
                     return replace(step, scope=scope)
         return step
 
     async def fill(self, tab: Tab, values: Values, unguarded: bool = False) -> None:
-        """`unguarded` switches off the browser's own validation, so that the server is asked."""
-        secret = tab.scene.ledger.mask.values
+        """Fill in the form. `unguarded` switches off the browser's own validation, so that the server is asked."""
+        secret_values = tab.scene.ledger.mask.values
         for entry in self.move.entries:
-            step = await self._rescoped(tab, entry.step)
+            step = await self._with_current_scope(tab, entry.step)
             # A field that holds a variable may be the name that the account signs in with.
-            if entry.is_typed and entry.control.value not in secret:
+            if entry.is_typed and entry.control.value not in secret_values:
                 step = replace(step, value=values(entry))
-                self.written += [step.value[:60]] if step.value.strip() else []
+                if step.value.strip():
+                    self.written.append(step.value[:60])
                 if unguarded:
-                    await (await find(tab, step)).evaluate(_UNGUARD)
+                    await (await find(tab, step)).evaluate(_DISABLE_VALIDATION)
             await actions.act(tab, step)
 
     async def submit(self, tab: Tab) -> bool:
-        """False if the page prevents it, by disabling the button."""
-        step, writes = self.move.step, tab.watch.writes
+        """Send the form. Return False if the page prevents that by disabling the button."""
+        step, writes_before = self.move.step, tab.watch.writes
         if step.kind == "click":
-            step = await self._rescoped(tab, step)
+            step = await self._with_current_scope(tab, step)
             button = await look(tab, step)
             if not (button and await button.is_enabled()):
                 return False
         await (actions.leave_field(tab) if step.kind in ENTRIES else actions.act(tab, step))
-        if self.move.writes and tab.watch.writes == writes:  # It may send after a delay.
-            async for _ in patiently(min(tab.timeout, 0.8)):
-                if tab.watch.writes > writes:
+        if self.move.writes and tab.watch.writes == writes_before:  # It may send after a delay.
+            async for _ in poll(min(tab.timeout, 0.8)):
+                if tab.watch.writes > writes_before:
                     await tab.settle()
                     break
         return True
 
     async def send(self, tab: Tab, values: Values) -> None:
-        await self.reach(tab)
+        await self.open(tab)
         await self.fill(tab, values)
         await self.submit(tab)

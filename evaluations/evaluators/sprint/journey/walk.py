@@ -7,12 +7,12 @@ from playwright.async_api import Error
 from evaluations.evaluators.sprint import words
 from evaluations.evaluators.sprint.browser import actions, expectations
 from evaluations.evaluators.sprint.browser.proxy import origin_of
-from evaluations.evaluators.sprint.browser.tab import Tab, cause, patiently
+from evaluations.evaluators.sprint.browser.tab import Tab, cause, poll
 from evaluations.evaluators.sprint.browser.view import View, count
 from evaluations.evaluators.sprint.contract.steps import ENTRIES, Failed, Step, Unproven
 from evaluations.evaluators.sprint.journey import forms
+from evaluations.evaluators.sprint.journey.action_record import LOADS, Entry, ActionRecord
 from evaluations.evaluators.sprint.journey.forms import Form
-from evaluations.evaluators.sprint.journey.moves import LOADS, Entry, Move
 from evaluations.evaluators.sprint.journey.writes import Writes
 from evaluations.evaluators.sprint.masking import substitute
 
@@ -25,20 +25,22 @@ class Journey:
         self.writes = Writes(tab, self.routes)
         self.hostile = False  # Edge cases cost resilience, and their writes are not checked.
         self.signed_out = False
-        self.number = 0
-        self._move: Move | None = None
+        self.number = 0  # Of the criterion that is being tried.
+        self._last_action: ActionRecord | None = None
         self._start = ""
         self._lead: list[Step] = []
         self._entries: list[Entry] = []
         self._typed: list[str] = []  # Since the contract last loaded a page.
         self._written: list[str] = []  # What its writes had typed.
-        self._shown = ""
-        self._shot: tuple[View | None, str] = (None, "")
+        self._text_so_far = ""
+        self._shot = ""  # The path of the last screenshot.
+        self._shot_view: View | None = None
 
     async def follow(self, line: str, steps: list[Step], remark: str = "") -> bool:
+        """Carry out a line's steps, and return whether all of them passed."""
         for index, step in enumerate(steps):
             try:
-                await self._take(self._filled(step), steps[index + 1 :])
+                await self._run_step(self._with_variables(step), steps[index + 1 :])
             except (Failed, Error) as error:
                 await self._fail(line, step, error)
                 for skipped in steps[index + 1 :]:
@@ -46,14 +48,14 @@ class Journey:
                 return False
             if step.expects and not self.hostile:
                 self.ledger.counts["expectations_met"] += 1
-            self.ledger.step(step.text, "passed", remark, await self._picture(step))
+            self.ledger.step(step.text, "passed", remark, await self._screenshot(step))
         return True
 
-    def _filled(self, step: Step) -> Step:
+    def _with_variables(self, step: Step) -> Step:
         target, value, scope = (substitute(text, self.variables) for text in (step.target, step.value, step.scope))
         return actions.resolved(replace(step, target=target, value=value, scope=scope))
 
-    async def _take(self, step: Step, rest: list[Step]) -> None:
+    async def _run_step(self, step: Step, rest: list[Step]) -> None:
         if step.kind != "goto" and self.tab.page.url == "about:blank":
             await self._act(Step("goto", "Open the app"), [])
         if step.expects:
@@ -69,151 +71,145 @@ class Journey:
         tab, watch = self.tab, self.tab.watch
         if step.kind in LOADS:
             await self._leave_field()
-        last = self._move
+        previous = self._last_action
         await self.close(upcoming=step)
         self.ledger.trail.append(step.text)
         before = await tab.view()
         self.writes.baselines.setdefault(before.url, before)
         tab.dialogs.clear()
-        tab.accepts = next((later.kind for later in rest if not later.expects), "") != "dismiss"
-        move = Move(step, before, (watch.requests, watch.writes, watch.refusals), self.number, self._start)
-        move.confirms = last if last and last.deletes and not last.is_write else None
-        move.control = await actions.act(tab, step)
-        about = "\n".join([step.target, move.subject, move.control.name])
-        move.on_record = any(count(about, value) for value in self._written)
+        tab.accepts_dialogs = next((later.kind for later in rest if not later.expects), "") != "dismiss"
+        action = ActionRecord(step, before, (watch.requests, watch.writes, watch.refusals), self.number, self._start)
+        action.confirms = previous if previous and previous.deletes and not previous.is_write else None
+        action.control = await actions.act(tab, step)
+        acted_on = "\n".join([step.target, action.subject, action.control.name])
+        action.on_record = any(count(acted_on, value) for value in self._written)
         if step.kind in ENTRIES:
-            self._entries = [
-                *(e for e in self._entries if (e.step.target, e.step.scope) != (step.target, step.scope)),
-                Entry(step, move.control),
-            ]
+            field = (step.target, step.scope)
+            self._entries = [entry for entry in self._entries if (entry.step.target, entry.step.scope) != field]
+            self._entries.append(Entry(step, action.control))
             self._typed.append(step.value)
         elif step.kind in LOADS:
             self._entries, self._typed = [], []
-        move.lead, move.entries, move.after = tuple(self._lead), tuple(self._entries), await tab.view()
-        self._move, self._shown = move, f"{self._shown[-500_000:]}\n{move.after.text}"
+        action.lead, action.entries, action.after = tuple(self._lead), tuple(self._entries), await tab.view()
+        self._last_action, self._text_so_far = action, f"{self._text_so_far[-500_000:]}\n{action.after.text}"
         if step.kind == "goto" and tab.status >= 400 and not any(later.expects for later in rest):
             raise Failed(f"The page answered {tab.status}.")
 
     async def _leave_field(self) -> None:
-        if self._move and self._move.step.kind == "fill":
+        if self._last_action and self._last_action.step.kind == "fill":
             await actions.leave_field(self.tab)
 
     async def _expect(self, step: Step) -> None:
-        tab, move = self.tab, self._move
-        if step.negated and step.bare and not step.role and not count(self._shown, step.target):
+        tab, action = self.tab, self._last_action
+        if step.negated and step.bare and not step.role and not count(self._text_so_far, step.target):
             raise Unproven(f"“{step.target}” was never on a page. Put the exact words in quotes.")
         # A toast may have come and gone while the screenshot was taken.
-        glimpsed = (
-            move
-            and step.kind == "see"
-            and not (step.negated or step.role or step.scope)
-            and count(move.after.text, step.target)
-        )
+        expects_plain_text = step.kind == "see" and not (step.negated or step.role or step.scope)
+        glimpsed = action and expects_plain_text and count(action.after.text, step.target)
         if not glimpsed:
-            before = move.before if move else View()
+            before = action.before if action else View()
             if await expectations.unmet(tab, step, before, self._typed):
                 await self._leave_field()
             # A control that saves itself has nowhere else to show its value. The fresh load decides.
-            inline = move and not move.verb and tab.watch.writes > move.counters[1]
-            await expectations.expect(tab, step, before, () if inline else self._typed, tab.timeout)
-        if move:
-            move.met.append(step)
+            saves_itself = action and not action.verb and tab.watch.writes > action.counters[1]
+            await expectations.expect(tab, step, before, () if saves_itself else self._typed, tab.timeout)
+        if action:
+            action.met.append(step)
             if not glimpsed:
-                move.after = await tab.view()
+                action.after = await tab.view()
             if not self._typed:
-                self.writes.witnessed(step)
+                self.writes.credit_expectation(step)
 
     async def close(self, upcoming: Step | None = None) -> None:
-        """Judges the last action, now that all that was expected of it is known."""
-        move, self._move = self._move, None
-        if move is None:
+        """Judge the last action, now that all that was expected of it is known."""
+        action, self._last_action = self._last_action, None
+        if action is None:
             return
         tab, watch = self.tab, self.tab.watch
-        await self._await_effect(move)
-        counters = (watch.requests, watch.writes, watch.refusals)
-        move.requests, move.writes, move.refusals = (
-            now - then for now, then in zip(counters, move.counters, strict=True)
-        )
-        if (
-            move.step.kind in ENTRIES
-            and move.control.button
-            and upcoming
-            and upcoming.kind not in LOADS
-            and not move.met
-        ):
-            move.writes = 0  # A form that checks each field as it is filled has saved nothing yet.
-        watch.charge(self._shot[1], self.hostile, move.is_refused)
-        self._advance(move)
-        if self.hostile or move.failed:
+        await self._await_effect(action)
+        action.requests = watch.requests - action.counters[0]
+        action.writes = watch.writes - action.counters[1]
+        action.refusals = watch.refusals - action.counters[2]
+        is_still_filling = action.step.kind in ENTRIES and upcoming and upcoming.kind not in LOADS and not action.met
+        if is_still_filling and action.control.button:
+            action.writes = 0  # A form that checks each field as it is filled has saved nothing yet.
+        watch.record_faults(self._shot, self.hostile, action.is_refused)
+        self._advance(action)
+        if self.hostile or action.failed:
             return
-        if move.is_write:
-            self._written += [value for value in move.typed if len(value) > 2]
-            await self.writes.check(move)
-            watch.charge()
-        elif move.did_nothing and not (tab.dialogs or move.is_refused):
+        if action.is_write:
+            self._written += [value for value in action.typed if len(value) > 2]
+            await self.writes.check(action)
+            watch.record_faults()
+        elif action.did_nothing and not (tab.dialogs or action.is_refused):
             note = "It changed nothing on the page and sent no request; what was expected was there before."
-            self.ledger.step(move.step.text, "failed", note, self._shot[1])
+            self.ledger.step(action.step.text, "failed", note, self._shot)
             self.ledger.fail(
-                "functional", move.step.text, f"{move.step.text}: {note}", f"Make this work: {move.step.text}."
+                "functional", action.step.text, f"{action.step.text}: {note}", f"Make this work: {action.step.text}."
             )
-            self.writes.failed.add(move.criterion)
+            self.writes.failed.add(action.criterion)
 
-    async def _await_effect(self, move: Move) -> None:
-        """A page may act after a delay, with nothing under way meanwhile."""
+    async def _await_effect(self, action: ActionRecord) -> None:
+        """Wait briefly after an action with no effect yet, since a page may act after a delay."""
         tab = self.tab
-        pressed = move.step.kind in ("click", "submit", "press") and move.before == move.after and not tab.dialogs
-        unsent = tab.watch.requests == move.counters[0] and (move.is_write or (move.step.kind == "fill" and move.met))
-        if move.failed or not (pressed or unsent):
+        changed_nothing = (
+            action.step.kind in ("click", "submit", "press") and action.before == action.after and not tab.dialogs
+        )
+        sent_nothing = tab.watch.requests == action.counters[0] and (
+            action.is_write or (action.step.kind == "fill" and action.met)
+        )
+        if action.failed or not (changed_nothing or sent_nothing):
             return
-        async for _ in patiently(min(tab.timeout, 1)):
-            if tab.watch.requests > move.counters[0] or (pressed and await tab.view() != move.after):
+        async for _ in poll(min(tab.timeout, 1)):
+            if tab.watch.requests > action.counters[0] or (changed_nothing and await tab.view() != action.after):
                 await tab.settle()
-                move.after = await tab.view()
+                action.after = await tab.view()
                 return
 
-    def _advance(self, move: Move) -> None:
-        tab, url = self.tab, move.after.url
-        if move.entries and move.submits:
-            self._entries = [] if move.writes or not move.is_refused else self._entries
-            self._remember(move)
-        if words.SIGNING_OUT.search(f"{move.verb} {move.step.target}"):
+    def _advance(self, action: ActionRecord) -> None:
+        """Note what an action leaves behind: a form, a sign-in or sign-out, and a page that can be loaded again."""
+        tab, url = self.tab, action.after.url
+        if action.entries and action.submits:
+            self._entries = [] if action.writes or not action.is_refused else self._entries
+            self._remember_form(action)
+        if words.SIGNING_OUT.search(f"{action.verb} {action.step.target}"):
             self.signed_out = True
-        elif move.is_guarded and move.submits and not move.is_refused:
+        elif action.sends_credentials and action.submits and not action.is_refused:
             self.signed_out = False
-        if move.step.kind in LOADS or (url != move.before.url and not tab.posted):
+        if action.step.kind in LOADS or (url != action.before.url and not tab.posted):
             self._start, self._lead, self._entries = url, [], []
-        elif not move.entries and not move.writes and not move.deletes:
-            self._lead.append(move.step)
-        elif move.submits and not move.is_refused:
+        elif not action.entries and not action.writes and not action.deletes:
+            self._lead.append(action.step)
+        elif action.submits and not action.is_refused:
             self._lead = []
-        ours = origin_of(url) == origin_of(tab.scene.url) and not words.SIGNING_OUT.search(url)
-        if ours and not tab.posted and tab.status < 400 and url not in self.routes and not self.hostile:
+        is_app_page = origin_of(url) == origin_of(tab.scene.url) and not words.SIGNING_OUT.search(url)
+        if is_app_page and not tab.posted and tab.status < 400 and url not in self.routes and not self.hostile:
             self.routes.append(url)
 
-    def _remember(self, move: Move) -> None:
-        if self.hostile or move.deletes:
+    def _remember_form(self, action: ActionRecord) -> None:
+        if self.hostile or action.deletes:
             return
-        overwrites = not move.verb or any(entry.control.value for entry in move.entries if entry.is_typed)
-        form = Form(move, overwrites and not (move.is_search or move.is_refused))
-        same = [known for known in self.forms if known.identity == form.identity]
-        if not (same and move.is_refused):
-            self.forms = [*(known for known in self.forms if known not in same), form]
+        overwrites = not action.verb or action.replaces_text
+        form = Form(action, overwrites and not (action.is_search or action.is_refused))
+        duplicates = [known for known in self.forms if known.identity == form.identity]
+        if not (duplicates and action.is_refused):
+            self.forms = [known for known in self.forms if known not in duplicates] + [form]
 
-    async def _picture(self, step: Step) -> str:
+    async def _screenshot(self, step: Step) -> str:
         view = await self.tab.view()
-        if not (step.expects and view == self._shot[0]):
-            self._shot = view, await self.tab.shoot(step.text)
-        return self._shot[1]
+        if not (step.expects and view == self._shot_view):
+            self._shot_view, self._shot = view, await self.tab.screenshot(step.text)
+        return self._shot
 
     async def _fail(self, line: str, step: Step, error: Exception) -> None:
-        note, unproven, shot = cause(error), isinstance(error, Unproven), await self._picture(step)
+        note, unproven, shot = cause(error), isinstance(error, Unproven), await self._screenshot(step)
         evidence = f"{step.text}, at {expectations.route(self.tab.page.url)}: {note}"
         if self.ledger.trail[-1:] != [step.text]:
             self.ledger.trail.append(step.text)
-        if move := self._move:
-            move.failed = True
-            if move.step.kind in ("click", "submit") and self.tab.watch.requests == move.counters[0]:
-                evidence += f" No request followed {move.step.text}."
+        if action := self._last_action:
+            action.failed = True
+            if action.step.kind in ("click", "submit") and self.tab.watch.requests == action.counters[0]:
+                evidence += f" No request followed {action.step.text}."
         evidence += "".join(f" {fault.text}." for fault in self.tab.watch.faults[:3])
         self.ledger.step(step.text, "unproven" if unproven else "failed", note, shot)
         description = f"{self.ledger.phase} {'is unproven' if unproven else 'fails'} at {step.text}: {note}"

@@ -19,10 +19,10 @@ _KINDS = {
     "refresh": r"\b(?:refresh|reload)",
     "history": r"\bback\b.{0,12}\b(?:forward|button|navigation)|browser back",
 }
-_INPUTS = ("empty", "spaces", "invalid", "long", "duplicate")
-_TELLS = re.compile(r"(?<!no )(?<!without )(?<!500 )\b(?:error|message|validation|warning)", re.I)
-_REFUSES = re.compile(r"\b(?:reject|refus|block|prevent|not (?:allowed|saved|accepted)|ignored)", re.I)
-_SAYS = re.compile(r"(?:shows?|see|says?|displays?|expect|error|message|→|->):? (?=[\"“'‘])", re.I)
+_INPUT_KINDS = ("empty", "spaces", "invalid", "long", "duplicate")
+_CLAIMS_MESSAGE = re.compile(r"(?<!no )(?<!without )(?<!500 )\b(?:error|message|validation|warning)", re.I)
+_CLAIMS_REFUSAL = re.compile(r"\b(?:reject|refus|block|prevent|not (?:allowed|saved|accepted)|ignored)", re.I)
+_BEFORE_QUOTED_MESSAGE = re.compile(r"(?:shows?|see|says?|displays?|expect|error|message|→|->):? (?=[\"“'‘])", re.I)
 
 
 def kinds_of(claim: str) -> set[str]:
@@ -30,6 +30,7 @@ def kinds_of(claim: str) -> set[str]:
 
 
 def settle(ledger: Ledger, claim: str, attempts: list[Attempt]) -> None:
+    """Record whether the adversarial attempts bear out a claimed edge case."""
     kinds = kinds_of(claim)
     tried = [attempt for attempt in attempts if attempt.kind in kinds]
     if not tried:
@@ -40,22 +41,26 @@ def settle(ledger: Ledger, claim: str, attempts: list[Attempt]) -> None:
     ledger.counts["edge_cases_tried"] += 1
     if not all(attempt.passed for attempt in tried):
         ledger.step(claim, "failed", "An adversarial path that tries this failed.")
-    elif miss := _miss(claim, [attempt for attempt in tried if attempt.kind in _INPUTS]):
-        ledger.step(claim, "failed", miss)
+    elif reason := _why_unmet(claim, [attempt for attempt in tried if attempt.kind in _INPUT_KINDS]):
+        ledger.step(claim, "failed", reason)
         ledger.trail = [claim]
         ledger.fail(
-            "resilience", steady(claim), f"The edge case “{claim}” does not hold. {miss}", f"Make this hold: {claim}"
+            "resilience", steady(claim), f"The edge case “{claim}” does not hold. {reason}", f"Make this hold: {claim}"
         )
     else:
         ledger.step(claim, "passed", f"Adversarial paths that tried it: {len(tried)}.")
 
 
-def _miss(claim: str, tried: list[Attempt]) -> str:
-    """A claim does not say which form it means, so one that behaves as claimed is enough."""
+def _why_unmet(claim: str, tried: list[Attempt]) -> str:
+    """Return why a claim does not hold, or "". It names no form, so one that behaves as claimed is enough."""
     if not tried:
         return ""
-    if (says := _SAYS.search(claim)) and (quoted := quotations(claim[says.end() :])):
-        return "" if any(count(a.text, quoted[0]) for a in tried) else f"The page did not show “{quoted[0]}”."
-    if _TELLS.search(claim) and not any(attempt.told for attempt in tried):
+    introduction = _BEFORE_QUOTED_MESSAGE.search(claim)
+    if introduction and (quoted := quotations(claim[introduction.end() :])):
+        was_shown = any(count(attempt.text, quoted[0]) for attempt in tried)
+        return "" if was_shown else f"The page did not show “{quoted[0]}”."
+    if _CLAIMS_MESSAGE.search(claim) and not any(attempt.told for attempt in tried):
         return "No message appeared."
-    return "The input was accepted." if _REFUSES.search(claim) and not any(a.refused for a in tried) else ""
+    if _CLAIMS_REFUSAL.search(claim) and not any(attempt.refused for attempt in tried):
+        return "The input was accepted."
+    return ""

@@ -12,7 +12,7 @@ from evaluations.evaluators.sprint.browser.watch import Fault, Watch, steady
 from evaluations.evaluators.sprint.contract.conditions import PHONE, WIDE, Condition
 from evaluations.evaluators.sprint.journey.persistence import load
 
-_MOST_PAGES = 12
+_MAX_PAGES = 12
 _FIXES = {
     "overflow": "Make {} fit the screen, or scroll within a container.",
     "overlap": "Lay out {} so that nothing lies on top of it.",
@@ -27,14 +27,15 @@ async def audit(browser: Browser, tab: Tab, routes: list[str]) -> None:
     ledger = tab.scene.ledger
     ledger.phase = "Visual"
     # Of pages that differ only by an id, the first and the last, since either may be deleted by now.
-    ends = {url for order in (routes, routes[::-1]) for url in {steady(route(url)): url for url in order}.values()}
-    pages = [url for url in routes if url in ends]
-    if len(pages) > _MOST_PAGES:
-        ledger.note(f"Only the first {_MOST_PAGES} of {len(pages)} pages were audited visually.")
+    first_urls = {steady(route(url)): url for url in reversed(routes)}
+    last_urls = {steady(route(url)): url for url in routes}
+    pages = [url for url in routes if url in first_urls.values() or url in last_urls.values()]
+    if len(pages) > _MAX_PAGES:
+        ledger.note(f"Only the first {_MAX_PAGES} of {len(pages)} pages were audited visually.")
     for condition in (WIDE, PHONE, *tab.scene.contract.conditions):
         seen = set()
-        async with _under(browser, tab, condition) as viewer:
-            for url in pages[:_MOST_PAGES]:
+        async with _tab_under(browser, tab, condition) as viewer:
+            for url in pages[:_MAX_PAGES]:
                 name = f"Look at {route(url)} ({condition.name})"
                 ledger.trail = [f"Navigate to {route(url)} at {condition.width}×{condition.height} ({condition.name})"]
                 try:
@@ -42,48 +43,49 @@ async def audit(browser: Browser, tab: Tab, routes: list[str]) -> None:
                         ledger.step(name, "skipped", f"It answers {viewer.status} by now.")
                     elif (landed := viewer.page.url) not in seen:  # A sign-in page may now lead to another.
                         seen.add(landed)
-                        await _look(viewer, f"Look at {route(landed)} ({condition.name})", condition)
+                        await _audit_page(viewer, f"Look at {route(landed)} ({condition.name})", condition)
                 except Error as error:
                     ledger.step(name, "unproven", cause(error))
                     ledger.fail("visual", steady(name), f"{name}: {cause(error)}", f"Make {route(url)} load directly.")
-                viewer.watch.charge()
+                viewer.watch.record_faults()
 
 
 @asynccontextmanager
-async def _under(browser: Browser, tab: Tab, condition: Condition) -> AsyncIterator[Tab]:
+async def _tab_under(browser: Browser, tab: Tab, condition: Condition) -> AsyncIterator[Tab]:
     if condition.locale:
         state = await tab.page.context.storage_state()
         async with await browser.new_context(
             locale=condition.locale, storage_state=state, accept_downloads=False
         ) as context:
             viewer = await Tab.open(context, Watch(tab.scene, context))
-            await _set(viewer, condition)
+            await _apply(viewer, condition)
             yield viewer
     else:
-        await _set(tab, condition)
+        await _apply(tab, condition)
         yield tab
-        await _set(tab, WIDE)
+        await _apply(tab, WIDE)
 
 
-async def _set(tab: Tab, condition: Condition) -> None:
+async def _apply(tab: Tab, condition: Condition) -> None:
     await tab.page.set_viewport_size({"width": condition.width, "height": condition.height})
     await tab.page.emulate_media(
         media="print" if condition.printed else "screen", color_scheme="dark" if condition.dark else "light"
     )
 
 
-async def _look(tab: Tab, name: str, condition: Condition) -> None:
+async def _audit_page(tab: Tab, name: str, condition: Condition) -> None:
     ledger, place = tab.scene.ledger, route(tab.page.url)
-    faults = [] if await tab.draws() else [("blank", place, "the page is blank")]
+    faults = [] if await tab.has_content() else [("blank", place, "the page is blank")]
     for kind, element, sentence in await tab.run(script("layout")):
         if kind != "image":
             faults.append((kind, element, sentence))
-        elif not (tab.scene.fence.stops(element) or tab.watch.is_known(Fault("request", "", element))):
+        elif not (tab.scene.fence.blocks(element) or tab.watch.is_known(Fault("request", "", element))):
             source = ledger.clean(route(element), 100)
             faults.append((kind, source, f"the image {source} is broken"))
-    sheets = [f for f in tab.watch.faults if f.resource == "stylesheet" and not tab.watch.is_known(f)]
-    faults += [("styles", route(f.url), f"the stylesheet {route(f.url)} is missing") for f in sheets]
-    shot = await tab.shoot(name, whole=True)
+    for fault in tab.watch.faults:
+        if fault.resource == "stylesheet" and not tab.watch.is_known(fault):
+            faults.append(("styles", route(fault.url), f"the stylesheet {route(fault.url)} is missing"))
+    shot = await tab.screenshot(name, whole=True)
     ledger.counts["views_audited"] += 1
     ledger.step(name, "failed" if faults else "passed", "; ".join(sentence for _, _, sentence in faults), shot)
     for kind, element, sentence in faults:
