@@ -1,3 +1,4 @@
+import gc
 import io
 import json
 import os
@@ -13,6 +14,8 @@ from tests.processes import ROOT
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 hypothesis_settings.load_profile("seeded")
+
+gc.set_threshold(20_000)  # As the command does.
 
 # Playwright keeps an event loop running in this thread, which Django would take for async code.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"

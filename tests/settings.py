@@ -14,7 +14,6 @@ if ON_POSTGRES:
     os.environ["DATABASE_URL"] = os.environ["EVALSITE_TEST_POSTGRES"]
 os.environ["EVALSITE_HOME"] = tempfile.mkdtemp(prefix="evalsite-tests-")
 os.environ["EVALSITE_SIMILARITY"] = "tfidf"
-os.environ["EVALSITE_RULES_ON_INGEST"] = "0"  # So that most tests count only the runs that they give.
 os.environ["EVALSITE_SECRET_KEY"] = "only-for-tests"
 atexit.register(shutil.rmtree, os.environ["EVALSITE_HOME"], ignore_errors=True)
 

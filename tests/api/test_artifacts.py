@@ -9,7 +9,6 @@ def _stored(ingest, settings, tmp_path):
     samples.session(tmp_path / "in" / "kelp")
     samples.session(tmp_path / "in" / "moss", "s-2", "2026-02-02T10:00:00Z", graded=False)
     ingest(tmp_path / "in")
-    settings.RULES_ON_INGEST = True
     guarded = samples.skill_md(body="Run the tests. Do not continue until they pass.\n\nNever invent a result.")
     ingest({"skills/tidy/SKILL.md": guarded, "skills/bare/SKILL.md": samples.skill_md("bare")})
 

@@ -14,6 +14,5 @@ def test_flagged_runs_and_each_graders_rate(viewer, outsider, ingest):
 
 
 def test_two_judges_of_one_session(viewer, ingest, settings, tmp_path):
-    settings.RULES_ON_INGEST = True
     ingest(samples.session(tmp_path / "kelp"))
     assert items(viewer.get("judges"), "rubric", "judges", "artifacts") == [("reflect", ["reported", "rules"], 1)]

@@ -16,7 +16,8 @@ def inspect(cli):
 
 @pytest.fixture
 def exported(project, cli):
-    return lambda: cli("export", "--format", "json").json
+    """The exported runs: all of them, or one judge's."""
+    return lambda judge=None: cli("export", "--format", "json", *(["--judge", judge] if judge else [])).json
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 import os
 from datetime import datetime
 
+from evaluations.models import Run
 from tests import samples
 
 BETTER = (9, 9, 9, 9, 9, 9)
@@ -16,6 +17,11 @@ NARRATIVE = (
 
 def counts(answer):
     return answer["created"], answer["updated"], answer["unchanged"]
+
+
+def reported():
+    """Return the runs that came in reports, without those that the rules added on ingest."""
+    return Run.objects.filter(judge="reported")
 
 
 def column(rows, key):

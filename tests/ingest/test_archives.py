@@ -32,8 +32,8 @@ def test_an_archived_session_is_the_same_as_its_folder(ingest, upload, tmp_path,
     session = samples.session(tmp_path / "kelp")
     archive = PACKERS[name](samples.files_of(session, "kelp/"))
     answer = ingest(file(tmp_path, name, archive))
-    assert (counts(answer), answer["problems"]) == ((1, 0, 0), [])
-    assert (counts(ingest(session)), run_counts(upload({name: archive}))) == ((0, 0, 1), (0, 0, 1))
+    assert (counts(answer), answer["problems"]) == ((2, 0, 0), [])
+    assert (counts(ingest(session)), run_counts(upload({name: archive}))) == ((0, 0, 2), (0, 0, 2))
 
 
 def test_a_session_zipped_with_no_wrapper_takes_the_archives_name(inspect, tmp_path):
@@ -77,7 +77,7 @@ def test_a_database_damaged_in_its_zip_does_not_lose_the_reflection(ingest, tmp_
         for path, data in samples.files_of(samples.session(tmp_path / "kelp")).items():
             archive.writestr(path, data)
     answer = ingest(file(tmp_path, "a.zip", buffer.getvalue().replace(b"SQLite format", b"SQLite f0rmat")))
-    assert (counts(answer), column(answer["problems"], "path")) == ((1, 0, 0), [f"{tmp_path}/a.zip/state.db"])
+    assert (counts(answer), column(answer["problems"], "path")) == ((2, 0, 0), [f"{tmp_path}/a.zip/state.db"])
 
 
 @pytest.mark.parametrize("pack", [samples.zipped, samples.tarred])

@@ -61,7 +61,6 @@ def test_a_batch_of_files_appears_at_its_end_or_not_at_all(tmp_path):
 
 
 def test_one_more_upload_makes_no_more_work_for_sqlite_among_many_runs(ingest, tmp_path, settings):
-    settings.RULES_ON_INGEST = True
     if connection.vendor != "sqlite":
         pytest.skip("it counts SQLite's steps")
 

@@ -22,7 +22,7 @@ def is_plain(text):
 def test_inspect_and_export_give_the_same_run(inspect, ingest, exported, tmp_path):
     session = samples.session(tmp_path / "kelp", graded=samples.reflection(overall_score=8.1))
     ingest(session)
-    (found,), (stored,) = inspect(session)["runs"], exported()
+    (found,), (stored,) = inspect(session)["runs"], exported("reported")
     assert {key: found[key] for key in RUN_KEYS} == {key: stored[key] for key in RUN_KEYS}
     assert ("id" in found, "id" in stored) == (False, True)
     assert (found["reported"]["overall"], column(found["audit"], "code")) == (8.1, ["overall_mismatch"])
@@ -73,7 +73,7 @@ def test_export_of_a_new_home_is_empty_but_an_unknown_project_is_an_error(cli, d
 
 def test_csv_has_a_column_for_each_score_label_and_metric(ingest, cli, tmp_path):
     ingest(samples.session(tmp_path / "kelp"), "--label", "commit=abc")
-    (row,) = csv.DictReader(io.StringIO(cli("export", "--format", "csv").out))
+    (row,) = csv.DictReader(io.StringIO(cli("export", "--format", "csv", "--judge", "reported").out))
     assert [row[key] for key in ("overall", "coverage", "label:commit", "metric:sources_total")] == [
         "7.2",
         "6",

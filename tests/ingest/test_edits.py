@@ -5,7 +5,7 @@ import pytest
 from evaluations.models import Artifact, Run, Upload
 from evaluations.services import edits
 from tests import samples
-from tests.ingest.helpers import BETTER, column, counts, file
+from tests.ingest.helpers import reported, BETTER, column, counts, file
 
 TIDY = {"skills/tidy/SKILL.md": samples.skill_md()}
 REPORT = {"eval-report.md": samples.skill_report()}
@@ -35,7 +35,7 @@ def test_undo_removes_all_that_was_created(ingest, undo, stored_files, tmp_path)
     ingest(samples.write(tmp_path, TIDY | REPORT))
     undo(0)
     assert (Run.objects.count(), Artifact.objects.count(), stored_files()) == (0, 0, [])
-    assert counts(ingest(tmp_path)) == (2, 0, 0)
+    assert counts(ingest(tmp_path)) == (4, 0, 0)
 
 
 def test_undo_puts_back_what_was_updated(ingest, undo, exported, stored_files, tmp_path, heard):
@@ -46,21 +46,21 @@ def test_undo_puts_back_what_was_updated(ingest, undo, exported, stored_files, t
     heard.clear()
     undo(1)
     assert (exported(), stored_files()) == before
-    assert heard == ["kelp", "changed"]
+    assert heard == ["kelp", "kelp", "changed"]
 
 
 def test_undoing_an_upload_that_changed_nothing_changes_nothing(revise, undo):
     revise(5)
     revise(5)
     undo(1)
-    assert Run.objects.get().overall == 5
+    assert reported().get().overall == 5
 
 
 def test_undoing_the_first_upload_keeps_a_later_revision_and_its_session(revise, undo):
     revise(5, "--label", "commit=a", "--label", "model=m")
     revise(6, "--label", "model=m")
     undo(0)
-    run = Run.objects.get()
+    run = reported().get()
     assert (run.overall, run.label_map, run.measured["sources_total"]) == (6, {"model": "m"}, 3)
 
 
@@ -69,7 +69,7 @@ def test_an_undone_label_does_not_come_back(revise, undo):
         revise(score, "--label", f"commit={commit}")
     undo(1)
     undo(2)
-    assert Run.objects.get().label_map == {"commit": "a"}
+    assert reported().get().label_map == {"commit": "a"}
 
 
 def test_undo_keeps_a_label_that_a_person_changed(revise, undo, project):
@@ -77,7 +77,7 @@ def test_undo_keeps_a_label_that_a_person_changed(revise, undo, project):
     revise(6, "--label", "commit=b")
     edits.relabel(project, project.runs.all(), {"commit": "mine"})
     undo(1)
-    assert Run.objects.get().label_map == {"commit": "mine"}
+    assert reported().get().label_map == {"commit": "mine"}
 
 
 def test_undoing_a_session_leaves_its_lone_reflection(ingest, undo, exported, tmp_path):
@@ -93,7 +93,7 @@ def test_undoing_a_skill_unlinks_its_report(ingest, undo):
     ingest(REPORT)
     ingest(TIDY)
     undo(1)
-    assert (Run.objects.get().subject, Artifact.objects.count()) == ("tidy", 0)
+    assert (reported().get().subject, Artifact.objects.count()) == ("tidy", 0)
 
 
 def test_undoing_a_skills_version_goes_back_to_the_one_before(ingest, undo):
@@ -102,7 +102,7 @@ def test_undoing_a_skills_version_goes_back_to_the_one_before(ingest, undo):
     ingest({"skills/tidy/SKILL.md": samples.skill_md(body="Shorter.")})
     ingest(REPORT)
     undo(1)
-    assert (Artifact.objects.get().snapshot, Run.objects.get().snapshot) == (first, first)
+    assert (Artifact.objects.get().snapshot, reported().get().snapshot) == (first, first)
 
 
 def test_deleting_a_run_removes_its_session_and_originals(revise, project, committing, stored_files):
@@ -140,11 +140,11 @@ def test_deleting_a_project_leaves_only_the_others_files(ingest, stage, project,
 
 def test_an_edited_time_outlasts_revisions_until_it_is_cleared(revise, exported):
     revise(5)
-    edits.set_time(Run.objects.get(), datetime(2025, 1, 1, tzinfo=UTC))
+    edits.set_time(reported().get(), datetime(2025, 1, 1, tzinfo=UTC))
     revise(6, "--at", "2026-09-09")
-    assert column(exported(), "occurred_at") == ["2025-01-01T00:00:00Z"]
-    edits.set_time(Run.objects.get(), None)
-    assert column(exported(), "occurred_at") == ["2026-09-09T00:00:00Z"]
+    assert column(exported(), "occurred_at") == ["2025-01-01T00:00:00Z"] * 2
+    edits.set_time(reported().get(), None)
+    assert column(exported(), "occurred_at") == ["2026-09-09T00:00:00Z"] * 2
 
 
 def test_every_edit_is_announced(revise, project, heard):
@@ -152,6 +152,6 @@ def test_every_edit_is_announced(revise, project, heard):
     heard.clear()
     edits.relabel(project, project.runs.all(), {"commit": "a"})
     edits.set_excluded(project, project.runs.all(), True)
-    edits.set_time(Run.objects.get(), datetime(2025, 1, 1, tzinfo=UTC))
+    edits.set_time(reported().get(), datetime(2025, 1, 1, tzinfo=UTC))
     edits.delete_runs(project, project.runs.all())
-    assert heard == ["changed", "changed", "kelp", "changed", "changed"]
+    assert heard == ["changed", "changed", "kelp", "kelp", "changed", "changed"]

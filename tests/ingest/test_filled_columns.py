@@ -5,6 +5,7 @@ from importlib import import_module
 from django.apps import apps
 
 from evaluations.models import Artifact, ReceiptLine, Revision, Run, Upload
+from tests.ingest.helpers import reported
 from tests import samples
 
 ADDED = {
@@ -44,8 +45,8 @@ def test_builds_skills_rejected_dates_and_unread_files_are_known_in_old_rows(ing
 def test_old_runs_gain_the_entries_of_their_maps(ingest, tmp_path):
     graded = samples.reflection(metrics={"tokens_by_agent": {"reader": 7, "note": "text"}})
     ingest(samples.session(tmp_path / "kelp", graded=graded))
-    numbers = Run.objects.get().numbers
+    numbers = reported().get().numbers
     assert (numbers["tokens_by_agent.reader"], numbers["sources_by_status.downloaded"]) == (7, 2)
     Run.objects.update(numbers={name: value for name, value in numbers.items() if "." not in name})
     migrate("0003_notes_and_map_entries")
-    assert Run.objects.get().numbers == numbers
+    assert reported().get().numbers == numbers

@@ -77,7 +77,7 @@ def test_a_session_sent_without_its_bulky_files_is_the_same_session(upload, inge
     file(session, "sources/src-3.pdf", b"%PDF")
     files = samples.files_of(session, "kelp/")
     upload({path: len(data) if "/sources/" in path else data for path, data in files.items()})
-    assert counts(ingest(session)) == (0, 0, 1)
+    assert counts(ingest(session)) == (0, 0, 2)
 
 
 def test_an_upload_of_nothing_says_so(upload):

@@ -18,11 +18,6 @@ PATH = "skills/review/SKILL.md"
 TIDY = {"skills/tidy/SKILL.md": samples.skill_md()}
 
 
-@pytest.fixture(autouse=True)
-def _rules(settings):
-    settings.RULES_ON_INGEST = True
-
-
 def skills():
     return {skill.key: skill.snapshots.count() for skill in Artifact.objects.filter(kind="skill")}
 

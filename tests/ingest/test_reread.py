@@ -6,7 +6,7 @@ from django.core.files.storage import default_storage
 from evaluations.models import Original, Revision, Run, Snapshot
 from evaluations.services import edits
 from tests import samples
-from tests.ingest.helpers import NARRATIVE, column, counts, file
+from tests.ingest.helpers import reported, NARRATIVE, column, counts, file
 
 
 @pytest.fixture
@@ -37,8 +37,8 @@ def test_nothing_changes_when_nothing_changed(ingest, cli, exported, tmp_path, h
 def test_a_misread_run_is_mended_and_peoples_edits_are_kept(kelp, cli, project, exported, heard):
     edits.relabel(project, project.runs.all(), {"commit": "mine"})
     edits.set_excluded(project, project.runs.all(), True)
-    edits.set_time(Run.objects.get(), datetime(2025, 1, 1, tzinfo=UTC))
-    before, revision = exported(), Revision.objects.get()
+    edits.set_time(reported().get(), datetime(2025, 1, 1, tzinfo=UTC))
+    before, revision = exported(), reported().get().revision
     revision.content["scores"]["coverage"]["value"] = 1
     revision.digest = "of a worse reader"
     revision.save()

@@ -10,7 +10,7 @@ from evaluations.models import Artifact, ReceiptLine, Run, Upload
 from evaluations.readers.fields.dates import is_date_only, parse_typed_date
 from evaluations.services import edits
 from tests import samples
-from tests.ingest.helpers import BETTER, column, counts, file
+from tests.ingest.helpers import reported, BETTER, column, counts, file
 
 REPORT = {"a.json": samples.reflection()}
 REJECTED, APPROVED = samples.sprint_verdict("REJECTED"), samples.sprint_verdict()
@@ -44,7 +44,6 @@ def test_a_report_whose_date_was_mended_is_the_same_run(ingest, wrong, mended, e
 
 @pytest.fixture
 def copies(tmp_path, settings):
-    settings.RULES_ON_INGEST = True
     whole = samples.session(tmp_path / "kelp", graded=False)
     broken = shutil.copytree(whole, tmp_path / "first" / "kelp")
     file(broken, "state.db", b"Not a database. " * 100)
@@ -103,12 +102,11 @@ def test_an_automatic_label_goes_only_on_new_runs(ingest, upload, tmp_path):
     sent = upload(
         REPORT | revised | {"b.md": samples.skill_report()}, labels={"commit": "c"}, automatic_labels=["commit"]
     )
-    assert (counts(sent.counts()["run"]), sent.notes()) == ((1, 1, 1), [])
+    assert (counts(sent.counts()["run"]), sent.notes()) == ((1, 1, 2), [])
     assert [run.rubric for run in Run.objects.filter(labels__key="commit")] == ["skill"]
 
 
 def test_undo_keeps_what_a_later_upload_also_sent_as_that_upload_described_it(ingest, tmp_path, settings, committing):
-    settings.RULES_ON_INGEST = True
     samples.session(tmp_path / "kelp")
     samples.write(tmp_path, {"b.md": samples.skill_report("other"), "skills/tidy/SKILL.md": samples.skill_md()})
     ingest(tmp_path, "--label=commit=wrong", "--label=oops=1", "--at=2020-01-01", "--subject=wrong")
@@ -131,7 +129,6 @@ def test_undo_keeps_only_the_report_where_only_that_was_sent_again(ingest, tmp_p
 
 
 def test_correcting_a_sessions_time_moves_all_of_its_runs_and_those_to_come(ingest, tmp_path, settings, client):
-    settings.RULES_ON_INGEST = True
     ingest(samples.session(tmp_path / "kelp", graded=False))
     edits.set_time(Run.objects.get(), MARCH)
     ingest(samples.session(tmp_path / "kelp"))
@@ -143,14 +140,14 @@ def test_correcting_a_sessions_time_moves_all_of_its_runs_and_those_to_come(inge
 
 def test_a_name_and_a_subject_can_be_edited_and_outlast_revisions(ingest, tmp_path, client):
     ingest(samples.session(tmp_path / "kelp"))
-    address = f"{Run.objects.get().get_absolute_url()}edit/"
+    address = f"{reported().get().get_absolute_url()}edit/"
     client.post(address, {"name": "Kelp, again", "initial-name": "kelp", "subject": "nightly"})
     ingest(samples.session(tmp_path / "kelp", graded=samples.reflection(BETTER)))
-    assert Run.objects.values_list("name", "subject").get() == ("Kelp, again", "nightly")
+    assert reported().values_list("name", "subject").get() == ("Kelp, again", "nightly")
     client.post(
         address, {"name": "", "initial-name": "Kelp, again", "subject": "nightly", "initial-subject": "nightly"}
     )
-    assert Run.objects.values_list("name", "subject").get() == ("kelp", "nightly")
+    assert reported().values_list("name", "subject").get() == ("kelp", "nightly")
 
 
 class Instances:

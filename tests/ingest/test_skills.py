@@ -2,7 +2,7 @@ import pytest
 
 from evaluations.models import Artifact, Run
 from tests import samples
-from tests.ingest.helpers import column, counts, file
+from tests.ingest.helpers import reported, column, counts, file
 
 TIDY = {"skills/tidy/SKILL.md": samples.skill_md()}
 REPOS = {
@@ -70,7 +70,7 @@ def test_a_skill_edited_back_is_a_version_but_an_old_copy_is_not(ingest, tmp_pat
 def test_a_report_links_to_its_skill_in_either_order(ingest, step):
     for files in [TIDY, {"eval-report.md": samples.skill_report()}][::step]:
         ingest(files)
-    run = Run.objects.get()
+    run = reported().get()
     assert (run.subject, run.artifact) == ("skills/tidy", Artifact.objects.get())
 
 
@@ -78,13 +78,13 @@ def test_a_report_links_to_its_skill_in_either_order(ingest, step):
 def test_of_two_skills_with_one_name_only_the_path_decides(ingest, stated, subject):
     ingest({"a/tidy/SKILL.md": samples.skill_md(), "b/tidy/SKILL.md": samples.skill_md()})
     ingest({"eval-report.md": samples.skill_report(path=stated)})
-    assert Run.objects.get().subject == subject
+    assert reported().get().subject == subject
 
 
 def test_a_report_written_beside_a_skill_is_a_run_and_no_new_version(ingest):
     ingest(TIDY)
     answer = ingest(TIDY | {"skills/tidy/eval-report.md": samples.skill_report()})
-    assert (counts(answer), counts(answer["skills"])) == ((1, 0, 0), (0, 0, 1))
+    assert (counts(answer), counts(answer["skills"])) == ((1, 0, 1), (0, 0, 1))
 
 
 def test_examples_inside_a_skill_are_passed_over(inspect, tmp_path):

@@ -17,7 +17,7 @@ def timed(runs):
 
 def test_a_given_time_comes_first_and_is_stored_in_utc(ingest, exported, tmp_path):
     ingest(samples.session(tmp_path / "kelp"), "--at", "2026-06-01T12:00+02:00")
-    assert timed(exported()) == ("2026-06-01T10:00:00Z", "given")
+    assert timed(exported("reported")) == ("2026-06-01T10:00:00Z", "given")
 
 
 def test_then_the_database(inspect, tmp_path):
@@ -64,4 +64,4 @@ def test_an_ambiguous_date_is_a_problem_and_is_not_guessed(ingest, exported):
 def test_a_revision_keeps_the_given_time(ingest, exported, tmp_path):
     ingest(samples.session(tmp_path / "kelp"), "--at", "2026-06-01")
     ingest(samples.session(tmp_path / "kelp", sources=4))
-    assert timed(exported()) == ("2026-06-01T00:00:00Z", "given")
+    assert timed(exported("reported")) == ("2026-06-01T00:00:00Z", "given")

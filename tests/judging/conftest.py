@@ -10,7 +10,6 @@ Never invent a result. Verify the output against the input before you report it.
 
 @pytest.fixture(autouse=True)
 def _rules_on_ingest(settings, tmp_path):
-    settings.RULES_ON_INGEST = True
     settings.HOME = tmp_path / "home"
 
 

@@ -35,7 +35,6 @@ def test_create_rename_and_delete(client):
 
 
 def test_the_demo_fills_every_page_and_stays_deleted(client, settings):
-    settings.RULES_ON_INGEST = True
     project = demo.load()
     assert project.runs.filter(rubric="reflect", judge="reported").count() == 60
     assert not ReceiptLine.objects.filter(outcome="problem").exists()

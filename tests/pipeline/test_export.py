@@ -16,7 +16,6 @@ from tests.pipeline.helpers import comparable, mixed
 
 @pytest.fixture
 def rows(ingest, export, project, tmp_path, settings):
-    settings.RULES_ON_INGEST = True
     assert ingest(mixed(tmp_path / "in"), "--label", "commit=1624959")["problems"] == []
     edits.set_excluded(project, project.runs.filter(name="heavy"), True)
     edits.set_time(project.runs.get(name="exact"), day(3))
@@ -82,7 +81,6 @@ def test_a_revised_run_updates_its_copy(ingest, load, export, tmp_path):
 
 
 def test_a_skill_that_went_back_to_an_earlier_text_keeps_three_runs(ingest, load, export, settings):
-    settings.RULES_ON_INGEST = True
     for body in ("Read it.", "Write it.", "Read it."):
         ingest({"tidy/SKILL.md": samples.skill_md(body=body)}, "--at", "2026-01-01")
     assert counts(load(export())) == (3, 0, 0)

@@ -100,7 +100,6 @@ def test_a_re_evaluation_stands_for_what_it_follows(ingest, gate):
 
 
 def test_a_reported_run_comes_before_the_rules(ingest, cli, tmp_path, settings):
-    settings.RULES_ON_INGEST = True
     samples.session(tmp_path / "kelp")
     ingest(samples.write(tmp_path, {"tidy/SKILL.md": samples.skill_md()}))
     judges = [

@@ -33,7 +33,6 @@ def watcher(project, tmp_path):
 
 
 def test_it_stores_what_ingest_would(watcher, tmp_path, ingest, export, settings):
-    settings.RULES_ON_INGEST = True
     ingest(mixed(tmp_path), "--project", "plain")
     watcher.look()
     assert (in_any_order(export()), watcher.problems) == (in_any_order(export("plain")), [])
