@@ -12,11 +12,10 @@ from dashboards import times
 from dashboards.gate.latest import Candidate
 from evaluations.core.files import natural
 from evaluations.core.report import REPORTED
-from evaluations.ingest.exports.imported import IMPORTED_MARK
 from evaluations.ingest.items import is_ahead
 from evaluations.ingest.storage.derive import GUESSED_TIMES
 from evaluations.ingest.storage.links.namesakes import parts_of, unversioned
-from evaluations.models import ReceiptLine, Run, TimeSource
+from evaluations.models import ReceiptLine, Revision, Run, TimeSource
 from evaluations.readers.fields.dates import is_date_only
 
 Line = tuple[int, str, dict[str, Any]]  # Its id, its path, and what was sent.
@@ -37,10 +36,12 @@ def load(runs: QuerySet[Run], lines: QuerySet[ReceiptLine], *, is_one_build: boo
         stated_path=F("revision__content__details__path"),
         grader=F("revision__content__details__provenance__grader"),
         own_subject=F("revision__subject"),
-        place=F("revision__place"),
+        origin=F("revision__origin"),
+        position=F("revision__position"),
+        file_sha256=F("revision__file_sha256"),
         undated=F("revision__undated_digest"),
         current_version=F("artifact__snapshot"),
-        previous_place=F("previous__revision__place"),
+        previous_file_sha256=F("previous__revision__file_sha256"),
         previous_scored=F("previous__overall"),
         previous_stated=F("previous__revision__content__overall"),
     )
@@ -91,8 +92,8 @@ def _artifact(run: Any, path: str, is_one_build: bool) -> Hashable:
     if grades != "session" and name:
         return run.subject, name
     # Nothing shows that a later report in the same file is about the same thing, unless it follows that run.
-    is_first_in_file = run.place.endswith(":0") and not run.previous_id
-    if grades == "session" or not (is_first_in_file or run.edited_subject) or run.place.endswith(IMPORTED_MARK):
+    is_first_in_file = run.origin == Revision.Origin.FILE and run.position == 0 and not run.previous_id
+    if grades == "session" or not (is_first_in_file or run.edited_subject) or run.origin == Revision.Origin.EXPORT:
         return "run", run.pk
     if run.edited_subject or (run.subject != run.own_subject and not is_one_build):
         return "subject", run.subject
@@ -113,5 +114,5 @@ def _surely_follows(run: Any) -> bool:
     if run.previous_id is None:
         return False
     scores = (run.previous_scored, None if run.previous_stated is None else float(run.previous_stated))
-    same_file = run.place.partition(":")[0] == (run.previous_place or "").partition(":")[0]
+    same_file = run.file_sha256 is not None and run.file_sha256 == run.previous_file_sha256
     return run.previous_overall in scores or same_file or run.judge != REPORTED or bool(run.stated_name)

@@ -9,7 +9,7 @@ from django.core.management.color import no_style
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 
-from evaluations import planner
+from evaluations.models.common import analyze_tables
 from evaluations.services.migrate import Step
 
 Models = dict[str, Any]  # By table.
@@ -68,4 +68,4 @@ def finish(models: Models) -> None:
     with connection.cursor() as cursor:
         for statement in connection.ops.sequence_reset_sql(no_style(), list(models.values())):
             cursor.execute(statement)
-    planner.after_loading()
+    analyze_tables()

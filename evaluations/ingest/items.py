@@ -18,7 +18,7 @@ def problem_from(path: str, error: Exception, doing: str = "read") -> Problem:
     """Even a fault of Evalsite's own is one item's problem, so that the rest go on."""
     if isinstance(error, Refusal):
         return Problem(path, str(error))
-    logger.debug("Failed to %s %s", doing, path, exc_info=error)
+    logger.error("Failed to %s %s", doing, path, exc_info=error)
     return Problem(path, storable(f"Evalsite failed to {doing} it: {type(error).__name__}: {error}"))
 
 
@@ -83,6 +83,7 @@ class FoundRun:
     subject: str
     narrative: "FoundRun | None" = None
     screenshots: dict[str, File] = field(default_factory=dict)
+    is_judged: bool = False  # Made by one of Evalsite's judges. Its file was written from it, and not read.
 
     @property
     def rejected_date(self) -> str:

@@ -3,23 +3,23 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import groupby, islice
+from itertools import islice
 
 from django.conf import settings
-from django.db import DatabaseError, OperationalError, transaction
+from django.db import DatabaseError, transaction
 from django.utils import timezone
 
-from evaluations import planner, signals
+from evaluations import signals
 from evaluations.ingest.discovery.discover import Search
 from evaluations.ingest.discovery.judged import add_rules_run
-from evaluations.ingest.items import Item, problem_from
+from evaluations.ingest.items import Item
 from evaluations.ingest.storage import originals, unchanged
 from evaluations.ingest.storage.artifacts.placement import recognise
-from evaluations.ingest.storage.identity import plainly_new
 from evaluations.ingest.storage.links.run_links import link
 from evaluations.ingest.storage.prepared import Prepared, prepare
-from evaluations.ingest.storage.store import Store, notices
-from evaluations.models import Project, ReceiptLine, Run, Upload
+from evaluations.ingest.storage.store import store_batch
+from evaluations.models import Project, Upload
+from evaluations.models.common import analyze_tables
 
 # Items are read outside the write lock and written a batch at a time, so other writers wait little.
 _BATCH_ITEMS = 400
@@ -65,7 +65,7 @@ def ingest(
                 settle(upload.project)
         raise
     if upload.items_done >= _BULK_ITEMS:
-        planner.after_loading()
+        analyze_tables()
 
 
 def settle(project: Project, *, only_added: bool = False, upload: Upload | None = None) -> None:
@@ -96,55 +96,8 @@ def _batches(upload: Upload, items: Iterator[Item]) -> Iterator[tuple[list[Prepa
 
 def _write(upload: Upload, batch: list[Prepared], files_done: int) -> None:
     upload.project.lock()
-    merged: dict[int | None, Run] = {}
-    lines: list[ReceiptLine] = []
-    saved = 0
-    for is_new, pairs in groupby(zip(plainly_new(upload.project, batch), batch, strict=True), lambda pair: pair[0]):
-        alike = [prepared for _, prepared in pairs]
-        together = _write_together(upload, alike) if is_new else None
-        lines += together or []
-        for prepared in () if together else alike:
-            item = prepared.item
-            if item.repo or (item.artifact and item.artifact.kind == "skill"):  # These depend on the skills before.
-                _save_lines(upload, lines[saved:], merged)
-                saved = len(lines)
-            lines += _write_whole(upload, prepared, merged)
-    _save_lines(upload, lines[saved:], merged)
-    lines = [line for line in lines if line.run_id not in merged]
-    changed = {line.run.pk: line.run for line in lines if line.run and line.outcome != ReceiptLine.Outcome.UNCHANGED}
-    signals.runs_stored.send(Upload, project=upload.project, runs=list(changed.values()))
+    runs = store_batch(upload, batch)
+    signals.runs_stored.send(Upload, project=upload.project, runs=runs)
     upload.items_done += len(batch)
     upload.files_done = files_done
     upload.save(update_fields=["items_done", "files_done", "finished_at"])
-
-
-def _save_lines(upload: Upload, lines: list[ReceiptLine], merged: dict[int | None, Run]) -> None:
-    for line in lines:
-        if line.run_id in merged:
-            line.run = merged[line.run_id]
-    if lines:
-        upload.add_lines(lines)
-
-
-def _write_together(upload: Upload, batch: list[Prepared]) -> list[ReceiptLine] | None:
-    """None if any fails. Writing them one by one then shows which."""
-    try:
-        with transaction.atomic():
-            return Store(upload).write_new(batch)
-    except (OperationalError, OSError):
-        raise
-    except Exception:
-        return None
-
-
-def _write_whole(upload: Upload, prepared: Prepared, merged: dict[int | None, Run]) -> list[ReceiptLine]:
-    store, path = Store(upload), prepared.item.path
-    try:
-        with transaction.atomic():
-            lines = store.write(prepared)
-    except (OperationalError, OSError):
-        raise  # The machine's trouble, which the next item would meet too.
-    except Exception as error:
-        return notices(Item(path, problems=[problem_from(path, error, "store")]))
-    merged.update(store.merged)
-    return lines

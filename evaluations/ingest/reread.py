@@ -13,9 +13,8 @@ from evaluations.core.errors import Problem, Refusal
 from evaluations.core.files import Folder
 from evaluations.core.report import Report
 from evaluations.ingest.discovery.artifacts import session_item, skill_item
-from evaluations.ingest.discovery.judged import JUDGED, judged_run, labels_of
+from evaluations.ingest.discovery.judged import judged_run, labels_of
 from evaluations.ingest.discovery.reports import read_file
-from evaluations.ingest.exports.imported import IMPORTED_MARK
 from evaluations.ingest.items import FoundRun, Moment, is_ahead, problem_from
 from evaluations.ingest.pipeline import settle
 from evaluations.ingest.storage import originals
@@ -93,16 +92,17 @@ def _judge_again(revision: Revision) -> FoundRun:
 def _find(revision: Revision) -> FoundRun:
     original = revision.originals.get(role=Original.Role.REPORT)
     item = read_file(originals.as_file(original), Folder(), original.path, named=True)
-    position = int(revision.place.partition(":")[2])
     same = [run for run in item.runs if run.digest == revision.digest]
-    same += [run for run in item.runs if (run.position, run.report.rubric) == (position, revision.content["rubric"])]
+    for run in item.runs:
+        if run.position == revision.position and run.report.rubric == revision.content["rubric"]:
+            same.append(run)
     if not same:
         raise Refusal(f"{original.path}: {item.problems[0].message if item.problems else 'It no longer holds it.'}")
     return same[0]
 
 
 def _read_again(revision: Revision) -> tuple[Report, dict[str, object]]:
-    found = _judge_again(revision) if revision.place.endswith(f":{JUDGED}") else _find(revision)
+    found = _judge_again(revision) if revision.origin == Revision.Origin.JUDGED else _find(revision)
     report = found.report
     changes: dict[str, object] = {"digest": found.digest}
     if report.name and revision.snapshot_id is None:
@@ -118,7 +118,7 @@ def _read_again(revision: Revision) -> tuple[Report, dict[str, object]]:
 
 def _reread_run(project: Project, revision: Revision) -> bool:
     # A run from an export has no original, so only its arithmetic is done again.
-    report, changes = (revision.report, {}) if revision.place.endswith(IMPORTED_MARK) else _read_again(revision)
+    report, changes = (revision.report, {}) if revision.is_imported else _read_again(revision)
     with transaction.atomic():
         project.lock()
         if not Revision.objects.filter(pk=revision.pk).update(content=report.to_json(), **changes):

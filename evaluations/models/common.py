@@ -1,9 +1,34 @@
-from django.db import models
+"""What several models share, and helpers for querying them."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import TypeVar
+
+from django.db import connection, models
+
+T = TypeVar("T")
 
 
-def sparse_index(field: str, name: str) -> models.Index:
-    """Index a column that is mostly NULL, leaving those rows out."""
-    return models.Index(fields=[field], condition=models.Q(**{f"{field}__isnull": False}), name=name)
+def sparse_index(field: str, name: str, *more_fields: str) -> models.Index:
+    """Return an index for a column that may be mostly NULL, which leaves those rows out.
+
+    With them in, a database that has statistics takes the index for useless, and one that has none uses it for IS NULL.
+    """
+    return models.Index(fields=[field, *more_fields], condition=models.Q(**{f"{field}__isnull": False}), name=name)
+
+
+def chunks(values: Iterable[T], size: int = 500) -> Iterator[list[T]]:
+    """Yield the values in lists that are short enough for one query's parameters."""
+    remaining = iter(values)
+    while chunk := list(islice(remaining, size)):
+        yield chunk
+
+
+def analyze_tables() -> None:
+    """Refresh PostgreSQL's statistics after many rows were loaded. SQLite picks the right indexes with none."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("ANALYZE")
 
 
 class TimeSource(models.TextChoices):

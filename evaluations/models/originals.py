@@ -1,5 +1,7 @@
 from django.db import models
 
+from evaluations.models.common import sparse_index
+
 
 class Original(models.Model):
     """A file kept as it came. Its content is in storage, under its hash."""
@@ -11,15 +13,19 @@ class Original(models.Model):
         SCREENSHOT = "screenshot"
 
     project = models.ForeignKey("Project", models.CASCADE, related_name="originals", db_index=False)
-    snapshot = models.ForeignKey("Snapshot", models.CASCADE, null=True, related_name="originals")
-    revision = models.ForeignKey("Revision", models.CASCADE, null=True, related_name="originals")
+    snapshot = models.ForeignKey("Snapshot", models.CASCADE, null=True, related_name="originals", db_index=False)
+    revision = models.ForeignKey("Revision", models.CASCADE, null=True, related_name="originals", db_index=False)
     role = models.CharField(max_length=10, choices=Role)
     path = models.TextField()
     sha256 = models.CharField(max_length=64)
     size = models.PositiveBigIntegerField()
 
     class Meta:
-        indexes = [models.Index(fields=["project", "sha256"])]
+        indexes = [
+            models.Index(fields=["project", "sha256"]),
+            sparse_index("snapshot", "originals_by_snapshot"),
+            sparse_index("revision", "originals_by_revision"),
+        ]
 
     def __str__(self) -> str:
         return self.path

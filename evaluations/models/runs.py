@@ -13,14 +13,14 @@ class Run(models.Model):
     """One judge's grading of one artifact.
 
     Only the labels, `excluded` and an edited time, name or subject are people's own. The rest is derived from the
-    revisions by `ingest.derive`, and kept here so that lists and charts read one table.
+    revisions by `ingest.storage.derive`, and kept here so that lists and charts read one table.
     """
 
     project = models.ForeignKey("Project", models.CASCADE, related_name="runs", db_index=False)
     revision = models.OneToOneField("Revision", models.SET_NULL, null=True, related_name="+")  # The latest.
-    artifact = models.ForeignKey("Artifact", models.SET_NULL, null=True, related_name="runs")
-    snapshot = models.ForeignKey("Snapshot", models.SET_NULL, null=True, related_name="runs")
-    previous = models.ForeignKey("self", models.SET_NULL, null=True, related_name="following")
+    artifact = models.ForeignKey("Artifact", models.SET_NULL, null=True, related_name="runs", db_index=False)
+    snapshot = models.ForeignKey("Snapshot", models.SET_NULL, null=True, related_name="runs", db_index=False)
+    previous = models.ForeignKey("self", models.SET_NULL, null=True, related_name="following", db_index=False)
     rubric = models.CharField(max_length=20)
     judge = models.CharField(max_length=110)
     name = models.TextField()
@@ -52,6 +52,9 @@ class Run(models.Model):
             models.Index(fields=["project", "overall"]),
             models.Index(fields=["project", "id"]),
             models.Index(fields=["project"], condition=models.Q(previous_overall__isnull=False), name="re_evaluations"),
+            sparse_index("artifact", "runs_by_artifact"),
+            sparse_index("snapshot", "runs_by_snapshot"),
+            sparse_index("previous", "runs_by_previous"),
         ]
 
     def __str__(self) -> str:
@@ -96,12 +99,20 @@ class Run(models.Model):
 class Revision(models.Model):
     """A run's report as one upload brought it."""
 
+    class Origin(models.TextChoices):
+        FILE = "file"  # Read from an uploaded file.
+        JUDGED = "judged"  # Made by one of Evalsite's judges, and written to a file.
+        EXPORT = "export"  # A row of an export. No file is kept for it.
+
     run = models.ForeignKey(Run, models.CASCADE, related_name="revisions")
     upload = models.ForeignKey("Upload", models.CASCADE, related_name="revisions")
-    snapshot = models.ForeignKey("Snapshot", models.SET_NULL, null=True, related_name="revisions")
+    snapshot = models.ForeignKey("Snapshot", models.SET_NULL, null=True, related_name="revisions", db_index=False)
     digest = models.CharField(max_length=64, db_index=True)
-    narrative_digest = models.CharField(max_length=64, blank=True, db_index=True)
-    place = models.CharField(max_length=80, db_index=True)  # Its file's hash, and its position in that file.
+    narrative_digest = models.CharField(max_length=64, null=True)  # noqa: DJ001
+    origin = models.CharField(max_length=10, choices=Origin, default=Origin.FILE)
+    file_sha256 = models.CharField(max_length=64, null=True)  # noqa: DJ001
+    position = models.PositiveIntegerField(null=True)  # Among the reports of its file, from 0.
+    export_key = models.CharField(max_length=80, null=True)  # noqa: DJ001  (the run's key in the export)
     name = models.TextField()
     subject = models.TextField(blank=True)
     occurred_at = models.DateTimeField()
@@ -113,7 +124,13 @@ class Revision(models.Model):
     repeat = models.PositiveIntegerField(default=0)  # How many earlier trials gave this very verdict.
 
     class Meta:
-        indexes = [sparse_index("undated_digest", "undated_revisions")]
+        indexes = [
+            sparse_index("undated_digest", "undated_revisions"),
+            sparse_index("narrative_digest", "revisions_by_narrative"),
+            sparse_index("file_sha256", "revisions_by_file", "position"),
+            sparse_index("export_key", "revisions_by_export_key"),
+            sparse_index("snapshot", "revisions_by_snapshot"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.name}, revision {self.pk}"
@@ -121,6 +138,23 @@ class Revision(models.Model):
     @cached_property
     def report(self) -> Report:
         return Report.from_json(self.content)
+
+    @property
+    def is_imported(self) -> bool:
+        return self.origin == self.Origin.EXPORT
+
+    @property
+    def place(self) -> str:
+        """Return the origin's columns as the one string that the first release offered. Evalsite does not use it."""
+        position = {"judged": -1, "export": -2}.get(self.origin, self.position)
+        return f"{self.export_key or self.file_sha256}:{position}"
+
+    @place.setter
+    def place(self, place: str) -> None:
+        source, _, position = place.partition(":")
+        self.origin = {"-1": "judged", "-2": "export"}.get(position, "file")
+        self.file_sha256, self.export_key = (None, source) if self.is_imported else (source, None)
+        self.position = None if self.is_imported else max(int(position or 0), 0)
 
 
 class Label(models.Model):

@@ -118,8 +118,8 @@ class ReceiptLine(models.Model):
     outcome = models.CharField(max_length=10, choices=Outcome)
     path = models.TextField()
     message = models.TextField(blank=True)
-    run = models.ForeignKey("Run", models.SET_NULL, null=True, related_name="+")
-    artifact = models.ForeignKey("Artifact", models.SET_NULL, null=True, related_name="+")
+    run = models.ForeignKey("Run", models.SET_NULL, null=True, related_name="+", db_index=False)
+    artifact = models.ForeignKey("Artifact", models.SET_NULL, null=True, related_name="+", db_index=False)
     snapshot = models.ForeignKey("Snapshot", models.SET_NULL, null=True, related_name="+", db_index=False)
     # The revision that already held what was sent. It passes to this upload if its own is undone.
     revision = models.ForeignKey("Revision", models.SET_NULL, null=True, related_name="+", db_index=False)
@@ -130,6 +130,8 @@ class ReceiptLine(models.Model):
 
     class Meta:
         indexes = [
+            sparse_index("run", "lines_by_run"),
+            sparse_index("artifact", "lines_by_artifact"),
             sparse_index("snapshot", "lines_by_snapshot"),
             sparse_index("revision", "lines_by_revision"),
             sparse_index("other", "questions"),

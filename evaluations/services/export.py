@@ -110,7 +110,7 @@ def _exported(run: Run, keys: dict[int, str]) -> dict[str, Any]:
     row["identity"] = {
         "key": keys.get(run.pk, run.revision.digest),  # It may have been deleted since it was loaded.
         "digest": run.revision.digest,
-        "narrative": run.revision.narrative_digest or None,
+        "narrative": run.revision.narrative_digest,
         "previous": keys.get(run.previous_id or 0),
         "seal": seal(row),
     }

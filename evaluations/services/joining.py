@@ -6,7 +6,7 @@ from evaluations.core.errors import Refusal
 from evaluations.ingest.storage.artifacts import skill_identity
 from evaluations.ingest.storage.artifacts.versions import rename
 from evaluations.ingest.storage.derive import refresh, share_edited_time
-from evaluations.ingest.storage.store import merge_runs
+from evaluations.ingest.storage.runs.write import merge_runs
 from evaluations.models import Artifact, ReceiptLine, Run, Snapshot
 
 

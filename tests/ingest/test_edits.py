@@ -5,7 +5,7 @@ import pytest
 from evaluations.models import Artifact, Run, Upload
 from evaluations.services import edits
 from tests import samples
-from tests.ingest.helpers import reported, BETTER, column, counts, file
+from tests.ingest.helpers import BETTER, column, counts, file, reported
 
 TIDY = {"skills/tidy/SKILL.md": samples.skill_md()}
 REPORT = {"eval-report.md": samples.skill_report()}

@@ -5,8 +5,8 @@ from importlib import import_module
 from django.apps import apps
 
 from evaluations.models import Artifact, ReceiptLine, Revision, Run, Upload
-from tests.ingest.helpers import reported
 from tests import samples
+from tests.ingest.helpers import reported
 
 ADDED = {
     Upload: {"is_build": True},

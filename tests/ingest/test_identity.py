@@ -2,10 +2,10 @@ import shutil
 
 import pytest
 
-from evaluations.models import Artifact, Run
+from evaluations.models import Artifact
 from evaluations.services import edits
 from tests import samples
-from tests.ingest.helpers import reported, BETTER, NARRATIVE, column, counts, file
+from tests.ingest.helpers import BETTER, NARRATIVE, column, counts, file, reported
 
 
 @pytest.fixture

@@ -3,10 +3,10 @@ from datetime import UTC, datetime
 import pytest
 from django.core.files.storage import default_storage
 
-from evaluations.models import Original, Revision, Run, Snapshot
+from evaluations.models import Original, Snapshot
 from evaluations.services import edits
 from tests import samples
-from tests.ingest.helpers import reported, NARRATIVE, column, counts, file
+from tests.ingest.helpers import NARRATIVE, column, counts, file, reported
 
 
 @pytest.fixture

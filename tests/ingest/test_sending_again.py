@@ -10,7 +10,7 @@ from evaluations.models import Artifact, ReceiptLine, Run, Upload
 from evaluations.readers.fields.dates import is_date_only, parse_typed_date
 from evaluations.services import edits
 from tests import samples
-from tests.ingest.helpers import reported, BETTER, column, counts, file
+from tests.ingest.helpers import BETTER, column, counts, file, reported
 
 REPORT = {"a.json": samples.reflection()}
 REJECTED, APPROVED = samples.sprint_verdict("REJECTED"), samples.sprint_verdict()

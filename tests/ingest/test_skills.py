@@ -1,8 +1,8 @@
 import pytest
 
-from evaluations.models import Artifact, Run
+from evaluations.models import Artifact
 from tests import samples
-from tests.ingest.helpers import reported, column, counts, file
+from tests.ingest.helpers import column, counts, file, reported
 
 TIDY = {"skills/tidy/SKILL.md": samples.skill_md()}
 REPOS = {

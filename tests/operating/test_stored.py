@@ -21,6 +21,8 @@ for job in Job.objects.filter(status="queued"): run_job(job.pk)
 MIGRATED = {
     "evaluations_job.tries": "test_job_migration.py",
     "evaluations_job.spared": "test_job_migration.py",
+    "evaluations_revision.place": "test_origin_migration.py",
+    "evaluations_revision.narrative_digest": "test_origin_migration.py",
 }
 
 

@@ -17,7 +17,6 @@ from dashboards.views.data import judging as judging_views
 from evaluations.core.errors import Refusal
 from evaluations.evaluators import EXAMINED_KINDS
 from evaluations.models import Artifact, Project, Run, Snapshot, TimeSource
-from evaluations.planner import lacking
 from evaluations.services import edits, judging
 from evaluations.text.markdown.parser import split_frontmatter
 
@@ -71,7 +70,7 @@ def skills(request: HttpRequest, project: Project) -> HttpResponseBase:
     context |= {
         "rows": rows,
         "ranking": [(skill, shown.get(skill.latest), _weakest(shown.get(skill.latest))) for skill in rows],
-        "unlinked": lacking(runs, "artifact").prefetch_related("labels").order_by("-occurred_at", "-pk")[:50],
+        "unlinked": runs.filter(artifact=None).prefetch_related("labels").order_by("-occurred_at", "-pk")[:50],
     }
     return page(request, project, "skills/list.html", context)
 

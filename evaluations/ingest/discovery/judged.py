@@ -12,7 +12,6 @@ from evaluations.judges import rules
 from evaluations.rubrics import BUILT_IN
 from evaluations.writers import WRITERS
 
-JUDGED = -1  # The position of a run that was not read from its file, but written to it.
 _NO_FILES: Mapping[str, File] = MappingProxyType({})
 
 
@@ -36,10 +35,11 @@ def labels_of(report: Report) -> dict[str, str]:
 def judged_run(report: Report, path: str, moment: Moment, files: Mapping[str, File] = _NO_FILES) -> FoundRun:
     """`files` are the artifact's, among which are its screenshots."""
     subject = report.details.get("path") or BUILT_IN[report.rubric].subject(report, "")
-    first, *others = (
-        FoundRun(report, path, file, JUDGED, report.digest(), moment, report.name, subject) for file in written(report)
-    )
-    first.narrative = next(iter(others), None)
+    runs = []
+    for file in written(report):
+        runs.append(FoundRun(report, path, file, 0, report.digest(), moment, report.name, subject, is_judged=True))
+    first = runs[0]
+    first.narrative = runs[1] if len(runs) > 1 else None
     first.screenshots = {name: files[name] for name in report.details.get("screenshots", ()) if name in files}
     return first
 
@@ -48,7 +48,7 @@ def add_rules_run(item: Item) -> None:
     """It replaces any rules report that came with the files, which may be older than they are."""
     if item.artifact is None or item.artifact.kind in evaluators.EXAMINED_KINDS:
         return
-    if any(run.position == JUDGED and run.report.judge == rules.NAME for run in item.runs):
+    if any(run.is_judged and run.report.judge == rules.NAME for run in item.runs):
         return
     item.runs = [run for run in item.runs if run.report.judge != rules.NAME]
     try:

@@ -8,8 +8,6 @@ from typing import Any
 
 from evaluations.core.report import Report
 
-IMPORTED = -2  # The position of a run that came from an export. Its `place` has its key where a file's hash would be.
-IMPORTED_MARK = f":{IMPORTED}"
 DETAIL = "imported"
 
 

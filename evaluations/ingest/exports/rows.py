@@ -44,7 +44,7 @@ def found_run(data: Any, file: File, path: str) -> ImportedRun:
         report=imported.packed(report, measured, row.identity.previous),
         path=path,
         file=file,
-        position=imported.IMPORTED,
+        position=0,
         digest=digest,
         moment=Moment(_time(row.occurred_at), row.time_source),
         name=row.name,

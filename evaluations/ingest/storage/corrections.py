@@ -7,10 +7,9 @@ and applies unless this instance's run differs from that export too.
 from datetime import UTC, datetime
 from typing import Any
 
-from evaluations.ingest.exports.imported import IMPORTED_MARK
 from evaluations.ingest.items import ImportedRun
 from evaluations.ingest.storage.derive import refresh
-from evaluations.models import Label, ReceiptLine, Run, Upload
+from evaluations.models import Label, ReceiptLine, Revision, Run, Upload
 
 Marks = dict[str, Any]  # The time, exclusion, name and subject, and each label under "label KEY".
 _LABEL = "label "
@@ -72,7 +71,7 @@ def _unedited(run: Run, row: Marks, is_edited_there: bool) -> Marks:
         base["time"] = None if run.time_source == "edited" else here["time"]
     for revision in run.revisions.select_related("upload").order_by("upload_id", "pk") if is_edited_there else ():
         base |= {_LABEL + key: revision.upload.labels[key] for key in revision.replaced_labels}
-        if revision.place.endswith(IMPORTED_MARK) and run.edited_at is None:
+        if revision.is_imported and run.edited_at is None:
             base |= {key: value for key, value in here.items() if key.startswith(_LABEL) and key in row}
     return base
 
@@ -87,7 +86,7 @@ def apply(run: Run, marks: Marks) -> None:
                 run.labels.create(key=key.removeprefix(_LABEL), value=value)
     if "time" in marks:
         run.occurred_at, run.time_source = datetime.fromtimestamp(marks["time"][0], UTC), marks["time"][1]
-        imported = run.revisions.filter(place__endswith=IMPORTED_MARK)
+        imported = run.revisions.filter(origin=Revision.Origin.EXPORT)
         imported.update(occurred_at=run.occurred_at, time_source=run.time_source)
     run.excluded = marks.get("exclusion", run.excluded)
     run.edited_name = marks.get("name", run.edited_name)

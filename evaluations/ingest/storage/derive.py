@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from evaluations import signals
-from evaluations.ingest.exports.imported import IMPORTED_MARK, unpacked
+from evaluations.ingest.exports.imported import unpacked
 from evaluations.models import Artifact, Project, Revision, Run, TimeSource
 
 GUESSED_TIMES = (TimeSource.FILE, TimeSource.UPLOAD)
@@ -23,7 +23,7 @@ def derive(run: Run, revisions: Sequence[Revision]) -> None:
     report, measured = unpacked(latest.report, run.measured)
     run.rubric, run.judge, run.name = report.rubric, report.judge, run.edited_name or placed.name
     linked = run.artifact.key if run.artifact and rubric.grades not in ("session", "story") else ""
-    imported = next((r.subject for r in reversed(revisions) if r.place.endswith(IMPORTED_MARK)), "")
+    imported = next((r.subject for r in reversed(revisions) if r.is_imported), "")
     if linked and imported.rpartition("/")[2] in (report.name, linked.rpartition("/")[2]):
         imported = ""  # It is the skill's name or path on the other instance, and here the skill has its own.
     settled = run.edited_subject or given_subject(revisions) or imported or linked

@@ -1,212 +1,122 @@
-"""Writes items' rows."""
+"""Stores a batch of items, each whole or not at all. Call it in a transaction that holds the project's lock."""
 
-from collections.abc import Sequence
-from typing import Any
+import logging
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
-from django.db.models import OuterRef, Subquery
+from django.db import OperationalError, transaction
 
 from evaluations.core.errors import Refusal, Unread
-from evaluations.core.report import fingerprint
-from evaluations.ingest.discovery.judged import JUDGED, labels_of
-from evaluations.ingest.items import FoundRun, ImportedRun, Item, Moment
-from evaluations.ingest.storage import corrections, identity, unchanged
+from evaluations.ingest.items import Item, problem_from
 from evaluations.ingest.storage.artifacts.removed_skills import mark_gone
 from evaluations.ingest.storage.artifacts.versions import store_version
-from evaluations.ingest.storage.derive import derive, refresh, share_edited_time
-from evaluations.ingest.storage.prepared import Prepared, attach, owned
-from evaluations.models import Label, Original, ReceiptLine, Revision, Run, Snapshot, TimeSource, Upload
+from evaluations.ingest.storage.derive import share_edited_time
+from evaluations.ingest.storage.prepared import Prepared
+from evaluations.ingest.storage.runs.decide import Action, Decision, decide
+from evaluations.ingest.storage.runs.facts import Clue
+from evaluations.ingest.storage.runs.lookup import describe, look_up
+from evaluations.ingest.storage.runs.write import Draft, build_revision, given_or, write
+from evaluations.models import ReceiptLine, Run, Snapshot, Upload
+from evaluations.models.common import chunks
 
+logger = logging.getLogger(__name__)
 Outcome = ReceiptLine.Outcome
-Role = Original.Role
 
 
-class Store:
-    """Use it inside a transaction that holds the project's lock."""
+def store_batch(upload: Upload, batch: Sequence[Prepared]) -> list[Run]:
+    """Store the items and their lines of the receipt. Return the runs that are new or have changed."""
+    changed: dict[int, Run] = {}
+    for items in _groups(batch):
+        lines = _store_or_report(upload, items)
+        if lines:
+            upload.add_lines(lines)
+        for line in lines:
+            if line.run and line.outcome != Outcome.UNCHANGED:
+                changed[line.run.pk] = line.run
+    remaining: set[int] = set()  # A later item may have merged one into its session's run.
+    for ids in chunks(changed):
+        remaining.update(Run.objects.filter(pk__in=ids).values_list("pk", flat=True))
+    return [run for run in changed.values() if run.pk in remaining]
 
-    def __init__(self, upload: Upload) -> None:
-        self.upload = upload
-        self.project = upload.project
-        self.merged: dict[int | None, Run] = {}  # Runs that became revisions of another, by their old id.
 
-    def write(self, prepared: Prepared) -> list[ReceiptLine]:
-        item, snapshot, lines = prepared.item, None, []
+def _groups(batch: Sequence[Prepared]) -> Iterator[list[Prepared]]:
+    """Yield loose reports together, and any other item alone: an artifact's identity depends on all before it."""
+    for is_loose, items in groupby(batch, lambda prepared: not (prepared.item.artifact or prepared.item.repo)):
+        if is_loose:
+            yield list(items)
+        else:
+            yield from ([prepared] for prepared in items)
+
+
+def _store_or_report(upload: Upload, items: list[Prepared]) -> list[ReceiptLine]:
+    """Store the items. Each one that cannot be stored becomes a problem on the receipt, and the rest are kept."""
+    try:
+        with transaction.atomic():
+            return store_items(upload, items)
+    except (OperationalError, OSError):
+        raise  # It is the machine's trouble, which the next item would meet too.
+    except Exception as error:
+        if len(items) == 1:
+            path = items[0].item.path
+            return notices(Item(path, problems=[problem_from(path, error, "store")]))
+        if not isinstance(error, Refusal):
+            logger.exception("Failed to store %d items together. Each will be tried alone.", len(items))
+    return [line for prepared in items for line in _store_or_report(upload, [prepared])]
+
+
+def store_items(upload: Upload, items: Sequence[Prepared]) -> list[ReceiptLine]:
+    """Store what the items grade, then their runs. Return their lines of the receipt, unsaved."""
+    lines, drafts, sessions = [], [], []
+    for prepared in items:
+        item, snapshot = prepared.item, None
         if item.repo:
-            return mark_gone(self.upload, item.repo)
-        if item.artifact:
-            lines = store_version(self.upload, prepared, self._moment(item.artifact.moment))
-            snapshot = lines[0].snapshot
+            lines += mark_gone(upload, item.repo)
+        elif item.artifact:
+            artifact_lines = store_version(upload, prepared, given_or(upload, item.artifact.moment))
+            snapshot = artifact_lines[0].snapshot
+            lines += artifact_lines
         elif item.snapshot_id:
             snapshot = Snapshot.objects.filter(pk=item.snapshot_id).first()
             if snapshot is None:
                 raise Refusal("It was deleted while it was being judged.")
-        for found, files in zip(item.runs, prepared.run_files, strict=True):
-            revision = self._revision(found, files, snapshot)
-            line = self._run(found, revision, files)
-            assert line.run is not None
-            if line.outcome != Outcome.UNCHANGED and not isinstance(found, ImportedRun):
-                for key, value in (labels_of(found.report) | item.labels).items():
-                    line.run.labels.update_or_create(key=key, defaults={"value": value})
-            if revision.pk is None:
-                for key, what in unchanged.apply_to_unchanged(self.upload, line.run, revision).items():
-                    line.sent.setdefault(key, []).extend(what)
-            lines.append(self._described(line, found, snapshot))
         if snapshot and snapshot.artifact.kind == "session":
-            share_edited_time(snapshot.artifact)
-        return lines + notices(item, timed=self.upload.at is not None)
-
-    def write_new(self, batch: Sequence[Prepared]) -> list[ReceiptLine]:
-        """What `write` would do for each of these, which `identity.plainly_new` has picked, in a few queries."""
-        found = [pair for one in batch for pair in zip(one.item.runs, one.run_files, strict=True)]
-        runs = iter(self._create_all([(self._revision(run, files, None), files) for run, files in found]))
-        lines = []
-        for item in (one.item for one in batch):
-            lines += [self._described(_line(next(runs), Outcome.CREATED), run, None) for run in item.runs]
-            lines += notices(item, timed=self.upload.at is not None)
-        return lines
-
-    def _described(self, line: ReceiptLine, found: FoundRun, snapshot: Snapshot | None) -> ReceiptLine:
-        line.path, line.snapshot = found.path, snapshot
-        line.sent |= self._moment(found.moment).to_json() | {"modified": found.file.modified or 0}
-        return line
-
-    def _moment(self, found: Moment) -> Moment:
-        return Moment(self.upload.at, TimeSource.GIVEN) if self.upload.at else found
-
-    def _revision(self, found: FoundRun, files: list[Original], snapshot: Snapshot | None) -> Revision:
-        moment = self._moment(found.moment)
-        revision = Revision(
-            upload=self.upload,
-            snapshot=snapshot,
-            digest=found.digest,
-            narrative_digest=found.narrative.digest if found.narrative else "",
-            undated_digest=identity.undated_digest(found.report) if found.rejected_date else None,
-            place=identity.place_of(found, files),
-            name=found.name,
-            subject=found.subject,
-            content=found.report.to_json(),
-            occurred_at=moment.at,
-            time_source=moment.source,
-        )
-        revision.report = found.report
-        return revision
-
-    def _run(self, found: FoundRun, revision: Revision, files: list[Original]) -> ReceiptLine:
-        if isinstance(found, ImportedRun):
-            return self._imported(found, revision)
-        if found.position == JUDGED and revision.snapshot:
-            return self._judged(revision, files, revision.snapshot)
-        twins = identity.twins_of(self.project, revision)
-        same_trial = [twin for twin in twins if not identity.is_another_trial(twin, revision, found.file)]
-        twin = same_trial[0] if same_trial else None
-        run = identity.run_of_session(revision) or (twin.run if twin else identity.undated_run(self.project, revision))
-        if run is None:
-            revision.repeat = max((other.repeat + 1 for other in twins), default=0)
-            return _line(self._create(revision, files), Outcome.CREATED)
-        if twin and twin.run.artifact_id is None and twin.run_id != run.pk:
-            self._merge(twin.run, run)
-        elif twin and not identity.adds_to(twin, revision, files):
-            return _line(twin.run, Outcome.UNCHANGED, identity.holder(twin, revision))
-        self._revise(run, revision, files, twin)
-        return _line(run, Outcome.UPDATED)
-
-    def _judged(self, revision: Revision, files: list[Original], snapshot: Snapshot) -> ReceiptLine:
-        grader = labels_of(revision.report).get("grader", "")
-        run = identity.run_by_judge(snapshot, revision.report.judge, grader)
-        if run is None:
-            twin = identity.twin_of(self.project, revision)
-            if twin and twin.run.artifact_id == snapshot.artifact_id and grader:
-                revision.digest = fingerprint([revision.digest, grader])  # Two people who agree made two runs.
-            if twin is None or twin.run.snapshot_id:
-                return _line(self._create(revision, files), Outcome.CREATED)
-            run = twin.run  # This very grading, written out earlier and uploaded ahead of what it grades.
-        elif identity.is_settled(run, revision):
-            return _line(run, Outcome.UNCHANGED, run.revisions.filter(snapshot=snapshot).order_by("pk").last())
-        self._revise(run, revision, files, None)
-        return _line(run, Outcome.UPDATED)
-
-    def _imported(self, found: ImportedRun, revision: Revision) -> ReceiptLine:
-        revision.narrative_digest = found.narrative_digest
-        run = identity.imported_run(self.project, found)
-        if run is None:
-            run = self._create(revision, [], excluded=found.excluded, edited_at=found.edited_at)
-            labels = [Label(run=run, key=key, value=value) for key, value in found.labels.items()]
-            Label.objects.bulk_create(labels, ignore_conflicts=True)  # Those that were given here stand.
-            return ReceiptLine(kind="run", outcome=Outcome.CREATED, run=run, sent=corrections.remembered(found))
-        line = _line(run, Outcome.UPDATED)
-        line.sent = corrections.correct(run, found)
-        if identity.holds(run, found):
-            line.revision = run.revisions.filter(digest=found.digest).order_by("pk").last()
-            line.outcome = Outcome.UPDATED if "replaced" in line.sent else Outcome.UNCHANGED
-        else:
-            self._revise(run, revision, [], None)
-        return line
-
-    def _merge(self, alone: Run, run: Run) -> None:
-        """A reflection came alone, after its session had brought an earlier one."""
-        self.merged[alone.pk] = run
-        merge_runs(alone, run)
-
-    def _create(self, revision: Revision, files: list[Original], **edits: Any) -> Run:
-        return self._create_all([(revision, files)], **edits)[0]
-
-    def _create_all(self, new: Sequence[tuple[Revision, list[Original]]], **edits: Any) -> list[Run]:
-        runs = [Run(project=self.project, **edits) for _ in new]
-        for run, (revision, _) in zip(runs, new, strict=True):
-            derive(run, [revision])
-        Run.objects.bulk_create(runs)
-        labels = []
-        for run, (revision, _) in zip(runs, new, strict=True):
-            own = unchanged.labels_for(self.upload, revision, is_new=True)
-            revision.run, revision.replaced_labels = run, dict.fromkeys(own)
-            labels += [Label(run=run, key=key, value=value) for key, value in own.items()]
-        for revision in Revision.objects.bulk_create(revision for revision, _ in new):
-            revision.run.revision = revision
-        only = Subquery(Revision.objects.filter(run=OuterRef("pk")).values("pk"))
-        Run.objects.filter(pk__in=[run.pk for run in runs]).update(revision=only)
-        Label.objects.bulk_create(labels)
-        attach([file for revision, files in new for file in owned(files, revision=revision)])
-        return runs
-
-    def _revise(self, run: Run, revision: Revision, files: list[Original], twin: Revision | None) -> None:
-        before, labels = run.label_map, unchanged.labels_for(self.upload, revision, is_new=False)
-        revision.run = run
-        revision.replaced_labels = {key: before.get(key) for key in labels}
-        if twin and twin.digest == revision.digest:
-            # The same report keeps what came with it before.
-            revision.narrative_digest = revision.narrative_digest or twin.narrative_digest
-            revision.name = revision.name if revision.snapshot else twin.name
-            brought = set(map(_slot, files))
-            files = files + [file for file in twin.originals.all() if _slot(file) not in brought]
-        revision.save()
-        attach(owned(files, revision=revision))
-        for key, value in labels.items():
-            run.labels.update_or_create(key=key, defaults={"value": value, "added_by": None})
-        refresh(run)
+            sessions.append(snapshot.artifact)
+        for found, originals in zip(item.runs, prepared.run_files, strict=True):
+            sent = given_or(upload, found.moment).to_json() | {"modified": found.file.modified or 0}
+            line = ReceiptLine(kind="run", path=found.path, snapshot=snapshot, sent=sent)
+            revision = build_revision(upload, found, originals, snapshot)
+            drafts.append(Draft(found, revision, originals, line, item.labels))
+            lines.append(line)
+        lines += notices(item, timed=upload.at is not None)
+    for chunk in chunks(drafts):
+        _store_runs(upload, chunk)
+    for session in sessions:
+        share_edited_time(session)
+    return lines
 
 
-def merge_runs(run: Run, into: Run) -> None:
-    """Move a run's revisions, and people's edits with them, to another run, which the caller refreshes."""
-    run.revisions.update(run=into)
-    run.labels.exclude(key__in=into.label_map).update(run=into)
-    ReceiptLine.objects.filter(run=run).update(run=into)
-    into.excluded |= run.excluded
-    into.edited_name = into.edited_name or run.edited_name
-    into.edited_subject = into.edited_subject or run.edited_subject
-    if run.time_source == TimeSource.EDITED:
-        into.occurred_at, into.time_source = run.occurred_at, run.time_source
-    run.delete()
-
-
-def _line(run: Run, outcome: str, holder: Revision | None = None) -> ReceiptLine:
-    return ReceiptLine(kind="run", outcome=outcome, run=run, revision=holder)
-
-
-def _slot(file: Original) -> tuple[str, str]:
-    """A run has one report and one narrative, whatever their names, and many screenshots."""
-    return file.role, file.path if file.role == Role.SCREENSHOT else ""
+def _store_runs(upload: Upload, drafts: list[Draft]) -> None:
+    """Look up what is known about the reports, decide about each, and write."""
+    reports = [describe(draft.revision, draft.found.file, draft.originals) for draft in drafts]
+    decided: list[tuple[Draft, Decision]] = []
+    changed_clues: set[Clue] = set()
+    changed_run_ids: set[int | None] = set()
+    for draft, report, runs in zip(drafts, reports, look_up(upload.project, reports), strict=True):
+        if changed_clues & report.search_clues() or changed_run_ids & {run.id for run in runs}:
+            # An earlier report of this batch bears on this one, so what was looked up is out of date.
+            write(upload, decided)
+            decided = []
+            [runs] = look_up(upload.project, [report])
+        decision = decide(report, runs)
+        decided.append((draft, decision))
+        changed_run_ids |= {decision.run_id, decision.merged_run_id}
+        if decision.action is not Action.UNCHANGED:
+            changed_clues |= report.clues() | report.graded_clues()
+    write(upload, decided)
 
 
 def notices(item: Item, *, timed: bool = False) -> list[ReceiptLine]:
+    """Return the lines for an item's problems, skipped files and notes. With `timed`, rejected dates do not matter."""
     groups = (
         (Outcome.PROBLEM, item.problems, True),
         (Outcome.PROBLEM, [] if timed else item.date_problems(), False),

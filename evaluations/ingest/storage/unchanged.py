@@ -7,7 +7,6 @@ from django.db.models import Q
 
 from evaluations.core.errors import quote
 from evaluations.core.report import REPORTED
-from evaluations.ingest.exports.imported import IMPORTED_MARK
 from evaluations.models import Label, ReceiptLine, Revision, Run, Upload
 
 _NAMED = 3
@@ -16,7 +15,7 @@ _NAMED = 3
 def labels_for(upload: Upload, revision: Revision, *, is_new: bool) -> dict[str, str]:
     """Return those of the upload's labels that belong on this run."""
     left_off = set() if is_new else set(upload.automatic_labels)
-    if revision.place.endswith(IMPORTED_MARK):  # These say how a run was made, and that was elsewhere.
+    if revision.is_imported:  # These say how a run was made, and that was elsewhere.
         left_off |= {"commit", "grader"}
     if revision.report.judge != REPORTED:  # The upload's grader had no part in what Evalsite judged.
         left_off.add("grader")

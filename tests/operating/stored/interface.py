@@ -65,6 +65,7 @@ def signature(value):
     """Return the arguments as `(a,b=,*,c=)`, or nothing for a class whose constructor is a library's."""
     if inspect.isclass(value) and issubclass(value, Model):
         names = [*(field.name for field in value._meta.fields), *(value.__init__.__kwdefaults__ or ())]
+        names += [name for name, member in vars(value).items() if isinstance(member, property) and member.fset]
         return "(" + ",".join(["*", *(f"{name}=" for name in names)]) + ")"
     if inspect.isclass(value) and not _has_our_constructor(value):
         return ""

@@ -11,7 +11,7 @@ from evaluations.evaluators.sprint.browser import actions
 from evaluations.evaluators.sprint.browser.locators import find, look
 from evaluations.evaluators.sprint.browser.tab import Tab, poll
 from evaluations.evaluators.sprint.contract.steps import ENTRIES, Failed, Step, Unproven
-from evaluations.evaluators.sprint.journey.action_record import Entry, ActionRecord
+from evaluations.evaluators.sprint.journey.action_record import ActionRecord, Entry
 from evaluations.evaluators.sprint.journey.persistence import load
 
 Values = Callable[[Entry], str]

@@ -11,7 +11,7 @@ from evaluations.evaluators.sprint.browser.tab import Tab, cause, poll
 from evaluations.evaluators.sprint.browser.view import View, count
 from evaluations.evaluators.sprint.contract.steps import ENTRIES, Failed, Step, Unproven
 from evaluations.evaluators.sprint.journey import forms
-from evaluations.evaluators.sprint.journey.action_record import LOADS, Entry, ActionRecord
+from evaluations.evaluators.sprint.journey.action_record import LOADS, ActionRecord, Entry
 from evaluations.evaluators.sprint.journey.forms import Form
 from evaluations.evaluators.sprint.journey.writes import Writes
 from evaluations.evaluators.sprint.masking import substitute

@@ -7,8 +7,8 @@ from evaluations.core.errors import Refusal, quote
 from evaluations.core.files import File
 from evaluations.evaluators import KEPT_FOLDER
 from evaluations.ingest.items import FoundArtifact
-from evaluations.ingest.storage import identity, originals
-from evaluations.ingest.storage.artifacts import skill_identity
+from evaluations.ingest.storage import originals
+from evaluations.ingest.storage.artifacts import lookup, skill_identity
 from evaluations.ingest.storage.artifacts.likeness import are_alike
 from evaluations.ingest.storage.artifacts.skill_fit import Fit
 from evaluations.ingest.storage.prepared import Prepared
@@ -43,7 +43,7 @@ def place(upload: Upload, prepared: Prepared) -> Placement:
     assert found is not None
     if found.kind == "skill":
         return _place_skill(upload, found)
-    known = identity.known_artifact(upload.project, found, prepared.item.runs)
+    known = lookup.known_artifact(upload.project, found, prepared.item.runs)
     if found.kind == "session":
         return Placement(known) if known else _place_mended_session(upload, found, prepared)
     if found.kind == "story" or upload.subject:
@@ -74,7 +74,7 @@ def _place_mended_session(upload: Upload, found: FoundArtifact, prepared: Prepar
             sharing.update(same_file.exclude(snapshot=None).values_list("snapshot", flat=True)[:_RECENT])
     doubt = Placement()
     for copy in Snapshot.objects.filter(pk__in=sharing).select_related("artifact").order_by("-pk"):
-        if has_id and (copy.details.get("session_id") or identity.has_id(copy.artifact)):
+        if has_id and (copy.details.get("session_id") or lookup.has_id(copy.artifact)):
             continue
         if copy.artifact.kind != "session" or not (has_id or copy.name == found.name):
             continue

@@ -2,8 +2,7 @@
 
 from evaluations.core.errors import quote
 from evaluations.ingest.items import FoundArtifact, Moment
-from evaluations.ingest.storage import identity
-from evaluations.ingest.storage.artifacts import skill_identity
+from evaluations.ingest.storage.artifacts import lookup, skill_identity
 from evaluations.ingest.storage.artifacts.placement import place
 from evaluations.ingest.storage.derive import refresh
 from evaluations.ingest.storage.prepared import Prepared, attach, owned
@@ -19,7 +18,7 @@ def store_version(upload: Upload, prepared: Prepared, moment: Moment) -> list[Re
     placement = place(upload, prepared)
     artifact = placement.artifact or _new_artifact(upload, found)
     line = ReceiptLine(kind=found.kind, path=path, artifact=artifact, sent=moment.to_json())
-    if placement.artifact and (same := identity.known_snapshot(artifact, found)):
+    if placement.artifact and (same := lookup.known_snapshot(artifact, found)):
         line.snapshot, line.outcome = same, Outcome.UNCHANGED
         _see_again(artifact, same, found)
     else:

@@ -5,15 +5,14 @@ from collections.abc import Iterable
 
 from django.db.models import F, Q, QuerySet
 
-from evaluations.ingest.exports.imported import DETAIL, IMPORTED_MARK
-from evaluations.ingest.exports.keys import run_with
+from evaluations.ingest.exports.imported import DETAIL
 from evaluations.ingest.storage.derive import GUESSED_TIMES, given_subject, refresh
 from evaluations.ingest.storage.links.matching import Graded, run_before
 from evaluations.ingest.storage.links.skill_links import link_skills
-from evaluations.models import Project, Run, Upload
-from evaluations.planner import lacking
+from evaluations.ingest.storage.runs.lookup import run_with_key
+from evaluations.models import Project, Revision, Run, Upload
 
-_IMPORTED = Q(revision__place__endswith=IMPORTED_MARK)
+_IMPORTED = Q(revision__origin=Revision.Origin.EXPORT)
 
 
 def link(project: Project, upload: Upload | None = None) -> None:
@@ -25,11 +24,11 @@ def link(project: Project, upload: Upload | None = None) -> None:
 
 def _link_imported(project: Project) -> None:
     """An export says which run each follows, so nothing is guessed."""
-    loose = lacking(project.runs.filter(_IMPORTED, previous_overall__isnull=False), "previous")
+    loose = project.runs.filter(_IMPORTED, previous_overall__isnull=False, previous=None)
     for pk in list(loose.values_list("pk", flat=True)):
         run = Run.objects.select_related("revision").get(pk=pk)
         key = run.report.details[DETAIL]["previous"]
-        previous = run_with(project, key) if key else None
+        previous = run_with_key(project, key) if key else None
         if previous and previous.rubric == run.rubric and previous not in (run, *_followers(run)):
             Run.objects.filter(pk=pk).update(previous=previous)
             project.mark_edited()
@@ -59,9 +58,10 @@ def _link_re_evaluations(project: Project, upload: Upload | None) -> None:
 def _graded(runs: QuerySet[Run]) -> dict[int, Graded]:
     columns = ("subject", "occurred_at", "time_source", "revision__upload_id", "overall", "revision__content__overall")
     graded = {}
-    for pk, subject, at, source, upload, overall, stated, place in runs.values_list("pk", *columns, "revision__place"):
+    rows = runs.values_list("pk", *columns, "revision__file_sha256")
+    for pk, subject, at, source, upload, overall, stated, file in rows:
         overalls = (overall, None if stated is None else float(stated))
-        graded[pk] = Graded(pk, subject, at, source in GUESSED_TIMES, upload, overalls, place.partition(":")[0])
+        graded[pk] = Graded(pk, subject, at, source in GUESSED_TIMES, upload, overalls, file or "")
     return graded
 
 

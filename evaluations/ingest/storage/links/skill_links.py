@@ -6,14 +6,12 @@ from django.db.models import QuerySet
 
 from evaluations.core.files import join
 from evaluations.core.report import REPORTED
-from evaluations.ingest.exports.imported import IMPORTED_MARK
 from evaluations.ingest.storage.artifacts.skill_identity import sources_of
 from evaluations.ingest.storage.derive import refresh
 from evaluations.ingest.storage.links.matching import SkillIndex
 from evaluations.ingest.storage.links.namesakes import Stated, parts_of, shared_head, shared_tail, told_apart
 from evaluations.judges import rules
 from evaluations.models import Artifact, Project, ReceiptLine, Revision, Run, Upload
-from evaluations.planner import lacking
 
 
 def _skill_rubrics(project: Project) -> list[str]:
@@ -23,13 +21,13 @@ def _skill_rubrics(project: Project) -> list[str]:
 def link_skills(project: Project, upload: Upload | None) -> None:
     reports = project.runs.filter(rubric__in=_skill_rubrics(project))
     _tell_apart(reports.filter(judge=REPORTED), upload)
-    loose = lacking(reports, "snapshot").select_related("revision")
+    loose = reports.filter(snapshot=None).select_related("revision")
     skills = project.artifacts.filter(kind="skill").select_related("snapshot").defer("snapshot__manifest")
     by_path = _by_path(list(skills)) if loose.exists() else {}
     index = SkillIndex((path, skill.name) for path, skill in by_path.items())
     for run in loose if by_path else ():
         assert run.revision is not None
-        is_imported = run.revision.place.endswith(IMPORTED_MARK)
+        is_imported = run.revision.is_imported
         # A rules report that matched no version when it was stored is of a text that is not here.
         if (run.judge == rules.NAME and not is_imported) or (run.artifact_id and is_imported and run.judge != REPORTED):
             continue
@@ -60,13 +58,13 @@ def _tell_apart(reports: QuerySet[Run], upload: Upload | None) -> None:
         if not sent.exists():
             return
         reports = reports.filter(revision__name__in=sent)
-    columns = ("revision", "revision__subject", "revision__content__details__path", "revision__place")
-    rows = reports.exclude(revision__place__endswith=IMPORTED_MARK).values_list(
+    columns = ("revision", "revision__subject", "revision__content__details__path", "revision__file_sha256")
+    rows = reports.exclude(revision__origin=Revision.Origin.EXPORT).values_list(
         "revision__name", "pk", *columns, "revision__upload", "revision__occurred_at"
     )
     by_name = defaultdict(list)
-    for name, run, revision, subject, path, place, upload_id, at in rows:
-        stated = Stated(str(path or ""), place.partition(":")[0], (upload_id, at.date()))
+    for name, run, revision, subject, path, file, upload_id, at in rows:
+        stated = Stated(str(path or ""), file, (upload_id, at.date()))
         by_name[name].append((run, revision, subject, stated))
     for same_name in by_name.values():
         ends = told_apart([stated for *_, stated in same_name])
@@ -82,12 +80,7 @@ def _is_nearest(run: Run, skill_path: str, reports: QuerySet[Run]) -> bool:
     """Whether the skill's path fits this report better than it fits those on other skills of its name."""
     assert run.revision is not None
     name, subject, path = run.revision.name, run.revision.subject, parts_of(skill_path)
-    if (
-        subject == name
-        or path == parts_of(subject)
-        or run.judge != REPORTED
-        or run.revision.place.endswith(IMPORTED_MARK)
-    ):
+    if subject == name or path == parts_of(subject) or run.judge != REPORTED or run.revision.is_imported:
         return True
     namesakes = reports.filter(judge=REPORTED, revision__name=name).exclude(revision__subject__in=(subject, name))
     fits = [shared_tail(path, parts_of(other)) for other in set(namesakes.values_list("revision__subject", flat=True))]
