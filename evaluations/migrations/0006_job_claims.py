@@ -1,9 +1,11 @@
+from typing import Any
+
 from django.db import migrations, models
 from django.db.models import F
 from django.db.models.functions import Greatest
 
 
-def count_failures(apps, schema_editor):
+def count_failures(apps: Any, _: Any) -> None:
     """Keep the tries that an unfinished job has left, and the tries that an ended job shows."""
     jobs = apps.get_model("evaluations", "Job").objects
     failures_by_status = {
@@ -16,7 +18,7 @@ def count_failures(apps, schema_editor):
         jobs.filter(status=status).update(failures=Greatest(failures, 0, output_field=models.IntegerField()))
 
 
-def count_tries(apps, schema_editor):
+def count_tries(apps: Any, _: Any) -> None:
     jobs = apps.get_model("evaluations", "Job").objects
     jobs.update(tries=F("failures"))
     jobs.filter(status__in=("running", "done")).update(tries=F("failures") + 1)

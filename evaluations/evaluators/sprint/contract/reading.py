@@ -98,8 +98,10 @@ def _story_and_title(content: str, headings: list[str], fields: Fields) -> tuple
     heading = re.sub(r"^for\b", "", headings[0].strip(" :*#_—–-")).strip(" :*`") if headings else ""
     if story_ids:
         story = story_ids[0]
+    elif re.fullmatch(r"\S*\d\S*", heading):
+        story = heading
     else:
-        story = heading if re.fullmatch(r"\S*\d\S*", heading) else title or heading
+        story = title or heading
     return story, title or heading.replace(story, "").strip(" :—–-") or story
 
 

@@ -46,7 +46,7 @@ class ActionRecord:
     requests: int = 0
     writes: int = 0
     refusals: int = 0
-    confirms: "Move | None" = None  # The delete that asked whether to go ahead.
+    confirms: "ActionRecord | None" = None  # The delete that asked whether to go ahead.
     baselines: dict[str, View] = field(default_factory=dict)  # Pages as they were before it.
     routes: int = 0  # How many pages were known by then.
     on_record: bool = False  # It acts on something that the contract wrote earlier.
