@@ -22,6 +22,7 @@ COMMANDS = {
     "plan": "Print a Markdown improvement plan",
     "export": "Print a project's runs as JSON or CSV",
     "reread": "Rebuild runs from their stored originals",
+    "rebuild": "Work out counts, shifts and likely repeats again",
     "gate": "Fail a build on a low score, a shift, a regressed bug or an audit finding",
     "push": "Upload to a server, and wait for the receipt",
     "token": "Create, list or revoke API tokens",

@@ -19,7 +19,7 @@ class Note(models.Model):
 
 
 class ShiftReview(models.Model):
-    """What somebody made of a shift. The shift itself is always found afresh from the runs."""
+    """What somebody made of a shift. It outlasts the shift's row, since a start can move as runs arrive."""
 
     class State(models.TextChoices):
         ACKNOWLEDGED = "acknowledged"

@@ -1,8 +1,6 @@
 """Which runs a page is about. Filters live in the URL."""
 
 import heapq
-import operator
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -11,7 +9,8 @@ from django import forms
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import QueryDict
 
-from dashboards import caching, times
+from dashboards import times
+from dashboards.queries.counts import series_counts
 from evaluations.models import Label, Project, Revision, Run
 from evaluations.rubrics import Rubric
 
@@ -62,21 +61,14 @@ class RunFilter(forms.Form):
 
 
 def choices(project: Project, runs: QuerySet[Run]) -> dict[str, list[tuple[str, str]]]:
-    """The values that each filter can take among these runs."""
-    subjects, domains, labels = caching.summed(
-        project, "choices", runs, _values, lambda old, new: [_first(a + b) for a, b in zip(old, new, strict=True)]
-    )
-    return {
-        "subject": [(value, value) for value in subjects],
-        "domain": [(value, value) for value in domains],
-        "label": [(f"{key}={value}", f"{key}: {value}") for key, value in labels],
-    }
-
-
-def _values(runs: QuerySet[Run]) -> list[list[Any]]:
-    pairs = list(runs.values_list("subject", "domain").distinct())
+    """Return the values that each filter can take among these runs."""
+    pairs = list(runs.order_by().values_list("subject", "domain").distinct())
     labels = Label.objects.filter(run__in=runs.values("pk")).order_by().values_list("key", "value").distinct()
-    return [_first(subject for subject, _ in pairs), _first(domain for _, domain in pairs), _first(labels)]
+    return {
+        "subject": [(value, value) for value in _first(subject for subject, _ in pairs)],
+        "domain": [(value, value) for value in _first(domain for _, domain in pairs)],
+        "label": [(f"{key}={value}", f"{key}: {value}") for key, value in _first(labels)],
+    }
 
 
 def _first(values: Iterable[Any]) -> list[Any]:
@@ -107,21 +99,16 @@ class Series:
         return self.project.runs.filter(excluded=False, **self.key)
 
     def narrowed(self, filters: RunFilter) -> QuerySet[Run]:
-        """A filter that only names this series gives the very query of `runs`, and so shares what is kept for it."""
+        """Return the series' runs that pass the filters."""
         return RunFilter({k: v for k, v in filters.chosen.items() if self.key.get(k) != v}).apply(self.runs)
 
-
-def series_sizes(project: Project, runs: QuerySet[Run]) -> Counter[tuple[str, str]]:
-    """How many of these runs each rubric and judge has."""
-
-    def read(some: QuerySet[Run]) -> Counter[tuple[str, str]]:
-        return Counter(some.values_list("rubric", "judge"))
-
-    return caching.summed(project, "series", runs, read, operator.add)
+    def is_whole(self, runs: QuerySet[Run]) -> bool:
+        """Return whether `runs` is the series with no further filter."""
+        return runs.query.where == self.runs.query.where
 
 
 def all_series(project: Project) -> list[Series]:
-    sizes = series_sizes(project, project.runs.all())
+    sizes = series_counts(project)
     series = [Series(project, project.rubric(rubric), judge, count) for (rubric, judge), count in sizes.items()]
     return sorted(
         series, key=lambda s: (project.rubrics.position(s.rubric.key), s.rubric.key, s.judge != "reported", s.judge)
@@ -129,6 +116,6 @@ def all_series(project: Project) -> list[Series]:
 
 
 def pick_series(series: list[Series], rubric: str | None, judge: str | None) -> Series | None:
-    """The first that fits what was asked for."""
+    """Return the first series that fits what was asked for."""
     fitting = (s for s in series if rubric in (None, "", s.rubric.key) and judge in (None, "", s.judge))
     return next(fitting, None)

@@ -1,16 +1,19 @@
 """From rows to the frames that analysis and charts work on."""
 
+import threading
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from sys import intern
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
+from uuid import UUID
 
+from cachetools import LRUCache
 from django.conf import settings
 from django.db.models import QuerySet
 
-from dashboards import caching
 from dashboards.analysis.measures.metrics import breakdowns, value_in, without_breakdowns
 from dashboards.queries.filters import Series
+from evaluations.core.report import fingerprint
 from evaluations.models import Run
 from evaluations.rubrics import Criterion, Rubric
 from evaluations.rubrics.base import extra_criteria
@@ -22,20 +25,48 @@ _COLUMNS = ("id", "name", "subject", "occurred_at", "overall", "band", "partial"
 _MOST_EXTRAS = 24  # A model may name its extra criteria anew in each run, and each is a column.
 
 
+class _Kept(NamedTuple):
+    """A frame, and the state of its project's runs when it was read."""
+
+    edition: UUID | None
+    newest: int
+    frame: "DataFrame"
+
+
+# Evalsite's one cache of stored data. Its size is in rows, and it holds from 4 to 40 frames.
+_frames: LRUCache[Hashable, _Kept] = LRUCache(600_000, lambda kept: min(max(len(kept.frame), 15_000), 150_000))
+_lock = threading.Lock()
+
+
 def run_frame(
     series: Series, runs: QuerySet[Run] | None = None, *, default_weights: bool = False, metrics: Sequence[str] = ()
 ) -> "DataFrame":
-    """One row for each run, oldest first, with a column for each criterion and `metric:NAME` asked for.
+    """Return one row for each run, oldest first, with a column for each criterion and each `metric:NAME` asked for.
 
-    `runs` narrows the series. The frame is shared, and is the very same one until its runs change.
+    `runs` narrows the series. The frame is shared, so do not change it. It is the very same one until its runs change.
     """
-    return caching.summed(
-        series.project,
-        ("frame", series.rubric.key, default_weights, tuple(metrics), settings.TIME_ZONE),
-        series.runs if runs is None else runs,
-        lambda some: _read(some, series.rubric, default_weights, metrics),
-        _joined,
-    )
+    runs = series.runs if runs is None else runs
+    edition, newest = series.project.state_of_runs()
+    ids = None if series.is_whole(runs) else fingerprint(sorted(runs.values_list("pk", flat=True)))
+    key = (series.project.pk, series.rubric.key, series.judge, ids, default_weights, tuple(metrics), settings.TIME_ZONE)
+    runs = runs.filter(pk__lte=newest)
+    with _lock:
+        kept = _frames.get(key)
+        if kept is None or kept.edition != edition:
+            frame = _read(runs, series.rubric, default_weights, metrics)
+        elif kept.newest < newest:
+            frame = _joined(kept.frame, _read(runs.filter(pk__gt=kept.newest), series.rubric, default_weights, metrics))
+        elif kept.newest > newest:  # This request reads the database as it was a moment ago.
+            return kept.frame[kept.frame["id"] <= newest].reset_index(drop=True)
+        else:
+            return kept.frame
+        _frames[key] = _Kept(edition, newest, frame)
+    return frame
+
+
+def forget_frames() -> None:
+    with _lock:
+        _frames.clear()
 
 
 def _read(runs: QuerySet[Run], rubric: Rubric, default_weights: bool, metrics: Sequence[str]) -> "DataFrame":

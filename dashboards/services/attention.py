@@ -9,7 +9,7 @@ from dashboards.analysis.fixes import IMPROVED, NOT_SHOWN, WORSE
 from dashboards.models import Topic
 from dashboards.queries.filters import Series
 from dashboards.queries.frames import run_frame
-from dashboards.services.shifts import notable_shifts, reviews_of
+from dashboards.services.shifts import notable, shifts_by_measure
 from dashboards.topics.lists.ranking import NEEDS_WORK, topics_of
 from evaluations.models import Project
 
@@ -18,7 +18,7 @@ _MOST = 5
 
 
 def needed(project: Project, every: list[Series]) -> dict[str, Any]:
-    shifts = [s for series in every for s in notable_shifts(series, run_frame(series), reviews_of(series))]
+    shifts = [s for series in every for s in notable(shifts_by_measure(series, run_frame(series)))]
     advice = topics_of(project, Topic.Kind.RECOMMENDATION)
     fresh = advice.filter(verdict__in=(IMPROVED, WORSE, NOT_SHOWN), verdict_at__gte=timezone.now() - _FRESH)
     return {

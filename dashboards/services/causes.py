@@ -2,14 +2,13 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from dashboards import caching
 from dashboards.analysis.measures import naming
 from dashboards.analysis.measures.metrics import without_breakdowns
 from dashboards.models import Occurrence, Topic
 from dashboards.services.shifts import NEAR, Reviewed
-from dashboards.topics.lists.spread import spreads
+from dashboards.topics.lists.spread import NOWHERE, stored_spreads
 from evaluations.models import Label
 
 if TYPE_CHECKING:
@@ -18,7 +17,6 @@ if TYPE_CHECKING:
     from dashboards.analysis.intervals import Difference
 
 _SAMPLE = 30  # Runs on each side whose metrics are compared.
-_Sides = tuple[list[int], list[int]]  # The ids of the runs just before a shift, and just after it.
 
 
 @dataclass(frozen=True)
@@ -29,19 +27,12 @@ class Move:
 
 
 def explain(shifts: list[Reviewed], frame: "DataFrame") -> None:
-    """Fills in the `causes` of these shifts, which are of one series."""
+    """Fill in the `causes` of these shifts, which are of one series."""
     if not shifts:
         return
     project, ids = shifts[0].series.project, frame["id"].to_numpy()
+    # The ids of the runs just before each shift, and just after it.
     sides = [(ids[s.shift.before[-_SAMPLE:]].tolist(), ids[s.shift.after[:_SAMPLE]].tolist()) for s in shifts]
-    key = ("causes", repr(sides), tuple((found.shift.column, found.shift.size) for found in shifts))
-    causes = caching.remembered(project, key, lambda: _causes(shifts, sides, frame))
-    bugs = project.topics.in_bulk({pk for own in causes for pk in own["bugs"]})
-    for found, own in zip(shifts, causes, strict=True):
-        found.causes = own | {"bugs": [bugs[pk] for pk in own["bugs"] if pk in bugs]}
-
-
-def _causes(shifts: list[Reviewed], sides: list[_Sides], frame: "DataFrame") -> list[dict[str, Any]]:
     series = shifts[0].series
     sampled = [run for before, after in sides for run in before + after]
     nearest = [run for before, after in sides for run in before[-NEAR:] + after[:NEAR]]
@@ -49,23 +40,21 @@ def _causes(shifts: list[Reviewed], sides: list[_Sides], frame: "DataFrame") -> 
     labels: dict[int, dict[str, str]] = defaultdict(dict)
     for run, key, value in Label.objects.filter(run__in=nearest).values_list("run", "key", "value"):
         labels[run][key] = value
-    said = Occurrence.objects.filter(run__in=nearest, wording__topic__kind=Topic.Kind.BUG)
-    bugs = list(said.values_list("run", "wording__topic"))
-    first_seen = {pk: spread.first_seen for pk, spread in spreads(series.project, series.runs).items()}
-    causes = []
-    for found, (before, after) in zip(shifts, sides, strict=True):
+    occurrences = Occurrence.objects.filter(run__in=nearest, wording__topic__kind=Topic.Kind.BUG)
+    runs_with_bugs = list(occurrences.values_list("run", "wording__topic"))
+    bugs = project.topics.in_bulk({bug for _, bug in runs_with_bugs})
+    spreads = stored_spreads(project, **series.key)
+    for shift, (before, after) in zip(shifts, sides, strict=True):
         changed = _changed_labels([labels[run] for run in before[::-1][:NEAR]], [labels[run] for run in after[:NEAR]])
-        present = sorted({topic for run, topic in bugs if run in after[:NEAR]})
-        causes.append(
-            {
-                **_moved(found, frame, *([numbers.get(run, {}) for run in side] for side in (before, after))),
-                "labels": changed,
-                "last_before": before[-1],
-                "grader_changed": any(key == "grader" for key, _, _ in changed),
-                "bugs": [pk for pk in present if (first := first_seen.get(pk)) and first >= found.at][:6],
-            }
-        )
-    return causes
+        present = sorted({bug for run, bug in runs_with_bugs if run in after[:NEAR]})
+        new_bugs = [bugs[pk] for pk in present if (first := spreads.get(pk, NOWHERE).first_seen) and first >= shift.at]
+        shift.causes = {
+            **_moved(shift, frame, *([numbers.get(run, {}) for run in side] for side in (before, after))),
+            "labels": changed,
+            "last_before": before[-1],
+            "grader_changed": any(key == "grader" for key, _, _ in changed),
+            "bugs": new_bugs[:6],
+        }
 
 
 def _moved(

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from dashboards import caching
 from dashboards.analysis.measures import naming
 from dashboards.analysis.measures.metrics import without_breakdowns
 from dashboards.models import Occurrence, Topic
@@ -160,15 +159,13 @@ class GroupRow:
 
 
 def groups(series: Series, one: QuerySet[Run], other: QuerySet[Run]) -> dict[str, Any]:
-    """The second group of a series' runs against the first."""
-    project = series.project
-    sizes = [caching.count(project, runs) for runs in (one, other)]
-    found: dict[str, Any] = {"sizes": sizes, "scores": [], "metrics": [], "bugs": []}
+    """Compare the second group of a series' runs with the first."""
+    sizes = [one.count(), other.count()]
+    result: dict[str, Any] = {"sizes": sizes, "scores": [], "metrics": [], "bugs": []}
     if all(sizes):
-        key = ("groups", caching.key_of(one), caching.key_of(other))
-        found["scores"], found["metrics"] = caching.remembered(project, key, lambda: _group_rows(series, one, other))
-        found["bugs"] = bug_shares(project, one, other, sizes)
-    return found | {"shared": caching.count(project, one.filter(Exists(other.filter(pk=OuterRef("pk")))))}
+        result["scores"], result["metrics"] = _group_rows(series, one, other)
+        result["bugs"] = bug_shares(series.project, one, other, sizes)
+    return result | {"shared": one.filter(Exists(other.filter(pk=OuterRef("pk")))).count()}
 
 
 def _group_rows(series: Series, one: QuerySet[Run], other: QuerySet[Run]) -> tuple[list[GroupRow], list[GroupRow]]:

@@ -1,30 +1,27 @@
 """Judging by hand, and checking the judges: against their own arithmetic, and against each other."""
 
-import operator
 from collections import Counter
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from django.db.models import F, OuterRef, QuerySet, Subquery
+from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
-from dashboards import caching
 from dashboards.analysis import audit
-from dashboards.queries.filters import series_sizes
+from dashboards.queries.counts import series_counts
 from evaluations.core.errors import Refusal
 from evaluations.core.evidence import Evidence
 from evaluations.core.report import Score
 from evaluations.ingest.exports.imported import DETAIL
 from evaluations.judges import conclude, rules
-from evaluations.models import Label, Project, Run, Snapshot
+from evaluations.models import Label, Project, Revision, Run, Snapshot
 from evaluations.rubrics import BUILT_IN, Rubric
 from evaluations.services import judging
 
 if TYPE_CHECKING:
     from dashboards.analysis.agreement import Pair
 
-_CARRIED = f"revision__content__details__{DETAIL}__measured"  # What the files of an imported run showed.
+_IMPORTED_METRICS = f"revision__content__details__{DETAIL}__measured"  # What the files of an imported run showed.
 
 
 def versions_of(project: Project) -> QuerySet[Snapshot]:
@@ -48,7 +45,7 @@ def save_by_hand(
 
 
 def criteria_of(evidence: Evidence) -> list[dict[str, Any]]:
-    """Each criterion with the rules' score, their checks, and what would raise it, most valuable first."""
+    """Return each criterion with the rules' score, their checks, and what would raise it, most valuable first."""
     report, rows = rules.judge(evidence), []
     for criterion in BUILT_IN[evidence.rubric].criteria_of(evidence.variant):
         checks = () if criterion.key in evidence.unscored else evidence.checks.get(criterion.key, ())
@@ -59,15 +56,11 @@ def criteria_of(evidence: Evidence) -> list[dict[str, Any]]:
 
 
 def agreement(project: Project) -> "list[tuple[Rubric, Pair]]":
-    return caching.remembered(project, "agreement", lambda: _agreement(project))
-
-
-def _agreement(project: Project) -> "list[tuple[Rubric, Pair]]":
     from dashboards.analysis.agreement import pairs
 
     found = []
     runs = project.runs.filter(excluded=False, snapshot__isnull=False).order_by("occurred_at", "pk")
-    series = series_sizes(project, project.runs.all())
+    series = series_counts(project)
     judges = Counter(rubric for rubric, _ in series)
     for rubric in project.rubrics.values():
         if judges[rubric.key] < 2 and (rubric.key, "manual") not in series:
@@ -87,21 +80,24 @@ def _agreement(project: Project) -> "list[tuple[Rubric, Pair]]":
 
 
 def _with_grader(runs: QuerySet[Run]) -> Any:
-    """The grader label says which model wrote a reported run."""
+    """Annotate runs with their `grader`. That label says which model wrote a reported run."""
     label = Subquery(Label.objects.filter(run=OuterRef("pk"), key="grader").values("value"))
     return runs.annotate(grader=Coalesce(label, F("judge")))
 
 
 def graders(project: Project, runs: QuerySet[Run]) -> list[dict[str, Any]]:
-    return audit.by_grader(caching.summed(project, "graders", runs, partial(_tally, project), operator.add))
-
-
-def _tally(project: Project, runs: QuerySet[Run]) -> audit.Tally:
-    rows = _with_grader(runs).values_list("grader", "audit", "rubric", "snapshot", _CARRIED)
-    return audit.tally(
-        (name, findings, bool(snapshot or carried) and project.rubric(rubric).grades == "session")
-        for name, findings, rubric, snapshot, carried in rows.iterator(2000)
-    )
+    """Return how often each grader of these runs was wrong."""
+    graded = _with_grader(runs).order_by()
+    findings = graded.exclude(audit_codes="").values_list("grader", "audit")
+    tally = audit.tally((grader, found, False) for grader, found in findings.iterator(2000))
+    for grader, count in graded.values_list("grader").annotate(Count("pk")):
+        tally.counts[grader, "runs"] = count
+    # Metrics can be checked only against a session's files, or against what an export says that they showed.
+    sessions = [key for key, rubric in project.rubrics.items() if rubric.grades == "session"]
+    has_source = Q(snapshot__isnull=False) | Q(revision__in=Revision.objects.filter(export_key__isnull=False))
+    checkable = graded.filter(has_source, rubric__in=sessions).values_list("grader", "snapshot", _IMPORTED_METRICS)
+    tally.counts.update((grader, "checkable") for grader, snapshot, metrics in checkable if snapshot or metrics)
+    return audit.by_grader(tally)
 
 
 def flagged(runs: QuerySet[Run], grader: str | None) -> QuerySet[Run]:

@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 
 from django.db.models import QuerySet
 
-from dashboards import caching, times
+from dashboards import times
 from dashboards.models import Occurrence, Topic
+from dashboards.queries.counts import topic_counts
 from dashboards.queries.filters import Series
 from dashboards.topics.lists.mentions import Mentions
-from dashboards.topics.lists.ranking import NEEDS_WORK, ranked, topics_of
-from dashboards.topics.lists.spread import Spread, hits, spreads
+from dashboards.topics.lists.ranking import NEEDS_WORK, by_share, topics_of
+from dashboards.topics.lists.spread import Spread, spreads, stored_spreads
 from evaluations.models import Run
 from evaluations.readers.markdown.escapes import code_span, escape
 from evaluations.rubrics.base import Criterion, extra_criteria
@@ -32,11 +33,10 @@ def write_plan(series: Series, runs: QuerySet[Run], last: int = MATRIX_RUNS) -> 
     if not runs.exists():
         return blocks(f"# Improvement plan: {_text(series.project.name)}", "Every run is excluded or filtered out.")
     recent = list(runs.select_related("revision").order_by("-occurred_at", "-pk")[:last])[::-1]
-    project, total = series.project, caching.count(series.project, runs)
-    bugs, advice = (
-        ranked(project, topics_of(project, kind).filter(NEEDS_WORK), runs, among=spreads(project, runs))
-        for kind in Topic.Kind.values
-    )
+    project, total = series.project, runs.count()
+    by_topic = stored_spreads(project, **series.key) if series.is_whole(runs) else spreads(project, runs)
+    bugs = by_share(project, topics_of(project, Topic.Kind.BUG).filter(NEEDS_WORK), by_topic, among=by_topic)
+    advice = by_share(project, topics_of(project, Topic.Kind.RECOMMENDATION).filter(NEEDS_WORK), by_topic, by_topic)
     evidence = Mentions(project, runs)
     shipped = topics_of(series.project, "recommendation").filter(status="shipped", series__rubric=series.rubric.key)
     demo = " All of its data is synthetic." if series.project.is_demo else ""
@@ -56,7 +56,7 @@ def write_plan(series: Series, runs: QuerySet[Run], last: int = MATRIX_RUNS) -> 
 def _other_series(series: Series) -> Iterator[str]:
     project = series.project
     waiting = set(project.topics.filter(NEEDS_WORK).values_list("pk", flat=True))
-    places = hits(project, project.runs.filter(excluded=False))
+    places = topic_counts(project)
     for (rubric, judge), count in sorted(Counter((p.rubric, p.judge) for p in places if p.topic in waiting).items()):
         if (rubric, judge) != (series.rubric.key, series.judge):
             options = shlex.join(["--project", series.project.slug, "--rubric", rubric, "--judge", judge])

@@ -9,6 +9,7 @@ from dashboards.models import Topic
 from dashboards.queries.filters import Series, all_series, pick_series
 from dashboards.queries.frames import run_frame
 from dashboards.services import comparison
+from dashboards.services.shifts import shifts_in
 from dashboards.topics.lists.spread import Spread
 from evaluations.models import Project, Run
 from evaluations.services.export import run_json
@@ -50,7 +51,7 @@ def trend(series: Series, runs: QuerySet[Run]) -> dict[str, Any]:
             for at, pk, name, overall, band, partial in zip(moments, *columns, strict=True)
         ],
         "band_changes": [vars(change) for change in detection.band_changes(frame, series.rubric).listed()],
-        "shifts": [shift(found) for found in detection.find_shifts(frame, series.rubric, "overall")],
+        "shifts": [shift(reviewed.shift) for reviewed in shifts_in(series, frame)],
         "enough_runs": bool(detection.latest_rows(frame, series.rubric)),
     }
 

@@ -5,7 +5,9 @@ from contextlib import contextmanager
 
 from django.db import transaction
 
+from dashboards import schedule
 from dashboards.models import Decision, Event, Occurrence, Topic, Wording
+from dashboards.queries import counts
 from dashboards.topics import inheritance, upkeep
 from dashboards.topics.grouping import new_topic
 from evaluations.core.errors import Refusal, quote
@@ -15,7 +17,7 @@ Action = Decision.Action
 
 
 @contextmanager
-def _deciding(*topics: Topic) -> Iterator[None]:
+def _deciding(*topics: Topic, regroups: bool = True) -> Iterator[None]:
     with transaction.atomic():
         topics[0].project.lock()
         for topic in topics:
@@ -23,7 +25,11 @@ def _deciding(*topics: Topic) -> Iterator[None]:
             if topic.merged_into_id:
                 raise Refusal(f"{quote(topic.title)} has already been merged into {quote(topic.current().title)}.")
         yield
-        upkeep.review(topics[0].project.topics.all())
+        project = topics[0].project
+        if regroups:
+            counts.update(project, from_scratch=True)
+            schedule.refresh_later(project)
+        upkeep.review(project.topics.all())
 
 
 def _record(action: str, topic: Topic, others: Sequence[Topic], author: str, wordings: Sequence[int] = ()) -> Decision:
@@ -38,14 +44,13 @@ def _note(topic: Topic, author: str, text: str) -> None:
 
 
 def merge(one: Topic, other: Topic, author: str) -> Topic:
-    """Gives the one that stays: the one whose work has gone further, or else the one in more runs."""
+    """Merge two topics. Return the one that stays: the one whose work has gone further, or that is in more runs."""
     if one.pk == other.pk or (one.kind, one.project_id) != (other.kind, other.project_id):
         raise Refusal(f"A {one.kind} can be merged only with another {one.kind} of its project.")
     with _deciding(one, other):
         gone, kept = sorted((one, other), key=_weight)
         decision = _record(Action.MERGE, gone, [kept], author, list(gone.wordings.values_list("pk", flat=True)))
         gone.wordings.update(topic=kept)
-        kept.project.mark_edited()
         Topic.objects.filter(pk=gone.pk).update(merged_into=kept)
         _note(kept, author, f"merged in {quote(gone.title, 120)}, which was {_standing(gone)}")
         decision.inherited = inheritance.inherit(kept, gone, author)
@@ -65,14 +70,14 @@ def _standing(topic: Topic) -> str:
 
 
 def reject(topic: Topic, others: Sequence[Topic], author: str, *, done: bool = False) -> None:
-    """These are not suggested for each other again. `done` also takes `topic` out of the triage queue."""
-    with _deciding(topic):
+    """Stop suggesting these for each other. `done` also takes `topic` out of the triage queue."""
+    with _deciding(topic, regroups=False):
         _record(Action.REJECT, topic, others, author)
         Topic.objects.filter(pk=topic.pk).update(triaged=done or topic.triaged)
 
 
 def split(wording: Wording, author: str, *, exact: bool = False) -> Topic:
-    """A new topic for this wording, with those that differ from it only in masked parts unless `exact`."""
+    """Make a topic of this wording, with those that differ from it only in masked parts unless `exact`."""
     old = wording.topic
     with _deciding(old):
         moving = old.wordings.filter(pk=wording.pk) if exact else old.wordings.filter(mask=wording.mask)
@@ -84,7 +89,6 @@ def split(wording: Wording, author: str, *, exact: bool = False) -> Topic:
         topic.triaged = True
         topic.save()
         moving.update(topic=topic, apart=exact)
-        old.project.mark_edited()
         _record(Action.SPLIT, topic, [old], author, ids)
         _note(old, author, f"split off {quote(topic.title, 120)}")
         _note(topic, author, f"split this from {quote(old.title, 120)}")
@@ -92,7 +96,7 @@ def split(wording: Wording, author: str, *, exact: bool = False) -> Topic:
 
 
 def undo(decision: Decision, author: str) -> Topic:
-    """Gives the topic that is worth looking at afterwards."""
+    """Undo a decision, and return the topic that is worth looking at afterwards."""
     with _deciding(decision.topic.current()):
         if not Decision.objects.filter(pk=decision.pk).exists():
             raise Refusal("That has already been undone.")
@@ -104,7 +108,6 @@ def undo(decision: Decision, author: str) -> Topic:
         else:
             topic = _undo_split(decision, topic, author)
         decision.delete()
-        topic.project.mark_edited()
     return topic
 
 

@@ -5,8 +5,10 @@ from typing import Any
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
+from dashboards import schedule
 from dashboards.analysis.measures import targets
 from dashboards.models import Decision, Event, Occurrence, Topic
+from dashboards.queries import counts
 from dashboards.topics import upkeep
 from dashboards.topics.fixes import sides
 from evaluations.core.files import Folder
@@ -20,7 +22,7 @@ UNREAD = "unread"  # A migration puts this in `Topic.guessed` to have the topic'
 
 
 def after_migrating(plan: list[Any] | None = None, **_: Any) -> None:
-    """Read marked measures again, and work out every verdict and regression afresh."""
+    """Read marked measures again, and work out all that is derived afresh."""
     if not plan:
         return
     executor = MigrationExecutor(connection)
@@ -35,6 +37,8 @@ def after_migrating(plan: list[Any] | None = None, **_: Any) -> None:
                 for run in sides.regressing_runs(bug).filter(time_source=TimeSource.REPORT):
                     _restore_time_of_day(run)
             upkeep.review(project.topics.all())
+            counts.update(project, from_scratch=True)
+            schedule.refresh_later(project)
 
 
 def _restore_time_of_day(run: Run) -> None:

@@ -4,6 +4,7 @@ from celery import shared_task
 from django.db import InterfaceError, OperationalError, close_old_connections
 
 from dashboards.alerts import detect, sending
+from dashboards.services import refresh
 from evaluations.ingest import staging
 from evaluations.jobs import queue
 from evaluations.services import evaluate, judging
@@ -14,6 +15,7 @@ HANDLERS = {
     "judge": judging.run_model,
     "evaluate": evaluate.run,
     "notice": detect.run,
+    "refresh": refresh.run,
     "deliver": sending.run,
 }
 

@@ -1,4 +1,5 @@
-from uuid import uuid4
+from typing import Any
+from uuid import UUID, uuid4
 
 from django.db import models
 from django.urls import reverse
@@ -18,13 +19,17 @@ class Project(models.Model):
     name = models.CharField(max_length=100)
     is_demo = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
-    edition = models.UUIDField(default=uuid4, editable=False)  # See `mark_edited`.
+    edition = models.UUIDField(default=uuid4, editable=False)  # New whenever a stored run is altered or deleted.
 
     class Meta:
         ordering = ["is_demo", "name"]
 
     def __str__(self) -> str:
         return self.name
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.edition = uuid4()  # The one in memory may be old, and must not come back.
+        super().save(*args, **kwargs)
 
     def get_absolute_url(self) -> str:
         return reverse("overview", args=[self.slug])
@@ -61,8 +66,11 @@ class Project(models.Model):
         Project.objects.select_for_update().only("pk").get(pk=self.pk)
 
     def mark_edited(self) -> None:
-        """Call it in any transaction that alters or deletes a stored run, its labels or its grouping.
-
-        What has been worked out from the runs is then dropped, in every process. Adding runs needs no mark.
-        """
+        """Start a new edition. `Run` and its query sets do this themselves."""
         Project.objects.filter(pk=self.pk).update(edition=uuid4())
+
+    def state_of_runs(self) -> tuple[UUID | None, int]:
+        """Return the edition and the newest run's id. While both stay the same, so do all of the project's runs."""
+        newest = models.Subquery(self.runs.order_by("-pk").values("pk")[:1])
+        row = Project.objects.filter(pk=self.pk).order_by("pk").values_list("edition", newest).first()
+        return (row[0], row[1] or 0) if row else (None, 0)

@@ -1,12 +1,33 @@
 from functools import cached_property
 from typing import Any
+from uuid import uuid4
 
-from django.db import models
+from django.db import models, transaction
 from django.urls import reverse
 
 from evaluations.core.report import Report
 from evaluations.models.common import TimeSource, sparse_index
+from evaluations.models.projects import Project
 from evaluations.rubrics import Rubric
+
+
+class RunQuerySet(models.QuerySet["Run"]):
+    """Starts a new edition of each project whose runs it changes, so that nothing derived from them is trusted."""
+
+    @transaction.atomic(savepoint=False)
+    def update(self, **changes: Any) -> int:
+        self._mark_projects()
+        return super().update(**changes)
+
+    @transaction.atomic(savepoint=False)
+    def delete(self) -> tuple[int, dict[str, int]]:
+        self._mark_projects()
+        return super().delete()
+
+    delete.queryset_only = True  # type: ignore[attr-defined]
+
+    def _mark_projects(self) -> None:
+        Project.objects.filter(pk__in=self.values("project")).update(edition=uuid4())
 
 
 class Run(models.Model):
@@ -45,6 +66,8 @@ class Run(models.Model):
     audit = models.JSONField(default=list)
     numbers = models.JSONField(default=dict)  # The metrics that can be charted.
 
+    objects = RunQuerySet.as_manager()
+
     class Meta:
         indexes = [
             models.Index(fields=["project", "rubric", "judge", "occurred_at"]),
@@ -60,8 +83,18 @@ class Run(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @transaction.atomic(savepoint=False)
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        Project(pk=self.project_id).mark_edited()
+        super().save(*args, **kwargs)
+
     def get_absolute_url(self) -> str:
         return reverse("run", args=[self.project.slug, self.pk])
+
+    @transaction.atomic(savepoint=False)
+    def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
+        Project(pk=self.project_id).mark_edited()
+        return super().delete(*args, **kwargs)
 
     @property
     def rules(self) -> Rubric:

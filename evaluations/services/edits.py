@@ -16,9 +16,8 @@ from evaluations.ingest.storage import corrections, handover, originals
 from evaluations.ingest.storage.derive import refresh
 from evaluations.ingest.storage.links.run_links import link, refresh_chains
 from evaluations.models import Artifact, Label, Project, ReceiptLine, Revision, Run, Snapshot, TimeSource, Upload
+from evaluations.models.common import chunks
 from evaluations.services import joining
-
-_CHUNK = 500
 
 
 @contextmanager
@@ -26,14 +25,12 @@ def changing(project: Project) -> Iterator[None]:
     with transaction.atomic():
         project.lock()
         yield
-        project.mark_edited()
         signals.project_changed.send(Project, project=project)
 
 
 def _chunks(runs: QuerySet[Run]) -> Iterator[list[int]]:
-    """The ids as they are now, since a change may alter what the query matches."""
-    ids = list(runs.values_list("pk", flat=True))
-    return (ids[start : start + _CHUNK] for start in range(0, len(ids), _CHUNK))
+    """Yield the ids as they are now, since a change may alter what the query matches."""
+    return chunks(list(runs.values_list("pk", flat=True)))
 
 
 def relabel(project: Project, runs: QuerySet[Run], labels: dict[str, str]) -> None:
@@ -114,7 +111,7 @@ def _delete(ids: list[int]) -> None:
 
 
 def delete_artifact(artifact: Artifact) -> None:
-    """With all of its runs."""
+    """Delete an artifact and all of its runs."""
     with changing(artifact.project):
         _discard_later(artifact.project, Q(snapshot__artifact=artifact) | Q(revision__run__artifact=artifact))
         artifact.runs.all().delete()

@@ -1,5 +1,6 @@
 """Band changes, and the shifts among them that noise does not explain."""
 
+import hashlib
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -14,6 +15,8 @@ from dashboards.analysis.trends import known_values
 from evaluations.rubrics import Rubric
 
 Rows = NDArray[np.intp]  # Places in a frame, in order.
+FirstRuns = tuple[int, ...] | None  # The ids of the runs at which shifts were found to start.
+VERSION = 1  # Raise it when detection changes, so that stored shifts are not used.
 _DRIFT = 3  # As runs arrive, a shift's estimated start can move by about this many.
 
 
@@ -55,12 +58,12 @@ class BandChange:
 
 @per_frame
 def _subjects(frame: pd.DataFrame) -> NDArray[np.intp]:
-    """A number for each row's subject."""
+    """Return a number for each row's subject."""
     return np.asarray(pd.factorize(frame["subject"], sort=True)[0])
 
 
-def _strands(frame: pd.DataFrame, rubric: Rubric, rows: Rows) -> list[Rows]:
-    """The sequences in which one run can be set against the next.
+def _sequences(frame: pd.DataFrame, rubric: Rubric, rows: Rows) -> list[Rows]:
+    """Return the sequences in which one run can be set against the next.
 
     A subject with enough runs is its own. Stories and files with a few runs each are pooled, since they
     are one agent's work; skills are not, since each is a different text.
@@ -68,34 +71,46 @@ def _strands(frame: pd.DataFrame, rubric: Rubric, rows: Rows) -> list[Rows]:
     if not len(rows):
         return []
     subjects = _subjects(frame)[rows]
-    own = (np.bincount(subjects)[subjects] >= MIN_RUNS) | (rubric.grades == "skill")
-    strands = np.where(own, subjects, subjects.max() + 1)
-    order = np.argsort(strands, kind="stable")
-    return np.split(rows[order], np.flatnonzero(np.diff(strands[order])) + 1)
+    stands_alone = (np.bincount(subjects)[subjects] >= MIN_RUNS) | (rubric.grades == "skill")
+    sequences = np.where(stands_alone, subjects, subjects.max() + 1)
+    order = np.argsort(sequences, kind="stable")
+    return np.split(rows[order], np.flatnonzero(np.diff(sequences[order])) + 1)
 
 
 def _testable(frame: pd.DataFrame, rubric: Rubric, values: NDArray[np.float64]) -> list[Rows]:
-    return [rows for rows in _strands(frame, rubric, np.flatnonzero(~np.isnan(values))) if len(rows) >= MIN_RUNS]
+    return [rows for rows in _sequences(frame, rubric, np.flatnonzero(~np.isnan(values))) if len(rows) >= MIN_RUNS]
 
 
 @per_frame
 def latest_rows(frame: pd.DataFrame, rubric: Rubric, column: str = "overall") -> list[int]:
-    """The last row of each strand that has enough whole values to look for a shift in."""
+    """Return the last row of each sequence that has enough whole values to look for a shift in."""
     return [int(rows[-1]) for rows in _testable(frame, rubric, known_values(frame, column))]
 
 
 @per_frame
-def find_shifts(frame: pd.DataFrame, rubric: Rubric, column: str, without: tuple[int, ...] = ()) -> list[Shift]:
-    shifts, every = [], known_values(frame, column)
-    every[list(without)] = np.nan
-    for rows in _testable(frame, rubric, every):
-        values, subjects = every[rows], _subjects(frame)[rows]
+def find_shifts(
+    frame: pd.DataFrame, rubric: Rubric, column: str, without: tuple[int, ...] = (), known: FirstRuns = None
+) -> list[Shift]:
+    """Return the column's shifts, leaving out the rows in `without`. With `known`, nothing is searched for."""
+    shifts, all_values = [], known_values(frame, column)
+    all_values[list(without)] = np.nan
+    for rows in _testable(frame, rubric, all_values):
+        values, subjects = all_values[rows], _subjects(frame)[rows]
         subject = frame["subject"].iloc[rows[0]] if (subjects == subjects[0]).all() else ""
-        edges = [0, *changepoints(values), len(values)]
+        cuts = changepoints(values) if known is None else np.flatnonzero(np.isin(frame["id"].to_numpy()[rows], known))
+        edges = [0, *cuts, len(values)]
         for start, cut, end in zip(edges, edges[1:], edges[2:], strict=False):
             if size := difference(values[start:cut], values[cut:end]):
                 shifts.append(Shift(column, rows[start:cut], rows[cut:end], size, subject))
     return sorted(shifts, key=lambda shift: shift.index)
+
+
+@per_frame
+def digest(frame: pd.DataFrame, rubric: Rubric) -> str:
+    """Return a hash of all that the frame's shifts and their reviews depend on."""
+    columns = ["id", "occurred_at", "subject", "partial", "overall", *(criterion.key for criterion in rubric.criteria)]
+    hashes = pd.util.hash_pandas_object(frame[columns], index=False).to_numpy()
+    return f"{VERSION}-{hashlib.sha256(hashes.tobytes()).hexdigest()}"
 
 
 @dataclass(frozen=True)
@@ -111,24 +126,22 @@ class Start:
 
 
 @per_frame
-def starts(frame: pd.DataFrame, rubric: Rubric, column: str) -> list[Start]:
-    """One for each of `find_shifts`."""
-    shifts = find_shifts(frame, rubric, column)
+def starts(frame: pd.DataFrame, rubric: Rubric, column: str, known: FirstRuns = None) -> list[Start]:
+    """Return the start of each of `find_shifts`."""
+    shifts = find_shifts(frame, rubric, column, (), known)
     rows = sorted({row for shift in shifts for row in shift.start_rows})
-    ids, names, subjects, times = (
-        dict(zip(rows, frame[key].iloc[rows], strict=True)) for key in ("id", "name", "subject", "occurred_at")
-    )
-    found = []
+    runs = dict(zip(rows, frame.iloc[rows].to_dict("records"), strict=True))
+    beginnings = []
     for shift in shifts:
-        near = shift.start_rows
-        at, earliest, latest = (times[row].to_pydatetime() for row in (shift.index, near[0], near[-1]))
-        found.append(Start(ids[shift.index], names[shift.index], at, {subjects[row] for row in near}, earliest, latest))
-    return found
+        first, near = runs[shift.index], [runs[row] for row in shift.start_rows]
+        at, earliest, latest = (run["occurred_at"].to_pydatetime() for run in (first, near[0], near[-1]))
+        beginnings.append(Start(first["id"], first["name"], at, {run["subject"] for run in near}, earliest, latest))
+    return beginnings
 
 
 @dataclass(frozen=True, eq=False)
 class BandChanges:
-    """Each row whose band differs from that of the run before it in its strand, oldest first."""
+    """Each row whose band differs from that of the run before it in its sequence, oldest first."""
 
     rows: Rows
     before: NDArray[np.object_]
@@ -141,7 +154,7 @@ class BandChanges:
 @per_frame
 def band_changes(frame: pd.DataFrame, rubric: Rubric) -> BandChanges:
     bands, earlier = frame["band"].to_numpy(object), np.arange(len(frame))
-    for rows in _strands(frame, rubric, earlier.copy()):
+    for rows in _sequences(frame, rubric, earlier.copy()):
         earlier[rows[1:]] = rows[:-1]
     changed = np.flatnonzero(bands != bands[earlier])
     return BandChanges(changed, bands[earlier[changed]], bands[changed])

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -32,9 +31,8 @@ def tfidf_vectors(texts: Sequence[str]) -> list[Any]:
 TFIDF = Method("TF-IDF", tfidf_vectors, 0.3)
 
 
-@lru_cache(maxsize=8)
 def neighbours(texts: tuple[tuple[int, str], ...], method: Method = TFIDF) -> dict[int, list[tuple[int, float]]]:
-    """For each group, the nearest others, best first. `texts` pairs a group with each of its texts."""
+    """Return, for each group, the nearest others, best first. `texts` pairs a group with each of its texts."""
     ordered = sorted(texts)
     groups, starts = np.unique([group for group, _ in ordered], return_index=True)
     if len(groups) < 2:

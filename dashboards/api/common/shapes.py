@@ -6,9 +6,9 @@ from django.db.models import QuerySet
 from django.http import HttpResponse
 from pydantic import BeforeValidator, Field
 
-from dashboards import caching
 from dashboards.api.common.inputs import Page, one_of
 from dashboards.api.common.outputs import Out, Time, as_is
+from dashboards.queries.paging import by_ids
 from evaluations import models
 from evaluations.services.export import run_json
 
@@ -96,9 +96,8 @@ class Difference(Out):
 
 def run_page(project: models.Project, runs: QuerySet[models.Run], page: Page) -> HttpResponse:
     loaded = models.Run.objects.select_related("revision", "snapshot").defer("snapshot__manifest")
-    ids = caching.ids_in(project, runs, slice(page.offset, page.offset + page.limit))
-    items = [run_json(run) for run in caching.in_order(loaded.prefetch_related("labels"), ids)]
-    return as_is({"items": items, "count": caching.count(project, runs)})
+    rows = by_ids(runs, loaded.prefetch_related("labels"))
+    return as_is({"items": [run_json(run) for run in rows[page.offset : page.offset + page.limit]], "count": len(rows)})
 
 
 def run_detail(run: models.Run, status: int = 200) -> HttpResponse:

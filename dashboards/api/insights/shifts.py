@@ -16,7 +16,7 @@ from dashboards.queries.frames import run_frame
 from dashboards.services import results
 from dashboards.services.actions import shift_reviews
 from dashboards.services.causes import explain
-from dashboards.services.shifts import Reviewed, reviewed_shifts, reviews_of
+from dashboards.services.shifts import Reviewed, shifts_in
 from evaluations.models import Role
 
 router = Router(tags=["Shifts"])
@@ -90,7 +90,7 @@ def list_shifts(
     """Of the overall or of one criterion, oldest first."""
     series, runs = which.of(project_for(request, slug))
     shift_reviews.check_measure(measure, series.rubric)
-    return listed(reviewed_shifts(series, run_frame(series, runs), reviews_of(series), measure), page, shift_json)
+    return listed(shifts_in(series, run_frame(series, runs), measure), page, shift_json)
 
 
 @router.get("/projects/{slug}/shifts/{int:run}", response=ExplainedShift)

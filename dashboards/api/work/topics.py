@@ -30,8 +30,8 @@ from dashboards.services import results
 from dashboards.topics import changes, owners
 from dashboards.topics.fixes import cautions, verdicts
 from dashboards.topics.lists import history, suggestions
-from dashboards.topics.lists.ranking import ranked, searched, topics_of, with_owners
-from dashboards.topics.lists.spread import Spread, spreads
+from dashboards.topics.lists.ranking import by_share, searched, topics_of, with_owners
+from dashboards.topics.lists.spread import Spread, stored_spreads
 from dashboards.views.common import full_url
 from evaluations.models import Project, Role
 
@@ -104,10 +104,9 @@ def list_bugs(
     """By the share of runs that each hits. A rubric or a judge keeps only the bugs in its runs."""
     project = project_for(request, slug)
     series = {key: value for key, value in {"rubric": rubric, "judge": judge}.items() if value}
-    runs = project.runs.filter(excluded=False, **series)
-    among = spreads(project, runs) if series else None
-    found = ranked(project, _matching(request, project, BUG, filters), runs, among=among)
-    return listed(found, page, _shaper(project, BUG))
+    spreads = stored_spreads(project, **series)
+    bugs = by_share(project, _matching(request, project, BUG, filters), spreads, among=spreads if series else None)
+    return listed(bugs, page, _shaper(project, BUG))
 
 
 @router.get("/projects/{slug}/bugs/{int:id}", response=Bug)

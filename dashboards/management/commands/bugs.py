@@ -6,7 +6,8 @@ from dashboards.models import Occurrence, Topic
 from dashboards.services import results
 from dashboards.templatetags.display import day
 from dashboards.topics.lists import suggestions
-from dashboards.topics.lists.ranking import ranked, topics_of
+from dashboards.topics.lists.ranking import by_share, topics_of
+from dashboards.topics.lists.spread import stored_spreads
 from evaluations.management import advice, base
 
 
@@ -24,7 +25,7 @@ class Command(base.StoringCommand):
             self.tell(advice.on_no_runs(project))
         if trouble := suggestions.fetch_model():
             self.stderr.write(trouble)
-        bugs = ranked(project, topics_of(project, Topic.Kind.BUG), project.runs.filter(excluded=False))[:]
+        bugs = by_share(project, topics_of(project, Topic.Kind.BUG), stored_spreads(project))[:]
         similar = suggestions.suggestions(project, Topic.Kind.BUG)
         if options["json"]:
             seen = defaultdict(list)

@@ -6,11 +6,10 @@ from typing import Any, TypeVar
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from dashboards import caching
-from dashboards.caching import Lazy
 from dashboards.models import Topic
+from dashboards.queries.paging import Lazy, in_order
 from dashboards.topics import owners
-from dashboards.topics.lists.spread import NOWHERE, Spread, spreads
+from dashboards.topics.lists.spread import NOWHERE, Spread, spreads, stored_spreads
 from evaluations.models import Project, Run
 
 NEEDS_WORK = Q(status__in=Topic.TO_DO) | Q(regressed=True)
@@ -23,21 +22,23 @@ def topics_of(project: Project, kind: str) -> QuerySet[Topic]:
 
 def _rows(project: Project, ids: list[int], shape: Callable[[Topic], Row]) -> Lazy[Row]:
     topics = project.topics.select_related("owner")
-    return Lazy(len(ids), lambda part: list(map(shape, caching.in_order(topics, ids[part]))))
+    return Lazy(len(ids), lambda part: list(map(shape, in_order(topics, ids[part]))))
 
 
-def ranked(
-    project: Project, topics: QuerySet[Topic], runs: QuerySet[Run], *, among: Collection[int] | None = None
+def by_share(
+    project: Project, topics: QuerySet[Topic], by_topic: dict[int, Spread], among: Collection[int] | None = None
 ) -> Lazy[tuple[Topic, Spread]]:
-    """By the share of these runs that each hits, largest first. Those that hit none come last."""
-    found = spreads(project, runs)
-    ids = (pk for pk in topics.values_list("pk", flat=True) if among is None or pk in among)
-    order = sorted((-(spread := found.get(pk, NOWHERE)).share, -spread.runs, pk) for pk in ids)
-    return _rows(project, [pk for _, _, pk in order], lambda topic: (topic, found.get(topic.pk, NOWHERE)))
+    """Return the topics with their spreads, widest first. Those that hit no run come last."""
+    order = []
+    for pk in topics.values_list("pk", flat=True):
+        if among is None or pk in among:
+            spread = by_topic.get(pk, NOWHERE)
+            order.append((-spread.share, -spread.runs, pk))
+    return _rows(project, [pk for _, _, pk in sorted(order)], lambda topic: (topic, by_topic.get(topic.pk, NOWHERE)))
 
 
 def searched(topics: QuerySet[Topic], words: str, status: str) -> QuerySet[Topic]:
-    """`status` may also be `regressed`, or `to_do` for all that needs work."""
+    """Filter topics by words and status. `status` may also be `regressed`, or `to_do` for all that needs work."""
     for word in words.replace("\0", "").split()[:10]:
         topics = topics.filter(Q(title__icontains=word) | Q(file__icontains=word))
     named = {"": Q(), "to_do": NEEDS_WORK, "regressed": Q(regressed=True)}
@@ -45,12 +46,12 @@ def searched(topics: QuerySet[Topic], words: str, status: str) -> QuerySet[Topic
 
 
 def with_owners(project: Project, topics: QuerySet[Topic]) -> Lazy[dict[str, Any]]:
-    """Most pressing first: by priority, then due date, then the runs that raise it."""
-    found, rules = spreads(project, project.runs.filter(excluded=False)), owners.rules_of(project)
+    """Return cards for the topics, most pressing first: by priority, then due date, then the runs that raise it."""
+    by_topic, rules = stored_spreads(project), owners.rules_of(project)
     today = timezone.localdate()
 
     def shape(topic: Topic) -> dict[str, Any]:
-        spread = found.get(topic.pk, NOWHERE)
+        spread = by_topic.get(topic.pk, NOWHERE)
         return {
             "topic": topic,
             "spread": spread,
@@ -60,12 +61,12 @@ def with_owners(project: Project, topics: QuerySet[Topic]) -> Lazy[dict[str, Any
         }
 
     rows = topics.order_by(F("fixed_at").desc(nulls_last=True), "pk").values_list("pk", "priority", "due")
-    order = sorted(rows, key=lambda row: (row[1], row[2] or today.max, -found.get(row[0], NOWHERE).runs))
+    order = sorted(rows, key=lambda row: (row[1], row[2] or today.max, -by_topic.get(row[0], NOWHERE).runs))
     return _rows(project, [pk for pk, _, _ in order], shape)
 
 
 def bug_shares(project: Project, one: QuerySet[Run], other: QuerySet[Run], sizes: list[int]) -> list[dict[str, Any]]:
-    """The bugs whose shares of two groups of runs differ most."""
+    """Return the bugs whose shares of two groups of runs differ most."""
     sides = [spreads(project, runs) for runs in (one, other)]
     shares = {
         pk: [side.get(pk, NOWHERE).runs / size for side, size in zip(sides, sizes, strict=True)]
@@ -73,5 +74,5 @@ def bug_shares(project: Project, one: QuerySet[Run], other: QuerySet[Run], sizes
         if any(pk in side for side in sides)
     }
     widest = sorted(shares, key=lambda pk: (-abs(shares[pk][1] - shares[pk][0]), pk))[:20]
-    bugs = caching.in_order(project.topics.all(), widest)
+    bugs = in_order(project.topics.all(), widest)
     return [{"id": bug.pk, "title": bug.title, "shares": shares[bug.pk]} for bug in bugs]

@@ -1,13 +1,16 @@
 """The likeliest repeats of each topic, less those that people have ruled out."""
 
+from collections import defaultdict
+from collections.abc import Collection
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, NamedTuple
 
 from django.conf import settings
 from django.db.models import Exists, Max, OuterRef
 
-from dashboards import caching
-from dashboards.models import Decision, Occurrence, Wording
+from dashboards import schedule
+from dashboards.models import Decision, Likeness, Occurrence, Stamp, Topic, Wording
+from evaluations.core.report import fingerprint
 from evaluations.models import Project
 
 if TYPE_CHECKING:
@@ -15,12 +18,21 @@ if TYPE_CHECKING:
 
 SHOWN = 3
 MOST_TEXTS = 3000
+Nearest = dict[int, list[tuple[int, float, bool]]]  # By topic, as in `Likeness.nearest`.
 
 
 class Suggestion(NamedTuple):
     topic: int
     score: float
     likely: bool
+
+
+class Update(NamedTuple):
+    """Suggestions that have been worked out and not yet stored."""
+
+    kind: str
+    source: dict[str, str]
+    nearest: Nearest
 
 
 def _wants_minilm() -> bool:
@@ -41,6 +53,13 @@ def fetch_model() -> str | None:
     return None
 
 
+def follow_method() -> None:
+    """Queue a refresh for each project whose suggestions were made before MiniLM was switched on or off."""
+    for stamp in Stamp.objects.filter(name=f"suggestions {Topic.Kind.BUG}").select_related("project"):
+        if (stamp.source["method"] != "TF-IDF") != _wants_minilm():
+            schedule.refresh_later(stamp.project)
+
+
 def method() -> "Method":
     from dashboards.analysis.text import minilm, similarity
 
@@ -49,36 +68,81 @@ def method() -> "Method":
 
 
 def suggestions(project: Project, kind: str) -> dict[int, list[Suggestion]]:
-    chosen, ruled_out = method(), _ruled_out(project, kind)
-    nearest = caching.remembered(project, ("nearest", kind, chosen.name), lambda: _nearest(project, kind, chosen))
-    doubted = {topic for pair in ruled_out for topic in pair}
-
-    def best(topic: int, others: list[tuple[int, float]]) -> list[Suggestion]:
-        if topic in doubted:
-            others = [pair for pair in others if frozenset((topic, pair[0])) not in ruled_out]
-        return [Suggestion(other, score, score >= chosen.likely) for other, score in others[:SHOWN]]
-
-    return {topic: best(topic, others) for topic, others in nearest.items()}
+    """Return each topic's likeliest repeats as of now. They are worked out here if the stored ones are old."""
+    update = work_out(project, kind)
+    return _best(project, kind, update.nearest) if update else stored_suggestions(project, kind)
 
 
-def _nearest(project: Project, kind: str, chosen: "Method") -> dict[int, list[tuple[int, float]]]:
+def stored_suggestions(
+    project: Project, kind: str, topics: Collection[int] | None = None
+) -> dict[int, list[Suggestion]]:
+    """Return the likeliest repeats that the last refresh found. Pages use this, and so never wait for similarity."""
+    rows = Likeness.objects.filter(topic__project=project, topic__kind=kind)
+    rows = rows if topics is None else rows.filter(topic__in=topics)
+    return _best(project, kind, dict(rows.values_list("topic", "nearest")))
+
+
+def stored_method(project: Project, kind: str) -> str:
+    """Return the name of the method behind the stored suggestions, if there are any."""
+    return str(_stored_source(project, kind).get("method", ""))
+
+
+def _stored_source(project: Project, kind: str) -> dict[str, str]:
+    return project.stamps.filter(name=f"suggestions {kind}").values_list("source", flat=True).first() or {}
+
+
+def work_out(project: Project, kind: str) -> Update | None:
+    """Compare the topics' texts, unless the stored rows came from these very texts."""
+    texts, chosen = _texts(project, kind), method()
+    source = {"method": chosen.name, "texts": fingerprint(texts)}
+    if source == _stored_source(project, kind):
+        return None
     from dashboards.analysis.text.similarity import neighbours
 
+    nearest = {}
+    for topic, others in neighbours(texts, chosen).items():
+        nearest[topic] = [(other, score, score >= chosen.likely) for other, score in others]
+    return Update(kind, source, nearest)
+
+
+def store(project: Project, update: Update) -> None:
+    Likeness.objects.filter(topic__project=project, topic__kind=update.kind).delete()
+    Likeness.objects.bulk_create(Likeness(topic_id=pk, nearest=nearest) for pk, nearest in update.nearest.items())
+    project.stamps.update_or_create(name=f"suggestions {update.kind}", defaults={"source": update.source})
+
+
+def _texts(project: Project, kind: str) -> tuple[tuple[int, str], ...]:
     # One text for each mask is enough, and the newest come first.
-    said = Exists(Occurrence.objects.filter(wording=OuterRef("pk")))
-    seen = Wording.objects.filter(said, project=project, topic__kind=kind)
-    latest = seen.values("topic", "mask").annotate(newest=Max("pk")).order_by("-newest").values("newest")[:MOST_TEXTS]
+    occurs = Exists(Occurrence.objects.filter(wording=OuterRef("pk")))
+    in_use = Wording.objects.filter(occurs, project=project, topic__kind=kind)
+    latest = in_use.values("topic", "mask").annotate(newest=Max("pk")).order_by("-newest").values("newest")[:MOST_TEXTS]
     rows = Wording.objects.filter(pk__in=latest).order_by("pk").values_list("topic", "text", "context")
-    return neighbours(tuple((topic, f"{text} {context}"[:2000]) for topic, text, context in rows), chosen)
+    return tuple((topic, f"{text} {context}"[:2000]) for topic, text, context in rows)
 
 
-def _ruled_out(project: Project, kind: str) -> set[frozenset[int]]:
-    merged = dict(project.topics.filter(kind=kind).exclude(merged_into=None).values_list("pk", "merged_into"))
+def _best(project: Project, kind: str, nearest: Nearest) -> dict[int, list[Suggestion]]:
+    """Return the first few of each topic's nearest, allowing for what people have merged or ruled out since."""
+    merged_into = dict(project.topics.filter(kind=kind).values_list("pk", "merged_into"))
 
     def current(topic: int) -> int:
-        while topic in merged:
-            topic = merged[topic]
+        while merged_into.get(topic):
+            topic = merged_into[topic]
         return topic
 
+    ruled_out = defaultdict(set)
     rulings = Decision.objects.filter(topic__project=project, topic__kind=kind).exclude(action=Decision.Action.MERGE)
-    return {frozenset(map(current, pair)) for pair in rulings.values_list("topic", "others")}
+    for one, other in rulings.values_list("topic", "others"):
+        ruled_out[current(one)].add(current(other))
+        ruled_out[current(other)].add(current(one))
+
+    best: dict[int, list[Suggestion]] = {}
+    for topic, others in nearest.items():
+        passed_over, best[topic] = {topic, *ruled_out[topic]}, []
+        for other, score, likely in others:
+            other = current(other)
+            if other in merged_into and other not in passed_over:
+                best[topic].append(Suggestion(other, score, likely))
+                passed_over.add(other)
+            if len(best[topic]) == SHOWN:
+                break
+    return best

@@ -9,9 +9,9 @@ from django.urls import reverse
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
-from dashboards import caching
 from dashboards.queries import lists
 from dashboards.queries.filters import RunFilter, all_series, choices
+from dashboards.queries.paging import by_ids
 from dashboards.views.common import go_back, ids, is_fragment, member_view, page, paged, project_view, require
 from evaluations.core.errors import Refusal
 from evaluations.core.labels import parse_labels
@@ -35,7 +35,7 @@ def run_list(request: HttpRequest, project: Project) -> HttpResponseBase:
         "project": project,
         "filters": filters,
         "sort": sort,
-        "rows": paged(request, caching.run_pages(project, runs)),
+        "rows": paged(request, by_ids(runs)),
     }
     if is_fragment(request):
         return render(request, "runs/_results.html", context)

@@ -9,9 +9,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
-from dashboards import caching
 from dashboards.forms import UploadForm
 from dashboards.queries import lists
+from dashboards.queries.paging import by_ids
 from dashboards.views.common import confirm, editor_view, errors_of, is_fragment, page, paged, project_view, upload_form
 from evaluations.core.errors import Refusal
 from evaluations.core.report import REPORTED
@@ -71,14 +71,11 @@ def receipt(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase
     lines = found.lines_in_order().select_related("run__project", "artifact__project")
     stored = lines.filter(outcome__in=lists.STORED)
     series = stored.exclude(run=None).values_list("run__rubric", "run__judge")
-    progress = ("receipt", found.pk, found.items_done)
-    first = caching.remembered(project, progress, lambda: series.filter(run__judge=REPORTED).first() or series.first())
+    first = series.filter(run__judge=REPORTED).first() or series.first()
     # Problems and notes lead, and page with the rest so that none is out of reach.
     order = lines.annotate(fine=~Q(outcome="problem"), plain=~Q(outcome__in=ReceiptLine.NOTES))
     shown = order.order_by("fine", "plain", "pk").exclude(artifact__runs__isnull=False, outcome__in=lists.STORED)
-    size = caching.remembered(project, (progress, "size"), shown.count)
-    pages = caching.Lazy(size, lambda part: caching.in_order(lines, caching.ids_in(project, shown, part, progress)))
-    rows = paged(request, pages)
+    rows = paged(request, by_ids(shown, lines))
     context = {
         "upload": found,
         "counts": found.counts(),

@@ -1,8 +1,8 @@
 from django.http import HttpRequest, HttpResponseBase
 
-from dashboards import caching
 from dashboards.analysis.audit import KINDS
 from dashboards.queries.filters import RunFilter, all_series
+from dashboards.queries.paging import by_ids
 from dashboards.services import grading
 from dashboards.views.common import page, paged, project_view
 from evaluations.core.report import REPORTED
@@ -19,7 +19,7 @@ def audit(request: HttpRequest, project: Project) -> HttpResponseBase:
         "kinds": KINDS,
         "unlabelled": REPORTED,
         "graders": grading.graders(project, scope),
-        "rows": paged(request, caching.run_pages(project, flagged)),
+        "rows": paged(request, by_ids(flagged)),
         "choices": {
             "rubric": list({s.rubric.key: s.rubric.title for s in all_series(project)}.items()),
             "audit": list(project.rubrics.audit_titles.items()),

@@ -2,11 +2,10 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponseBase
 
-from dashboards import caching
 from dashboards.queries.filters import Series, all_series, pick_series
 from dashboards.queries.frames import run_frame
 from dashboards.services import attention
-from dashboards.services.shifts import reviewed_shifts, reviews_of
+from dashboards.services.shifts import shifts_in
 from dashboards.views.common import page, project_view
 from evaluations.models import Project
 
@@ -32,7 +31,7 @@ def _summary(series: Series) -> dict[str, Any]:
 
     frame = run_frame(series)
     chart = charts.overall(frame, series.rubric, 300)
-    shifts = reviewed_shifts(series, frame, reviews_of(series))
+    shifts = shifts_in(series, frame)
     chart = marks.with_levels(chart, frame, [found.shift for found in shifts if not found.is_dismissed])
     chart = marks.with_notes(chart, frame, list(series.project.notes.values_list("day", "text")))
     recent = list(series.runs.order_by("-occurred_at", "-pk").select_related("project").prefetch_related("labels")[:8])
@@ -41,7 +40,7 @@ def _summary(series: Series) -> dict[str, Any]:
         "latest": next(iter(recent), None),
         "level": trends.level(frame, "overall"),
         "criteria": trends.criterion_levels(frame, series.rubric),
-        "audited": caching.count(series.project, series.runs.exclude(audit_codes="")),
+        "audited": series.runs.exclude(audit_codes="").count(),
         "total": len(frame),
         "chart": chart,
     }

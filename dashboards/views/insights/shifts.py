@@ -7,13 +7,13 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from dashboards.analysis.measures import naming
-from dashboards.caching import Lazy
 from dashboards.forms import NoteForm
 from dashboards.queries.filters import RunFilter, Series, all_series, choices, pick_series
 from dashboards.queries.frames import run_frame
+from dashboards.queries.paging import Lazy
 from dashboards.services.actions import shift_reviews
 from dashboards.services.causes import explain
-from dashboards.services.shifts import notable, reviewed_shifts, reviews_of
+from dashboards.services.shifts import notable, shifts_by_measure
 from dashboards.views.common import author, errors_of, go_back, ids, page, paged, project_view
 from evaluations.core.errors import Refusal
 from evaluations.models import Project
@@ -36,17 +36,17 @@ def _shifts(request: HttpRequest, series: Series, filters: RunFilter) -> dict[st
     from dashboards.analysis.trends import level
     from dashboards.charts import marks, trends, work
 
-    rubric, reviews = series.rubric, reviews_of(series)
+    rubric = series.rubric
     frame = run_frame(series, series.narrowed(filters))
     notes = list(series.project.notes.all())
     context = {"choices": choices(series.project, series.runs), "total": len(frame), "notes": notes}
     if frame.empty:
         return context
     criteria = {c.key: c for c in rubric.criteria if level(frame, c.key)}
-    found = {key: reviewed_shifts(series, frame, reviews, key) for key in ("overall", *criteria)}
+    by_measure = shifts_by_measure(series, frame, ("overall", *criteria))
     measure = request.GET.get("measure", "")
-    measure = measure if measure in found else "overall"
-    standing = {key: [shift for shift in group if not shift.is_dismissed] for key, group in found.items()}
+    measure = measure if measure in by_measure else "overall"
+    standing = {key: [shift for shift in group if not shift.is_dismissed] for key, group in by_measure.items()}
     explain(standing[measure][-_MOST_EXPLAINED:], frame)
     chart = (
         trends.criterion(frame, rubric, criteria[measure], 280)
@@ -60,19 +60,17 @@ def _shifts(request: HttpRequest, series: Series, filters: RunFilter) -> dict[st
     rows = paged(request, Lazy(size, lambda part: changes.listed(slice(size - part.stop, size - part.start))[::-1]))
     runs = frame.iloc[[change.index for change in rows]].to_dict("records")
     # A band change within a run of a shift's start is that shift showing.
-    real = {
-        row
-        for found_shift in standing["overall"]
-        for row in (found_shift.shift.before[-1], *found_shift.shift.after[:2])
-    }
-    elsewhere = [shift for shift in notable(found) if measure == "overall" != shift.shift.column]
+    real: set[int] = set()
+    for reviewed in standing["overall"]:
+        real.update((reviewed.shift.before[-1], *reviewed.shift.after[:2]))
+    elsewhere = [shift for shift in notable(by_measure) if measure == "overall" != shift.shift.column]
     return context | {
         "measure": measure,
         "measures": [(key, naming.title(key, rubric), len(group)) for key, group in standing.items()],
         "chart": chart,
         "timeline": work.band_timeline(frame, series.rubric),
         "elsewhere": sorted(elsewhere, key=lambda shift: shift.at, reverse=True)[:_MOST_ELSEWHERE],
-        "shifts": found[measure][::-1],
+        "shifts": by_measure[measure][::-1],
         "enough": bool(detection.latest_rows(frame, rubric, measure)),
         "needed": changepoints.MIN_RUNS,
         "rows": rows,

@@ -6,7 +6,7 @@ from dashboards.analysis.measures.metrics import terms, tidied
 from dashboards.forms import NoteForm
 from dashboards.queries.filters import RunFilter, Series, all_series, choices, pick_series
 from dashboards.queries.frames import breakdown_names, criteria_in, metric_names, run_frame
-from dashboards.services.shifts import reviewed_shifts, reviews_of
+from dashboards.services.shifts import shifts_in
 from dashboards.views.common import page, project_view
 from evaluations.models import Project
 
@@ -42,7 +42,7 @@ def _charts(request: HttpRequest, series: Series, filters: RunFilter) -> dict[st
     criteria = tuple(c for c in criteria_in(frame, rubric) if level(frame, c.key))
     notes = list(series.project.notes.all())
     pins = [(note.day, note.text) for note in notes]
-    shifts = [found.shift for found in reviewed_shifts(series, frame, reviews_of(series)) if not found.is_dismissed]
+    shifts = [found.shift for found in shifts_in(series, frame) if not found.is_dismissed]
     small = [charts.criterion(frame, rubric, c) for c in criteria]
     measured = charts.metric(run_frame(series, runs, metrics=[metric]), rubric, metric) if metric else None
     return context | {

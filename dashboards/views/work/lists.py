@@ -1,22 +1,27 @@
 """The lists of bugs and recommendations, and the plan made from them."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.utils.http import content_disposition_header
 
 from dashboards.models import Topic
+from dashboards.queries.counts import topic_counts
 from dashboards.queries.filters import RunFilter, Series, all_series, pick_series
 from dashboards.queries.frames import run_frame
+from dashboards.schedule import is_refreshing
 from dashboards.services.plan import write_plan
 from dashboards.topics.lists import suggestions
-from dashboards.topics.lists.ranking import ranked, searched, topics_of, with_owners
-from dashboards.topics.lists.spread import Spread, hits, runs_by_bug
+from dashboards.topics.lists.ranking import by_share, searched, topics_of, with_owners
+from dashboards.topics.lists.spread import Spread, runs_by_bug, stored_spreads
 from dashboards.views.common import ids, page, paged, project_view
 from evaluations.models import Project
 
-_CHARTED_BUGS = 8
+if TYPE_CHECKING:
+    from dashboards.charts.base import Chart
+
+_CHARTED_BUGS, _CHARTED_RUNS = 8, 200
 _CARDS = 30
 
 
@@ -39,37 +44,42 @@ def _controls(request: HttpRequest, project: Project, kind: str) -> dict[str, An
 @project_view
 def bugs(request: HttpRequest, project: Project) -> HttpResponseBase:
     # A bug stays listed when its runs are excluded.
-    places = [p for flag in (False, True) for p in hits(project, project.runs.filter(excluded=flag)) if p.kind == "bug"]
-    with_bugs = {(place.rubric, place.judge) for place in places}
+    places = [*topic_counts(project), *topic_counts(project, excluded=True)]
+    with_bugs = {(place.rubric, place.judge) for place in places if place.kind == Topic.Kind.BUG}
     every = [series for series in all_series(project) if (series.rubric.key, series.judge) in with_bugs]
     series = pick_series(every, request.GET.get("rubric"), request.GET.get("judge")) or next(iter(every), None)
     context = _controls(request, project, Topic.Kind.BUG) | {"all_series": every, "series": series}
     if series:
         here = {place.topic for place in places if place.rubric == series.rubric.key and place.judge == series.judge}
-        found = ranked(project, _filtered(request, topics_of(project, Topic.Kind.BUG)), series.runs, among=here)
-        rows, has = paged(request, found), runs_by_bug(project, series.runs)
-        top = [(topic.title, has[topic.pk]) for topic, _ in found[:_CHARTED_BUGS] if topic.pk in has]
-        context |= {"rows": rows, "bugs": _with_likely(project, list(rows), has), "chart": _bug_chart(series, top)}
+        topics = _filtered(request, topics_of(project, Topic.Kind.BUG))
+        ranking = by_share(project, topics, stored_spreads(project, **series.key), among=here)
+        rows = paged(request, ranking)
+        context |= {"rows": rows, "bugs": _with_likely(series, list(rows)), "refreshing": is_refreshing(project)}
+        context["chart"] = _bug_chart(series, [topic for topic, spread in ranking[:_CHARTED_BUGS] if spread.runs])
     return page(request, project, "work/bugs.html", context)
 
 
-def _with_likely(
-    project: Project, rows: list[tuple[Topic, Spread]], has: dict[int, frozenset[int]]
-) -> list[tuple[Topic, Spread, int]]:
-    """Each bug with the runs of its likely repeats, which count for nothing until someone confirms them."""
-    similar, none = suggestions.suggestions(project, Topic.Kind.BUG), frozenset[int]()
+def _with_likely(series: Series, rows: list[tuple[Topic, Spread]]) -> list[tuple[Topic, Spread, int]]:
+    """Add to each bug how many more runs its likely repeats have. They count for nothing until they are confirmed."""
+    similar = suggestions.stored_suggestions(series.project, Topic.Kind.BUG, [topic.pk for topic, _ in rows])
+    repeats = {pk: [other.topic for other in others if other.likely] for pk, others in similar.items()}
+    wanted = {bug for pk, others in repeats.items() if others for bug in (pk, *others)}
+    run_ids = runs_by_bug(series.project, series.runs, wanted)
+    result = []
+    for topic, spread in rows:
+        more = {run for bug in repeats.get(topic.pk, ()) for run in run_ids.get(bug, ())}
+        result.append((topic, spread, len(more.difference(run_ids.get(topic.pk, ())))))
+    return result
 
-    def others(pk: int) -> int:
-        likely = (has.get(one.topic, none) for one in similar.get(pk, ()) if one.likely)
-        return len(none.union(*likely) - has.get(pk, none))
 
-    return [(topic, spread, others(topic.pk)) for topic, spread in rows]
-
-
-def _bug_chart(series: Series, top: list[tuple[str, frozenset[int]]]) -> Any:
+def _bug_chart(series: Series, bugs: list[Topic]) -> "Chart | None":
     from dashboards.charts.work import bugs_by_run
 
-    return bugs_by_run(run_frame(series).tail(200), top) if top else None
+    if not bugs:
+        return None
+    recent = series.project.runs.filter(pk__in=series.runs.order_by("-occurred_at", "-pk").values("pk")[:_CHARTED_RUNS])
+    run_ids = runs_by_bug(series.project, recent, [bug.pk for bug in bugs])
+    return bugs_by_run(run_frame(series, recent), [(bug.title, run_ids.get(bug.pk, ())) for bug in bugs])
 
 
 @project_view

@@ -14,6 +14,7 @@ from dashboards.analysis.measures import naming
 from dashboards.forms import TopicForm
 from dashboards.models import Topic
 from dashboards.queries.frames import breakdown_names, metric_names
+from dashboards.schedule import is_refreshing
 from dashboards.topics import changes, owners
 from dashboards.topics.fixes import cautions, sides, verdicts
 from dashboards.topics.lists import history, suggestions
@@ -67,15 +68,16 @@ def _history(request: HttpRequest, topic: Topic) -> dict[str, Any]:
 
 
 def _grouping(topic: Topic) -> dict[str, Any]:
-    similar = suggestions.suggestions(topic.project, topic.kind).get(topic.pk, [])
+    similar = suggestions.stored_suggestions(topic.project, topic.kind, [topic.pk]).get(topic.pk, [])
     others = topic.project.topics.in_bulk([one.topic for one in similar])
-    wordings = history.wordings(topic)[:500]
+    wordings = list(history.wordings(topic)[:500])
     alike: dict[str, list[Any]] = {}
     for wording in wordings:
         alike.setdefault(wording.mask, []).append(wording)
     return {
         "similar": [(others[one.topic], one) for one in similar if one.topic in others],
         "wordings": [(group, sum(w.times for w in group)) for group in alike.values()] if len(wordings) > 1 else [],
+        "refreshing": is_refreshing(topic.project),
         "decisions": history.decisions(topic)[:20],
     }
 

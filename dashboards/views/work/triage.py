@@ -6,9 +6,11 @@ from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_POST
 
 from dashboards.models import Decision, Topic, Wording
+from dashboards.schedule import is_refreshing
 from dashboards.topics import merging
 from dashboards.topics.lists import suggestions
-from dashboards.topics.lists.ranking import ranked, topics_of
+from dashboards.topics.lists.ranking import topics_of
+from dashboards.topics.lists.spread import NOWHERE, stored_spreads
 from dashboards.views.common import author, editor_view, go_back, ids, page, project_view
 from evaluations.core.errors import Refusal, quote
 from evaluations.models import Project
@@ -16,7 +18,7 @@ from evaluations.models import Project
 
 @editor_view
 def triage(request: HttpRequest, project: Project, kind: str) -> HttpResponseBase:
-    similar = suggestions.suggestions(project, kind)
+    similar = suggestions.stored_suggestions(project, kind)
     waiting = set(topics_of(project, kind).filter(triaged=False).values_list("pk", flat=True))
     # Likeliest first, and of a pair the newer one, since it is the one to file.
     queue = sorted((pk for pk in waiting if similar.get(pk)), key=lambda pk: (-round(similar[pk][0].score, 5), -pk))
@@ -25,16 +27,12 @@ def triage(request: HttpRequest, project: Project, kind: str) -> HttpResponseBas
     context = {"kind": kind, "left": len(queue), "place": place, "last": decisions.order_by("pk").last()}
     if place < len(queue):
         shown = [queue[place], *(one.topic for one in similar[queue[place]])]
-        found = {
-            t.pk: (t, s)
-            for t, s in ranked(
-                project, topics_of(project, kind).filter(pk__in=shown), project.runs.filter(excluded=False)
-            )
-        }
+        topics, spreads = project.topics.in_bulk(shown), stored_spreads(project)
         contexts = dict(Wording.objects.filter(topic__in=shown).order_by("-pk").values_list("topic", "context"))
-        cards = [{"topic": found[pk][0], "spread": found[pk][1], "context": contexts.get(pk)} for pk in shown]
+        cards = [{"topic": topics[pk], "spread": spreads.get(pk, NOWHERE), "context": contexts.get(pk)} for pk in shown]
         context |= {"current": cards[0], "candidates": list(zip(cards[1:], similar[queue[place]], strict=True))}
-    return page(request, project, "work/triage.html", context | {"method": suggestions.method().name})
+    context |= {"method": suggestions.stored_method(project, kind), "refreshing": is_refreshing(project)}
+    return page(request, project, "work/triage.html", context)
 
 
 @require_POST

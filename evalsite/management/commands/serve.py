@@ -39,6 +39,7 @@ class Command(LastingCommand):
                 demo.load()
         if trouble := suggestions.fetch_model():
             self.stderr.write(trouble)
+        suggestions.follow_method()
         with workers.running(options["workers"]):
             self._announce(host, getattr(web, "effective_port", port))
             web.run()

@@ -6,7 +6,7 @@ from typing import Any
 
 from evaluations import signals
 from evaluations.ingest.exports.imported import unpacked
-from evaluations.models import Artifact, Project, Revision, Run, TimeSource
+from evaluations.models import Artifact, Revision, Run, TimeSource
 
 GUESSED_TIMES = (TimeSource.FILE, TimeSource.UPLOAD)
 _TRUST = {source: rank for rank, source in enumerate(TimeSource.values)}
@@ -62,7 +62,6 @@ def refresh(run: Run) -> None:
     run.revision, subject = revisions[-1], run.subject
     derive(run, revisions)
     run.save()
-    Project(pk=run.project_id).mark_edited()
     if subject and run.subject != subject:
         signals.subject_changed.send(Run, run=run, before=subject)
 

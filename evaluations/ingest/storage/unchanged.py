@@ -26,9 +26,7 @@ def add_lacking(upload: Upload, run: Run, labels: dict[str, str]) -> dict[str, s
     """Add the labels whose keys the run lacks, and return all that it had before."""
     before = dict(Label.objects.filter(run=run).values_list("key", "value"))
     lacking = [Label(run=run, key=key, value=labels[key], added_by=upload) for key in labels if key not in before]
-    if lacking:
-        Label.objects.bulk_create(lacking)
-        upload.project.mark_edited()
+    Label.objects.bulk_create(lacking)
     return before
 
 

@@ -29,9 +29,7 @@ def mark_gone(upload: Upload, repo: Repo) -> list[ReceiptLine]:
         if pk not in sent and (_was_in(repo, names, sources) if sources else _came_with(repo, pk, known)):
             missing.append(pk)
     skills = list(Artifact.objects.filter(pk__in=missing).order_by("key"))
-    if skills:
-        Artifact.objects.filter(pk__in=missing).update(is_gone=True)
-        upload.project.mark_edited()
+    Artifact.objects.filter(pk__in=missing).update(is_gone=True)
     return [ReceiptLine(kind="skill", outcome=Outcome.GONE, path=s.key, message=_MESSAGE, artifact=s) for s in skills]
 
 

@@ -80,14 +80,11 @@ def _see_again(artifact: Artifact, same: Snapshot, found: FoundArtifact) -> None
     if details != same.details:
         same.details = details
         same.save(update_fields=["details", "occurred_at", "time_source"])
-    was_gone = artifact.is_gone
     if found.standing:
         _make_current(artifact, same, found)
-    elif was_gone:
+    elif artifact.is_gone:
         artifact.is_gone = False
         artifact.save()
-    if was_gone != artifact.is_gone:
-        artifact.project.mark_edited()
 
 
 def _make_current(artifact: Artifact, snapshot: Snapshot, found: FoundArtifact) -> None:

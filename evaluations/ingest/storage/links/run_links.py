@@ -31,7 +31,6 @@ def _link_imported(project: Project) -> None:
         previous = run_with_key(project, key) if key else None
         if previous and previous.rubric == run.rubric and previous not in (run, *_followers(run)):
             Run.objects.filter(pk=pk).update(previous=previous)
-            project.mark_edited()
 
 
 def _link_re_evaluations(project: Project, upload: Upload | None) -> None:

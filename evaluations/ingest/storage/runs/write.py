@@ -132,7 +132,8 @@ def _save(upload: Upload, drafts: list[Draft]) -> None:
     attach([file for draft in drafts for file in owned(draft.originals, revision=draft.revision)])
 
     only_revision = Revision.objects.filter(run=OuterRef("pk")).values("pk")
-    Run.objects.filter(pk__in=[run.pk for run in new_runs]).update(revision=Subquery(only_revision))
+    # The plain manager starts no new edition, which new runs do not need.
+    Run._base_manager.filter(pk__in=[run.pk for run in new_runs]).update(revision=Subquery(only_revision))
     for draft, revision in zip(drafts, revisions, strict=True):
         revision.run.revision = revision
         if draft.line.outcome == Outcome.UPDATED:
