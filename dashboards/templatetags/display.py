@@ -11,17 +11,17 @@ from django.conf import settings
 from django.urls import reverse
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
-from markdown_it import MarkdownIt
 
 from dashboards import times
 from evaluations.core import limits
 from evaluations.rubrics import BUILT_IN, Rubric, RubricSet
+from evaluations.text.markdown.parser import new_parser
 
 register = template.Library()
 register.filter("size", limits.human_size)
 
 # HTML in a document is shown as text, and an image as its link, so nothing runs or loads.
-_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
+_MARKDOWN = new_parser(also=("inline", "reference", "strikethrough"), without=("image",))
 _LONGEST_RENDERED = 500_000
 _OUTCOMES = {
     **dict.fromkeys(("pass", "passed", "yes", "delivered"), "great"),

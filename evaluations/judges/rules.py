@@ -7,7 +7,7 @@ from evaluations.rubrics import BUILT_IN, Criterion
 
 NAME = "rules"
 # Raise it with any change to an evaluator's checks, since scores across versions are not comparable.
-VERSION = 2
+VERSION = 3
 
 
 def judge(evidence: Evidence) -> Report:

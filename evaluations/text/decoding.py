@@ -17,6 +17,16 @@ _ENCODINGS += ["cp1252", "latin_1"]
 # The library counts escapes, backspaces and backticks against a reading, but logs and Markdown are full of them.
 _TO_SPACES = bytes.maketrans(b"\x1b\b`", b"   ")
 _CONTROL = re.compile("[\x00-\x07\x0e-\x19\x1c-\x1f\x80-\x9f]")
+_BINARY_STARTS = (
+    b"%PDF-",
+    b"PK\3\4",
+    b"\x89PNG",
+    b"\xff\xd8\xff",
+    b"GIF8",
+    b"\x1f\x8b",
+    b"\x7fELF",
+    b"SQLite format 3\0",
+)
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,40}[mK]")
 _UNUSUAL = re.compile("[\u00a0\u0300-\u036f\u1100-\u11ff\u3099\u309a]")
 _PIECE = 100_000
@@ -87,7 +97,8 @@ class Decoded:
         for old, new in (("\ufeff", ""), ("\r\r\n", "\n"), ("\r\n", "\n"), ("\r", "\n")):
             text = text.replace(old, new)
         self.unreadable: Refusal | None = why_garbled(text, self.encoding)
-        self.is_binary = len(_CONTROL.findall(text, 0, 8000)) > min(len(text), 8000) / 20
+        has_many_controls = len(_CONTROL.findall(text, 0, 8000)) > min(len(text), 8000) / 20
+        self.is_binary = has_many_controls or data.startswith(_BINARY_STARTS)
         self.text = storable(text.rstrip("\x1a\x00"))
 
 
@@ -122,7 +133,7 @@ def _other_encoding_in_utf16(text: str) -> re.Match[str] | None:
 
 
 def normal(text: str) -> str:
-    """One spelling for accents and spaces, so that a report copied from a page equals the file."""
+    """Return the text with one spelling for accents and spaces, so that a report copied from a page equals the file."""
     if text.isascii() or not _UNUSUAL.search(text):
         return text
     return "".join(_composed(piece).replace("\u00a0", " ") for piece in pieces(text))
@@ -134,7 +145,7 @@ def _composed(text: str) -> str:
 
 
 def pieces(text: str) -> Iterator[str]:
-    """The text in stretches that end at a line break where they can, to work on without copying all of it."""
+    """Yield the text in stretches that end at a line break where they can, to work on without copying all of it."""
     start = 0
     while start < len(text):
         end = text.rfind("\n", start, start + _PIECE) + 1 or start + _PIECE

@@ -1,16 +1,20 @@
-"""Tells a statement from its denial, in a judge's own prose."""
+"""Tells a statement from its denial."""
 
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+# The words that negate wherever they stand. A reader adds those that do so only in its own kind of text.
+NEGATING_WORDS = ("no", "not", "never", "cannot")
+NEGATION = rf"\b(?:{'|'.join(NEGATING_WORDS)})\b|n[’']t\b"
 _CLAUSE_BREAK = re.compile(r"[.;!\n](?:\s|$)|\b(?:but|however|although|though|yet|except)\b", re.I)
 _DENIAL = re.compile(
-    r"\b(?:no|not|never|without|zero|none|nothing|neither|nor|(?:free|clear|clean|devoid) (?:of|from)|absence of"
+    rf"(?:{NEGATION})(?! (?:only|doubt)\b)"
+    r"|\b(?:without|zero|none|nothing|neither|nor|(?:free|clear|clean|devoid) (?:of|from)|absence of"
     r"|avoid(?:s|ed|ing)?|removed|replaced|moved|fixed|eliminated|instead of|in place of|rather than|earlier"
     r"|previous(?:ly)?|former(?:ly)?|if|whether|would|lacks? any|rule[ds] out"
-    r"|(?:cannot|unable to|failed to) (?:find|spot|see))\b"
-    r"(?! (?:only|doubt)\b)|n[’']t\b",
+    r"|(?:unable to|failed to) (?:find|spot|see))\b"
+    r"(?! (?:only|doubt)\b)",
     re.I,
 )
 # Words that make the thing a topic or a count of none, when they stand just before it.
@@ -42,12 +46,12 @@ class Mention:
 
     @property
     def is_denied(self) -> bool:
-        """Whether its clause may be saying that the thing is absent or was mended."""
+        """Return whether its clause may be saying that the thing is absent or was mended."""
         return _denied_before(self.before, self.after) or bool(_DENIED_AFTER.match(self.after))
 
 
 def asserts(pattern: re.Pattern[str], texts: Iterable[str]) -> bool:
-    """Whether some clause says that the thing is there, and not that it is absent or was mended."""
+    """Return whether some clause says that the thing is there, and not that it is absent or was mended."""
     return any(not mention.is_denied for mention in mentions(pattern, texts))
 
 

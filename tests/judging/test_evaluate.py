@@ -86,7 +86,7 @@ def test_without_save_no_home_is_made(kelp, tmp_path):
 
 def test_saving_is_the_same_run_as_ingesting(cli, ingest, kelp):
     saved = cli("evaluate", "session", kelp, "--save", "--label", "commit=a", "--json").json["runs"][0]
-    assert saved["labels"] == {"commit": "a", "rules_version": "2"}
+    assert saved["labels"] == {"commit": "a", "rules_version": "3"}
     counts = ingest(kelp)
     assert (counts["created"], counts["unchanged"], Run.objects.get(judge="rules").pk) == (1, 1, saved["id"])
 

@@ -8,6 +8,7 @@ import re
 from dataclasses import dataclass
 
 from dashboards.analysis.measures.metrics import HIGHER, LOWER
+from evaluations.text.negation import NEGATING_WORDS
 
 MEASURE = "§"  # Stands for the measure's name in a text, so that the name's own words are no cue.
 
@@ -46,7 +47,7 @@ _IS_GOOD = re.compile(r" ?(?:is|=) (?:better|good)")
 _IS_BAD = re.compile(r" ?(?:\S+ )?(?:is|=|means|indicates|signals|would be) (?:\w+ ){0,2}(?:worse|bad|regress|fail)")
 
 _WISHING = re.compile(r"\b(?:(?:should|must)n?|ought|needs?|expect(?:ed)?|want|target|goal|aim)\b|^ ?keep\b")
-_NEGATING = frozenset(("no", "not", "never", "t", "too", "stop", "avoid", "without"))
+_NEGATING = frozenset((*NEGATING_WORDS, "t", "too", "stop", "avoid", "without"))  # "t" ends "shouldn't".
 _DESCRIBING = frozenset(
     ("is", "was", "were", "currently", "now", "today", "this", "means", "indicates", "signals", "watch")
 )

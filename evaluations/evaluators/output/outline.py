@@ -3,15 +3,11 @@
 import re
 from dataclasses import dataclass, field
 
-from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from evaluations.text.decoding import normal
 from evaluations.text.markdown import parser
-from evaluations.text.markdown.parser import split_frontmatter
 
-_PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "reference"])
-_COMMENT = re.compile(r"<!--(?:(?!<!--).){0,5000}?-->", re.S)
 _PIPE = re.compile(r"(?<!\\)\|")
 _BOX = re.compile(r"\[[ xX]\]\s|[☐☑☒]\s?")
 
@@ -31,12 +27,9 @@ class Block:
 
 
 def parse(text: str) -> list[Block]:
-    body = split_frontmatter(text)[1]
-    source = "\n" * (text.count("\n") - body.count("\n")) + normal(body)
-    source = _COMMENT.sub(lambda match: "\n" * match[0].count("\n"), source)
-    source = re.sub(r"(?m)^([ \t]*+)(?:[•◦▪‣][ \t]*|(?=[☐☑☒]|\[[ xX]\] ))", r"\1- ", source)
+    source = parser.body_of(normal(text))
     walk = _Walk(source.split("\n"))
-    for token, line in parser.tokens(_PARSER, source):
+    for token, line in parser.tokens(parser.BLOCKS, source):
         walk.take(token, line)
     return walk.blocks
 

@@ -5,24 +5,21 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
 
-from markdown_it import MarkdownIt
-
 from evaluations.core.errors import Refusal
 from evaluations.core.files import File
 from evaluations.evaluators.output import outline, structured
 from evaluations.text.decoding import Decoded, without_colour
+from evaluations.text.markdown.parser import BLOCKS
 
-_SIGNATURES = (b"%PDF-", b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"\x1f\x8b", b"\x7fELF", b"SQLite format")
 _OPENING = re.compile(r"(`{3,}|~{3,})[ \t]*([\w+#-]*)[ \t]*")
 _SUFFIX_OF = {"python": "py", "python3": "py", "javascript": "js", "typescript": "ts", "markdown": "md", "shell": "sh"}
 _SUFFIX_OF |= {"rust": "rs", "ruby": "rb", "csharp": "cs", "kotlin": "kt", "golang": "go", "c++": "cpp", "text": "txt"}
 
 
 def read_text(file: File) -> str:
-    data = file.read()
-    decoded = Decoded(data)
+    decoded = Decoded(file.read())
     text = without_colour(decoded.text)
-    if decoded.is_binary or data.startswith(_SIGNATURES):
+    if decoded.is_binary:
         raise Refusal(f"{file.name} is not text. Save it as plain text, Markdown, CSV or JSON, and try again.")
     if decoded.unreadable:
         raise decoded.unreadable
@@ -55,7 +52,7 @@ class Source:
     def fenced(self) -> list["Source"]:
         """For each language, its fenced blocks alone, on the lines that they have here."""
         kept: dict[str, dict[int, str]] = {}
-        for token in MarkdownIt("commonmark").parse(self.text) if "```" in self.text or "~~~" in self.text else ():
+        for token in BLOCKS.parse(self.text) if "```" in self.text or "~~~" in self.text else ():
             if token.type == "fence" and token.map:
                 lines = kept.setdefault(token.info.strip().lower().partition(" ")[0], {})
                 lines.update(enumerate(token.content.split("\n")[:-1], token.map[0] + 1))

@@ -7,13 +7,10 @@ sentence may be wrapped over lines.
 import re
 from dataclasses import dataclass, field
 
-from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from evaluations.text.markdown.parser import split_frontmatter
+from evaluations.text.markdown.parser import BLOCKS, body_of
 
-_PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "reference"])
-_COMMENT = re.compile(r"^[ \t]*<!--(?:(?!<!--).)*?-->", re.S | re.M)
 _EXAMPLE = r"(?:examples?|samples?|(?:example|sample)(?: [\w-]+){1,3}|[\w-]+ examples?)"
 _EXAMPLE_TITLE = re.compile(rf"[\W\d]*{_EXAMPLE}\W*(?:[:(—–].*| - .*)?", re.I)
 _EXAMPLE_LABEL = re.compile(rf"\W*(?:{_EXAMPLE}|bad|good|wrong|incorrect|user|assistant)[*_ ]*[:(]", re.I)
@@ -40,11 +37,8 @@ class Block:
 
 
 def parse(file: str, text: str) -> list[Block]:
-    body = split_frontmatter(text)[1]
-    source = "\n" * (text.count("\n") - body.count("\n")) + body
-    source = _COMMENT.sub(lambda match: "\n" * match[0].count("\n"), source)
     walk = _Walk(file)
-    for token in _PARSER.parse(re.sub(r"(?m)^([ \t]*)[•◦▪‣][ \t]*", r"\1- ", source)):
+    for token in BLOCKS.parse(body_of(text)):
         walk.take(token)
     return walk.blocks
 

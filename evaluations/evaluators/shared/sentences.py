@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from evaluations.core.evidence import Place
 from evaluations.evaluators.shared.blocks import Block
 from evaluations.evaluators.shared.literals import MARKS, mark
+from evaluations.text.sentences import last_sentence, split_sentences
 from evaluations.text.words import FUNCTION_WORDS, count_words
 
 _LONGEST = 600
@@ -16,8 +17,7 @@ _BARE_FILE = re.compile(r"(?<![\w./-])[\w./-]{1,120}\.(?:md|json|jsonl|ya?ml|txt
 _LINK = re.compile(r"\[([^\[\]]{0,200})\]\([^()\s]{0,400}\)")
 _QUOTE = re.compile(r"[\"“][^\"“”]{1,300}[\"”]")
 _DRESSING = re.compile(r"https?://\S+|</?[A-Za-z][\w -]{0,40}>|\*+|(?<!\w)_{1,2}|_{1,2}(?!\w)|\[[ xX!]\w{0,9}\]")
-# After a full stop, or at a line that does not continue the one before.
-_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)(?<!vs\.)\s+|(?<=[。！？])|(?<=\n)\x1f")
+# A line that does not continue the one before.
 _OWN_LINE = re.compile(r"(?m)(?<=\n)(?=\*\*[^*\n]{1,60}:|[✅❌⚠✓✗])|(^.{0,50}\n)(?=\W{0,2}[A-Z])")
 _WORD = re.compile(r"[^\W_]+(?:['-][^\W_]+)*")
 _SPELLED_OUT = (("’", "'"), ("can't", "cannot"), ("won't", "will not"), ("n't", " not"), ("->", "→"), ("=>", "→"))
@@ -49,18 +49,17 @@ class Sentence:
 def cut(block: Block) -> Iterator[Sentence]:
     line = block.line
     text = _undress(_OWN_LINE.sub("\\1\x1f", block.text) if "\n" in block.text else block.text)
-    start = 0
-    for end in [*(match.end() for match in _END.finditer(text)), len(text)]:
-        piece, start = text[start:end], end
-        if _WORD.search(piece):
-            yield Sentence(block, line, " ".join(piece.split())[:_LONGEST])
-        line += piece.count("\n")
+    for stretch in text.split("\x1f"):
+        for piece in split_sentences(stretch):
+            if _WORD.search(piece):
+                yield Sentence(block, line, " ".join(piece.split())[:_LONGEST])
+            line += piece.count("\n")
 
 
 @lru_cache(maxsize=256)
 def plain(title: str) -> str:
-    """A heading's or a lead's last sentence, without its closing colon."""
-    return " ".join(_END.split(_undress(title).strip())[-1].split()).rstrip(": ")
+    """Return a heading's or a lead's last sentence, without its closing colon."""
+    return " ".join(last_sentence(_undress(title).strip()).split()).rstrip(": ")
 
 
 def _undress(text: str) -> str:

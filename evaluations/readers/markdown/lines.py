@@ -5,16 +5,15 @@ import textwrap
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
 
 from evaluations.readers.markdown.escapes import unescape
 from evaluations.text.markdown import parser
 from evaluations.text.slugs import label_key
 
-# Inline markup stays as written, so `__init__.py` and `*.md` survive. Rows are split here, because models
-# write tables that the table rule drops: a short rule line, a bare pipe, a terminal's box drawing.
-_PARSER = MarkdownIt("commonmark", {"html": False}).disable(["inline", "reference", "lheading", "code"])
+# Rows are split here, because models write tables that the table rule drops: a short rule line, a bare pipe, or a
+# terminal's box drawing.
+_PARSER = parser.new_parser(without=("table", "lheading", "code"))
 
 _PROSE_FENCES = ("", "md", "markdown", "gfm", "text", "txt", "plain", "plaintext", "log", "output", "console", "yaml")
 # A fence may wrap a report or quote a command, and often names no language.
@@ -51,8 +50,7 @@ class Line:
 
 def _tidy(state: StateCore) -> None:
     """Undo what a terminal does to Markdown: it indents all of it, and draws its own bullets."""
-    source = textwrap.dedent(state.src)
-    state.src = re.sub(r"(?m)^([ \t]*+)(?:[•◦▪‣●·][ \t]*|[–—] )", r"\1- ", source)
+    state.src = parser.with_plain_bullets(textwrap.dedent(state.src))
 
 
 _PARSER.core.ruler.before("block", "tidy", _tidy)

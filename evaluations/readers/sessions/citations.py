@@ -6,15 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 
-from markdown_it import MarkdownIt
-
 from evaluations.text.markdown import parser
 from evaluations.text.slugs import label_key
 from evaluations.text.words import count_spaced_words
 
-# With link definitions on, "[1][2]" would be a link and "[1]: url" would vanish.
-# The inline rules are off too: they take minutes over a long run of brackets.
-_PARSER = MarkdownIt("commonmark").disable(["reference", "inline"])
+_PARSER = parser.new_parser(without=("table",), html=True)
 _CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`)[^\n]{1,500}?(?<!`)\1(?!`)")
 _TARGET = r"\((?:[^()\n]++|\([^()\n]*+\)){0,20}+\)"
 _LINK = re.compile(rf"(!?)\[((?:[^\[\]\n]++|\[[^\[\]\n]*+\]){{0,20}}+)\]{_TARGET}")

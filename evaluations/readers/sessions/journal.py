@@ -3,6 +3,7 @@
 import re
 
 from evaluations.readers.markdown import lines as markdown
+from evaluations.text.sentences import split_sentences
 from evaluations.text.slugs import slug
 
 MILESTONES = {
@@ -52,7 +53,7 @@ def _named(line: markdown.Line) -> list[str]:
 
 def _has_substance(lines: list[str]) -> bool:
     opening = [line[:2000] for line in lines[:50]]
-    sentences = [part for line in opening for part in re.split(r"(?<=[.!?])\s+|(?<=。)", line) if part.strip()]
+    sentences = [part for line in opening for part in split_sentences(line) if part.strip()]
     sentences = [s for s in sentences if not (_STOCK.search(s) and _words(s) < 15 and not re.search(r"\d", s))]
     words = sum(map(_words, sentences))
     specific = len(sentences) > 1 or any(re.search(r"\d", sentence) for sentence in sentences)

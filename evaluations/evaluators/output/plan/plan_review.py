@@ -10,6 +10,7 @@ from evaluations.evaluators.output.plan.steps import PLAN_VERBS, Step, read_step
 from evaluations.evaluators.output.prose import NOT_ENGLISH, is_english, unwritten
 from evaluations.evaluators.output.source import Source
 from evaluations.rubrics.critic import TYPES
+from evaluations.text.sentences import split_sentences
 from evaluations.text.words import CLAUSE_VERBS, NOUN_VERBS
 
 _UNPROVEN = {
@@ -33,7 +34,7 @@ _PAIR = re.compile(
     r"(?:drop|paste|replace|export|write|restore|sign[ -](?:out|up)|download|redo|stop|response)\b"
     r"(?! (?:the|an?|all|it|them)\b)"
 )
-_SENTENCE_END = re.compile(r"[.!?] (?!Then|Also|Next)| [—–|] ")
+_DASH = re.compile(" [—–|] ")
 _JOIN = re.compile(r"(?:[,;.]| and\b| then\b| &| \+)(?: (?:and|then|also|next|finally)\b,?)* ")
 _DETERMINER = re.compile(r"(?:the|an?|all|it|them|its|their|our|each|every|to|up|out|new)\b")
 _AMBIGUOUS = NOUN_VERBS | {"release", "schedule", "email", "filter", "export", "flag", "tag", "view", "display", "use"}
@@ -82,9 +83,13 @@ def _order(graph: Graph, links: int) -> Iterator[Probe]:
 
 
 def _actions(title: str) -> list[str]:
-    """The verbs that open its clauses. Checking the step's own result is not a second job."""
-    text = _SENTENCE_END.split(_ASIDE.sub("it", title[:600]))[0].lower()
-    text = _PAIR.sub("one", text)
+    """Return the verbs that open its clauses. Checking the step's own result is not a second job."""
+    text = ""
+    for sentence in split_sentences(_DASH.split(_ASIDE.sub("it", title[:600]))[0]):
+        if text and not sentence.startswith(("Then", "Also", "Next")):
+            break
+        text += sentence
+    text = _PAIR.sub("one", text.lower())
     if done := _DONE.search(text, 1):
         text = text[: done.start()]
     verbs: list[str] = []

@@ -8,6 +8,7 @@ from evaluations.evaluators.output.findings import Fault, Probe, share
 from evaluations.evaluators.output.outline import Block
 from evaluations.evaluators.output.prose import without_code
 from evaluations.readers.sessions.citations import Citations
+from evaluations.text.sentences import last_sentence
 
 _NUMBER = r"\d[\d,]{0,20}+(?:\.\d{1,6})?+"
 _FIGURE = re.compile(
@@ -40,7 +41,7 @@ def figures(body: list[Block], tables: list[Block]) -> Iterator[Probe]:
         line, position = block.line, 0
         for match in found:
             line, position = line + text.count("\n", position, match.start()), match.start()
-            before = re.split(r"[.!?]\s", text[max(position - 120, 0) : position])[-1]
+            before = last_sentence(text[max(position - 120, 0) : position])
             if not _INTENT.search(before):
                 words = " ".join(before.split()[-4:])
                 claims.append(

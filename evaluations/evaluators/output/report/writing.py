@@ -9,11 +9,12 @@ from evaluations.evaluators.output.findings import Fault, Probe, each, share
 from evaluations.evaluators.output.outline import Block, undressed
 from evaluations.evaluators.output.plan.steps import PLAN_VERBS
 from evaluations.evaluators.output.prose import without_code
+from evaluations.text.sentences import split_sentences
 from evaluations.text.words import count_words, word_set
 
 LONG_SENTENCE, LONG_PARAGRAPH, NEEDS_HEADINGS = 40, 250, 300  # In words.
 _LINK = re.compile(r"\]\([^()\s]{0,500}\)|https?://\S+|\[\^?\d[\d, -]{0,40}\]")
-_END = re.compile(r"(?<=[.!?;:])(?<!e\.g\.)(?<!i\.e\.)(?<!al\.)(?<!vs\.)[\"”)*\]]{0,4}\s+")
+_PAUSE = re.compile(r"(?<=[;:])[\"”)*\]]{0,4}\s+")  # A reader rests here as at a full stop.
 _ACRONYM = re.compile(r"(?<![\w./-])([A-Z]{3,6})s?(?![\w/-]|\.\w)")
 _EXPLAINED = re.compile(
     r"\(([A-Z]{3,6})s?[),;]|\b([A-Z]{3,6})s?\** ?(?:\(|:|—|stands for|means|, or )|, or ([A-Z]{3,6})\b"
@@ -79,7 +80,7 @@ def clarity(body: list[Block], blocks: list[Block]) -> Iterator[Probe]:
     long, total = [], 0
     for line, text in texts:
         position = 0
-        for sentence in _END.split(text):
+        for sentence in (part for whole in split_sentences(text) for part in _PAUSE.split(whole)):
             total += 1
             if (size := len(sentence.split())) > LONG_SENTENCE:
                 start = text.find(sentence, position)

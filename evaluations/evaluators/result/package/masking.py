@@ -14,7 +14,6 @@ from evaluations.text.decoding import Decoded
 _PRIVATE = re.compile(
     r"\.env(?:\..*|rc)?|\.renviron|\.netrc|\.pgpass|id_(?:rsa|ed25519)|.*\.(?:pem|key)|(?:credentials|secrets?)\..*"
 )
-_BINARY = ("xlsx", "xlsm", "xls", "ods", "png", "jpg", "jpeg", "gif", "pdf")
 
 
 def is_private(path: str) -> bool:
@@ -44,7 +43,7 @@ def _text(package: Package, path: str) -> str:
     is_data = path in package.data or (
         path in package.unread and suffix(path) in DATA_SUFFIXES and path not in package.texts
     )
-    if (is_data and not is_private(path)) or file.is_bulky or file.opener is None or suffix(path) in _BINARY:
+    if (is_data and not is_private(path)) or file.is_bulky or file.opener is None:
         return ""
     decoded = Decoded(file.read())
     return "" if decoded.is_binary and path not in package.texts else decoded.text

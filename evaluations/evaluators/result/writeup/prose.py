@@ -7,16 +7,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from evaluations.text.decoding import normal
+from evaluations.text.markdown.parser import new_parser
+from evaluations.text.sentences import split_sentences
 from evaluations.text.slugs import slug
 from evaluations.text.words import FOREIGN, FUNCTION_WORDS
 
-_PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable("code")
+_PARSER = new_parser(also=("inline", "reference"), without=("code",))
 _PLAIN = str.maketrans({"−": "-", "‑": "-", "“": '"', "”": '"', "’": "'", "‘": "'", "\u2009": " ", "\u202f": " "})
-_END = re.compile(r"(?<!\bal\.)(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\b[A-Z]\.)(?<=[.!?。])\s+(?=[A-Z`\"])")
 _FIELD = re.compile(r"[^\W\d][\w ()/²'-]{0,40}(?::\s|\s?=)")
 _LABEL = re.compile(r"([A-Za-z][\w /&-]{1,40})(?: \([^()]{0,60}\))?:")
 _REFERENCES = re.compile(r"\b(?:references?|bibliography|citations|works cited|literature cited)\W*$", re.I)
@@ -103,9 +103,9 @@ def sentences(text: str, path: str, line: int, section: str) -> Iterator[Sentenc
         runs[-1][1].append(part)
     for number, parts in runs:
         joined = " ".join(" ".join(parts).split())
-        for piece in [joined] if is_list else _END.split(joined):
+        for piece in [joined] if is_list else split_sentences(joined):
             if piece:
-                yield Sentence(piece[:_LONGEST_SENTENCE], path, number, section)
+                yield Sentence(piece.rstrip()[:_LONGEST_SENTENCE], path, number, section)
 
 
 def _plain(inline: Token) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from evaluations.evaluators.result.writeup.prose import Sentence
+from evaluations.text.negation import NEGATION
 
 _BREAK = re.compile(
     r";|\s[-–—]\s|—|\b(?:but|however|so|because|since|although|though|while|whereas|therefore|hence|thus)\b"
@@ -12,11 +13,12 @@ _BREAK = re.compile(
     re.I,
 )
 _DENIED_BEFORE = re.compile(
-    r"\b(?:no(?!\.)|not(?! only)|never|without|neither|nor|cannot|unable|lacks?|lacking|absence of|skipp?(?:ed|ing)?"
+    rf"(?!no\.|not only)(?:{NEGATION})"
+    r"|\b(?:without|neither|nor|unable|lacks?|lacking|absence of|skipp?(?:ed|ing)?"
     r"|omit(?:ted)?|consider(?:ed|ing)?|rejected|ruled out|decided against|avoid(?:ed|ing)?|could|would|should|might"
     r"|will|may|plan(?:ned)? to|recommend\w*|future|next steps?|to ?do|follow-up (?:work|stud\w+)|needs? to"
     r"|(?:previous|prior|earlier|other) (?:work|stud\w+|analys\w+|versions?|drafts?)|failed to|too \w+ (?:for|to))\b"
-    r"|n't\b|\bthought (?:about|of)\b",
+    r"|\bthought (?:about|of)\b",
     re.I,
 )
 _SET_ASIDE = re.compile(
@@ -61,15 +63,18 @@ def _is_subordinate(sentence: Sentence, before: str, match: re.Match[str]) -> bo
 
 
 def stating(pattern: re.Pattern[str], prose: Iterable[Sentence]) -> list[Sentence]:
-    """The sentences that affirm it."""
+    """Return the sentences that affirm it."""
     return [s for s in prose if any(affirmed(s, match) for match in pattern.finditer(s.text))]
 
 
 def clauses(pattern: re.Pattern[str], sentence: Sentence) -> list[str]:
-    """The stretches between commas that affirm it."""
-    found = [match for match in pattern.finditer(sentence.text) if affirmed(sentence, match)]
-    sides = [(_BREAK.split(sentence.text[: m.start()])[-1], m[0], sentence.text[m.end() :]) for m in found]
-    return [before.rpartition(",")[2] + own + re.split(r"[,;]", after)[0] for before, own, after in sides]
+    """Return the stretches between commas that affirm it."""
+    stretches = []
+    for match in pattern.finditer(sentence.text):
+        if affirmed(sentence, match):
+            before = _BREAK.split(sentence.text[: match.start()])[-1].rpartition(",")[2]
+            stretches.append(before + match[0] + re.split(r"[,;]", sentence.text[match.end() :])[0])
+    return stretches
 
 
 def mentioning(pattern: re.Pattern[str], prose: Iterable[Sentence]) -> list[Sentence]:

@@ -8,11 +8,13 @@ from dataclasses import dataclass
 from evaluations.evaluators.session.reading.prose import LIMITS, REFERENCES, Prose
 from evaluations.evaluators.session.reading.records import Brief, Finding, Gap, Records
 from evaluations.evaluators.session.reading.words import overlap, terms
+from evaluations.text.negation import NEGATION
+from evaluations.text.sentences import split_sentences
 
 _NUMBERED = re.compile(r"\b(?:r?q|question )(\d{1,3})\b", re.I)
 _ADMISSION = re.compile(
-    r"\b(?:gaps?|unresolved|unanswered|unknown|unclear|open|thin|scarce|sparse|lack\w*|limit\w*|missing|no|none"
-    r"|not|nothing|little|few)\b",
+    r"\b(?:gaps?|unresolved|unanswered|unknown|unclear|open|thin|scarce|sparse|lack\w*|limit\w*|missing|none"
+    rf"|nothing|little|few)\b|{NEGATION}",
     re.I,
 )
 
@@ -83,7 +85,7 @@ def documented_gaps(records: Records, report: Prose, journal: Prose) -> list[Gap
         sentence
         for prose in (report, journal)
         for passage in prose.passages
-        for sentence in re.split(r"(?<=[.!?。])\s+", passage.text)
+        for sentence in split_sentences(passage.text)
         if passage.part == LIMITS or (passage.part != REFERENCES and _admits(sentence, prose))
     ]
     said = [(set(re.findall(r"\b(?:gap-|q)\d+\b", text.lower())), terms(text)) for text in admissions]

@@ -12,8 +12,10 @@ from evaluations.evaluators.skill.practices import Practice, rules_for, weigh
 from evaluations.evaluators.skill.reading.links import SHELLS
 from evaluations.evaluators.skill.reading.parsed import Reading
 from evaluations.evaluators.skill.reading.texts import is_prose
+from evaluations.text.negation import NEGATION
 from evaluations.text.phrasing import counted
 
+_FORBIDDING = re.compile(rf"{NEGATION}|\bavoid\b", re.I)
 _INSTALL = re.compile(
     r"\b(?:(?:pip3?|pipx|npm|pnpm|yarn|bun|cargo|gem|go|uv) (?:install|add|i)|(?P<runs>npx|uvx))"
     r"(?P<rest>(?: +[^\s;&|#`]+){1,30})"
@@ -71,7 +73,7 @@ def _code_lines(reading: Reading) -> Iterator[tuple[str, int, str]]:
             for number, line in enumerate(block.text.split("\n"), block.line):
                 if block.kind == "code":
                     yield page.path, number, line
-                elif "`" in line and not re.search(r"(?i)\b(?:never|not|don't|avoid)\b", line):
+                elif "`" in line and not _FORBIDDING.search(line):
                     yield from ((page.path, number, code) for code in line.split("`")[1::2])
     for path, text in reading.texts.by_path.items():
         if not is_prose(path) and path.endswith((".py", ".sh", ".bash", ".js", ".mjs", ".ts", ".rb")):
@@ -97,7 +99,7 @@ def _draws(reading: Reading) -> Iterator[Place]:
 
 
 def _banned(sentence: Sentence) -> bool:
-    return bool(re.search(r"\b(?:never|not|no|avoid)\b", sentence.text))
+    return bool(_FORBIDDING.search(sentence.text))
 
 
 def _costs(pattern: re.Pattern[str], sentences: list[Sentence], note: str) -> list[Place]:

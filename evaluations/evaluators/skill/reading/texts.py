@@ -1,6 +1,5 @@
 """The text files of a skill, within a budget."""
 
-import codecs
 import posixpath
 from dataclasses import dataclass, field
 
@@ -8,7 +7,7 @@ from evaluations.core.errors import Refusal
 from evaluations.core.files import VENDORED_FOLDERS, File
 from evaluations.core.limits import MIB
 from evaluations.readers.skills.directory import Skill
-from evaluations.text.decoding import decode
+from evaluations.text.decoding import Decoded
 
 # Budgets count characters, so that line endings do not move a cut.
 LONGEST_FILE = 150_000
@@ -62,8 +61,8 @@ def read_texts(skill: Skill) -> Texts:
             texts.left_out.append(path)
             continue
         spent += len(data)
-        if b"\0" not in data[:4096] or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            texts.add(path, decode(data))
+        if not (decoded := Decoded(data)).is_binary:
+            texts.add(path, decoded.text)
     return texts
 
 
