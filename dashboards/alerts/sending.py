@@ -18,7 +18,7 @@ from dashboards.models import Alert, Channel, Delivery, Person
 from dashboards.topics import owners
 from evaluations.core.errors import Refusal
 from evaluations.jobs import queue as jobs
-from evaluations.models import Job
+from evaluations.models import Job, Project
 from evaluations.services import access, allowed_origins
 
 _SECONDS = 10
@@ -109,3 +109,14 @@ def _mail(address: str, message_id: str, message: Message) -> None:
         raise (Refusal if error.smtp_code >= 500 else jobs.TryLater)(said) from error
     except OSError as error:
         raise jobs.TryLater(f"The mail server did not take it: {error}") from error
+
+
+def retry(project: Project, deliveries: list[int]) -> int:
+    """Send again those of the deliveries that failed, and return how many that was."""
+    with transaction.atomic():
+        project.lock()
+        failed = list(project.deliveries.filter(pk__in=deliveries, job__status=Job.Status.FAILED))
+        for delivery in failed:
+            delivery.job = jobs.create(project, "deliver")
+            delivery.save()
+    return len(failed)

@@ -13,6 +13,7 @@ from dashboards.gate.latest import reasons_to_leave_out
 from dashboards.gate.rules import Rules
 from dashboards.gate.scopes import Choice, Scope, scope_of
 from dashboards.models import Topic
+from dashboards.queries.counts import occurrences_in
 from dashboards.queries.filters import Series
 from dashboards.queries.frames import run_frame
 from dashboards.services.shifts import standing_shifts
@@ -103,10 +104,10 @@ def _drops(project: Project, runs: list[Run]) -> Iterator[Drop]:
 
 
 def _regressions(scope: Scope) -> list[tuple[int, str]]:
-    """In any run of the scope, since a bug that is back need not show in the very last."""
-    bugs = Topic.objects.filter(regressed=True, wordings__occurrences__run__in=scope.runs.values("pk"))
+    """Return the bugs that are back in any run of the scope, since a bug that is back need not show in the very last."""
+    bugs = Topic.objects.filter(regressed=True, pk__in=occurrences_in(scope.runs).values("wording__topic"))
     back = []
-    for bug in bugs.distinct().order_by("pk"):
+    for bug in bugs.order_by("pk"):
         if sides.regressing_runs(bug).filter(pk__in=scope.runs.values("pk")).exists():
             back.append((bug.pk, bug.title))
     return back

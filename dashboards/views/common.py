@@ -1,11 +1,11 @@
 """What the pages share: finding the project, paging, and the frame round each page."""
 
-from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec
 
-from django.conf import settings
+from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
@@ -16,6 +16,7 @@ from django.utils.cache import patch_cache_control
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from dashboards.forms import UploadForm
+from evaluations.core.errors import Refusal
 from evaluations.models import Project, Role
 from evaluations.services import access
 from evaluations.transactions import one_moment
@@ -95,10 +96,6 @@ def page(
     return response
 
 
-def full_url(request: HttpRequest, path: str) -> str:
-    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
-
-
 def is_fragment(request: HttpRequest) -> bool:
     details = getattr(request, "htmx", None)
     return bool(details and not details.history_restore_request)
@@ -108,8 +105,17 @@ def paged(request: HttpRequest, rows: QuerySet[Any] | Sequence[Any], size: int =
     return Paginator(rows, size).get_page(request.GET.get("page"))
 
 
+@contextmanager
+def refusals_shown(request: HttpRequest) -> Iterator[None]:
+    """Turn a refusal in the block into a message on the next page."""
+    try:
+        yield
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+
+
 def go_back(request: HttpRequest, otherwise: str) -> HttpResponseBase:
-    """To the page that the form was on."""
+    """Redirect to the page that the form was on."""
     target = request.POST.get("next", "")
     safe = target.startswith("/") and url_has_allowed_host_and_scheme(target, allowed_hosts=None)
     return redirect(target if safe else otherwise)

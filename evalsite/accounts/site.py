@@ -11,7 +11,8 @@ from django.shortcuts import redirect
 from django.utils import timezone
 
 from dashboards.models import Invitation
-from dashboards.views.common import full_url, ids, page
+from dashboards.responses import full_url
+from dashboards.views.common import ids, page
 from evalsite.accounts.passwords import reset_path
 from evaluations.core.errors import Refusal
 from evaluations.models import Origin, Token

@@ -18,10 +18,8 @@ class _Text(StrDumperUnknown):
 
 
 class DatabaseOperations(operations.DatabaseOperations):
-    compiler_module = "evalsite.postgres.compiler"
-
     def adapt_json_value(self, value: Any, encoder: Any) -> Any:
-        """Untyped text, which is json when it is stored and jsonb when it is compared."""
+        """Return untyped text, which is json when it is stored and jsonb when it is compared."""
         text = json.dumps(value, cls=encoder, ensure_ascii=False)
         return _ESCAPE.sub(lambda found: found[0] if found[0] == "\\\\" else "\ufffd", text)
 

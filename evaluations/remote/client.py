@@ -1,56 +1,83 @@
 """Requests to a server, tried again where that may help."""
 
-import json
-import random
 import re
 import ssl
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Self
 from urllib.parse import quote as quote_path
-from urllib.parse import unquote, urlencode
-from urllib.request import getproxies, proxy_bypass
+from urllib.parse import urlencode, urlsplit
 
+import requests
 import urllib3
-from urllib3.exceptions import HTTPError, InvalidHeader, LocationParseError
+from requests.adapters import HTTPAdapter
+from urllib3.exceptions import InvalidHeader, LocationParseError
 
 from evalsite import __version__
 from evaluations.core.errors import Refusal, quote
 from evaluations.models import Project
 
-_FIRST_PAUSE, _LONGEST_PAUSE, _LONGEST_ASKED = 0.5, 30, 300
-_LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
+_TEMPORARY = frozenset((408, 429, *range(500, 600)))
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
-class _Passing(Exception):
-    """A fault that may be gone on the next try."""
+@dataclass
+class _Body:
+    """A request's body, which starts again for each try."""
 
-    def __init__(self, cause: str, advice: str, pause: float = 0) -> None:
-        super().__init__(cause)
-        self.advice, self.pause = advice, pause
+    chunks: Callable[[], Iterable[bytes]]
+
+    def __iter__(self) -> Iterator[bytes]:
+        return iter(self.chunks())
+
+
+def _retry_policy(url: str, retries: int, tell: Callable[[str], None]) -> urllib3.Retry:
+    class Announced(urllib3.Retry):
+        def increment(self, *args: Any, **kwargs: Any) -> Self:
+            if (error := kwargs.get("error")) and isinstance(_root_cause(error), ssl.SSLCertVerificationError):
+                raise error  # Another try would meet the same certificate.
+            return super().increment(*args, **kwargs)
+
+        def sleep(self, response: urllib3.BaseHTTPResponse | None = None) -> None:
+            pause, last = self.get_backoff_time() or self.backoff_factor, self.history[-1]
+            with suppress(InvalidHeader):
+                pause = (self.get_retry_after(response) if response else None) or pause
+            cause = _silence(url, last.error) if last.error else f"{url} answered {last.status}."
+            tell(f"{cause} Trying again in {pause:.1f} s.")
+            time.sleep(pause)
+
+    pauses: dict[str, Any] = {"backoff_factor": 0.5, "backoff_max": 30, "backoff_jitter": 0.25, "retry_after_max": 300}
+    return Announced(retries, allowed_methods=None, status_forcelist=_TEMPORARY, raise_on_status=False, **pauses)
 
 
 class Client:
-    """`tell` hears of each retry."""
+    """Calls a server's API with a token. `tell` hears of each retry."""
 
     def __init__(self, url: str, token: str, retries: int, tell: Callable[[str], None]) -> None:
         self.url = _address(url)
         if not re.fullmatch(r"[!-~]+", token.strip()):
             raise Refusal("A token has no spaces or accents. Copy it again into EVALSITE_TOKEN or --token.")
         self._headers = {"Authorization": f"Bearer {token.strip()}", "User-Agent": f"evalsite/{__version__}"}
-        self._retries, self._tell, self._pool = retries, tell, _pool(self.url)
+        self._gave_up = f"Gave up after {retries + 1} {'tries' if retries else 'try'}."
+        self._session = requests.Session()
+        for scheme in ("http://", "https://"):
+            self._session.mount(scheme, HTTPAdapter(max_retries=_retry_policy(self.url, retries, tell)))
+        self._session.trust_env = urlsplit(self.url).hostname not in _LOOPBACK  # Which a proxy cannot reach.
+        trusted = ssl.get_default_verify_paths()  # The system's authorities, or those of SSL_CERT_FILE.
+        self._session.verify = trusted.cafile or trusted.capath or True
 
     def project(self, name: str | None) -> dict[str, Any]:
-        """The token's, which `name` must be if it is given."""
+        """Return the token's project, which `name` must be if it is given."""
         items = self.get("/projects", "items")["items"]
         if not (isinstance(items, list) and items and isinstance(items[0], dict) and "slug" in items[0]):
             raise self._stranger()
-        own: dict[str, Any] = items[0]
-        if name and name != own.get("name") and Project.slug_for(name) != own["slug"]:
+        project: dict[str, Any] = items[0]
+        if name and name != project.get("name") and Project.slug_for(name) != project["slug"]:
             advice = "Leave out --project, or use that project's token."
-            raise Refusal(f"This token is for the project {quote(own['slug'])}, not {quote(name)}. {advice}")
-        return own | {"route": f"/projects/{quote_path(own['slug'], safe='')}"}
+            raise Refusal(f"This token is for the project {quote(project['slug'])}, not {quote(name)}. {advice}")
+        return project | {"route": f"/projects/{quote_path(project['slug'], safe='')}"}
 
     def get(self, route: str, expected: str, query: Mapping[str, Any] | None = None) -> dict[str, Any]:
         return self.send("GET", f"{route}?{urlencode(query, doseq=True)}" if query else route, expected)
@@ -63,65 +90,46 @@ class Client:
         body: Callable[[], Iterable[bytes]] | None = None,
         headers: Mapping[str, str] | None = None,
     ) -> dict[str, Any]:
-        """`expected` is a field that Evalsite's answer has. `body` is called for each try."""
-        tries = 0
-        while True:
-            try:
-                return self._once(method, route, expected, body() if body else None, headers or {})
-            except _Passing as fault:
-                tries += 1
-                if tries > self._retries or fault.pause > _LONGEST_ASKED:
-                    tried = f"{tries} {'try' if tries == 1 else 'tries'}"
-                    raise Refusal(f"{fault} Gave up after {tried}. {fault.advice}") from fault
-                backoff = min(_FIRST_PAUSE * 2 ** (tries - 1), _LONGEST_PAUSE) * random.uniform(1, 1.25)
-                pause = max(fault.pause, backoff)
-                self._tell(f"{fault} Trying again in {pause:.1f} s.")
-                time.sleep(pause)
-
-    def _once(
-        self, method: str, route: str, expected: str, body: Iterable[bytes] | None, headers: Mapping[str, str]
-    ) -> dict[str, Any]:
+        """Return the server's answer, which must have the field `expected`. `body` is called for each try."""
+        request = requests.Request(method, f"{self.url}/api/v1{route}").prepare()
+        if body:
+            request.body = _Body(body)  # type: ignore[assignment]
+            request.headers.pop("Content-Length", None)
+        request.headers.update({**self._headers, **(headers or {})})
         try:
-            response = self._pool.request(
-                method,
-                f"{self.url}/api/v1{route}",
-                body=body,
-                headers={**self._headers, **headers},
-                redirect=False,
-                retries=False,
-                timeout=urllib3.Timeout(connect=30, read=300),
-            )
-        except HTTPError as error:
+            response = self._session.send(request, allow_redirects=False, timeout=(30, 300))
+        except (requests.RequestException, LocationParseError) as error:
             raise self._unreached(error) from error
-        answer = _parsed(response.data)
-        if not 200 <= response.status < 300:
+        answer = _parsed(response)
+        if not 200 <= response.status_code < 300:
             raise self._refused(response, answer)
         if expected not in answer:
             raise self._stranger()
         return answer
 
-    def _unreached(self, error: HTTPError) -> Exception:
-        cause = error.__cause__ or next((a for a in error.args if isinstance(a, Exception)), error)
-        if isinstance(cause, ssl.SSLCertVerificationError):
+    def _unreached(self, error: Exception) -> Refusal:
+        if isinstance(error, ValueError):  # The server's own address was checked, so it is the proxy's.
+            setting = f"{urlsplit(self.url).scheme.upper()}_PROXY"
+            return Refusal(f"{setting} must be like http://proxy.example.org:3128. Correct it, or unset it.")
+        if isinstance(cause := _root_cause(error), ssl.SSLCertVerificationError):
             advice = "For a private authority, name its certificate in SSL_CERT_FILE."
             return Refusal(f"The certificate of {self.url} is not trusted: {cause.verify_message}. {advice}")
-        said = str(getattr(cause, "strerror", None) or cause).rstrip(".")
         advice = "Check the address, with its scheme and port, and that Evalsite is running there."
-        return _Passing(f"{self.url} did not answer: {said}.", advice)
+        return Refusal(f"{_silence(self.url, error)} {self._gave_up} {advice}")
 
-    def _refused(self, response: urllib3.BaseHTTPResponse, answer: dict[str, Any]) -> Exception:
-        status, error = response.status, answer.get("error")
+    def _refused(self, response: requests.Response, answer: dict[str, Any]) -> Refusal:
+        status, error = response.status_code, answer.get("error")
         if 300 <= status < 400:
             target = quote(response.headers.get("Location", "nowhere"), 200)
             return Refusal(f"{self.url} redirects to {target}. The token is not sent on: give the final address.")
         if status == 401:
             advice = "It may be revoked, or another server's. Make a new one there, under Settings, Tokens."
             return Refusal(f"{self.url} does not accept this token. {advice}")
-        said = error.get("message") if isinstance(error, dict) else None
-        cause = f"{self.url} answered {status}" + (f": {str(said)[:1000]}" if said else ".")
-        if status in (408, 429) or status >= 500:
-            return _Passing(cause, "Try again later, and see the server's log if it lasts.", _asked_pause(response))
-        return Refusal(cause if said else f"{cause} Check the address, and any proxy in front of Evalsite.")
+        message = error.get("message") if isinstance(error, dict) else None
+        cause = f"{self.url} answered {status}" + (f": {str(message)[:1000]}" if message else ".")
+        if status in _TEMPORARY:
+            return Refusal(f"{cause} {self._gave_up} Try again later, and see the server's log if it lasts.")
+        return Refusal(cause if message else f"{cause} Check the address, and any proxy in front of Evalsite.")
 
     def _stranger(self) -> Refusal:
         return Refusal(f"{self.url} does not answer as Evalsite does. Check the address.")
@@ -136,28 +144,19 @@ def _address(text: str) -> str:
     raise Refusal("The server's address must be like https://evalsite.example.org, with no password or query.")
 
 
-def _pool(address: str) -> urllib3.PoolManager:
-    url = urllib3.util.parse_url(address)
-    proxy = getproxies().get(url.scheme or "")
-    if not proxy or url.host in _LOOPBACK or proxy_bypass(url.host or ""):
-        return urllib3.PoolManager()
-    try:
-        through = urllib3.util.parse_url(proxy if "://" in proxy else f"http://{proxy}")
-        signed_in = urllib3.make_headers(proxy_basic_auth=through.auth and unquote(through.auth))
-        return urllib3.ProxyManager(through.url, proxy_headers=signed_in)
-    except HTTPError:
-        setting = f"{(url.scheme or '').upper()}_PROXY"
-        raise Refusal(f"{setting} must be like http://proxy.example.org:3128. Correct it, or unset it.") from None
+def _root_cause(error: BaseException) -> BaseException:
+    """Return the system's own error, from under those that the libraries wrap it in."""
+    inner = error.__cause__ or next((part for part in error.args if isinstance(part, Exception)), None)
+    return _root_cause(inner) if inner else error
 
 
-def _parsed(data: bytes) -> dict[str, Any]:
+def _silence(url: str, error: Exception) -> str:
+    cause = _root_cause(error)
+    return f"{url} did not answer: {str(getattr(cause, 'strerror', None) or cause).rstrip('.')}."
+
+
+def _parsed(response: requests.Response) -> dict[str, Any]:
     with suppress(ValueError, RecursionError):
-        if isinstance(answer := json.loads(data), dict):
+        if isinstance(answer := response.json(), dict):
             return answer
     return {}
-
-
-def _asked_pause(response: urllib3.BaseHTTPResponse) -> float:
-    with suppress(InvalidHeader, ValueError, OverflowError):
-        return urllib3.Retry().get_retry_after(response) or 0
-    return 0

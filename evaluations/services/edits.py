@@ -126,13 +126,13 @@ def undo(upload: Upload) -> None:
         heirs = handover.heirs_of(upload)
         inherited = {line.revision.run_id for line in heirs if line.revision}
         others = Revision.objects.filter(run=OuterRef("pk")).exclude(upload=upload)
-        for ids in _chunks(project.runs.filter(~Exists(others), revisions__upload=upload).distinct()):
+        for ids in _chunks(project.runs.filter(~Exists(others), pk__in=upload.revisions.values("run"))):
             _delete([pk for pk in ids if pk not in inherited])
         touched = set(project.runs.filter(Q(revisions__upload=upload) | Q(snapshot__upload=upload)))
         touched |= set(corrections.take_back(upload))
         _undo_revisions(upload, heirs)
         handover.pass_snapshots(upload)
-        artifacts = list(project.artifacts.filter(snapshots__upload=upload).distinct())
+        artifacts = list(project.artifacts.filter(pk__in=upload.snapshots.values("artifact")))
         upload.snapshots.all().delete()
         _fall_back(artifacts)
         handover.settle_gone(upload)

@@ -4,8 +4,8 @@ import sqlite3
 import pytest
 from django.db import OperationalError
 from django.test import Client
+from ninja.throttling import SimpleRateThrottle
 
-from dashboards.api.common import rate_limit
 from evalsite.config.storage import DurableStorage
 from evaluations.models import Token, Upload
 from evaluations.services import access
@@ -81,7 +81,7 @@ def test_a_fault_of_evalsites_own_keeps_its_cause_to_the_log(editor, monkeypatch
 
 def test_each_token_has_its_own_rate_and_waiting_as_told_works(viewer, editor, monkeypatch, django_assert_num_queries):
     clock = [1000.0]
-    monkeypatch.setattr(rate_limit, "monotonic", lambda: clock[0])
+    monkeypatch.setattr(SimpleRateThrottle, "timer", lambda _: clock[0])
     monkeypatch.setenv("EVALSITE_MAX_API_REQUESTS", "2")
     viewer.get("/projects")
     clock[0] += 20.5

@@ -29,7 +29,7 @@ def accept(project):
 def test_json_keeps_its_order_and_its_numbers_and_can_be_searched(project):
     value = {"zeta": 1e22, "a": {"long key": 2.0, "b": None}, "path": "C:\\u0000 é", "n": 3}
     job = Job.objects.create(project=project, arguments=value)
-    found = Job.objects.filter(arguments__n=3, arguments__path__icontains="c:").exclude(arguments={}).distinct().get()
+    found = Job.objects.filter(arguments__n=3, arguments__path__icontains="c:").exclude(arguments={}).get()
     assert (found, json.dumps(found.arguments)) == (job, json.dumps(value))
 
 

@@ -1,32 +1,30 @@
-"""Each token's requests in the last minute, counted in this process's memory."""
+"""Limits each token's requests. The count is in the home's cache, so it holds for every process that uses that home."""
 
 import math
-import threading
-from collections import deque
-from time import monotonic
+from contextlib import suppress
+
+from django.conf import settings
+from django.http import HttpRequest
+from filelock import FileLock
+from ninja.throttling import SimpleRateThrottle
 
 from dashboards.api.common.errors import ApiError
 from evaluations.core import limits
 
-_WINDOW = 60
-_lock = threading.Lock()  # django-ninja's own throttles share one history between threads.
-_recent: dict[str, deque[float]] = {}
+
+class _TokenThrottle(SimpleRateThrottle):
+    def __init__(self, token: str) -> None:
+        super().__init__(f"{limits.API_REQUESTS.value}/min")
+        self.token = token
+
+    def get_cache_key(self, request: HttpRequest) -> str:
+        return f"requests-{self.token}"
 
 
 def count(token: str) -> None:
-    """A refused request is not counted, so waiting as told always works."""
-    with _lock:
-        now = monotonic()
-        if token not in _recent:
-            _forget_idle(now)
-        times = _recent.setdefault(token, deque())
-        while times and times[0] <= now - _WINDOW:
-            times.popleft()
-        if len(times) >= limits.API_REQUESTS.value:
-            raise ApiError(429, limits.API_REQUESTS.exceeded().cause, retry_after=math.ceil(times[0] + _WINDOW - now))
-        times.append(now)
-
-
-def _forget_idle(now: float) -> None:
-    for token in [token for token, times in _recent.items() if times[-1] <= now - _WINDOW]:
-        del _recent[token]
+    """Count a request, or refuse it. A refused one is not counted, so waiting as told always works."""
+    throttle = _TokenThrottle(token)  # One for each request, since it keeps its working on itself.
+    # A full disk must not stop people from reading.
+    with suppress(OSError), FileLock(settings.HOME / "cache" / "requests.lock", poll_interval=0.002):
+        if not throttle.allow_request(HttpRequest()):
+            raise ApiError(429, limits.API_REQUESTS.exceeded().cause, retry_after=math.ceil(throttle.wait() or 60))

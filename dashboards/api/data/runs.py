@@ -14,8 +14,7 @@ from dashboards.api.common.outputs import GONE, Out, Time, also
 from dashboards.api.common.selection import Filters, StrictFilters
 from dashboards.api.common.shapes import Original, Run, RunDetail, run_detail, run_page
 from dashboards.queries import lists
-from dashboards.views.data.documents import served
-from dashboards.views.data.runs import exported
+from dashboards.responses import exported, served
 from evaluations import models
 from evaluations.core.errors import Refusal, quote
 from evaluations.core.labels import parse_labels

@@ -14,8 +14,7 @@ from dashboards.api.common.inputs import Body, Page, checked, one_of
 from dashboards.api.common.lists import Listed, listed
 from dashboards.api.common.outputs import GONE, Out, Time
 from dashboards.forms.team import ChannelForm
-from dashboards.views.common import full_url
-from dashboards.views.settings.alerts import retry
+from dashboards.responses import full_url
 from evaluations.models import Job, Project, Role
 
 router = Router(tags=["Alerts (admin)"])
@@ -99,6 +98,6 @@ def list_deliveries(request: HttpRequest, slug: str, page: Query[Page]) -> Any:
 @router.post("/projects/{slug}/deliveries/{int:id}/retry", response={202: Delivery})
 def retry_delivery(request: HttpRequest, slug: str, id: int) -> Any:
     project = project_for(request, slug, Role.ADMIN)
-    if not retry(project, [get_object_or_404(project.deliveries, pk=id).pk]):
+    if not sending.retry(project, [get_object_or_404(project.deliveries, pk=id).pk]):
         raise ApiError(409, "Only a delivery that has failed can be sent again.")
     return Status(202, _delivery(_deliveries(project).get(pk=id)))

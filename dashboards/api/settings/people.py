@@ -6,13 +6,12 @@ from ninja import Query, Router, Status
 from pydantic import Field
 
 from dashboards.api.common.auth import caller_of, project_for
-from dashboards.api.common.errors import ApiError
 from dashboards.api.common.inputs import Body, Page, checked
 from dashboards.api.common.lists import Listed, listed
 from dashboards.api.common.outputs import GONE, Name, Out
 from dashboards.forms import RuleForm
 from dashboards.models import PathRule
-from dashboards.services.actions import invitations
+from dashboards.services.actions import team
 from dashboards.topics import owners
 from evaluations.models import Role
 
@@ -51,19 +50,14 @@ def list_people(request: HttpRequest, slug: str, page: Query[Page]) -> Any:
 @router.delete("/projects/{slug}/people/{int:id}", response=GONE)
 def delete_person(request: HttpRequest, slug: str, id: int) -> None:
     """Only someone who owns nothing."""
-    project = project_for(request, slug, Role.EDITOR)
-    person = get_object_or_404(project.people, pk=id)
-    if not project.people.filter(pk=id, topics=None).delete()[0]:
-        raise ApiError(409, f"{person.name} still owns work. Give it to someone else first.")
+    team.remove_person(get_object_or_404(project_for(request, slug, Role.EDITOR).people, pk=id))
 
 
 @router.post("/projects/{slug}/people/{int:id}/claim", response=Person)
 def claim_person(request: HttpRequest, slug: str, id: int) -> Any:
     """Adds this name to those that the token's owner holds, so that its work is theirs too."""
     project = project_for(request, slug, Role.EDITOR)
-    person = get_object_or_404(project.people, pk=id)
-    if not invitations.claim(person, caller_of(request).user.pk):
-        raise ApiError(409, f"{person.name} already has an account.")
+    team.claim_name(get_object_or_404(project.people, pk=id), caller_of(request).user.pk)
     return _shape(owners.with_workloads(project).get(pk=id))
 
 

@@ -11,12 +11,10 @@ from dashboards.api.common.inputs import Body, Id, Page
 from dashboards.api.common.lists import Listed, listed
 from dashboards.api.common.outputs import GONE, Name, Out, Time
 from dashboards.api.common.shapes import ROLES, RoleName, RoleShown
-from dashboards.services.actions import invitations
+from dashboards.responses import full_url
+from dashboards.services.actions import invitations, team
 from dashboards.topics import owners
-from dashboards.views.common import full_url
-from evaluations import models
 from evaluations.models import Role
-from evaluations.services import access
 
 router = Router(tags=["Members (admin)"])
 
@@ -50,13 +48,6 @@ class Link(Out):
     expires_at: Time
 
 
-def _other_member(request: HttpRequest, slug: str, pk: int) -> models.Member:
-    member = get_object_or_404(project_for(request, slug, Role.ADMIN).members, pk=pk)
-    if member.user_id == caller_of(request).user.pk:
-        raise ApiError(409, "Nobody changes their own membership. Ask another admin.")
-    return member
-
-
 @router.get("/projects/{slug}/members", response=Listed[Member])
 def list_members(request: HttpRequest, slug: str, page: Query[Page]) -> Any:
     members = project_for(request, slug, Role.ADMIN).members.select_related("user")
@@ -65,16 +56,16 @@ def list_members(request: HttpRequest, slug: str, page: Query[Page]) -> Any:
 
 @router.patch("/projects/{slug}/members/{int:id}", response=Member)
 def change_member(request: HttpRequest, slug: str, id: int, body: MemberChange) -> Any:
-    member = _other_member(request, slug, id)
-    member.project.members.filter(pk=id).update(role=ROLES[body.role])
+    member = get_object_or_404(project_for(request, slug, Role.ADMIN).members, pk=id)
+    team.set_role(member, ROLES[body.role], caller_of(request).user.pk)
     return member.project.members.get(pk=id)
 
 
 @router.delete("/projects/{slug}/members/{int:id}", response=GONE)
 def remove_member(request: HttpRequest, slug: str, id: int) -> None:
     """Their tokens and invitations go too."""
-    member = _other_member(request, slug, id)
-    access.remove(member.project, member.user_id)
+    member = get_object_or_404(project_for(request, slug, Role.ADMIN).members, pk=id)
+    team.set_role(member, None, caller_of(request).user.pk)
 
 
 @router.get("/projects/{slug}/invitations", response=Listed[Invitation])

@@ -26,13 +26,13 @@ from dashboards.api.work.topic_shapes import (
 )
 from dashboards.forms import TopicForm
 from dashboards.models import Topic
+from dashboards.responses import full_url
 from dashboards.services import results
 from dashboards.topics import changes, owners
 from dashboards.topics.fixes import cautions, verdicts
 from dashboards.topics.lists import history, suggestions
 from dashboards.topics.lists.ranking import by_share, searched, topics_of, with_owners
 from dashboards.topics.lists.spread import Spread, stored_spreads
-from dashboards.views.common import full_url
 from evaluations.models import Project, Role
 
 router = Router(tags=["Bugs and recommendations"])

@@ -34,5 +34,5 @@ def wordings(topic: Topic) -> QuerySet[Any]:
 
 
 def decisions(topic: Topic) -> QuerySet[Decision]:
-    about = Decision.objects.filter(Q(topic__in=topic.family()) | Q(others=topic)).distinct()
+    about = Decision.objects.filter(Q(topic__in=topic.family()) | Q(pk__in=topic.decisions_about.values("pk")))
     return about.select_related("topic").prefetch_related("others").order_by("-pk")

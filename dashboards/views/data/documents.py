@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import Any
 
-from django.core.files.storage import default_storage
-from django.http import FileResponse, Http404, HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 
+from dashboards.responses import served
 from dashboards.views.common import project_view
 from evaluations.core.errors import Refusal
 from evaluations.ingest.storage import originals
@@ -14,7 +14,6 @@ from evaluations.models import Original, Project
 
 _TITLES = {"report.md": "Report", "journal.md": "Journal", "contract.md": "Contract"}
 MOST_LINES = 2000
-_IMAGES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg", b"GIF8": "image/gif", b"RIFF": "image/webp"}
 
 
 def readable(request: HttpRequest, files: Iterable[Original], *, is_output: bool = False) -> dict[str, Any]:
@@ -49,20 +48,6 @@ def content(original: Original) -> dict[str, str]:
 @project_view
 def original(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
     return served(get_object_or_404(project.originals, pk=pk))
-
-
-def served(file: Original) -> FileResponse:
-    if not originals.exists(file):
-        raise Http404
-    stream = default_storage.open(file.storage_name)
-    head = stream.read(4)
-    stream.seek(0)
-    # Only a real bitmap is shown in place. Anything else could be a page.
-    image = next((kind for mark, kind in _IMAGES.items() if head.startswith(mark)), None)
-    name = "".join(ch for ch in file.name if ch.isprintable())
-    return FileResponse(
-        stream, as_attachment=not image, filename=name, content_type=image or "application/octet-stream"
-    )
 
 
 def metric_groups(metrics: dict[str, Any], stated: dict[str, Any]) -> dict[str, list[dict[str, Any]]]:

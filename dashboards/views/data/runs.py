@@ -1,24 +1,32 @@
 """The list of runs, and what can be done to many at once."""
 
 from django.contrib import messages
-from django.db.models import QuerySet
-from django.http import Http404, HttpRequest, HttpResponseBase, StreamingHttpResponse
+from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
 from dashboards.queries import lists
 from dashboards.queries.filters import RunFilter, all_series, choices
 from dashboards.queries.paging import by_ids
-from dashboards.views.common import go_back, ids, is_fragment, member_view, page, paged, project_view, require
+from dashboards.responses import exported
+from dashboards.views.common import (
+    go_back,
+    ids,
+    is_fragment,
+    member_view,
+    page,
+    paged,
+    project_view,
+    refusals_shown,
+    require,
+)
 from evaluations.core.errors import Refusal
 from evaluations.core.labels import parse_labels
-from evaluations.models import Project, Role, Run
+from evaluations.models import Project, Role
 from evaluations.rubrics import INCOMPLETE
-from evaluations.services import edits, export
-from evaluations.transactions import streamed_at_one_moment
+from evaluations.services import edits
 
 
 @project_view
@@ -64,7 +72,7 @@ def bulk(request: HttpRequest, project: Project) -> HttpResponseBase:
         runs = project.runs.filter(pk__in=ids(request.POST.getlist("run")))
     count = runs.count()
     which = f"{count:,} run{pluralize(count)}"
-    try:
+    with refusals_shown(request):
         if not count:
             raise Refusal("Tick at least one run first.")
         if action == "compare":
@@ -78,8 +86,6 @@ def bulk(request: HttpRequest, project: Project) -> HttpResponseBase:
             messages.success(request, f"{which} relabelled.")
         else:
             raise Refusal("Type a label such as commit=1624959, or commit= to remove one.")
-    except Refusal as refusal:
-        messages.error(request, str(refusal))
     return go_back(request, reverse("runs", args=[project.slug]))
 
 
@@ -88,10 +94,3 @@ def download(request: HttpRequest, project: Project, kind: str) -> HttpResponseB
     if kind not in ("csv", "json"):
         raise Http404
     return exported(project, RunFilter(request.GET).apply(project.runs.all()), kind)
-
-
-def exported(project: Project, runs: QuerySet[Run], kind: str) -> StreamingHttpResponse:
-    formats = {"csv": (export.as_csv, "text/csv; charset=utf-8"), "json": (export.as_json, "application/json")}
-    write, content_type = formats[kind]
-    headers = {"Content-Disposition": content_disposition_header(True, f"{project.slug}-runs.{kind}")}
-    return StreamingHttpResponse(streamed_at_one_moment(write(runs)), content_type, headers=headers)

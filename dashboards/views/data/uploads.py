@@ -12,7 +12,17 @@ from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefre
 from dashboards.forms import UploadForm
 from dashboards.queries import lists
 from dashboards.queries.paging import by_ids
-from dashboards.views.common import confirm, editor_view, errors_of, is_fragment, page, paged, project_view, upload_form
+from dashboards.views.common import (
+    confirm,
+    editor_view,
+    errors_of,
+    is_fragment,
+    page,
+    paged,
+    project_view,
+    refusals_shown,
+    upload_form,
+)
 from evaluations.core.errors import Refusal
 from evaluations.core.report import REPORTED
 from evaluations.ingest import staging
@@ -94,11 +104,9 @@ def receipt(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase
 def answer(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
     question = get_object_or_404(ReceiptLine, upload__project=project, outcome="question", pk=pk)
     same = request.POST.get("same") == "yes"
-    try:
+    with refusals_shown(request):
         edits.answer(question, same=same)
         messages.success(request, "They are one series now." if same else "They are two series now.")
-    except Refusal as refusal:
-        messages.error(request, str(refusal))
     return redirect(question.upload)
 
 

@@ -14,8 +14,7 @@ from dashboards.queries.paging import Lazy
 from dashboards.services.actions import shift_reviews
 from dashboards.services.causes import explain
 from dashboards.services.shifts import notable, shifts_by_measure
-from dashboards.views.common import author, errors_of, go_back, ids, page, paged, project_view
-from evaluations.core.errors import Refusal
+from dashboards.views.common import author, errors_of, go_back, ids, page, paged, project_view, refusals_shown
 from evaluations.models import Project
 
 _MOST_EXPLAINED = 12
@@ -83,10 +82,8 @@ def _shifts(request: HttpRequest, series: Series, filters: RunFilter) -> dict[st
 @project_view
 def review(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
     run = get_object_or_404(project.runs, pk=pk)
-    try:
+    with refusals_shown(request):
         shift_reviews.review(run, request.POST.get("measure", "overall"), request.POST.get("state"), author(request))
-    except Refusal as refusal:
-        messages.error(request, str(refusal))
     return go_back(request, reverse("shifts", args=[project.slug]))
 
 

@@ -6,10 +6,10 @@ from django.shortcuts import redirect
 
 from dashboards.alerts import channels, sending
 from dashboards.forms.team import ChannelForm
-from dashboards.views.common import admin_view, full_url, ids, page, paged
+from dashboards.responses import full_url
+from dashboards.views.common import admin_view, ids, page, paged
 from evaluations.core.errors import Refusal
-from evaluations.jobs import queue
-from evaluations.models import Job, Project
+from evaluations.models import Project
 
 
 @admin_view
@@ -34,15 +34,4 @@ def _act(request: HttpRequest, project: Project) -> None:
         project.channels.filter(pk__in=ids(request.POST.getlist("remove"))).delete()
         for channel in project.channels.filter(pk__in=ids(request.POST.getlist("test"))):
             sending.queue(channel)
-        retry(project, ids(request.POST.getlist("retry")))
-
-
-def retry(project: Project, deliveries: list[int]) -> int:
-    """Send again those of them that failed, and say how many that was."""
-    with transaction.atomic():
-        project.lock()
-        failed = list(project.deliveries.filter(pk__in=deliveries, job__status=Job.Status.FAILED))
-        for delivery in failed:
-            delivery.job = queue.create(project, "deliver")
-            delivery.save()
-    return len(failed)
+        sending.retry(project, ids(request.POST.getlist("retry")))

@@ -6,10 +6,10 @@ from django.shortcuts import get_object_or_404, redirect
 
 from dashboards.forms import RuleForm
 from dashboards.models import PathRule, Person
-from dashboards.services.actions import invitations
+from dashboards.services.actions import team
 from dashboards.topics import owners
 from dashboards.topics.lists.ranking import NEEDS_WORK, topics_of, with_owners
-from dashboards.views.common import author, ids, page, project_view, require
+from dashboards.views.common import author, ids, page, project_view, refusals_shown, require
 from evaluations.models import Project, Role
 
 
@@ -22,8 +22,9 @@ def people(request: HttpRequest, project: Project) -> HttpResponseBase:
         _unlink(request, project)
     elif request.method == "POST" and not form.is_bound:
         PathRule.objects.filter(person__project=project, pk__in=ids(request.POST.getlist("delete"))).delete()
-        # Only someone who owns nothing can be removed, which is how a mistyped name is tidied away.
-        project.people.filter(pk__in=ids(request.POST.getlist("remove")), topics=None).delete()
+        for unused in project.people.filter(pk__in=ids(request.POST.getlist("remove"))):
+            with refusals_shown(request):
+                team.remove_person(unused)
     else:
         context = {"people": owners.with_workloads(project), "rules": owners.rules_of(project), "form": form}
         return page(request, project, "work/people.html", context)
@@ -49,8 +50,8 @@ def person(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
     owner = get_object_or_404(owners.with_accounts(project), pk=pk)
     if request.method != "POST":
         return _work(request, project, [owner], {"person": owner})
-    if not invitations.claim(owner, request.user.pk):
-        messages.error(request, f"{owner.name} already has an account. An admin can unlink it on the People page.")
+    with refusals_shown(request):
+        team.claim_name(owner, request.user.pk)
     return redirect("my-work", project.slug)
 
 

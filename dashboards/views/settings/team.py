@@ -7,8 +7,9 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 
 from dashboards.forms.team import InvitationForm, TokenForm
-from dashboards.services.actions import invitations
-from dashboards.views.common import admin_view, full_url, ids, member_view, page, role_of
+from dashboards.responses import full_url
+from dashboards.services.actions import invitations, team
+from dashboards.views.common import admin_view, ids, member_view, page, refusals_shown, role_of
 from evaluations.models import Project, Role
 from evaluations.services import access
 
@@ -36,12 +37,13 @@ def members(request: HttpRequest, project: Project) -> HttpResponseBase:
 
 def _change_members(request: HttpRequest, project: Project) -> None:
     project.invitations.filter(pk__in=ids(request.POST.getlist("withdraw"))).delete()
-    # Nobody changes their own role, so a project cannot lose its last admin by a slip.
-    member = project.members.exclude(user=request.user.pk).filter(pk__in=ids(request.POST.getlist("member"))).first()
-    if member and "remove" in request.POST:
-        access.remove(project, member.user_id)
-    elif member and (role := next(iter(ids(request.POST.getlist("role"))), None)) in Role.values:
-        project.members.filter(pk=member.pk).update(role=role)
+    role = next(iter(ids(request.POST.getlist("role"))), 0)
+    for member in project.members.filter(pk__in=ids(request.POST.getlist("member"))):
+        with refusals_shown(request):
+            if "remove" in request.POST:
+                team.set_role(member, None, request.user.pk)
+            elif role in Role.values:
+                team.set_role(member, Role(role), request.user.pk)
 
 
 @member_view

@@ -14,11 +14,22 @@ from dashboards.analysis.measures import naming
 from dashboards.forms import TopicForm
 from dashboards.models import Topic
 from dashboards.queries.frames import breakdown_names, metric_names
+from dashboards.responses import full_url
 from dashboards.schedule import is_refreshing
 from dashboards.topics import changes, owners
 from dashboards.topics.fixes import cautions, sides, verdicts
 from dashboards.topics.lists import history, suggestions
-from dashboards.views.common import author, full_url, go_back, ids, is_fragment, page, paged, project_view, role_of
+from dashboards.views.common import (
+    author,
+    go_back,
+    ids,
+    is_fragment,
+    page,
+    paged,
+    project_view,
+    refusals_shown,
+    role_of,
+)
 from evaluations.core.errors import Conflict, Refusal, quote
 from evaluations.models import Project, Role
 
@@ -156,11 +167,9 @@ def bulk(request: HttpRequest, project: Project) -> HttpResponseBase:
         values = asked.get(action or "", {})
         if action == "suggested" and not topic.owner_id and (person := owners.suggest(topic.file, rules)):
             values = {"owner": person.name}
-        try:
+        with refusals_shown(request):
             changed = changes.change(topic, author(request), versions[topic.pk], **values)
             done += changed.version > topic.version
             _tell_about_fix(request, topic, changed)
-        except Refusal as refusal:
-            messages.error(request, str(refusal))
     messages.success(request, f"{done:,} item{pluralize(done)} changed.")
     return back

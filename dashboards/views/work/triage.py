@@ -11,7 +11,7 @@ from dashboards.topics import merging
 from dashboards.topics.lists import suggestions
 from dashboards.topics.lists.ranking import topics_of
 from dashboards.topics.lists.spread import NOWHERE, stored_spreads
-from dashboards.views.common import author, editor_view, go_back, ids, page, project_view
+from dashboards.views.common import author, editor_view, go_back, ids, page, project_view, refusals_shown
 from evaluations.core.errors import Refusal, quote
 from evaluations.models import Project
 
@@ -39,10 +39,8 @@ def triage(request: HttpRequest, project: Project, kind: str) -> HttpResponseBas
 @project_view
 def decide(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
     topic = get_object_or_404(project.topics, pk=pk)
-    try:
+    with refusals_shown(request):
         topic = _decide(request, topic)
-    except Refusal as refusal:
-        messages.error(request, str(refusal))
     return go_back(request, topic.current().get_absolute_url())
 
 

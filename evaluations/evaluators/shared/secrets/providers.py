@@ -37,7 +37,7 @@ class Span(NamedTuple):
 # The kind, words of which the text must have one for the search to be worth making, and the patterns.
 _SCANNER = (
     ("AWS access key", "akia asia abia acca a3t aws", aws.AWSKeyDetector.denylist),
-    ("Artifactory key", "akcp", artifactory.ArtifactoryDetector.denylist[:1]),
+    ("Artifactory key", "akcp", artifactory.ArtifactoryDetector.denylist),
     ("Cloudant key", "cloudant", cloudant.CloudantDetector.denylist),
     ("Discord token", ".", discord.DiscordBotTokenDetector.denylist),
     ("GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_", github_token.GitHubTokenDetector.denylist),
@@ -50,7 +50,7 @@ _SCANNER = (
     ("SoftLayer key", "softlayer", softlayer.SoftlayerDetector.denylist),
     ("Square token", "sq0csp", square_oauth.SquareOAuthDetector.denylist),
     ("Stripe key", "k_live_", stripe.StripeDetector.denylist),
-    ("Twilio key", "sk", twilio.TwilioKeyDetector.denylist[1:]),  # The first is an account's public id.
+    ("Twilio key", "sk", twilio.TwilioKeyDetector.denylist),
 )
 _NEWER = (
     ("Anthropic key", r"sk-ant-[\w-]{20}"),
@@ -67,6 +67,8 @@ _PATTERNS = [
     *((kind, hints.split(), pattern) for kind, hints, patterns in _SCANNER for pattern in patterns),
     *((kind, [""], re.compile(pattern)) for kind, pattern in _NEWER),
 ]
+# The scanner also finds a Twilio account's public id, and takes many a word that starts with AP for a password.
+_NO_SECRET = {"Twilio key": ("AC",), "Artifactory key": ("AP",)}
 _TAIL = re.compile(r"[A-Za-z0-9_-]*+")
 _FILLER = re.compile(r"x{6}|0{12}|[_-](?:your|here)(?![a-z0-9])", re.I)
 _JWT = re.compile(r"(?<![\w-])eyJ[\w-]{8,}+={0,2}\.[\w-]{8,}+={0,2}\.[\w-]{16,}+", re.A)
@@ -92,12 +94,12 @@ def _matches(text: str, kind: str, pattern: re.Pattern[str]) -> Iterator[Span]:
     for match in pattern.finditer(text):
         # A pattern's group is the key, unless it is only the key's prefix.
         start, end = match.span(1) if match.lastindex and len(match[1] or "") > 12 else match.span()
-        found = text[start:end]
-        start, end = start + len(found) - len(found.lstrip(' \t\n=:"')), start + len(found.rstrip(' \t\n"'))
+        value = text[start:end]
+        start, end = start + len(value) - len(value.lstrip(' \t\n=:"')), start + len(value.rstrip(' \t\n"'))
         if start < reached or _is_inside_word(text, start):
             continue
         reached = tail.end() if (tail := _TAIL.match(text, end)) else end
-        if _looks_random(text[start:reached], kind):
+        if not text.startswith(_NO_SECRET.get(kind, ()), start) and _looks_random(text[start:reached], kind):
             yield Span(start, reached, kind)
 
 
@@ -115,7 +117,7 @@ def _looks_random(value: str, kind: str) -> bool:
 
 
 def private_keys(text: str) -> Iterator[tuple[Span, list[Span]]]:
-    """Each block, and its pieces without the quotes and line breaks between them. A header alone is no key."""
+    """Yield each key block, and its pieces without the quotes and line breaks between them. A header alone is no key."""
     openings = list(_KEY_OPENS.finditer(text))
     for opening, limit in zip(openings, [*(later.start() for later in openings[1:]), len(text)], strict=False):
         parts: list[Span] = []
