@@ -104,7 +104,7 @@ def _drops(project: Project, runs: list[Run]) -> Iterator[Drop]:
 
 
 def _regressions(scope: Scope) -> list[tuple[int, str]]:
-    """Return the bugs that are back in any run of the scope, since a bug that is back need not show in the very last."""
+    """Return the bugs that are back in any run of the scope. One need not show in the very last."""
     bugs = Topic.objects.filter(regressed=True, pk__in=occurrences_in(scope.runs).values("wording__topic"))
     back = []
     for bug in bugs.order_by("pk"):

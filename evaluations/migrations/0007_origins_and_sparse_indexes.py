@@ -18,7 +18,7 @@ class DropFieldIndex(migrations.AlterField):
             if constraint["index"] and constraint["columns"] == [meta.get_field(self.name).column]:
                 schema_editor.execute(f"DROP INDEX {schema_editor.quote_name(name)}")
 
-    def database_backwards(self, *arguments: Any) -> None:  # type: ignore[override]
+    def database_backwards(self, *arguments: Any) -> None:
         super().database_forwards(*arguments)
 
 

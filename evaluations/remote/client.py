@@ -93,7 +93,7 @@ class Client:
         """Return the server's answer, which must have the field `expected`. `body` is called for each try."""
         request = requests.Request(method, f"{self.url}/api/v1{route}").prepare()
         if body:
-            request.body = _Body(body)  # type: ignore[assignment]
+            request.body = _Body(body)
             request.headers.pop("Content-Length", None)
         request.headers.update({**self._headers, **(headers or {})})
         try:

@@ -117,7 +117,7 @@ def _looks_random(value: str, kind: str) -> bool:
 
 
 def private_keys(text: str) -> Iterator[tuple[Span, list[Span]]]:
-    """Yield each key block, and its pieces without the quotes and line breaks between them. A header alone is no key."""
+    """Yield each key, and its pieces without the quotes and line breaks between them. A header alone is no key."""
     openings = list(_KEY_OPENS.finditer(text))
     for opening, limit in zip(openings, [*(later.start() for later in openings[1:]), len(text)], strict=False):
         parts: list[Span] = []

@@ -91,7 +91,7 @@ def find_runs(project: Project, clues: Collection[Clue]) -> dict[int, StoredRun]
 
     # The project is checked here: in SQL it would tempt the database to go through all of the project's runs.
     run_ids = sorted({run_id for run_id, project_id in rows if project_id == project.pk})
-    runs = {}
+    runs: dict[int, StoredRun] = {}
     for chunk in chunks(run_ids):
         runs |= load_runs(chunk, with_keys="export_key" in values)
     return runs
