@@ -10,7 +10,7 @@ from django.db import connection, transaction
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from dashboards import caching
+from dashboards.queries.frames import forget_frames
 from evaluations.models import Project, Role
 from tests.api import filling
 from tests.api.conftest import FORBIDDEN, NOT_FOUND, Api, error, holder
@@ -118,7 +118,7 @@ def test_a_viewer_changes_nothing_and_an_editor_does_not_administer(walk, viewer
 def test_reading_writes_nothing_and_lists_take_a_fixed_number_of_queries(walk, admin):
     def asked(send, *, cold=True, **query):
         if cold:
-            caching.clear()
+            forget_frames()
         with CaptureQueriesContext(connection) as queries:
             response = send(admin, **({"query": query} if query else {}))
         assert not [q for q in queries if q["sql"].startswith(("INSERT", "UPDATE", "DELETE"))]

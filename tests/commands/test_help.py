@@ -31,7 +31,7 @@ def test_the_list_of_commands_has_examples_that_parse(monkeypatch, capsys):
     assert examples and all(map(parse, examples))
 
 
-@pytest.mark.parametrize("call", ["trend --proj x", "ingest", "trend --rubric nope", "compare 1 two"])
+@pytest.mark.parametrize("call", ["trend --proj x", "ingest", "trend --format nope", "compare 1 two"])
 def test_a_wrong_example_would_be_caught(call):
     with pytest.raises(CommandError):
         parse(call)

@@ -1,5 +1,5 @@
 from evaluations.ingest.discovery import reports
-from evaluations.ingest.storage import store
+from evaluations.ingest.storage.runs import write
 from evaluations.models import Artifact, Run
 from tests import samples
 from tests.ingest.helpers import column, counts, file
@@ -30,8 +30,8 @@ def test_a_readers_own_fault_costs_one_file(ingest, monkeypatch):
 
 
 def test_an_item_that_cannot_be_stored_leaves_nothing(ingest, monkeypatch, tmp_path, stored_files):
-    derive = store.derive
-    monkeypatch.setattr(store, "derive", lambda run, found: {}["fault"] if found[0].snapshot else derive(run, found))
+    derive = write.derive
+    monkeypatch.setattr(write, "derive", lambda run, found: {}["fault"] if found[0].snapshot else derive(run, found))
     samples.session(tmp_path / "kelp")
     answer = ingest(samples.write(tmp_path, GOOD))
     assert (names(answer["problems"]), Run.objects.get().name, Artifact.objects.count()) == (["kelp"], "good.md", 0)

@@ -8,7 +8,7 @@ from django.db import connection
 from dashboards.models import Occurrence
 from evalsite.config.storage import DurableStorage
 from evaluations.ingest import pipeline
-from evaluations.ingest.storage import store
+from evaluations.ingest.storage.runs import write
 from evaluations.models import Project
 from tests import samples
 from tests.ingest.helpers import NARRATIVE, counts
@@ -35,14 +35,13 @@ def test_twins_narratives_and_problems_in_one_batch(ingest, tmp_path, monkeypatc
     monkeypatch.setattr(pipeline, "_BATCH_SECONDS", 60)
     assert counts(ingest(tmp_path, "--project", "together", "--label", "model=m")) == (9, 0, 2)
     monkeypatch.setattr(pipeline, "_BATCH_ITEMS", 1)
-    monkeypatch.setattr(pipeline, "plainly_new", lambda _, batch: [False] * len(batch))
     ingest(tmp_path, "--project", "apart", "--label", "model=m")
     assert stored("together") == stored("apart")
 
 
 def test_one_report_that_cannot_be_stored_spoils_none_of_its_batch(ingest, project, monkeypatch):
-    derive = store.derive
-    monkeypatch.setattr(store, "derive", lambda run, found: 1 / 0 if found[0].name == "day-2" else derive(run, found))
+    derive = write.derive
+    monkeypatch.setattr(write, "derive", lambda run, found: 1 / 0 if found[0].name == "day-2" else derive(run, found))
     answer = ingest(runs([7] * 5))
     assert [problem["path"][-8:] for problem in answer["problems"]] == ["002.json"]
     assert sorted(project.runs.values_list("name", flat=True)) == ["day-0", "day-1", "day-3", "day-4"]

@@ -15,15 +15,15 @@ STORED = VERSIONS[0] / "backup.tar.gz"
 DELETING = """
 import subprocess, sys
 from pathlib import Path
-from evalsite.backup import making
-copy = making._copy
+from evalsite.backup import create
+copy = create._copy
 def deleting(*arguments):
-    making._copy = copy
-    delete = "from evaluations import edits; p = Project.objects.get(); edits.delete_runs(p, p.runs.all())"
+    create._copy = copy
+    delete = "from evaluations.services import edits; p = Project.objects.get(); edits.delete_runs(p, p.runs.all())"
     subprocess.run([sys.executable, "-m", "evalsite", "shell", "-c", delete], check=True, cwd={root!r})
     return copy(*arguments)
-making._copy = deleting
-print(making.make(Path({path!r})).lost)
+create._copy = deleting
+print(create.make(Path({path!r})).lost)
 """
 
 

@@ -5,6 +5,7 @@ import re
 import plotly.graph_objects as go
 
 from evalsite.runtime import tasks
+from evaluations.jobs import queue
 from evaluations.models import Upload
 
 
@@ -33,5 +34,5 @@ def names(response):
 
 def finish_upload():
     upload = Upload.objects.latest("pk")
-    tasks.jobs.perform(upload.job_id, tasks.HANDLERS)
+    queue.perform(upload.job_id, tasks.HANDLERS)
     return Upload.objects.get(pk=upload.pk)

@@ -7,8 +7,9 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from dashboards import caching, urls
+from dashboards import urls
 from dashboards.models import Decision, Person, Topic
+from dashboards.queries.frames import forget_frames
 from dashboards.topics import changes, merging
 from evaluations.models import Artifact, Original, ReceiptLine, Run, Snapshot, Upload
 from evaluations.services import edits
@@ -70,7 +71,7 @@ def every_page():
 
 def queries(client, path):
     """With nothing in memory, and then again."""
-    caching.clear()
+    forget_frames()
     counts = []
     for _ in range(2):
         with CaptureQueriesContext(connection) as captured:
@@ -142,6 +143,6 @@ def test_after_any_change_a_page_is_what_a_new_process_would_show(client, projec
     else:
         CHANGES[change](project, ingest)
     kept = shown()
-    caching.clear()
+    forget_frames()
     assert kept == shown()
     assert kept != before

@@ -10,7 +10,7 @@ from django.db import transaction
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from dashboards import caching
+from dashboards.queries.frames import forget_frames
 from dashboards.services import grading
 from evaluations.core import limits
 from evaluations.core.report import Score
@@ -317,5 +317,5 @@ def test_it_fails_exactly_when_a_latest_run_fails_or_a_report_is_unread(gate, cl
         cli("ingest", *data.draw(st.one_of(st.just([top]), st.permutations(paths)), "named"))
         status = gate()[0]
         transaction.set_rollback(True)
-    caching.clear()  # It would keep the runs that were rolled back.
+    forget_frames()  # It would keep the runs that were rolled back.
     assert status == (1 if must_fail(reports) else 0)

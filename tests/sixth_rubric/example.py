@@ -1,14 +1,14 @@
-"""The worked example on the architecture page."""
+"""The worked example in docs/adding-a-rubric.md."""
 
 import re
 
 from tests.processes import ROOT
 
-_SECTION = (ROOT / "docs/architecture.md").read_text().partition("## Adding a rubric")[2].partition("\n## ")[0]
+_PAGE = (ROOT / "docs/adding-a-rubric.md").read_text()
 # Each block belongs to the first file that the prose above it names.
 BLOCKS = {
     re.search(r"`([\w/-]+\.(?:py|json))`", prose)[1]: (language, code)
-    for prose, language, code in re.findall(r"(.*?)^```(\w+)\n(.*?)^```\n", _SECTION, re.S | re.M)
+    for prose, language, code in re.findall(r"(.*?)^```(\w+)\n(.*?)^```\n", _PAGE, re.S | re.M)
 }
 REPORT = BLOCKS["T-17.json"][1]
 

@@ -7,12 +7,12 @@ from tests.processes import ROOT
 from tests.sixth_rubric import example
 
 
-def test_the_architecture_page_adds_a_rubric_that_works_everywhere(tmp_path):
+def test_the_tutorial_adds_a_rubric_that_works_everywhere(tmp_path):
     for name in ("evalsite", "evaluations", "dashboards", "templates", "static", "docs", "tests"):
         shutil.copytree(ROOT / name, tmp_path / name)
     shutil.copy(ROOT / "pyproject.toml", tmp_path)
     example.apply_to(tmp_path)
-    # Another process, because the commands' choices and the API's schema are fixed on import.
+    # Another process, because it must import the changed copy.
     command = [sys.executable, "-m", "pytest", "--tb=short", "--basetemp=tmp", "tests/sixth_rubric/checks.py"]
     inherited = {key: value for key, value in os.environ.items() if not key.startswith("PYTEST_")}
     done = subprocess.run(

@@ -59,7 +59,8 @@ def _channel(channel: models.Channel) -> dict[str, Any]:
 
 def _delivery(delivery: models.Delivery) -> dict[str, Any]:
     alerts = sorted(delivery.alerts.all(), key=lambda alert: alert.pk)
-    return vars(delivery.job) | {"id": delivery.pk, "to": delivery.shown_as, "alerts": alerts}
+    own = {"id": delivery.pk, "to": delivery.shown_as, "alerts": alerts, "tries": delivery.job.tries}
+    return vars(delivery.job) | own
 
 
 def _deliveries(project: Project) -> QuerySet[models.Delivery]:

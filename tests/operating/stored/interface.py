@@ -15,6 +15,7 @@ from django.db.models import Model
 from django.urls import URLResolver, get_resolver
 from pydantic import BaseModel
 
+from evaluations.rubrics import BUILT_IN
 from tests.processes import ROOT
 
 PACKAGES = ("evalsite", "evaluations", "dashboards")
@@ -132,7 +133,9 @@ def _parser_words(parser):
             yield name + takes_value + ("" if is_required else "=")
             if action.nargs in ("+", "*"):
                 yield f"{name}:many="
-            yield from (f"{name}:{choice}=" for choice in action.choices or ())
+            # The project decides which rubrics there are, so the parser takes any.
+            choices = BUILT_IN if action.dest == "rubric" else action.choices
+            yield from (f"{name}:{choice}=" for choice in choices or ())
 
 
 def routes(patterns=None, prefix="/", namespace=""):
