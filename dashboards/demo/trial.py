@@ -34,7 +34,7 @@ def _tried(is_mended: bool) -> Examined:
     ledger = Ledger(_STORY, Mask({}), lambda _: None)
 
     def shot(name: str) -> str:
-        return ledger.add_screenshot(name, (files("dashboards.demo") / "screenshots" / f"{name}.png").read_bytes())
+        return ledger.keep(name, (files("dashboards.demo") / "screenshots" / f"{name}.png").read_bytes())
 
     ledger.note("Synthetic: no browser took these steps.")
     ledger.phase, ledger.trail = "Criterion 1", list(_STEPS)

@@ -6,6 +6,7 @@ If runs were changed behind a service's back, the stamp shows it, and readers co
 from collections import Counter
 from datetime import datetime
 from typing import Any, NamedTuple
+from uuid import UUID
 
 from django.db.models import Count, Max, Min, QuerySet
 
@@ -80,10 +81,11 @@ def _is_current(project: Project) -> bool:
     return counted == now
 
 
-def update(project: Project, *, from_scratch: bool = False, **_: Any) -> None:
+def update(project: Project, *, from_scratch: bool = False, edition_before_links: UUID | None = None, **_: Any) -> None:
     """Bring the counts up to date. Call it in a transaction that holds the project's lock."""
     counted, now = _sources(project)
-    if from_scratch or counted.get("edition") != now["edition"]:
+    still_valid = (now["edition"], str(edition_before_links))  # Linking runs changes no count.
+    if from_scratch or counted.get("edition") not in still_valid:
         project.series_counts.all().delete()
         TopicCount.objects.filter(topic__project=project).delete()
         uncounted = project.runs.all()

@@ -72,8 +72,9 @@ def settle(project: Project, *, only_added: bool = False, upload: Upload | None 
     """Make the links that are now possible, and tell other apps. With `upload`, nothing else has changed."""
     with transaction.atomic():
         project.lock()
+        edition, _ = project.state_of_runs()
         link(project, upload)
-        signals.project_changed.send(Project, project=project, only_added=only_added)
+        signals.project_changed.send(Project, project=project, only_added=only_added, edition_before_links=edition)
 
 
 def _batches(upload: Upload, items: Iterator[Item]) -> Iterator[tuple[list[Prepared], bool]]:

@@ -58,7 +58,9 @@ def _reported(name: str, result: Reread) -> Iterator[None]:
     except (OSError, DatabaseError):
         raise
     except Exception as error:
-        result.problems.append(Problem(name, f"{problem_from(name, error).message} It stays as it was."))
+        problem = Problem(name, f"{problem_from(name, error).message} It stays as it was.")
+        if problem not in result.problems:  # A version's missing file stops its rules run too.
+            result.problems.append(problem)
 
 
 def folder_of(snapshot: Snapshot) -> Folder:

@@ -15,7 +15,8 @@ def _stored(ingest, settings, tmp_path):
 
 def test_sessions_with_their_metrics_runs_and_files(viewer):
     moss, kelp = viewer.get("sessions").json()["items"]
-    assert (moss["run"], kelp["run"]["overall"], kelp["version"]["metrics"]["sources_total"]) == (None, 7.2, 3)
+    assert (moss["run"]["judge"], kelp["version"]["metrics"]["sources_total"]) == ("rules", 3)
+    assert (kelp["run"]["judge"], kelp["run"]["overall"]) == ("reported", 7.2)
     assert items(viewer.get("sessions", unreported=True), "name") == items(viewer.get("sessions", q="MOSS"), "name")
     assert viewer.get(f"artifacts/{kelp['id']}").json() == kelp
     assert items(viewer.get(f"artifacts/{kelp['id']}/runs"), "id") == [kelp["run"]["id"]]
@@ -34,4 +35,4 @@ def test_skills_are_ranked_by_one_judge(viewer):
 def test_only_an_editor_deletes(viewer, editor, outsider):
     path = f"artifacts/{items(viewer.get('sessions', q='kelp'), 'id')[-1]}"
     assert (error(viewer.delete(path)), error(outsider.delete(path))) == (FORBIDDEN, NOT_FOUND)
-    assert editor.delete(path).status_code == 204 and items(viewer.get("runs", rubric="reflect"), "id") == []
+    assert editor.delete(path).status_code == 204 and items(viewer.get("runs", rubric="reflect"), "name") == ["moss"]

@@ -67,7 +67,8 @@ def test_by_hand_leaves_the_rest_unscored(editor, version):
     [{}, {"style": {"score": 5}}, {"coverage": {"score": 5}}, {"coverage": {"score": 5, "evidence": "E", "weight": 1}}],
 )
 def test_by_hand_keeps_the_forms_rules(editor, version, scores):
-    assert error(editor.post(f"{version}/by-hand", {"scores": scores})) == INVALID and Run.objects.count() == 1
+    assert error(editor.post(f"{version}/by-hand", {"scores": scores})) == INVALID
+    assert sorted(Run.objects.values_list("judge", flat=True)) == ["reported", "rules"]
 
 
 def test_by_model(editor, viewer, outsider, version, monkeypatch, settings, tmp_path):

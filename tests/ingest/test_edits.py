@@ -144,7 +144,8 @@ def test_an_edited_time_outlasts_revisions_until_it_is_cleared(revise, exported)
     revise(6, "--at", "2026-09-09")
     assert column(exported(), "occurred_at") == ["2025-01-01T00:00:00Z"] * 2
     edits.set_time(reported().get(), None)
-    assert column(exported(), "occurred_at") == ["2026-09-09T00:00:00Z"] * 2
+    assert column(exported("reported"), "occurred_at") == ["2026-09-09T00:00:00Z"]
+    assert column(exported("rules"), "occurred_at") == ["2026-02-01T10:00:00Z"]  # That upload left it unchanged.
 
 
 def test_every_edit_is_announced(revise, project, heard):

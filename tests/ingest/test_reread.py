@@ -28,7 +28,7 @@ def test_nothing_changes_when_nothing_changed(ingest, cli, exported, tmp_path, h
     ingest(samples.write(tmp_path, files))
     before = exported(), list(Snapshot.objects.order_by("pk").values())
     heard.clear()
-    assert cli("reread", "--json").json == {"updated": 0, "unchanged": 7, "problems": []}
+    assert cli("reread", "--json").json == {"updated": 0, "unchanged": 9, "problems": []}
     assert (exported(), list(Snapshot.objects.order_by("pk").values())) == before
     assert heard == ["changed"]
     assert counts(ingest(tmp_path)) == (0, 0, 7)
@@ -51,7 +51,7 @@ def test_a_misread_run_is_mended_and_peoples_edits_are_kept(kelp, cli, project, 
 @pytest.mark.parametrize("path", ["reflection.json", "state.db"])
 def test_a_missing_original_is_a_problem_and_the_run_stays(kelp, cli, exported, path):
     before = exported()
-    default_storage.delete(Original.objects.get(path=path).storage_name)
+    default_storage.delete(Original.objects.exclude(revision__run__judge="rules").get(path=path).storage_name)
     outcome = cli("reread", "--json")
     assert (outcome.status, column(outcome.json["problems"], "path"), exported()) == (2, ["kelp"], before)
 
@@ -64,4 +64,4 @@ def test_a_database_that_no_longer_opens_keeps_its_metrics(kelp, cli, exported, 
 
 def test_all_takes_every_project(kelp, ingest, cli):
     ingest(kelp, "--project", "other")
-    assert [cli("reread", "--json", *more).json["unchanged"] for more in ([], ["--all"])] == [1, 2]
+    assert [cli("reread", "--json", *more).json["unchanged"] for more in ([], ["--all"])] == [2, 4]

@@ -2,7 +2,8 @@ from tests import samples
 from tests.pages.helpers import figures, points, text
 
 
-def test_a_session_with_no_reflection_is_listed_with_its_metrics(client, ingest, project, tmp_path):
+def test_a_session_with_no_reflection_is_listed_with_its_metrics(client, ingest, project, tmp_path, settings):
+    settings.RULES_ON_INGEST = False  # Otherwise the rules give it a run.
     ingest(samples.session(tmp_path / "kelp", sources=7, graded=False))
     assert "1 session has metrics but no reflection" in text(client.get("/p/default/runs/"))
     assert "No reflection" in text(client.get("/p/default/sessions/?graded=no"))

@@ -19,5 +19,5 @@ def test_rates_and_sizes_by_grader(client, ingest, tmp_path):
 def test_an_imported_runs_metrics_count_as_checked(cli, client, ingest, tmp_path):
     ingest(samples.session(tmp_path / "kelp", graded=samples.reflection(metrics={"sources_total": 1})))
     ingest({"runs.json": cli("export").out, "alone.json": samples.reflection((5,) * 6)}, "--project", "copy")
-    [grader] = client.get("/p/copy/audit/").context["graders"]
+    [grader] = client.get("/p/copy/audit/?judge=reported").context["graders"]
     assert grader["rates"]["Metrics"] == Rate(1, 1)

@@ -68,15 +68,15 @@ def test_a_reflection_that_is_already_there_gains_its_sessions_metrics(ingest, l
     session = samples.session(tmp_path / "kelp")
     ingest(session)
     ingest(session / "reflection.json", "--project", "copy")
-    assert counts(load(export())) == (0, 1, 0)
-    assert [run["metrics"]["sources_total"] for run in export("copy")] == [3]
+    assert counts(load(export())) == (1, 1, 0)  # The new one is the rules run.
+    assert [run["metrics"]["sources_total"] for run in export("copy")] == [3, 3]
 
 
 def test_a_revised_run_updates_its_copy(ingest, load, export, tmp_path):
     ingest(samples.session(tmp_path / "kelp"))
     load(export())
     ingest(samples.session(tmp_path / "kelp", graded=samples.reflection((3,) * 6)))
-    assert counts(load(export())) == (0, 1, 0)
+    assert counts(load(export())) == (0, 1, 1)
     assert comparable(export("copy")) == comparable(export())
 
 

@@ -146,7 +146,8 @@ def test_a_compressed_log_fails_it(ingest, gate):
     assert gate() == (1, ["unread"])
 
 
-def test_hand_grades_count_only_where_their_judge_is_asked_for_and_then_all_do(ingest, gate, tmp_path):
+def test_hand_grades_count_only_where_their_judge_is_asked_for_and_then_all_do(ingest, gate, tmp_path, settings):
+    settings.RULES_ON_INGEST = False  # The rules would fail these skills themselves.
     ingest(samples.write(tmp_path, {"tidy/SKILL.md": samples.skill_md(), "other/SKILL.md": samples.skill_md("other")}))
     ingest({"a.md": samples.skill_report("other")}, "--label", "commit=a")
     Upload.objects.update(labels={"commit": "a"})
@@ -192,7 +193,8 @@ def test_a_builds_unread_part_fails_it_until_it_is_sent_again(ingest, gate, tmp_
     assert gate("--label", "build=7") == PASSED
 
 
-def test_a_session_with_no_run_is_not_passed(ingest, gate, tmp_path):
+def test_a_session_with_no_run_is_not_passed(ingest, gate, tmp_path, settings):
+    settings.RULES_ON_INGEST = False
     samples.session(tmp_path / "graded")
     samples.session(tmp_path / "ungraded", "s-2", graded=False)
     ingest(tmp_path)
@@ -227,7 +229,7 @@ def test_a_teammates_evaluation_or_grading_is_no_build(ingest, gate, client, cli
     scores = {"coverage": 9, "coverage-evidence": "All there."}
     weights = {f"{key}-weight": weight * 100 for key, weight in Run.objects.earliest("pk").weights.items()}
     client.post(f"/p/default/versions/{Snapshot.objects.earliest('pk').pk}/by-hand/", scores | weights)
-    assert (Run.objects.count(), gate(), gate("--rubric", "reflect")) == (3, FAILED, FAILED)
+    assert (Run.objects.count(), gate(), gate("--rubric", "reflect")) == (4, FAILED, FAILED)
     assert gate("--upload", evaluation.pk) == PASSED
     assert f"upload {evaluation.pk}" in cli("gate").out.partition("### Left out")[2]
 

@@ -11,6 +11,7 @@ from evaluations.models import Run, Upload
 from evaluations.readers import read_reports
 from evaluations.writers import WRITERS
 from tests import processes, samples
+from tests.ingest.helpers import reported
 from tests.pipeline.helpers import in_any_order, mixed
 
 
@@ -24,7 +25,7 @@ class Watcher:
     def look(self, times=3):
         for _ in range(times):
             self.watch.look(next(self.clock))
-        return sorted(Run.objects.values_list("name", "overall"))
+        return sorted(reported().values_list("name", "overall"))
 
 
 @pytest.fixture

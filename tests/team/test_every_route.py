@@ -101,7 +101,7 @@ def test_an_admin_of_another_project_cannot_reach_it_through_their_own(ids, memb
                     assert b"/p/default/" not in body(answer), path
         assert len(queries) > 0
     assert not Run.objects.filter(excluded=True).exists()
-    assert (Run.objects.count(), Topic.objects.filter(status="ignored").count()) == (18, 0)
+    assert (Run.objects.count(), Topic.objects.filter(status="ignored").count()) == (20, 0)
 
 
 def test_a_viewer_changes_nothing_and_is_offered_nothing_that_would_be_refused(ids, member):

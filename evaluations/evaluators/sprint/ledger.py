@@ -38,7 +38,7 @@ class Ledger:
     def clean(self, text: str, width: int = 500) -> str:
         return shortened(" ".join(storable(self.mask(text)).split()), width)
 
-    def add_screenshot(self, name: str, image: bytes) -> str:
+    def keep(self, name: str, image: bytes) -> str:
         """Store a screenshot and return its path. An image that is stored already keeps its first path."""
         for path, stored in self.screenshots.items():
             if stored == image:

@@ -60,7 +60,7 @@ class Mask:
     def _placeholder(self, match: re.Match[str]) -> str:
         return "${" + self._names[match.lastindex - 1] + "}" if match.lastindex else match[0]
 
-    def page_patterns(self) -> list[str]:
+    def on_page(self) -> list[str]:
         """Return patterns for the values as a page shows them, which JavaScript can read too."""
         return [_whole_word_if_short(value, r"\s+".join(map(re.escape, value.split()))) for value in self.values]
 

@@ -163,10 +163,10 @@ class Tab:
             )
         except (Error, TimeoutError):
             return ""
-        return self.scene.ledger.add_screenshot(name, image)
+        return self.scene.ledger.keep(name, image)
 
     async def _secret_elements(self) -> list[Locator]:
-        patterns, elements = self.scene.ledger.mask.page_patterns(), []
+        patterns, elements = self.scene.ledger.mask.on_page(), []
         for frame in self.page.frames if patterns else ():
             fields = frame.locator(_FIELDS)
             elements.append(frame.get_by_text(re.compile("|".join(patterns), re.I)).filter(visible=True))

@@ -37,7 +37,7 @@ def _link_re_evaluations(project: Project, upload: Upload | None) -> None:
     # One whose quoted score is not its predecessor's may have been waiting for a missing step.
     loose = project.runs.filter(previous_overall__isnull=False).exclude(previous__overall=F("previous_overall"))
     loose = loose.exclude(_IMPORTED)
-    series = set(loose.values_list("rubric", "judge").distinct())
+    series = set(loose.values_list("rubric", "judge"))  # DISTINCT would make SQLite read all of the runs.
     if upload and series:
         series &= set(upload.revisions.values_list("run__rubric", "run__judge").distinct())
     for rubric, judge in series:

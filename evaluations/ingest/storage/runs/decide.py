@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from enum import Enum, auto
 
@@ -177,7 +177,8 @@ def is_settled(new: Incoming, run: StoredRun) -> bool:
         return False
     if run.snapshot_id == new.snapshot_id:
         gains_a_date = new.time_source == TimeSource.COMMIT and run.time_source in GUESSED_TIMES
-        return run.latest.report.digest() == new.report.digest() and not gains_a_date
+        renamed = replace(run.latest.report, name=new.report.name)  # A copy's folder may have another name.
+        return renamed.digest() == new.report.digest() and not gains_a_date
     return run.snapshot_id > new.snapshot_id
 
 
