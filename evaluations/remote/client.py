@@ -20,6 +20,7 @@ from evaluations.core.errors import Refusal, quote
 from evaluations.models import Project
 
 _TEMPORARY = frozenset((408, 429, *range(500, 600)))
+_FIRST_PAUSE = 0.5  # Seconds. Each later one is longer.
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
@@ -48,7 +49,8 @@ def _retry_policy(url: str, retries: int, tell: Callable[[str], None]) -> urllib
             tell(f"{cause} Trying again in {pause:.1f} s.")
             time.sleep(pause)
 
-    pauses: dict[str, Any] = {"backoff_factor": 0.5, "backoff_max": 30, "backoff_jitter": 0.25, "retry_after_max": 300}
+    pauses: dict[str, Any] = {"backoff_factor": _FIRST_PAUSE, "backoff_jitter": _FIRST_PAUSE / 2}
+    pauses |= {"backoff_max": 30, "retry_after_max": 300}
     return Announced(retries, allowed_methods=None, status_forcelist=_TEMPORARY, raise_on_status=False, **pauses)
 
 

@@ -9,6 +9,7 @@ from ninja.throttling import SimpleRateThrottle
 from evalsite.config.storage import DurableStorage
 from evaluations.models import Token, Upload
 from evaluations.services import access
+from tests import processes
 from tests.api.conftest import INVALID, Api, error, part
 
 
@@ -115,3 +116,9 @@ def test_what_a_database_cannot_store_is_replaced(editor):
 @pytest.mark.parametrize("option", ["min-score", "minscore"])
 def test_a_misspelt_option_does_not_pass_a_gate(admin, option):
     assert error(admin.get(f"gate?allow_empty=1&{option}=9")) == INVALID
+
+
+def test_the_rate_limit_holds_across_processes(tmp_path):
+    code = "from dashboards.api.common import rate_limit; rate_limit.count('t'); rate_limit.count('t'); print('passed')"
+    first, second = (processes.run(tmp_path / "home", "shell", "-c", code, EVALSITE_MAX_API_REQUESTS="3") for _ in "12")
+    assert ("passed" in first.stdout, "passed" in second.stdout, "ApiError" in second.stderr) == (True, False, True)

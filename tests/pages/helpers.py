@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from evalsite.runtime import tasks
 from evaluations.jobs import queue
-from evaluations.models import Upload
+from evaluations.models import Job, Upload
 
 
 def text(response):
@@ -36,3 +36,9 @@ def finish_upload():
     upload = Upload.objects.latest("pk")
     queue.perform(upload.job_id, tasks.HANDLERS)
     return Upload.objects.get(pk=upload.pk)
+
+
+def finish_jobs():
+    """Do what a worker would, such as storing shifts and suggestions."""
+    for job in Job.objects.filter(status=Job.Status.QUEUED).order_by("pk"):
+        queue.perform(job.pk, tasks.HANDLERS)

@@ -210,3 +210,12 @@ def test_a_viewer_gets_the_answer_that_the_servers_own_command_gives(server, slu
     assert [each.out.strip() for each in remote] == on_server(server, *(["gate", "--project=p0", *o] for o in asked))
     assert [each.status for each in remote] == [1, 1, 0]
     assert cli("gate", "--token", server.tokens["p0", "viewer"], "--upload", 10**6).status == 2
+
+
+def test_the_environments_proxy_is_used(server, slug, cli, report, monkeypatch):
+    with proxy(server.url, [(401, {})], method="GET") as (url, seen):
+        monkeypatch.setenv("http_proxy", url)
+        monkeypatch.setenv("no_proxy", "")
+        outcome = cli("push", report, "--url", "http://evalsite.invalid")
+    assert ([headers["Host"] for _, headers in seen], outcome.status) == (["evalsite.invalid"], 2)
+    assert "does not accept this token" in outcome.err
