@@ -1,9 +1,13 @@
 import re
+import subprocess
+import sys
 from argparse import SUPPRESS
+from pkgutil import resolve_name
 
 import pytest
 
 from evalsite.cli import COMMANDS
+from tests import samples
 from tests.commands.lines import calls_in, parse, parser_of
 from tests.processes import ROOT
 
@@ -47,3 +51,22 @@ def test_every_command_and_option_is_documented(name):
     flags = {a.option_strings[0] for a in parser_of(name)._actions if a.option_strings and a.help != SUPPRESS}
     assert manual
     assert flags - {"-h"} - set(re.findall(r"--[\w-]+", manual)) == set()
+
+
+def test_the_offered_python_names_exist():
+    names = re.findall(r"^\| `([\w.]+)` \|", (ROOT / "docs/python.md").read_text(), re.M)
+    assert names and all(resolve_name(name) is not None for name in names)
+
+
+def test_the_python_example_runs_without_django(tmp_path):
+    example = (ROOT / "docs/python.md").read_text().split("```")[1].removeprefix("python")
+    samples.write(tmp_path, {"reflection.json": samples.reflection()})
+    code = f"{example}\nimport sys; assert 'django' not in sys.modules"
+    done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("7.2 Good\n", "")
+
+
+def test_the_architecture_page_names_real_places():
+    page = (ROOT / "docs/architecture.md").read_text()
+    places = re.findall(r"`((?:evalsite|evaluations|dashboards|tests)/[a-z_/.\d]*)`", page)
+    assert places and [place for place in places if not (ROOT / place).exists()] == []

@@ -34,6 +34,7 @@ MOVED: dict[str, str] = {
     "dashboards.api.inputs": "dashboards.api.common.inputs",
     "dashboards.api.lists": "dashboards.api.common.lists",
     "dashboards.api.outputs": "dashboards.api.common.outputs",
+    "dashboards.api.outputs:as_is": "dashboards.api.common.outputs:json_response",
     "dashboards.api.people": "dashboards.api.settings.people",
     "dashboards.api.projects": "dashboards.api.settings.projects",
     "dashboards.api.rates": "dashboards.api.common.rate_limit",

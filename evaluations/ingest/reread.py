@@ -87,7 +87,8 @@ def _judge_again(revision: Revision) -> FoundRun:
     """Rules are applied afresh. What a model, a person or a trial said stands, but for its arithmetic."""
     report, snapshot = revision.report, revision.snapshot
     if report.judge == rules.NAME and snapshot and snapshot.artifact.kind not in evaluators.EXAMINED_KINDS:
-        report = rules.judge(evaluators.gather(snapshot.artifact.kind, folder_of(snapshot), snapshot.artifact.key))
+        path = report.details.get("path") or snapshot.artifact.key  # A namesake's key is not its path.
+        report = rules.judge(evaluators.gather(snapshot.artifact.kind, folder_of(snapshot), path))
     return judged_run(report, "", Moment(revision.occurred_at, revision.time_source))
 
 

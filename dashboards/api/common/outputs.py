@@ -30,7 +30,7 @@ def _json(data: Any) -> bytes:
     return to_json(data, inf_nan_mode="null")  # JSON has no word for a sum that overflowed.
 
 
-def as_is(data: Any) -> HttpResponse:
+def json_response(data: Any) -> HttpResponse:
     """For what the commands print too. Its schema only describes it, so nothing is dropped or walked twice."""
     return HttpResponse(_json(data), "application/json; charset=utf-8")
 

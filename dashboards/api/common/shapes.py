@@ -7,7 +7,7 @@ from django.http import HttpResponse
 from pydantic import BeforeValidator, Field
 
 from dashboards.api.common.inputs import Page, one_of
-from dashboards.api.common.outputs import Out, Time, as_is
+from dashboards.api.common.outputs import Out, Time, json_response
 from dashboards.queries.paging import by_ids
 from evaluations import models
 from evaluations.services.export import run_json
@@ -97,11 +97,13 @@ class Difference(Out):
 def run_page(project: models.Project, runs: QuerySet[models.Run], page: Page) -> HttpResponse:
     loaded = models.Run.objects.select_related("revision", "snapshot").defer("snapshot__manifest")
     rows = by_ids(runs, loaded.prefetch_related("labels"))
-    return as_is({"items": [run_json(run) for run in rows[page.offset : page.offset + page.limit]], "count": len(rows)})
+    return json_response(
+        {"items": [run_json(run) for run in rows[page.offset : page.offset + page.limit]], "count": len(rows)}
+    )
 
 
 def run_detail(run: models.Run, status: int = 200) -> HttpResponse:
     links = {"url": run.get_absolute_url(), "artifact_id": run.artifact_id, "version_id": run.snapshot_id}
-    response = as_is(run_json(run) | links)
+    response = json_response(run_json(run) | links)
     response.status_code = status
     return response

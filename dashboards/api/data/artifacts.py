@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from ninja import Query, Router
 from pydantic import Field
@@ -71,14 +71,16 @@ def _artifact(request: HttpRequest, slug: str, pk: int, least: Role = Role.VIEWE
 
 
 @router.get("/projects/{slug}/sessions", response=Listed[Artifact])
-def list_sessions(request: HttpRequest, slug: str, page: Query[Page], q: Words = "", unreported: bool = False) -> Any:
+def list_sessions(
+    request: HttpRequest, slug: str, page: Query[Page], q: Words = "", unreported: bool = False
+) -> dict[str, Any]:
     """Newest first. `unreported` keeps those that came with no reflection."""
     project = project_for(request, slug)
     return _page(project, lists.with_latest(lists.sessions(project, q, unreported=unreported)), page)
 
 
 @router.get("/projects/{slug}/skills", response=Listed[Artifact])
-def list_skills(request: HttpRequest, slug: str, page: Query[Page], q: Words = "", judge: Words = "") -> Any:
+def list_skills(request: HttpRequest, slug: str, page: Query[Page], q: Words = "", judge: Words = "") -> dict[str, Any]:
     """Best first, by one judge."""
     project = project_for(request, slug)
     series = pick_series([series for series in all_series(project) if series.rubric.grades == "skill"], None, judge)
@@ -86,14 +88,14 @@ def list_skills(request: HttpRequest, slug: str, page: Query[Page], q: Words = "
 
 
 @router.get("/projects/{slug}/examined", response=Listed[Artifact])
-def list_examined(request: HttpRequest, slug: str, page: Query[Page]) -> Any:
+def list_examined(request: HttpRequest, slug: str, page: Query[Page]) -> dict[str, Any]:
     """The outputs, analyses and stories that were evaluated, newest first."""
     project = project_for(request, slug)
     return _page(project, lists.examined(project), page)
 
 
 @router.get("/projects/{slug}/artifacts/{int:id}", response=Artifact)
-def get_artifact(request: HttpRequest, slug: str, id: int) -> Any:
+def get_artifact(request: HttpRequest, slug: str, id: int) -> dict[str, Any]:
     artifact = _artifact(request, slug, id)
     return _shape(artifact, artifact.runs.order_by("occurred_at", "pk").last())
 
@@ -105,19 +107,19 @@ def delete_artifact(request: HttpRequest, slug: str, id: int) -> None:
 
 
 @router.get("/projects/{slug}/artifacts/{int:id}/runs", response=Listed[Run])
-def list_artifact_runs(request: HttpRequest, slug: str, id: int, page: Query[Page]) -> Any:
+def list_artifact_runs(request: HttpRequest, slug: str, id: int, page: Query[Page]) -> HttpResponse:
     artifact = _artifact(request, slug, id)
     return run_page(artifact.project, lists.sorted_runs(artifact.runs.all(), "-time"), page)
 
 
 @router.get("/projects/{slug}/artifacts/{int:id}/versions", response=Listed[Version])
-def list_versions(request: HttpRequest, slug: str, id: int, page: Query[Page]) -> Any:
+def list_versions(request: HttpRequest, slug: str, id: int, page: Query[Page]) -> dict[str, Any]:
     """The last stored first."""
     return listed(_artifact(request, slug, id).snapshots.defer("manifest").order_by("-pk"), page)
 
 
 @router.get("/projects/{slug}/versions/{int:id}/files", response=Listed[File])
-def list_version_files(request: HttpRequest, slug: str, id: int, page: Query[Page]) -> Any:
+def list_version_files(request: HttpRequest, slug: str, id: int, page: Query[Page]) -> dict[str, Any]:
     version = get_object_or_404(grading.versions_of(project_for(request, slug)), pk=id)
     kept = {file.path: file for file in version.originals.all()}
     sizes = {path: file.size for path, file in kept.items()} | version.manifest

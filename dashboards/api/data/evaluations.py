@@ -3,7 +3,7 @@
 import json
 from typing import Annotated, Any, Literal
 
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.datastructures import MultiValueDict
 from ninja import File, Form, Query, Router, Status, UploadedFile
@@ -80,7 +80,9 @@ class ByModel(Body):
     samples: int = Field(1, ge=1, le=judging.MOST_SAMPLES)
 
 
-def _start(request: HttpRequest, project: Project, protocol: str, data: dict[str, Any], **files: Any) -> Any:
+def _start(
+    request: HttpRequest, project: Project, protocol: str, data: dict[str, Any], **files: Any
+) -> Status[dict[str, Any]]:
     sent = MultiValueDict({name: parts for name, parts in files.items() if any(parts)})
     for one in sent.getlist("file"):
         limits.REPORT_BYTES.check(one.size)  # Before the form reads it into memory.
@@ -93,13 +95,15 @@ def _start(request: HttpRequest, project: Project, protocol: str, data: dict[str
 @router.post("/projects/{slug}/evaluations/output", response={202: Receipt})
 def evaluate_output(
     request: HttpRequest, slug: str, start: Form[OutputStart], file: File[UploadedFile | None] = None
-) -> Any:
+) -> Status[dict[str, Any]]:
     """Code, a report, a plan or a table. The answer is an upload to wait on, which the rules finish at once."""
     return _start(request, project_for(request, slug, Role.EDITOR), "output", start.model_dump(), file=[file])
 
 
 @router.post("/projects/{slug}/evaluations/result", response={202: Receipt})
-def evaluate_result(request: HttpRequest, slug: str, start: Form[ResultStart], file: File[list[UploadedFile]]) -> Any:
+def evaluate_result(
+    request: HttpRequest, slug: str, start: Form[ResultStart], file: File[list[UploadedFile]]
+) -> Status[dict[str, Any]]:
     """An analysis, as an archive or as its files. Its code is read, never run."""
     project = project_for(request, slug, Role.EDITOR)
     if start.path and len(start.path) != len(file):
@@ -110,7 +114,7 @@ def evaluate_result(request: HttpRequest, slug: str, start: Form[ResultStart], f
 @router.post("/projects/{slug}/evaluations/sprint", response={202: Receipt})
 def evaluate_sprint(
     request: HttpRequest, slug: str, start: Form[SprintStart], file: File[UploadedFile | None] = None
-) -> Any:
+) -> Status[dict[str, Any]]:
     """A browser carries out the contract, at an origin that a site administrator has listed."""
     data = start.model_dump() | {"variables": "\n".join(start.variable)}
     return _start(request, project_for(request, slug, Role.EDITOR), "sprint", data, file=[file])
@@ -121,7 +125,7 @@ def _version(request: HttpRequest, slug: str, pk: int, least: Role) -> Snapshot:
 
 
 @router.get("/projects/{slug}/versions/{int:id}/criteria", response=Listed[Criterion])
-def list_criteria(request: HttpRequest, slug: str, id: int, page: Query[Page]) -> Any:
+def list_criteria(request: HttpRequest, slug: str, id: int, page: Query[Page]) -> dict[str, Any]:
     """What the rules find in a stored version, and what would raise each score."""
 
     def shape(row: dict[str, Any]) -> dict[str, Any]:
@@ -132,13 +136,13 @@ def list_criteria(request: HttpRequest, slug: str, id: int, page: Query[Page]) -
 
 
 @router.post("/projects/{slug}/versions/{int:id}/by-model", response={202: Receipt})
-def judge_by_model(request: HttpRequest, slug: str, id: int, body: ByModel) -> Any:
+def judge_by_model(request: HttpRequest, slug: str, id: int, body: ByModel) -> Status[dict[str, Any]]:
     version = _version(request, slug, id, Role.EDITOR)
     return Status(202, receipt(judging.start_model(version, body.samples, caller_of(request).user.pk)))
 
 
 @router.post("/projects/{slug}/versions/{int:id}/by-hand", response={201: RunDetail})
-def judge_by_hand(request: HttpRequest, slug: str, id: int, body: ByHand) -> Any:
+def judge_by_hand(request: HttpRequest, slug: str, id: int, body: ByHand) -> HttpResponse:
     """Stores a run whose judge is `manual`. Each score needs its evidence."""
     version = _version(request, slug, id, Role.EDITOR)
     evidence = grading.evidence_to_judge(version)

@@ -2,7 +2,7 @@ from typing import Annotated, Any, Literal
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import FileResponse, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from ninja import Query, Router
 from pydantic import Field
@@ -68,13 +68,15 @@ def _run(request: HttpRequest, slug: str, pk: int, least: Role = Role.VIEWER) ->
 
 
 @router.get("/projects/{slug}/runs", response=Listed[Run])
-def list_runs(request: HttpRequest, slug: str, filters: Query[Filters], page: Query[Page], sort: Sort = "-time") -> Any:
+def list_runs(
+    request: HttpRequest, slug: str, filters: Query[Filters], page: Query[Page], sort: Sort = "-time"
+) -> HttpResponse:
     project = project_for(request, slug)
     return run_page(project, lists.sorted_runs(filters.apply(project.runs.all()), sort), page)
 
 
 @router.patch("/projects/{slug}/runs", response=Changed)
-def change_runs(request: HttpRequest, slug: str, body: RunsChange) -> Any:
+def change_runs(request: HttpRequest, slug: str, body: RunsChange) -> dict[str, int]:
     """Labels, excludes or includes many at once. `count` is how many matched."""
     project = project_for(request, slug, Role.EDITOR)
     if (body.ids is None) == (body.matching is None):
@@ -91,19 +93,19 @@ def change_runs(request: HttpRequest, slug: str, body: RunsChange) -> Any:
 @router.get("/projects/{slug}/runs/export", response=list[Run], openapi_extra=also("text/csv"))
 def export_runs(
     request: HttpRequest, slug: str, filters: Query[Filters], format: Literal["json", "csv"] = "json"
-) -> Any:
+) -> StreamingHttpResponse:
     """Streams every matching run, oldest first."""
     project = project_for(request, slug)
     return exported(project, filters.apply(project.runs.all()), format)
 
 
 @router.get("/projects/{slug}/runs/{int:id}", response=RunDetail)
-def get_run(request: HttpRequest, slug: str, id: int) -> Any:
+def get_run(request: HttpRequest, slug: str, id: int) -> HttpResponse:
     return run_detail(_run(request, slug, id))
 
 
 @router.patch("/projects/{slug}/runs/{int:id}", response=RunDetail)
-def change_run(request: HttpRequest, slug: str, id: int, body: RunChange) -> Any:
+def change_run(request: HttpRequest, slug: str, id: int, body: RunChange) -> HttpResponse:
     run = _run(request, slug, id, Role.EDITOR)
     with transaction.atomic():
         body.put_on(run.project, run.project.runs.filter(pk=id))
@@ -122,7 +124,7 @@ def delete_run(request: HttpRequest, slug: str, id: int) -> None:
 
 
 @router.get("/projects/{slug}/runs/{int:id}/revisions", response=Listed[Revision])
-def list_revisions(request: HttpRequest, slug: str, id: int, page: Query[Page]) -> Any:
+def list_revisions(request: HttpRequest, slug: str, id: int, page: Query[Page]) -> dict[str, Any]:
     """Newest first."""
     run = _run(request, slug, id)
 
@@ -136,11 +138,11 @@ def list_revisions(request: HttpRequest, slug: str, id: int, page: Query[Page]) 
 
 
 @router.get("/projects/{slug}/runs/{int:id}/originals", response=Listed[Original])
-def list_run_originals(request: HttpRequest, slug: str, id: int, page: Query[Page]) -> Any:
+def list_run_originals(request: HttpRequest, slug: str, id: int, page: Query[Page]) -> dict[str, Any]:
     return listed(lists.originals_of(_run(request, slug, id)), page)
 
 
 @router.get("/projects/{slug}/originals/{int:id}", openapi_extra=also("application/octet-stream", "image/*"))
-def download_original(request: HttpRequest, slug: str, id: int) -> Any:
+def download_original(request: HttpRequest, slug: str, id: int) -> FileResponse:
     """The file as it came."""
     return served(get_object_or_404(project_for(request, slug).originals, pk=id))

@@ -13,7 +13,7 @@ from dashboards.api.common.outputs import Out, Time
 from dashboards.queries import lists
 from evaluations.core.errors import Refusal
 from evaluations.ingest import staging
-from evaluations.models import Job, Role, Upload
+from evaluations.models import Job, ReceiptLine, Role, Upload
 from evaluations.services import access, edits
 
 router = Router(tags=["Uploads"])
@@ -100,7 +100,7 @@ def create_upload(
     file: File[list[UploadedFile]] = [],  # noqa: B006  (django-ninja copies it)
     manifest: File[UploadedFile | None] = None,
     key: Key = "",
-) -> Any:
+) -> Status[dict[str, Any]]:
     """Each `file` is a report or an archive. With a `manifest`, they are its files' content end to end.
 
     The answer comes once the files are safely stored. The same `Idempotency-Key` again gives the same upload.
@@ -115,7 +115,7 @@ def create_upload(
 
 
 @router.get("/projects/{slug}/uploads", response=Listed[PastUpload])
-def list_uploads(request: HttpRequest, slug: str, page: Query[Page]) -> Any:
+def list_uploads(request: HttpRequest, slug: str, page: Query[Page]) -> dict[str, Any]:
     """Newest first."""
     uploads = lists.uploads(project_for(request, slug))
     return listed(uploads, page, lambda u: _summary(u, u.summary) | {"problem_count": u.summary["problems"]})
@@ -127,19 +127,19 @@ def _upload(request: HttpRequest, pk: int, least: Role = Role.VIEWER) -> Upload:
 
 
 @router.get("/uploads/{int:id}", response=Receipt)
-def get_upload(request: HttpRequest, id: int) -> Any:
+def get_upload(request: HttpRequest, id: int) -> dict[str, Any]:
     """Ask until `status` is `done` or `failed`."""
     return receipt(_upload(request, id))
 
 
 @router.get("/uploads/{int:id}/lines", response=Listed[Line])
-def list_upload_lines(request: HttpRequest, id: int, page: Query[Page]) -> Any:
+def list_upload_lines(request: HttpRequest, id: int, page: Query[Page]) -> dict[str, Any]:
     """What became of each report, artifact and file."""
     return listed(_upload(request, id).lines_in_order(), page)
 
 
 @router.post("/uploads/{int:id}/lines/{int:line}/answer", response=Line)
-def answer_question(request: HttpRequest, id: int, line: int, body: Answer) -> Any:
+def answer_question(request: HttpRequest, id: int, line: int, body: Answer) -> ReceiptLine:
     """Answers a line whose outcome is `question`. It may be answered again."""
     lines = _upload(request, id, Role.EDITOR).lines_in_order()
     edits.answer(get_object_or_404(lines, pk=line, outcome="question"), same=body.same)
@@ -147,7 +147,7 @@ def answer_question(request: HttpRequest, id: int, line: int, body: Answer) -> A
 
 
 @router.post("/uploads/{int:id}/undo", response=Receipt)
-def undo_upload(request: HttpRequest, id: int) -> Any:
+def undo_upload(request: HttpRequest, id: int) -> dict[str, Any]:
     """Removes what it added, unless a later upload sent that too, and puts back what it replaced."""
     upload = _upload(request, id, Role.EDITOR)
     if upload.why_not_undo:

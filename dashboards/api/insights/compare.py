@@ -1,13 +1,13 @@
 from typing import Any
 
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from ninja import Query, Router
 from pydantic import BaseModel, Field, create_model
 
 from dashboards.api.common.auth import project_for
 from dashboards.api.common.errors import ApiError
 from dashboards.api.common.inputs import Id
-from dashboards.api.common.outputs import Out, as_is
+from dashboards.api.common.outputs import Out, json_response
 from dashboards.api.common.selection import Narrowing, WhichSeries
 from dashboards.api.common.shapes import Difference, Run
 from dashboards.services import comparison, results
@@ -75,7 +75,7 @@ class Groups(Out):
 
 
 @router.get("/projects/{slug}/compare", response=Comparison)
-def compare_runs(request: HttpRequest, slug: str, chosen: Query[Chosen]) -> Any:
+def compare_runs(request: HttpRequest, slug: str, chosen: Query[Chosen]) -> HttpResponse:
     """What `evalsite compare --json` prints, with cautions and the changes to a skill's text."""
     project, ids = project_for(request, slug), list(dict.fromkeys(chosen.run))
     try:
@@ -84,11 +84,11 @@ def compare_runs(request: HttpRequest, slug: str, chosen: Query[Chosen]) -> Any:
         raise ApiError(404 if len(ids) > 1 else 422, str(refusal)) from refusal
     diffs = [diff | {"run": diff["run"].pk} for diff in comparison.skill_diffs(runs)]
     more = {"cautions": list(comparison.cautions(runs)), "diffs": diffs}
-    return as_is(results.side_by_side(runs, chosen.differences) | more)
+    return json_response(results.side_by_side(runs, chosen.differences) | more)
 
 
 @router.get("/projects/{slug}/compare/groups", response=Groups)
-def compare_groups(request: HttpRequest, slug: str, which: Query[WhichSeries], sides: Query[Sides]) -> Any:
+def compare_groups(request: HttpRequest, slug: str, which: Query[WhichSeries], sides: Query[Sides]) -> dict[str, Any]:
     """The runs that fit the `b_` filters against those that fit the `a_` filters, within one series."""
     series, runs = which.of(project_for(request, slug))
     given = sides.model_dump(exclude_defaults=True)

@@ -86,7 +86,7 @@ def shift_json(found: Reviewed) -> dict[str, Any]:
 @router.get("/projects/{slug}/shifts", response=Listed[Shift])
 def list_shifts(
     request: HttpRequest, slug: str, which: Query[WhichSeries], page: Query[Page], measure: Words = "overall"
-) -> Any:
+) -> dict[str, Any]:
     """Of the overall or of one criterion, oldest first."""
     series, runs = which.of(project_for(request, slug))
     shift_reviews.check_measure(measure, series.rubric)
@@ -94,7 +94,7 @@ def list_shifts(
 
 
 @router.get("/projects/{slug}/shifts/{int:run}", response=ExplainedShift)
-def get_shift(request: HttpRequest, slug: str, run: int, measure: Words = "overall") -> Any:
+def get_shift(request: HttpRequest, slug: str, run: int, measure: Words = "overall") -> dict[str, Any]:
     """The shift that starts at this run, with what changed around it."""
     found = shift_reviews.shift_starting_at(get_object_or_404(project_for(request, slug).runs, pk=run), measure)
     explain([found], run_frame(found.series))
@@ -103,6 +103,6 @@ def get_shift(request: HttpRequest, slug: str, run: int, measure: Words = "overa
 
 
 @router.put("/projects/{slug}/shifts/{int:run}/review", response=Shift)
-def review_shift(request: HttpRequest, slug: str, run: int, body: NewReview) -> Any:
+def review_shift(request: HttpRequest, slug: str, run: int, body: NewReview) -> dict[str, Any]:
     first = get_object_or_404(project_for(request, slug, Role.EDITOR).runs, pk=run)
     return shift_json(shift_reviews.review(first, body.measure, body.state, author(request)))

@@ -1,16 +1,17 @@
 from datetime import date
 from typing import Any
 
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from ninja import Query, Router, Status
 from pydantic import Field
 
+from dashboards import models
 from dashboards.api.common.auth import author, project_for
 from dashboards.api.common.errors import ApiError
 from dashboards.api.common.inputs import Body, Day, Page, checked
 from dashboards.api.common.lists import Listed, listed
-from dashboards.api.common.outputs import GONE, Out, Time, as_is
+from dashboards.api.common.outputs import GONE, Out, Time, json_response
 from dashboards.api.common.selection import WhichSeries
 from dashboards.api.insights.shifts import Shift, Step, shift_json
 from dashboards.forms import NoteForm
@@ -87,19 +88,19 @@ class Note(Out):
 
 
 @router.get("/projects/{slug}/series", response=Listed[Series])
-def list_series(request: HttpRequest, slug: str, page: Query[Page]) -> Any:
+def list_series(request: HttpRequest, slug: str, page: Query[Page]) -> dict[str, Any]:
     """Each rubric and judge that has runs."""
     return listed(all_series(project_for(request, slug)), page, lambda series: series.key | {"count": series.count})
 
 
 @router.get("/projects/{slug}/trend", response=Trend)
-def get_trend(request: HttpRequest, slug: str, which: Query[WhichSeries]) -> Any:
+def get_trend(request: HttpRequest, slug: str, which: Query[WhichSeries]) -> HttpResponse:
     """What `evalsite trend --json` prints."""
-    return as_is(results.trend(*which.of(project_for(request, slug))))
+    return json_response(results.trend(*which.of(project_for(request, slug))))
 
 
 @router.get("/projects/{slug}/overview", response=Overview)
-def get_overview(request: HttpRequest, slug: str, which: Query[WhichSeries]) -> Any:
+def get_overview(request: HttpRequest, slug: str, which: Query[WhichSeries]) -> dict[str, Any]:
     from dashboards.analysis import trends
 
     project = project_for(request, slug)
@@ -121,7 +122,7 @@ def get_plan(
     slug: str,
     which: Query[WhichSeries],
     last: int = Query(MATRIX_RUNS, ge=1, le=10_000),  # type: ignore[type-arg]
-) -> Any:
+) -> dict[str, str]:
     """What `evalsite plan --json` prints. `last` is how many runs its matrix has."""
     series, runs = which.of(project_for(request, slug))
     if not runs.exists():
@@ -130,12 +131,12 @@ def get_plan(
 
 
 @router.get("/projects/{slug}/notes", response=Listed[Note])
-def list_notes(request: HttpRequest, slug: str, page: Query[Page]) -> Any:
+def list_notes(request: HttpRequest, slug: str, page: Query[Page]) -> dict[str, Any]:
     return listed(project_for(request, slug).notes.order_by("day", "pk"), page)
 
 
 @router.post("/projects/{slug}/notes", response={201: Note})
-def create_note(request: HttpRequest, slug: str, body: NewNote) -> Any:
+def create_note(request: HttpRequest, slug: str, body: NewNote) -> Status[models.Note]:
     """It is pinned to its day on the charts."""
     project = project_for(request, slug, Role.EDITOR)
     return Status(201, project.notes.create(author=author(request), **checked(NoteForm(body.model_dump()))))

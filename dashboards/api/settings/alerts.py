@@ -68,12 +68,12 @@ def _deliveries(project: Project) -> QuerySet[models.Delivery]:
 
 
 @router.get("/projects/{slug}/channels", response=Listed[Channel])
-def list_channels(request: HttpRequest, slug: str, page: Query[Page]) -> Any:
+def list_channels(request: HttpRequest, slug: str, page: Query[Page]) -> dict[str, Any]:
     return listed(project_for(request, slug, Role.ADMIN).channels.order_by("pk"), page, _channel)
 
 
 @router.post("/projects/{slug}/channels", response={201: ChannelWithSecret})
-def create_channel(request: HttpRequest, slug: str, body: NewChannel) -> Any:
+def create_channel(request: HttpRequest, slug: str, body: NewChannel) -> Status[dict[str, Any]]:
     project = project_for(request, slug, Role.ADMIN)
     asked = checked(ChannelForm(body.model_dump()))
     return Status(201, _channel(channels.add(project, base_url=full_url(request, "/").rstrip("/"), **asked)))
@@ -85,19 +85,19 @@ def delete_channel(request: HttpRequest, slug: str, id: int) -> None:
 
 
 @router.post("/projects/{slug}/channels/{int:id}/test", response={202: Delivery})
-def send_test_message(request: HttpRequest, slug: str, id: int) -> Any:
+def send_test_message(request: HttpRequest, slug: str, id: int) -> Status[dict[str, Any]]:
     channel = get_object_or_404(project_for(request, slug, Role.ADMIN).channels, pk=id)
     return Status(202, _delivery(sending.queue(channel)))
 
 
 @router.get("/projects/{slug}/deliveries", response=Listed[Delivery])
-def list_deliveries(request: HttpRequest, slug: str, page: Query[Page]) -> Any:
+def list_deliveries(request: HttpRequest, slug: str, page: Query[Page]) -> dict[str, Any]:
     """Newest first."""
     return listed(_deliveries(project_for(request, slug, Role.ADMIN)), page, _delivery)
 
 
 @router.post("/projects/{slug}/deliveries/{int:id}/retry", response={202: Delivery})
-def retry_delivery(request: HttpRequest, slug: str, id: int) -> Any:
+def retry_delivery(request: HttpRequest, slug: str, id: int) -> Status[dict[str, Any]]:
     project = project_for(request, slug, Role.ADMIN)
     if not sending.retry(project, [get_object_or_404(project.deliveries, pk=id).pk]):
         raise ApiError(409, "Only a delivery that has failed can be sent again.")

@@ -42,7 +42,7 @@ def _shape(person: Any) -> dict[str, Any]:
 
 
 @router.get("/projects/{slug}/people", response=Listed[Person])
-def list_people(request: HttpRequest, slug: str, page: Query[Page]) -> Any:
+def list_people(request: HttpRequest, slug: str, page: Query[Page]) -> dict[str, Any]:
     """Those who can own work. Naming an owner adds one."""
     return listed(owners.with_workloads(project_for(request, slug)), page, _shape)
 
@@ -54,7 +54,7 @@ def delete_person(request: HttpRequest, slug: str, id: int) -> None:
 
 
 @router.post("/projects/{slug}/people/{int:id}/claim", response=Person)
-def claim_person(request: HttpRequest, slug: str, id: int) -> Any:
+def claim_person(request: HttpRequest, slug: str, id: int) -> dict[str, Any]:
     """Adds this name to those that the token's owner holds, so that its work is theirs too."""
     project = project_for(request, slug, Role.EDITOR)
     team.claim_name(get_object_or_404(project.people, pk=id), caller_of(request).user.pk)
@@ -68,12 +68,12 @@ def unlink_person(request: HttpRequest, slug: str, id: int) -> None:
 
 
 @router.get("/projects/{slug}/path-rules", response=Listed[Rule])
-def list_path_rules(request: HttpRequest, slug: str, page: Query[Page]) -> Any:
+def list_path_rules(request: HttpRequest, slug: str, page: Query[Page]) -> dict[str, Any]:
     return listed(owners.rules_of(project_for(request, slug)), page)
 
 
 @router.post("/projects/{slug}/path-rules", response={201: Rule})
-def create_path_rule(request: HttpRequest, slug: str, body: NewRule) -> Any:
+def create_path_rule(request: HttpRequest, slug: str, body: NewRule) -> Status[PathRule | None]:
     """Suggests an owner for recommendations whose file fits. It replaces any rule with the same pattern."""
     project = project_for(request, slug, Role.EDITOR)
     rule = checked(RuleForm(body.model_dump()))

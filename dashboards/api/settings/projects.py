@@ -41,19 +41,19 @@ def _project(caller: Caller) -> dict[str, Any]:
 
 
 @router.get("/projects", response=Listed[Project])
-def list_projects(request: HttpRequest, page: Query[Page]) -> Any:
+def list_projects(request: HttpRequest, page: Query[Page]) -> dict[str, Any]:
     """A token belongs to one project, so that is the whole list."""
     return listed([caller_of(request)], page, _project)
 
 
 @router.get("/projects/{slug}", response=ProjectDetail)
-def get_project(request: HttpRequest, slug: str) -> Any:
+def get_project(request: HttpRequest, slug: str) -> dict[str, Any]:
     stored = Repository.objects.filter(project=project_for(request, slug)).values_list("url", flat=True)
     return _project(caller_of(request)) | {"repository": stored.first()}
 
 
 @router.patch("/projects/{slug}", response=ProjectDetail, summary="Change Project (admin)")
-def change_project(request: HttpRequest, slug: str, body: ProjectChange) -> Any:
+def change_project(request: HttpRequest, slug: str, body: ProjectChange) -> dict[str, Any]:
     project = project_for(request, slug, Role.ADMIN)
     with transaction.atomic():
         project.lock()

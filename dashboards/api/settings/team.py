@@ -14,6 +14,7 @@ from dashboards.api.common.shapes import ROLES, RoleName, RoleShown
 from dashboards.responses import full_url
 from dashboards.services.actions import invitations, team
 from dashboards.topics import owners
+from evaluations import models
 from evaluations.models import Role
 
 router = Router(tags=["Members (admin)"])
@@ -49,13 +50,13 @@ class Link(Out):
 
 
 @router.get("/projects/{slug}/members", response=Listed[Member])
-def list_members(request: HttpRequest, slug: str, page: Query[Page]) -> Any:
+def list_members(request: HttpRequest, slug: str, page: Query[Page]) -> dict[str, Any]:
     members = project_for(request, slug, Role.ADMIN).members.select_related("user")
     return listed(members.order_by("user__username"), page)
 
 
 @router.patch("/projects/{slug}/members/{int:id}", response=Member)
-def change_member(request: HttpRequest, slug: str, id: int, body: MemberChange) -> Any:
+def change_member(request: HttpRequest, slug: str, id: int, body: MemberChange) -> models.Member:
     member = get_object_or_404(project_for(request, slug, Role.ADMIN).members, pk=id)
     team.set_role(member, ROLES[body.role], caller_of(request).user.pk)
     return member.project.members.get(pk=id)
@@ -69,13 +70,13 @@ def remove_member(request: HttpRequest, slug: str, id: int) -> None:
 
 
 @router.get("/projects/{slug}/invitations", response=Listed[Invitation])
-def list_invitations(request: HttpRequest, slug: str, page: Query[Page]) -> Any:
+def list_invitations(request: HttpRequest, slug: str, page: Query[Page]) -> dict[str, Any]:
     """Those that are neither used nor expired."""
     return listed(invitations.pending(project_for(request, slug, Role.ADMIN)), page)
 
 
 @router.post("/projects/{slug}/invitations", response={201: Link})
-def create_invitation(request: HttpRequest, slug: str, body: NewInvitation) -> Any:
+def create_invitation(request: HttpRequest, slug: str, body: NewInvitation) -> Status[dict[str, Any]]:
     project = project_for(request, slug, Role.ADMIN)
     person = None if body.person is None else get_object_or_404(project.people, pk=body.person)
     if person and owners.username_of(person):

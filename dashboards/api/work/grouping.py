@@ -102,38 +102,38 @@ def _as_conflict() -> Iterator[None]:
 
 
 @router.get("/projects/{slug}/topics/{int:id}/occurrences", response=Listed[Occurrence])
-def list_occurrences(request: HttpRequest, slug: str, id: int, page: Query[Page]) -> Any:
+def list_occurrences(request: HttpRequest, slug: str, id: int, page: Query[Page]) -> dict[str, Any]:
     """Each time that a run said it, newest first."""
     mentions = history.mentions(_topic(request, slug, id))
     return listed(mentions, page, lambda mention: vars(mention) | {"occurred_at": mention.run.occurred_at})
 
 
 @router.get("/projects/{slug}/topics/{int:id}/events", response=Listed[Event])
-def list_events(request: HttpRequest, slug: str, id: int, page: Query[Page]) -> Any:
+def list_events(request: HttpRequest, slug: str, id: int, page: Query[Page]) -> dict[str, Any]:
     """Its changes and comments, oldest first."""
     return listed(history.events(_topic(request, slug, id)), page)
 
 
 @router.post("/projects/{slug}/topics/{int:id}/comments", response={201: Event})
-def create_comment(request: HttpRequest, slug: str, id: int, body: Comment) -> Any:
+def create_comment(request: HttpRequest, slug: str, id: int, body: Comment) -> Status[models.Event]:
     return Status(201, changes.comment(_topic(request, slug, id, Role.EDITOR), author(request), body.text.strip()))
 
 
 @router.get("/projects/{slug}/topics/{int:id}/wordings", response=Listed[Wording])
-def list_wordings(request: HttpRequest, slug: str, id: int, page: Query[Page]) -> Any:
+def list_wordings(request: HttpRequest, slug: str, id: int, page: Query[Page]) -> dict[str, Any]:
     """Its exact texts, commonest first."""
     return listed(history.wordings(_topic(request, slug, id)), page)
 
 
 @router.get("/projects/{slug}/topics/{int:id}/decisions", response=Listed[Decision])
-def list_decisions(request: HttpRequest, slug: str, id: int, page: Query[Page]) -> Any:
+def list_decisions(request: HttpRequest, slug: str, id: int, page: Query[Page]) -> dict[str, Any]:
     """The merges, splits and rejections that can be undone, newest first."""
     found = history.decisions(_topic(request, slug, id))
     return listed(found, page, lambda row: vars(row) | {"others": sorted(other.pk for other in row.others.all())})
 
 
 @router.post("/projects/{slug}/topics/{int:id}/merge", response=Outcome)
-def merge_topics(request: HttpRequest, slug: str, id: int, body: Merge) -> Any:
+def merge_topics(request: HttpRequest, slug: str, id: int, body: Merge) -> models.Topic:
     """The one whose work has gone further stays, or else the one in more runs."""
     topic = _topic(request, slug, id, Role.EDITOR)
     (other,) = _peers(topic, [body.other])
@@ -142,7 +142,7 @@ def merge_topics(request: HttpRequest, slug: str, id: int, body: Merge) -> Any:
 
 
 @router.post("/projects/{slug}/topics/{int:id}/reject", response=Outcome)
-def reject_repeats(request: HttpRequest, slug: str, id: int, body: Rejection) -> Any:
+def reject_repeats(request: HttpRequest, slug: str, id: int, body: Rejection) -> models.Topic:
     """These are never suggested for each other again."""
     topic = _topic(request, slug, id, Role.EDITOR)
     others = _peers(topic, body.others)
@@ -152,14 +152,14 @@ def reject_repeats(request: HttpRequest, slug: str, id: int, body: Rejection) ->
 
 
 @router.post("/projects/{slug}/topics/{int:id}/split", response={201: Outcome})
-def split_topic(request: HttpRequest, slug: str, id: int, body: Split) -> Any:
+def split_topic(request: HttpRequest, slug: str, id: int, body: Split) -> Status[models.Topic]:
     wording = get_object_or_404(_topic(request, slug, id, Role.EDITOR).wordings, pk=body.wording)
     with _as_conflict():
         return Status(201, merging.split(wording, author(request), exact=body.exact))
 
 
 @router.post("/projects/{slug}/decisions/{int:id}/undo", response=Outcome)
-def undo_decision(request: HttpRequest, slug: str, id: int) -> Any:
+def undo_decision(request: HttpRequest, slug: str, id: int) -> models.Topic:
     decision = get_object_or_404(models.Decision, topic__project=project_for(request, slug, Role.EDITOR), pk=id)
     with _as_conflict():
         return merging.undo(decision, author(request))

@@ -100,7 +100,7 @@ def list_bugs(
     page: Query[Page],
     rubric: RubricKey | None = None,
     judge: Words | None = None,
-) -> Any:
+) -> dict[str, Any]:
     """By the share of runs that each hits. A rubric or a judge keeps only the bugs in its runs."""
     project = project_for(request, slug)
     series = {key: value for key, value in {"rubric": rubric, "judge": judge}.items() if value}
@@ -110,17 +110,19 @@ def list_bugs(
 
 
 @router.get("/projects/{slug}/bugs/{int:id}", response=Bug)
-def get_bug(request: HttpRequest, slug: str, id: int) -> Any:
+def get_bug(request: HttpRequest, slug: str, id: int) -> dict[str, Any]:
     return _detail(request, _topic(request, slug, BUG, id))
 
 
 @router.patch("/projects/{slug}/bugs/{int:id}", response=Bug)
-def change_bug(request: HttpRequest, slug: str, id: int, body: BugChange) -> Any:
+def change_bug(request: HttpRequest, slug: str, id: int, body: BugChange) -> dict[str, Any]:
     return _change(request, _topic(request, slug, BUG, id, Role.EDITOR), body)
 
 
 @router.get("/projects/{slug}/recommendations", response=Listed[Recommendation])
-def list_recommendations(request: HttpRequest, slug: str, filters: Query[TopicFilters], page: Query[Page]) -> Any:
+def list_recommendations(
+    request: HttpRequest, slug: str, filters: Query[TopicFilters], page: Query[Page]
+) -> dict[str, Any]:
     """By priority, then due date, then the runs that raise it."""
     project = project_for(request, slug)
     rows = with_owners(project, _matching(request, project, ADVICE, filters))
@@ -129,17 +131,17 @@ def list_recommendations(request: HttpRequest, slug: str, filters: Query[TopicFi
 
 
 @router.get("/projects/{slug}/recommendations/{int:id}", response=RecommendationDetail)
-def get_recommendation(request: HttpRequest, slug: str, id: int) -> Any:
+def get_recommendation(request: HttpRequest, slug: str, id: int) -> dict[str, Any]:
     return _detail(request, _topic(request, slug, ADVICE, id))
 
 
 @router.patch("/projects/{slug}/recommendations/{int:id}", response=RecommendationDetail)
-def change_recommendation(request: HttpRequest, slug: str, id: int, body: RecommendationChange) -> Any:
+def change_recommendation(request: HttpRequest, slug: str, id: int, body: RecommendationChange) -> dict[str, Any]:
     return _change(request, _topic(request, slug, ADVICE, id, Role.EDITOR), body)
 
 
 @router.get("/projects/{slug}/recommendations/{int:id}/verdict", response=Verdict)
-def get_verdict(request: HttpRequest, slug: str, id: int) -> Any:
+def get_verdict(request: HttpRequest, slug: str, id: int) -> dict[str, Any]:
     """Whether the fix moved its measure, with the runs compared."""
     topic = _topic(request, slug, ADVICE, id)
     if topic.status != "shipped" or not topic.fixed_at:
