@@ -103,8 +103,8 @@ def _upload(path: Path) -> str:
     upload = Upload(project=Project.named("default"))
     with path.open("rb") as stream:
         staging.accept(upload, [File(stream, path.name)])
-    tasks.run_job(Job.objects.get().pk)
-    return " ".join([Job.objects.get().error, *upload.lines.values_list("message", flat=True)])
+    tasks.run_job(Job.objects.get(kind="upload").pk)
+    return " ".join([Job.objects.get(kind="upload").error, *upload.lines.values_list("message", flat=True)])
 
 
 def _measure(route: Callable[[Path], str], path: Path, setting: str) -> tuple[float, float, float]:

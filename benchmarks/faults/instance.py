@@ -75,11 +75,11 @@ class Instance:
         """Return all that the processes have printed, with any tracebacks."""
         return "\n".join(f"{log.name}:\n{log.read_text()}" for log in sorted(self.folder.glob("process-*.log")))
 
-    def revive(self) -> int:
-        """As a supervisor would. Gives the number that had died."""
+    def revive(self, *, may_crash: bool = False) -> int:
+        """Start dead processes, and return their number. With `may_crash`, one may die again before it answers."""
         dead = [each for each in self.processes if each.process.poll() is not None]
         for each in dead:
-            each.start()
+            each.start(may_crash=may_crash)
         return len(dead)
 
     def api(self, path: str, fields: Any = None, key: str = "") -> urllib3.BaseHTTPResponse:

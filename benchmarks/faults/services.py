@@ -52,11 +52,11 @@ class Service:
     def __init__(self, url: str, command: list[str], log: Path, is_ready: Callable[[], bool], **options: Any) -> None:
         self.url, self._command, self._log, self._is_ready, self.options = url, command, log, is_ready, options
 
-    def start(self) -> None:
+    def start(self, *, may_crash: bool = False) -> None:
         with self._log.open("a") as log:
             self.process = subprocess.Popen(self._command, stdout=log, stderr=log, **self.options)
         wait_for(lambda: self.process.poll() is not None or self._is_ready(), self._command[0])
-        if self.process.poll() is not None:
+        if self.process.poll() is not None and not may_crash:
             raise RuntimeError(f"{self._command[0]} did not start:\n{self._log.read_text()}")
 
     def stop(self, how: signal.Signals) -> None:

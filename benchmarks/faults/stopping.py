@@ -84,7 +84,7 @@ def crashing_job(set_up: str, cap: int = 5, others: int = 3) -> Figures:
 
         def has_ended() -> bool:
             nonlocal crashes
-            crashes += instance.revive()
+            crashes += instance.revive(may_crash=True)
             return load.is_short_of(1)
 
         wait_for(has_ended, "the uploads to end", 400)

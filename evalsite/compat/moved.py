@@ -223,6 +223,7 @@ MOVED: dict[str, str] = {
     "evaluations.evaluators.sprint.store": "evaluations.evaluators.sprint.journey.app_database",
     "evaluations.evaluators.sprint.tab": "evaluations.evaluators.sprint.browser.tab",
     "evaluations.evaluators.sprint.tab:Tab": "evalsite.compat.adapters.sprint:Tab",
+    "evaluations.evaluators.sprint.tab:patiently": "evaluations.evaluators.sprint.browser.tab:poll",
     "evaluations.evaluators.sprint.view": "evaluations.evaluators.sprint.browser.view",
     "evaluations.evaluators.sprint.view:View": "evalsite.compat.adapters.sprint:View",
     "evaluations.evaluators.sprint.visual": "evaluations.evaluators.sprint.probes.visual",

@@ -9,6 +9,7 @@ NEGATING_WORDS = ("no", "not", "never", "cannot")
 NEGATION = rf"\b(?:{'|'.join(NEGATING_WORDS)})\b|n[’']t\b"
 _CLAUSE_BREAK = re.compile(r"[.;!\n](?:\s|$)|\b(?:but|however|although|though|yet|except)\b", re.I)
 _DENIAL = re.compile(
+    r"(?!cannot (?!find|spot|see))"  # “Cannot be verified without code” says that there is no code.
     rf"(?:{NEGATION})(?! (?:only|doubt)\b)"
     r"|\b(?:without|zero|none|nothing|neither|nor|(?:free|clear|clean|devoid) (?:of|from)|absence of"
     r"|avoid(?:s|ed|ing)?|removed|replaced|moved|fixed|eliminated|instead of|in place of|rather than|earlier"

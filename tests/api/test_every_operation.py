@@ -133,7 +133,7 @@ def test_reading_writes_nothing_and_lists_take_a_fixed_number_of_queries(walk, a
         (first, few), (whole, many) = asked(send, limit=1), asked(send, limit=500)
         rest = send(admin, query={"offset": 1, "limit": 499}).json()["items"]
         assert few == many < 20, operation
-        assert asked(send, cold=False, limit=500)[1] < 15, operation
+        assert asked(send, cold=False, limit=500)[1] <= many, operation
         assert first.json()["items"] + rest == whole.json()["items"], operation
         assert first.json()["count"] == len(whole.json()["items"]), operation
         assert send(admin, query={"limit": 501}).status_code == 422

@@ -24,7 +24,7 @@ def test_place_name_line_ends_and_an_old_report_change_nothing(tmp_path):
 
 
 def test_documents_are_the_text_files_with_skill_md_first():
-    files = {"A.py": "pass", "b.md": "Hi.", "c.png": b"x", "d.dat": b"\0\1", "e.md": File("e.md", 9)}
+    files = {"A.py": "pass", "b.md": "Hi.", "c.png": b"x", "d.dat": b"\0\0\0\1" * 9, "e.md": File("e.md", 9)}
     found = evidence(TASK, files)
     assert list(found.documents) == ["SKILL.md", "b.md", "A.py"]
     assert found.metrics["skill_file_count"] == 6

@@ -125,7 +125,8 @@ def test_a_killed_job_goes_on_when_its_lease_lapses(stage, work, sent, at_last_i
     queue.sweep()
     assert Job.objects.values_list("status", "failures").get(kind="upload") == ("queued", 1)
     done = work(upload)
-    assert (sent, done.status, run_counts(done)) == ([upload.job_id], "done", (3, 0, 0))
+    refresh = Job.objects.get(kind="refresh")
+    assert (sent, done.status, run_counts(done)) == ([upload.job_id, refresh.pk], "done", (3, 0, 0))
     assert heard == ["0.md", "1.md", "changed", "2.md", "changed"]
 
 

@@ -40,7 +40,7 @@ def test_inspect_makes_no_home(tmp_path):
 
 def job_states(home):
     jobs = json.loads(processes.run(home, "dumpdata", "evaluations.job").stdout)
-    return [job["fields"]["status"] for job in jobs]
+    return [job["fields"]["status"] for job in jobs if job["fields"]["kind"] == "upload"]
 
 
 def test_a_server_finishes_the_jobs_that_another_process_left(tmp_path):

@@ -51,4 +51,5 @@ def test_with_no_model_the_page_says_what_to_set(client, ingest, kelp):
     ingest(kelp)
     snapshot = Run.objects.get(judge="rules").snapshot
     page = text(client.post(f"/p/default/versions/{snapshot.pk}/by-model/", follow=True))
-    assert ("EVALSITE_JUDGE_MODEL" in page, "Run the model" in page, Job.objects.count()) == (True, False, 0)
+    assert ("EVALSITE_JUDGE_MODEL" in page, "Run the model" in page) == (True, False)
+    assert not Job.objects.filter(kind="judge").exists()

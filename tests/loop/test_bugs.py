@@ -6,7 +6,7 @@ from dashboards.topics import changes, merging
 from evaluations.core.errors import Refusal
 from evaluations.services import edits
 from tests.loop.helpers import day, runs, with_bugs
-from tests.pages.helpers import text
+from tests.pages.helpers import finish_jobs, text
 
 LOST, REWORDED, OTHER = (
     "4 downloaded files are missing.",
@@ -63,6 +63,7 @@ def test_ranked_by_share_with_the_likeliest_repeat_first(cli, three):
 
 
 def test_likely_repeats_are_not_counted_as_confirmed(client, three):
+    finish_jobs()
     assert "67% 2 confirmed 1 more likely" in text(client.get("/p/default/bugs/"))
 
 
@@ -121,6 +122,7 @@ def test_a_rejected_pair_leaves_triage_until_undone(client, cli, three):
     def queue():
         return client.get("/p/default/bugs/triage/").context.get("current")
 
+    finish_jobs()
     assert queue()["topic"] == three[1]
     client.post(f"/p/default/topics/{three[1].pk}/decide/", {"reject": f"{three[0].pk},{three[2].pk},", "done": "yes"})
     assert three[1].pk not in cli("bugs", "--json").json[0]["similar"]

@@ -56,7 +56,8 @@ def contents(backup):
                 columns, *rows = map(json.loads, content.splitlines())
                 for row in rows:
                     values = {c: v for c, v in zip(columns, row, strict=True) if f"{table}.{c}" not in MIGRATED}
-                    tables.setdefault(table, {})[values["id"]] = values
+                    if (table, values.get("kind")) != ("evaluations_job", "refresh"):  # An upgrade queues these.
+                        tables.setdefault(table, {})[values["id"]] = values
     return tables, files
 
 
