@@ -11,7 +11,7 @@ _LONGEST_URL = 7000  # GitHub refuses addresses of about 8 KB.
 
 
 def repository_url(text: str) -> str | None:
-    """From owner/name, or any address within the repository."""
+    """Return a GitHub repository's address, from owner/name, or any address within the repository."""
     match = re.fullmatch(
         r"(?:(https?://[\w.:-]+)/|git@([\w.-]+):|github\.com/)?([\w-][\w.-]*/[\w.-]+?)(?:\.git)?(?:[/?#].*)?", text
     )
@@ -31,11 +31,11 @@ def new_issue_url(topic: Topic, page_url: str) -> str | None:
     if not repository:
         return None
     mentions = Occurrence.objects.filter(wording__topic=topic)
-    said = mentions.order_by("-run__occurred_at").values_list("said", flat=True).first() or {}
+    fields = mentions.order_by("-run__occurred_at").values_list("said", flat=True).first() or {}
     facts = {
         "File": topic.file,
-        "Current behaviour": said.get("current_behavior"),
-        "Desired behaviour": said.get("desired_behavior"),
+        "Current behaviour": fields.get("current_behavior"),
+        "Desired behaviour": fields.get("desired_behavior"),
         "Metric to watch": topic.watching,
         "Runs that recommend it": mentions.values("run").distinct().count(),
     }

@@ -15,7 +15,7 @@ from evaluations.services import allowed_origins
 
 
 def add(project: Project, target: str, kinds: Sequence[str], base_url: str) -> Channel:
-    """`target` is a webhook's address or an email address."""
+    """Add a channel for alerts. `target` is a webhook's address or an email address."""
     is_webhook = "://" in target
     if is_webhook:
         allowed_origins.check(target)

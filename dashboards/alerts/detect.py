@@ -30,15 +30,15 @@ def run(job: Job, claim: queue.Claim) -> None:
     if job.tries == 1 and _is_busy(project):  # While it waits it is queued, so changes queue no other.
         raise queue.TryLater("Many alerts have just been sent, so the next are being gathered.")
     channels = list(project.channels.all())
-    found = list(events.of_topics(project))
+    news = list(events.of_topics(project))
     if any(Alert.Kind.SHIFT in channel.kinds for channel in channels):
-        found += events.of_shifts(project)
+        news += events.of_shifts(project)
     with transaction.atomic():
         project.lock()
         claim.confirm(finished=True)
-        told = set(project.alerts.filter(key__in=[one.alert.key for one in found]).values_list("key", flat=True))
+        told = set(project.alerts.filter(key__in=[one.alert.key for one in news]).values_list("key", flat=True))
         listeners: dict[Channel | Person, list[Alert]] = defaultdict(list)
-        for one in (one for one in found if one.alert.key not in told):
+        for one in (one for one in news if one.alert.key not in told):
             one.alert.save()
             wanting = [c for c in project.channels.all() if one.alert.kind in c.kinds and c.created_at <= one.at]
             for channel in wanting:

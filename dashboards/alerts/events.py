@@ -77,8 +77,8 @@ def _regressions(project: Project, since: datetime) -> Iterator[News]:
         if seen := lately.values_list("occurred_at", flat=True).first():
             key = fingerprint(["regression", bug.pk, bug.fixed_at and timestamp(bug.fixed_at)])
             text = f"The bug {quote(bug.title, 160)} is back, in a run from after its fix."
-            found = bug.events.filter(field="regressed").aggregate(last=Max("created_at"))["last"]
-            yield News(_alert(bug, Alert.Kind.REGRESSION, key, text), max(seen, found or seen), bug.owner)
+            last_regressed = bug.events.filter(field="regressed").aggregate(last=Max("created_at"))["last"]
+            yield News(_alert(bug, Alert.Kind.REGRESSION, key, text), max(seen, last_regressed or seen), bug.owner)
 
 
 def _verdict(topic: Topic, since: datetime) -> str:
@@ -94,7 +94,7 @@ def _verdict(topic: Topic, since: datetime) -> str:
 
 
 def _repeats(alert: Alert) -> bool:
-    """A verdict that lapsed and came back, as when an upload is undone and sent again, has not changed."""
+    # A verdict that lapsed and came back, as when an upload is undone and sent again, has not changed.
     last = alert.project.alerts.filter(kind=alert.kind, path=alert.path).order_by("pk").last()
     return last is not None and all(last.facts.get(k) == alert.facts.get(k) for k in ("verdict", "measure", "fixed_at"))
 
@@ -105,13 +105,13 @@ def of_shifts(project: Project) -> Iterator[News]:
         if not series.runs.filter(occurred_at__gte=now - RECENT).exists():
             continue
         frame = run_frame(series)
-        for found in standing_shifts(series, frame):
-            shift, times = found.shift, frame["occurred_at"]
+        for reviewed in standing_shifts(series, frame):
+            shift, times = reviewed.shift, frame["occurred_at"]
             is_news = times.iloc[shift.after[-1]] >= now - RECENT and (
-                len(shift.after) <= _YOUNG or found.at >= now - RECENT
+                len(shift.after) <= _YOUNG or reviewed.at >= now - RECENT
             )
-            if is_news and not _was_told(series, found, times.iloc[shift.before[len(shift.before) // 2]]):
-                yield News(_shift_alert(series, found), now)
+            if is_news and not _was_told(series, reviewed, times.iloc[shift.before[len(shift.before) // 2]]):
+                yield News(_shift_alert(series, reviewed), now)
 
 
 def _strand(series: Series, found: Reviewed) -> dict[str, str]:
@@ -119,7 +119,7 @@ def _strand(series: Series, found: Reviewed) -> dict[str, str]:
 
 
 def _was_told(series: Series, found: Reviewed, since: datetime) -> bool:
-    """Its start is an estimate that moves, so any alert the same way from the middle of the old level on is this."""
+    # Its start is an estimate that moves, so any alert the same way from the middle of the old level on is this.
     strand = {f"facts__{key}": value for key, value in _strand(series, found).items()}
     starts = series.project.alerts.filter(kind=Alert.Kind.SHIFT, **strand).values_list("facts", flat=True)
     return any(facts["at"] >= timestamp(since) for facts in starts)

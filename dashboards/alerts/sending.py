@@ -34,13 +34,13 @@ def account_of(owner: Person) -> User | None:
 
 
 def address_of(owner: Person) -> str:
-    """Empty unless mail can be sent and they still belong to the project."""
+    """Return the owner's email address. It is empty unless mail can be sent and they still belong to the project."""
     user = account_of(owner)
     return user.email if settings.SENDS_EMAIL and user and access.role_in(owner.project, user) else ""
 
 
 def queue(to: Channel | Person, alerts: Sequence[Alert] = ()) -> Delivery:
-    """With no alerts, it is a test message."""
+    """Queue a message. With no alerts, it is a test message."""
     with transaction.atomic():
         delivery = to.project.deliveries.create(
             **{"channel" if isinstance(to, Channel) else "owner": to},
@@ -105,8 +105,8 @@ def _mail(address: str, message_id: str, message: Message) -> None:
         [(code, _)] = error.recipients.values()
         raise (Refusal if code >= 500 else jobs.TryLater)(f"The mail server refused the address ({code}).") from error
     except smtplib.SMTPResponseException as error:
-        said = f"The mail server did not take it: {error}"
-        raise (Refusal if error.smtp_code >= 500 else jobs.TryLater)(said) from error
+        error_text = f"The mail server did not take it: {error}"
+        raise (Refusal if error.smtp_code >= 500 else jobs.TryLater)(error_text) from error
     except OSError as error:
         raise jobs.TryLater(f"The mail server did not take it: {error}") from error
 

@@ -32,7 +32,9 @@ class Pair:
 
 
 def pairs(runs: Iterable[dict[str, Any]], rubric: Rubric) -> Iterator[Pair]:
-    """`runs` are oldest first, each with its `graded`, `judge`, `id`, `name`, `overall`, `band` and criteria."""
+    """Yield pairs of gradings of one thing. `runs` are oldest first, each with its `graded`, `judge`, `id`, `name`,
+    `overall`, `band` and criteria.
+    """
     columns = ["graded", "judge", "id", "name", "overall", "band", *(c.key for c in rubric.criteria)]
     latest = pd.DataFrame(list(runs), columns=columns).drop_duplicates(["graded", "judge"], keep="last")
     by_judge = {str(judge): group.set_index("graded") for judge, group in latest.groupby("judge")}

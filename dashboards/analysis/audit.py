@@ -49,17 +49,19 @@ class Tally:
 
 
 def tally(rows: Iterable[tuple[str, list[dict[str, Any]], bool]]) -> Tally:
-    """Each row is a run's grader, its findings, and whether it had files to check its metrics against."""
-    found = Tally()
+    """Count each grader's findings. Each row is a run's grader, its findings, and whether it had files to check its
+    metrics against.
+    """
+    counts = Tally()
     for grader, findings, checkable in rows:
-        found.counts[grader, "runs"] += 1
-        found.counts[grader, "checkable"] += checkable
+        counts.counts[grader, "runs"] += 1
+        counts.counts[grader, "checkable"] += checkable
         if findings:
             kinds = (kind for kind, codes in KINDS.items() if any(f["code"] in codes for f in findings))
-            found.counts.update((grader, kind) for kind in ("any", *kinds))
+            counts.counts.update((grader, kind) for kind in ("any", *kinds))
         for what, gap in (pair for finding in findings for pair in finding["gaps"].items()):
-            found.gaps[grader, what] = found.gaps.get((grader, what), _Gaps()) + _Gaps(1, gap, float(gap))
-    return found
+            counts.gaps[grader, what] = counts.gaps.get((grader, what), _Gaps()) + _Gaps(1, gap, float(gap))
+    return counts
 
 
 def by_grader(found: Tally) -> list[dict[str, Any]]:
@@ -69,7 +71,7 @@ def by_grader(found: Tally) -> list[dict[str, Any]]:
 
 def _grader(name: str, found: Tally) -> dict[str, Any]:
     runs, checkable = found.counts[name, "runs"], found.counts[name, "checkable"]
-    own = {what: gaps for (grader, what), gaps in found.gaps.items() if grader == name}
+    grader_gaps = {what: gaps for (grader, what), gaps in found.gaps.items() if grader == name}
     return {
         "name": name,
         "runs": runs,
@@ -77,6 +79,6 @@ def _grader(name: str, found: Tally) -> dict[str, Any]:
         "rates": {kind: Rate(found.counts[name, kind], checkable if kind == "Metrics" else runs) for kind in KINDS},
         "gaps": [
             {"what": what, "times": gaps.times, "mean": gaps.total / gaps.times, "largest": gaps.largest}
-            for what, gaps in sorted(own.items(), key=lambda pair: (pair[0] != "overall", pair[0]))
+            for what, gaps in sorted(grader_gaps.items(), key=lambda pair: (pair[0] != "overall", pair[0]))
         ],
     }

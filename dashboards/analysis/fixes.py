@@ -38,7 +38,7 @@ def verdict(before: Sequence[float], after: Sequence[float], *, lower_is_better:
 
 
 def tails(before: Sequence[float], after: Sequence[float]) -> tuple[float, float]:
-    """The exact chances that the runs after would rank this high, and this low, had the fix done nothing.
+    """Return the exact chances that the runs after would rank this high, and this low, had the fix done nothing.
 
     Counted here because SciPy's exact rank test does not allow for ties, and counts are full of them.
     """

@@ -23,7 +23,7 @@ class Difference:
 
     @property
     def is_clear(self) -> bool:
-        """Whether the interval leaves out zero. Two or three equal values give a falsely narrow one."""
+        """Return whether the interval leaves out zero. Two or three equal values give a falsely narrow one."""
         if self.low is None or self.high is None:
             return False
         too_alike = self.low == self.high and min(self.runs_before, self.runs_after) < 4

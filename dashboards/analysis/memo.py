@@ -17,7 +17,9 @@ _by_frame: dict[int, tuple[threading.RLock, dict[Hashable, Any]]] = {}
 def per_frame(
     work: Callable[Concatenate[DataFrame, Arguments], Result],
 ) -> Callable[Concatenate[DataFrame, Arguments], Result]:
-    """The result lasts as long as the frame does, so it must not hold that frame. It is shared: do not change it."""
+    """Remember a function's result for each frame. The result lasts as long as the frame does, so it must not hold that
+    frame. It is shared: do not change it.
+    """
 
     @wraps(work)
     def once(frame: DataFrame, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:

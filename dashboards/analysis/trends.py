@@ -23,7 +23,7 @@ class Level:
 
 
 def known_values(frame: pd.DataFrame, column: str) -> NDArray[np.float64]:
-    """A copy of the column. An overall that does not cover every criterion counts as missing."""
+    """Return a copy of the column. An overall that does not cover every criterion counts as missing."""
     values = frame[column].to_numpy(float, copy=True)
     if column == "overall":
         values[frame["partial"].to_numpy(bool)] = np.nan
@@ -43,12 +43,12 @@ def level(frame: pd.DataFrame, column: str) -> Level | None:
 
 def criterion_levels(frame: pd.DataFrame, rubric: Rubric) -> list[tuple[Criterion, Level]]:
     """Weakest first."""
-    levels = [(c, found) for c in rubric.criteria if (found := level(frame, c.key))]
+    levels = [(c, current) for c in rubric.criteria if (current := level(frame, c.key))]
     return sorted(levels, key=lambda pair: pair[0].merit(pair[1].mean, rubric.scale))
 
 
 def smoothed(values: NDArray[np.float64]) -> NDArray[np.float64]:
-    """A centred median of 7, which follows a step and ignores a single bad run. The window narrows at each end."""
+    """Return a centred median of 7, which follows a step and ignores one bad run. It narrows at each end."""
     medians = np.sort(sliding_window_view(np.pad(values, 3), 7))[:, 3]
     for place in {*range(len(values))[:3], *range(len(values))[-3:]}:
         medians[place] = np.median(values[max(place - 3, 0) : place + 4])
@@ -56,7 +56,7 @@ def smoothed(values: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 def thinned(values: NDArray[np.float64], most: int = 2000) -> NDArray[np.intp]:
-    """The places that have a value. Of a long series, each stretch's lowest and highest, so outliers stay."""
+    """Return the places that have a value. Of a long series, each stretch's lowest and highest, so outliers stay."""
     known = np.flatnonzero(~np.isnan(values))
     if len(known) <= most:
         return known

@@ -53,7 +53,7 @@ def time_axis(shown: pd.DataFrame) -> dict[str, Any]:
 
 
 def run_ticks(frame: pd.DataFrame) -> dict[str, Any]:
-    """An axis with one place for each run, and a few of their dates."""
+    """Return an axis with one place for each run, and a few of their dates."""
     ticks = list(range(0, len(frame), max(-(-len(frame) // 3), 1)))
     dates = [time[:10] for time in times(frame.iloc[ticks])]
     return {"tickvals": ticks, "ticktext": dates, "fixedrange": True, "tickangle": 0}
@@ -71,7 +71,9 @@ def numbers(values: Iterable[float]) -> list[float | None]:
 
 
 def scatter(points: dict[str, list[Any]], **style: Any) -> dict[str, Any]:
-    """`points` are lists with a value for each point. Plotly would check them one by one, which is most of its time."""
+    """Return a scatter trace. `points` are lists with a value for each point. Plotly would check them one by one, which
+    is most of its time.
+    """
     drawn: dict[str, Any] = go.Scatter(**style).to_plotly_json()
     for name, values in points.items():
         *parents, key = name.split(".")
@@ -103,7 +105,7 @@ def figure(traces: list[Any], height: int, **layout: Any) -> dict[str, Any]:
 
 
 def run_chart(title: str, drawn: dict[str, Any], frame: pd.DataFrame, columns: dict[str, str], note: str = "") -> Chart:
-    """A chart whose table view has a row for each of the latest runs."""
+    """Return a chart whose table view has a row for each of the latest runs."""
     latest = frame.tail(TABLE_ROWS).iloc[::-1]
     cells = zip(latest["name"], (time[:16] for time in times(latest)), *(latest[c] for c in columns), strict=True)
     rows = [(int(run), list(row)) for run, row in zip(latest["id"], cells, strict=True)]

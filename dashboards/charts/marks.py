@@ -20,7 +20,7 @@ def _copy(chart: Chart) -> Chart:
 
 
 def with_notes(chart: Chart, frame: pd.DataFrame, notes: Sequence[tuple[date, str]], *, labelled: bool = True) -> Chart:
-    """Only notes near the charted runs, since a far one would stretch the axis."""
+    """Mark notes on a chart. Only notes near the charted runs, since a far one would stretch the axis."""
     if frame.empty or not notes:
         return chart
     chart = _copy(chart)
@@ -39,7 +39,7 @@ def with_notes(chart: Chart, frame: pd.DataFrame, notes: Sequence[tuple[date, st
 
 
 def with_levels(chart: Chart, frame: pd.DataFrame, shifts: Sequence[Shift], *, only: bool = False) -> Chart:
-    """`only` puts the levels in place of the running median."""
+    """Draw each level between shifts. `only` puts the levels in place of the running median."""
     if not shifts:
         return chart
     chart = _copy(chart)

@@ -134,7 +134,9 @@ def _line(frame: pd.DataFrame, column: str, rubric: Rubric) -> tuple[dict[str, A
         points: dict[str, list[tuple[str | None, float | None]]] = {}
         for subject, time, value in zip(latest["subject"], times(latest), numbers(latest[column]), strict=True):
             points.setdefault(subject, []).append((time, value))
-        joined = [point for own in points.values() if len(own) > 1 for point in (*own, (None, None))]
+        joined = [
+            point for line_points in points.values() if len(line_points) > 1 for point in (*line_points, (None, None))
+        ]
         x, y = [time for time, _ in joined], [value for _, value in joined]
         return base.scatter({"x": x, "y": y}, opacity=0.4, **style), "Lines join the runs of one skill."
     line, note = values[known], ""

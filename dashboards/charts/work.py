@@ -16,7 +16,7 @@ _MOST_RUNS = 120
 
 @per_frame
 def band_timeline(frame: pd.DataFrame, rubric: Rubric | None = None) -> Chart:
-    """One row for each band, with a mark for each run in it."""
+    """Chart the bands: one row for each band, with a mark for each run in it."""
     shown = frame.tail(4 * _MOST_RUNS)
     tone = (rubric or BUILT_IN).tone
     order = ("failed", "poor", "fair", "good", "great")
@@ -43,7 +43,7 @@ def band_timeline(frame: pd.DataFrame, rubric: Rubric | None = None) -> Chart:
 
 
 def bugs_by_run(frame: pd.DataFrame, bugs: Sequence[tuple[str, Collection[int]]]) -> Chart:
-    """`bugs` are titles, each with the runs that have it."""
+    """Chart bugs against runs. `bugs` are titles, each with the runs that have it."""
     shown = frame.tail(_MOST_RUNS)
     runs = list(zip(map(int, shown["id"]), shown["name"], strict=True))
     hits = [(x, y, run, name) for y, (_, has) in enumerate(bugs) for x, (run, name) in enumerate(runs) if run in has]
@@ -77,7 +77,7 @@ def bugs_by_run(frame: pd.DataFrame, bugs: Sequence[tuple[str, Collection[int]]]
 def side_by_side(
     runs: Sequence[tuple[int, str]], rows: Sequence[tuple[str, list[float | None]]], rubrics: Sequence[Rubric] = ()
 ) -> Chart:
-    """`rows` are criteria, each with a score for every run."""
+    """Chart runs side by side. `rows` are criteria, each with a score for every run."""
     bars = [
         go.Bar(
             name=plain(name, 30),
@@ -121,7 +121,7 @@ def _bar_axis(rubrics: Sequence[Rubric]) -> dict[str, object]:
 def before_and_after(
     title: str, before: Sequence[tuple[int, str, float]], after: Sequence[tuple[int, str, float]]
 ) -> Chart:
-    """Each side is a list of run id, name and value."""
+    """Chart a fix's two sides. Each side is a list of run id, name and value."""
     points = [*before, *after]
     cut = len(before) - 0.5
     marks = go.Scatter(

@@ -16,7 +16,7 @@ SLUG = "synthetic-demo"
 
 
 def is_due() -> bool:
-    """It is loaded once, so a deleted demo stays deleted."""
+    """Return whether to load the demo. It is loaded once, so a deleted demo stays deleted."""
     return not (settings.HOME / "demo.loaded").exists()
 
 

@@ -144,9 +144,11 @@ def _write_reflection(directory: Path, domain: str, release: story.Release, chan
     mood = chance.gauss(0, 0.25)
     scores = {
         c.key: Score(
-            float(min(10, max(1, round(level + mood + chance.gauss(0, 0.6))))), said.format(**metrics), weight / 100
+            float(min(10, max(1, round(level + mood + chance.gauss(0, 0.6))))),
+            evidence_text.format(**metrics),
+            weight / 100,
         )
-        for c, level, said, weight in zip(REFLECT.criteria, release.levels, _EVIDENCE, weights, strict=True)
+        for c, level, evidence_text, weight in zip(REFLECT.criteria, release.levels, _EVIDENCE, weights, strict=True)
     }
     faults = list(_faults(metrics, chance))
     report = Report(

@@ -83,7 +83,7 @@ class ResultForm(EvaluateForm):
         return evaluate.start_result(upload, folder or files, self._paths() if folder else [], judge)
 
     def _paths(self) -> list[str]:
-        """A form's files lose their folders on the way, so the page sends those beside them."""
+        # A form's files lose their folders on the way, so the page sends those beside them.
         try:
             return [clean_name(path) for path in json.loads(self.cleaned_data["paths"] or "[]")]
         except (ValueError, TypeError, AttributeError, RecursionError) as error:

@@ -49,7 +49,7 @@ class UploadForm(forms.Form):
         return [self[name] for name in (*SUGGESTED, "subject", "at")]
 
     def rules(self) -> dict[str, Any]:
-        """What the browser needs in order to leave out what the server would not keep."""
+        """Return what the browser needs in order to leave out what the server would not keep."""
         sizes = {"upload": limits.UPLOAD_BYTES, "files": limits.FILES, "report": limits.REPORT_BYTES}
         return {
             "ignoredFolders": files.IGNORED_FOLDERS,

@@ -22,7 +22,9 @@ Line = tuple[int, str, dict[str, Any]]  # Its id, its path, and what was sent.
 
 
 def load(runs: QuerySet[Run], lines: QuerySet[ReceiptLine], *, is_one_build: bool) -> list[tuple[Run, Candidate]]:
-    """`lines` are the receipts' lines that brought these runs. Each run goes by the last upload among them."""
+    """Load the runs for a gate. `lines` are the receipts' lines that brought these runs. Each run goes by the last
+    upload among them.
+    """
     last_upload: dict[int, int] = {}
     brought: dict[int, list[Line]] = defaultdict(list)
     rows = lines.order_by("upload_id", "pk").values_list("run", "upload", "pk", "path", "sent")
@@ -80,7 +82,7 @@ def _order(run: Any, line: Line, is_one_build: bool) -> tuple[tuple[object, ...]
 
 
 def _artifact(run: Any, path: str, is_one_build: bool) -> Hashable:
-    """A subject may cover many things, as a pipeline's sessions do, so it is the last resort."""
+    # A subject may cover many things, as a pipeline's sessions do, so it is the last resort.
     grades, name, folders = run.rules.grades, str(run.stated_name or ""), parts_of(path)
     if grades == "story":
         return run.subject, name
@@ -110,7 +112,7 @@ def _version(run: Run) -> Hashable:
 
 
 def _surely_follows(run: Any) -> bool:
-    """A re-evaluation that shares only a file's name with the run before it may be about something else."""
+    # A re-evaluation that shares only a file's name with the run before it may be about something else.
     if run.previous_id is None:
         return False
     scores = (run.previous_scored, None if run.previous_stated is None else float(run.previous_stated))

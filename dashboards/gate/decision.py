@@ -55,7 +55,7 @@ class GateCheck:
 
 
 def decide(rules: Rules, facts: Facts, rubrics: RubricSet = BUILT_IN) -> list[GateCheck]:
-    """The gate passes if none of these failed."""
+    """Return the gate's checks. The gate passes if none of these failed."""
     checks = [_unfinished(pk) for pk in facts.unfinished]
     checks += [_unread(file, allowed=rules.allow_unread) for file in facts.unread]
     if not facts.runs:
@@ -126,9 +126,9 @@ def _of_run(rules: Rules, run: GatedRun, rubric: Rubric | None) -> Iterator[Gate
         passed = not rubric.is_failing(run.band)
         yield GateCheck("verdict", _outcome(passed), f"Its band is {run.band}. {run.reason}".strip(), run.id)
     if "audit" in rules.fail_on:
-        found = [code for code in run.audit if code in rules.audit_codes or not rules.audit_codes]
-        message = f"The audit found {', '.join(found) or 'nothing that was asked about'}."
-        yield GateCheck("audit", _outcome(not found), message, run.id, " ".join(run.audit[code] for code in found))
+        codes = [code for code in run.audit if code in rules.audit_codes or not rules.audit_codes]
+        message = f"The audit found {', '.join(codes) or 'nothing that was asked about'}."
+        yield GateCheck("audit", _outcome(not codes), message, run.id, " ".join(run.audit[code] for code in codes))
 
 
 def _score(run: GatedRun, rubric: Rubric, least: float) -> GateCheck:

@@ -17,14 +17,14 @@ _NOT_XML = re.compile("[^\t\n\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
 
 def _text(words: str, width: int = 100) -> str:
-    """As a code span on one line, with nothing in it that could end the span or its table cell."""
+    """Return the words as a code span on one line, with nothing in it that could end the span or its table cell."""
     line = printable(" ".join(words[: width * 4].split())).replace("`", "'").replace("|", "¦")
     line = _SIGNALS.sub("\u200b", line if len(line) <= width else f"{line[: width - 1]}…")
     return f"`{line}`" if line else ""
 
 
 def _title(run: Json) -> str:
-    """A subject may cover many sessions or stories, which only their names tell apart."""
+    # A subject may cover many sessions or stories, which only their names tell apart.
     subject, name = str(run["subject"]), str(run["name"])
     return subject if name in subject else f"{subject}: {name}" if subject else name
 
@@ -73,8 +73,8 @@ def _table(result: Json) -> str:
         outcomes[check["run"]].add(check["outcome"])
 
     def row(run: Json) -> str:
-        own = outcomes[run["id"]]
-        gate = "**failed**" if "failed" in own else "skipped" if own == {"skipped"} else "passed"
+        run_outcomes = outcomes[run["id"]]
+        gate = "**failed**" if "failed" in run_outcomes else "skipped" if run_outcomes == {"skipped"} else "passed"
         overall = "–" if run["overall"] is None else f"{run['overall']:.1f}"
         return f"| {_link(run)} | {run['rubric']} | {_text(run['judge'])} | {overall} | {run['band']} | {gate} |"
 
@@ -92,7 +92,9 @@ def _fitting(lines: list[str]) -> str:
 
 
 def junit(result: Json) -> bytes:
-    """A test case for each check. Names hold no ids, so that a case keeps its history from build to build."""
+    """Return the result as JUnit XML, with a test case for each check. Names hold no ids, so that a case keeps its
+    history from build to build.
+    """
     runs = {run["id"]: run for run in result["runs"]}
     counts = Counter(check["outcome"] for check in result["checks"])
     totals = {"tests": counts.total(), "failures": counts["failed"], "errors": 0, "skipped": counts["skipped"]}

@@ -53,7 +53,7 @@ def reasons_to_leave_out(runs: Sequence[Candidate], *, prefer_reported: bool, ev
 
 
 def _without_earlier_iterations(runs: list[Candidate]) -> list[Candidate]:
-    """A checkout gives files any times, so among undated reports iteration-10 supersedes iteration-9."""
+    # A checkout gives files any times, so among undated reports iteration-10 supersedes iteration-9.
     undated = sorted((run for run in runs if run.is_timed_by_file), key=lambda run: natural(run.path))
     last = {unversioned(parts_of(run.path)): run.path for run in undated}
     return [run for run in runs if not run.is_timed_by_file or last[unversioned(parts_of(run.path))] == run.path]

@@ -36,7 +36,7 @@ class Rules:
         allow_unread: bool = False,
         rubrics: RubricSet = BUILT_IN,
     ) -> Self:
-        """From what a person typed. Each list's entries may hold several, between commas."""
+        """Make the rules from what a person typed. Each list's entries may hold several, between commas."""
         scale = rubrics[rubric].scale if rubric and rubric in rubrics else rubrics.widest_scale
         if min_score is not None and min_score not in scale:
             raise Refusal(f"The lowest score must be a number from {scale}.")

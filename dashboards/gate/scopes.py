@@ -88,11 +88,11 @@ def _latest_build(runs: QuerySet[Run], uploads: QuerySet[Upload], choice: Choice
         lines = ReceiptLine.objects.filter(run__in=_filtered(runs, choice), upload__undone_at=None)
         # Someone who asks for a judge or a subject that no build has means an evaluation.
         lines = lines if choice.judge or choice.subject else lines.filter(upload__is_build=True)
-        found = lines.order_by("-upload__is_build", "-upload_id").values_list("upload", flat=True).first() or 0
-        newer = list(builds.filter(Q(pk__in=parts) | _BEING_READ, pk__gt=found))
-        latest = list(uploads.filter(pk=found))
+        upload_id = lines.order_by("-upload__is_build", "-upload_id").values_list("upload", flat=True).first() or 0
+        newer = list(builds.filter(Q(pk__in=parts) | _BEING_READ, pk__gt=upload_id))
+        latest = list(uploads.filter(pk=upload_id))
         # A later build's unread file may be the very report that is asked for.
-        parts = [found, *builds.filter(pk__gt=found).values_list("pk", flat=True)[:_MOST_PARTS]]
+        parts = [upload_id, *builds.filter(pk__gt=upload_id).values_list("pk", flat=True)[:_MOST_PARTS]]
     evaluations = uploads.filter(is_build=False, pk__gt=latest[0].pk if latest else 0)[:_MOST_PARTS]
     chosen = _brought_by(latest)
     if latest and not latest[0].is_build:  # Each person's grading is an upload of its own.
@@ -110,7 +110,7 @@ def _labelled(runs: QuerySet[Run], uploads: QuerySet[Upload], labels: dict[str, 
     for key, value in labels.items():
         stored = Label.objects.filter(key=key, run__in=runs)
         values = [other for other in stored.values_list("value", flat=True).distinct() if _same(key, value, other)]
-        fitting = [pk for pk, own in given if _same(key, value, own.get(key, ""))]
+        fitting = [pk for pk, upload_labels in given if _same(key, value, upload_labels.get(key, ""))]
         brought = ReceiptLine.objects.filter(upload__in=fitting, kind="run").values("run")
         carrying = Label.objects.filter(key=key, value__in=values).values("run")
         runs = runs.filter(Q(pk__in=carrying) | Q(pk__in=brought))
@@ -123,7 +123,7 @@ def _labelled(runs: QuerySet[Run], uploads: QuerySet[Upload], labels: dict[str, 
 
 
 def _same(key: str, one: str, other: str) -> bool:
-    """A commit may be given short or whole."""
+    # A commit may be given short or whole.
     short, long = sorted((one.lower(), other.lower()), key=len)
     if key == "commit" and len(short) >= _SHORTEST_COMMIT and re.fullmatch("[0-9a-f]+", long):
         return long.startswith(short)

@@ -28,7 +28,7 @@ DEMANDING = ("min_score", "min_band", "fail_on", "audit_code", "allow_empty", "a
 
 
 def understood(asked: dict[str, Any], project: Project | None = None) -> tuple[Choice, Rules]:
-    """`asked` has the names in CHOOSING and DEMANDING."""
+    """Read a gate's options. `asked` has the names in CHOOSING and DEMANDING."""
     if project:
         project.check_rubric(asked["rubric"])
     labels = parse_labels(asked["label"])
@@ -98,7 +98,7 @@ def _drops(project: Project, runs: list[Run]) -> Iterator[Drop]:
     for rubric, judge in sorted({(run.rubric, run.judge) for run in runs}):
         series = Series(project, project.rubric(rubric), judge)
         frame = run_frame(series)
-        for shift in (found.shift for found in standing_shifts(series, frame) if not found.shift.rose):
+        for shift in (reviewed.shift for reviewed in standing_shifts(series, frame) if not reviewed.shift.rose):
             if at_new_level := [int(pk) for pk in frame.loc[shift.after, "id"] if pk in ids]:
                 yield Drop(at_new_level[-1], float(shift.size.before), float(shift.size.after), shift.size.runs_after)
 

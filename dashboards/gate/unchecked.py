@@ -59,7 +59,7 @@ def sent_earlier_revisions(scope: Scope, runs: list[Run]) -> Iterator[Run]:
 
 
 def left_out(scope: Scope, choice: Choice, others: list[tuple[str, str]]) -> list[LeftOut]:
-    """`others` are further pairs of a reason and a name."""
+    # `others` are further pairs of a reason and a name.
     names = defaultdict(list)
     for reason, name in [*_runs_left_out(scope, choice), *others, *_files_left_out(scope)]:
         names[reason].append(name)

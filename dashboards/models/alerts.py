@@ -40,7 +40,7 @@ class Channel(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
-        """A webhook's path is often its password."""
+        # A webhook's path is often its password.
         return f"{urlsplit(self.target).netloc}/…" if self.is_webhook else self.target
 
     @property

@@ -86,7 +86,7 @@ class Topic(models.Model):
 
     @property
     def state(self) -> str:
-        """The status as shown. People set the others; only a run makes a bug regressed."""
+        """Return the status as shown. People set the others; only a run makes a bug regressed."""
         return "regressed" if self.regressed else self.status
 
     @property
@@ -107,7 +107,7 @@ class Topic(models.Model):
 
     @property
     def watching(self) -> str:
-        """The measure in words, with its direction and whatever about it is a guess."""
+        """Return the measure in words, with its direction and whatever about it is a guess."""
         remarks = [f"{self.better} is better"] if self.better else []
         if self.guessed == targets.MEASURE or (self.guessed and self.better):
             remarks.append(f"the {self.guessed} is a guess")
@@ -115,7 +115,7 @@ class Topic(models.Model):
 
     @property
     def question(self) -> str:
-        """What a person has yet to settle about the measure, if anything."""
+        """Return what a person has yet to settle about the measure, if anything."""
         if self.guessed == targets.MEASURE:
             return f"The report names no one clear measure, so watching {self.measure} is a guess. Is that the one?"
         if self.measure and not self.better:
@@ -125,7 +125,7 @@ class Topic(models.Model):
         return ""
 
     def family(self) -> list[int]:
-        """Its id, and those of all that have been merged into it."""
+        """Return its id, and those of all that have been merged into it."""
         ids, newest = [], [self.pk]
         while newest:
             ids += newest
@@ -133,7 +133,7 @@ class Topic(models.Model):
         return ids
 
     def current(self) -> "Topic":
-        """The topic that stands for this one, after any merges."""
+        """Return the topic that stands for this one, after any merges."""
         topic = self
         while topic.merged_into:
             topic = topic.merged_into

@@ -44,16 +44,16 @@ def sessions(project: Project, words: str, *, unreported: bool) -> QuerySet[Arti
     """Latest first, each with its `time`, which an editor may have corrected."""
     edited = Run.objects.filter(artifact=OuterRef("pk"), time_source=TimeSource.EDITED).values("occurred_at")[:1]
     timed = _searched(project, "session", words).annotate(time=Coalesce(Subquery(edited), "snapshot__occurred_at"))
-    found = timed.order_by("-time", "-pk")
-    return found.exclude(runs__judge=REPORTED) if unreported else found
+    ordered = timed.order_by("-time", "-pk")
+    return ordered.exclude(runs__judge=REPORTED) if unreported else ordered
 
 
 def skills(project: Project, words: str, runs: QuerySet[Run]) -> QuerySet[Artifact]:
-    """Best first, each with the id of the run that counts as `latest`."""
+    """Return the skills, best first, each with the id of the run that counts as `latest`."""
     # A run on the current version counts before any other, whatever their dates.
     is_current = ExpressionWrapper(Q(snapshot=F("artifact__snapshot")), BooleanField())
-    own = runs.filter(artifact=OuterRef("pk"), artifact__is_gone=False)
-    latest = own.order_by(is_current.desc(nulls_last=True), "-occurred_at", "-pk")
+    skill_runs = runs.filter(artifact=OuterRef("pk"), artifact__is_gone=False)
+    latest = skill_runs.order_by(is_current.desc(nulls_last=True), "-occurred_at", "-pk")
     ranked = _searched(project, "skill", words).annotate(
         latest=Subquery(latest.values("pk")[:1]),
         overall=Subquery(latest.values("overall")[:1]),

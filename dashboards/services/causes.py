@@ -60,7 +60,7 @@ def explain(shifts: list[Reviewed], frame: "DataFrame") -> None:
 def _moved(
     found: Reviewed, frame: "DataFrame", before: list[dict[str, float]], after: list[dict[str, float]]
 ) -> dict[str, list[Move]]:
-    """`before` and `after` are the metrics of the runs on each side."""
+    # `before` and `after` are the metrics of the runs on each side.
     from dashboards.analysis.intervals import difference
 
     shift, rubric = found.shift, found.series.rubric
@@ -83,7 +83,7 @@ def _moved(
 
 
 def _changed_labels(before: list[dict[str, str]], after: list[dict[str, str]]) -> list[tuple[str, str, str]]:
-    """Each label whose usual value differs across the shift, given each side's labels nearest first.
+    """Return each label whose usual value differs across the shift, given each side's labels nearest first.
 
     One that changes on every run gives the two nearest values.
     """

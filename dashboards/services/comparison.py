@@ -52,23 +52,23 @@ class BugRow:
 
     @property
     def change(self) -> str:
-        """From the first run to the last."""
+        """Return the change from the first run to the last."""
         first, last = self.present[0], self.present[-1]
         return "persisting" if first and last else "gone" if first else "new" if last else "came and went"
 
 
 def load(runs: QuerySet[Run], ids: Sequence[int]) -> list[Run]:
-    """In the order asked for."""
+    """Return the runs with these ids, in the order asked for."""
     if not 2 <= len(ids) <= MOST_RUNS:
         raise Refusal(f"Compare two to six different runs, not {len(ids)}.")
-    found = runs.select_related("revision", "snapshot", "project").prefetch_related("labels").in_bulk(ids)
-    if missing := [str(pk) for pk in ids if pk not in found]:
+    by_id = runs.select_related("revision", "snapshot", "project").prefetch_related("labels").in_bulk(ids)
+    if missing := [str(pk) for pk in ids if pk not in by_id]:
         raise Refusal(f"There is no run {', '.join(missing)}. It may have been deleted.")
-    return [found[pk] for pk in ids]
+    return [by_id[pk] for pk in ids]
 
 
 def previous_of(run: Run) -> int | None:
-    """The run that this one follows, or else the one before it in its series."""
+    """Return the run that this one follows, or else the one before it in its series."""
     earlier = Q(occurred_at__lte=run.occurred_at) & (Q(occurred_at__lt=run.occurred_at) | Q(pk__lt=run.pk))
     series = Run.objects.filter(earlier, project_id=run.project_id, rubric=run.rubric, judge=run.judge, excluded=False)
     same = series.filter(subject=run.subject).order_by("-occurred_at", "-pk")
@@ -76,7 +76,7 @@ def previous_of(run: Run) -> int | None:
 
 
 def names_of(runs: list[Run]) -> list[str]:
-    """With whatever it takes to tell runs of one name apart."""
+    """Return the runs' names, with whatever it takes to tell runs of one name apart."""
     if len({run.name for run in runs}) == len(runs):
         return [run.name for run in runs]
     judges = len({run.judge for run in runs}) == len(runs)
@@ -86,11 +86,11 @@ def names_of(runs: list[Run]) -> list[str]:
 def _row(key: str, runs: list[Run], value: Callable[[Run], Any], rubric: Rubric) -> Row:
     first, way, cells = value(runs[0]), naming.better_way(key, rubric), []
     for run in runs:
-        own, score = value(run), run.report.scores.get(key)
-        comparable = run is not runs[0] and run.rubric == runs[0].rubric and None not in (own, first)
-        change = round(own - first, 6) if comparable else None
+        amount, score = value(run), run.report.scores.get(key)
+        comparable = run is not runs[0] and run.rubric == runs[0].rubric and None not in (amount, first)
+        change = round(amount - first, 6) if comparable else None
         evidence = score.evidence if score else ""
-        cells.append(Cell(own, change, naming.judgement(change, way), run.weights.get(key), evidence))
+        cells.append(Cell(amount, change, naming.judgement(change, way), run.weights.get(key), evidence))
     return Row(key, naming.title(key, rubric), cells)
 
 
@@ -132,7 +132,7 @@ def cautions(runs: list[Run]) -> Iterator[str]:
 
 
 def skill_diffs(runs: list[Run]) -> list[dict[str, Any]]:
-    """Each later run's SKILL.md against the first's. `lines` is None where either was not uploaded."""
+    """Return each later run's SKILL.md against the first's. `lines` is None where either was not uploaded."""
     if any(run.rules.grades != "skill" for run in runs):
         return []
     first, *later = map(_skill_lines, runs)

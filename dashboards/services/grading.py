@@ -58,7 +58,7 @@ def criteria_of(evidence: Evidence) -> list[dict[str, Any]]:
 def agreement(project: Project) -> "list[tuple[Rubric, Pair]]":
     from dashboards.analysis.agreement import pairs
 
-    found = []
+    agreements = []
     runs = project.runs.filter(excluded=False, snapshot__isnull=False).order_by("occurred_at", "pk")
     series = series_counts(project)
     judges = Counter(rubric for rubric, _ in series)
@@ -75,8 +75,8 @@ def agreement(project: Project) -> "list[tuple[Rubric, Pair]]":
             row["judge"] = people.get(row["id"], row["judge"])
             row["overall"] = None if row["partial"] else row["overall"]
             flat.append({**row, **row["scores"], "graded": row[graded]})
-        found += [(rubric, pair) for pair in pairs(flat, rubric)]
-    return found
+        agreements += [(rubric, pair) for pair in pairs(flat, rubric)]
+    return agreements
 
 
 def _with_grader(runs: QuerySet[Run]) -> Any:
@@ -89,7 +89,7 @@ def graders(project: Project, runs: QuerySet[Run]) -> list[dict[str, Any]]:
     """Return how often each grader of these runs was wrong."""
     graded = _with_grader(runs).order_by()
     findings = graded.exclude(audit_codes="").values_list("grader", "audit")
-    tally = audit.tally((grader, found, False) for grader, found in findings.iterator(2000))
+    tally = audit.tally((grader, audit_findings, False) for grader, audit_findings in findings.iterator(2000))
     for grader, count in graded.values_list("grader").annotate(Count("pk")):
         tally.counts[grader, "runs"] = count
     # Metrics can be checked only against a session's files, or against what an export says that they showed.
@@ -101,5 +101,5 @@ def graders(project: Project, runs: QuerySet[Run]) -> list[dict[str, Any]]:
 
 
 def flagged(runs: QuerySet[Run], grader: str | None) -> QuerySet[Run]:
-    found: QuerySet[Run] = _with_grader(runs.exclude(audit_codes="")).order_by("-occurred_at", "-pk")
-    return found.filter(**{"grader": grader} if grader else {})
+    flagged_runs: QuerySet[Run] = _with_grader(runs.exclude(audit_codes="")).order_by("-occurred_at", "-pk")
+    return flagged_runs.filter(**{"grader": grader} if grader else {})

@@ -123,16 +123,16 @@ def _entries(pairs: Sequence[tuple[Topic, Spread]], evidence: Mentions) -> str:
 
 
 def _entry(number: int, topic: Topic, spread: Spread, latest: list[Occurrence], files: list[str]) -> str:
-    said = latest[0].said
+    fields = latest[0].said
     facts = {
         "Frequency": f"{spread.runs:,} of {spread.of:,} runs ({spread.share:.0%}), last on {spread.last_seen:%Y-%m-%d}",
         "Status": topic.state.replace("_", " ") + (f", owned by {topic.owner}" if topic.owner else ""),
         "Kind": topic.kind_of_bug,
         "File": topic.file,
         "Files that the same runs point to": ", ".join(files),
-        "Reproduction": said.get("reproduction"),
-        "Current behaviour": said.get("current_behavior"),
-        "Desired behaviour": said.get("desired_behavior"),
+        "Reproduction": fields.get("reproduction"),
+        "Current behaviour": fields.get("current_behavior"),
+        "Desired behaviour": fields.get("desired_behavior"),
         "Metric to watch": topic.watching,
     }
     lines = []
@@ -140,9 +140,9 @@ def _entry(number: int, topic: Topic, spread: Spread, latest: list[Occurrence], 
         if text:
             lines.append(f"- **{label}:** {_copyable(text) if label in _COPIED_FACTS else _text(text)}")
     if topic.kind == Topic.Kind.BUG:
-        lines += ["- **Evidence:**", *(f"  - In {_text(found.run.name)}: “{_text(found)}”" for found in latest)]
+        lines += ["- **Evidence:**", *(f"  - In {_text(mention.run.name)}: “{_text(mention)}”" for mention in latest)]
     else:
-        lines.append(f"- **Asked for in:** {_text(', '.join(found.run.name for found in latest))}")
+        lines.append(f"- **Asked for in:** {_text(', '.join(mention.run.name for mention in latest))}")
     return f"### {number}. {_text(topic.title)}\n\n" + "\n".join(lines)
 
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 def series_for(
     project: Project, rubric: str | None, judge: str | None, subject: str | None
 ) -> tuple[Series, QuerySet[Run]]:
-    """With no fitting runs, a series that is empty."""
+    """Choose a series and its runs. With no fitting runs, a series that is empty."""
     project.check_rubric(rubric)
     narrowed = {} if subject is None else {"subject": subject}
     asked = (series for series in all_series(project) if pick_series([series], rubric, judge))

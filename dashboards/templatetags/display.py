@@ -71,7 +71,7 @@ def percent(share: float | None) -> str:
 
 @register.filter
 def value(item: Any) -> str:
-    """A metric or a detail, whatever its type."""
+    """Return a metric or a detail, whatever its type."""
     if item is None or item in ("", [], {}) or item != item:
         return "–"
     if isinstance(item, bool):
@@ -108,7 +108,7 @@ def bar(score: float, rubric: Rubric) -> SafeString | str:
 
 @register.filter
 def state(name: str) -> SafeString | str:
-    """A status or a verdict, in the bands' colours."""
+    """Return a status or a verdict, in the bands' colours."""
     tones: dict[str, tuple[str, ...]] = {
         "great": ("resolved", "shipped", "improved"),
         "good": ("accepted", "in_progress"),
@@ -126,19 +126,19 @@ def audit_title(code: str, rubrics: RubricSet = BUILT_IN) -> str:
 
 @register.filter
 def prose(text: Any) -> SafeString:
-    """A judge's words as text, with `code` set apart."""
+    """Return a judge's words as text, with `code` set apart."""
     return mark_safe(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(value(text))))
 
 
 @register.filter
 def outcome(word: str) -> SafeString:
-    """How a step or a check ended."""
+    """Return how a step or a check ended."""
     return format_html('<span class="band {}">{}</span>', _OUTCOMES.get(word.lower(), "none"), word)
 
 
 @register.filter
 def cell(item: Any, shots: dict[str, Any]) -> SafeString:
-    """A table's cell on a run's page, where it may be an outcome or name a screenshot."""
+    """Return a table's cell on a run's page, where it may be an outcome or name a screenshot."""
     if isinstance(item, str) and (shot := shots.get(item)):
         return format_html('<a href="{}">Open</a>', reverse("original", args=[shot.project.slug, shot.pk]))
     return outcome(item) if isinstance(item, str) and item.lower() in _OUTCOMES else prose(item)

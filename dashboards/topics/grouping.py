@@ -37,13 +37,13 @@ def group_runs(project: Project, runs: Sequence[Run], **_: Any) -> None:
     for start in range(0, len(runs), 500):
         Occurrence.objects.filter(run__in=[run.pk for run in runs[start : start + 500]]).delete()
     # In time order, so that a topic takes its title from its first run.
-    everything = (said for run in sorted(runs, key=lambda run: run.occurred_at) for said in _said_in(run))
-    while batch := [(said, said.key) for said in islice(everything, 500)]:
+    everything = (mention for run in sorted(runs, key=lambda run: run.occurred_at) for mention in _said_in(run))
+    while batch := [(mention, mention.key) for mention in islice(everything, 500)]:
         known = {w.key: w for w in Wording.objects.filter(project=project, key__in={key for _, key in batch})}
         unknown: dict[str, _Said] = {}
-        for said, key in batch:
+        for mention, key in batch:
             if key not in known:
-                unknown.setdefault(key, said)
+                unknown.setdefault(key, mention)
         known |= {wording.key: wording for wording in _new_wordings(project, unknown)}
         Occurrence.objects.bulk_create(
             Occurrence(run_id=s.run.pk, wording_id=known[key].pk, said=vars(s.item)) for s, key in batch
@@ -61,15 +61,15 @@ def _said_in(run: Run) -> Iterator[_Said]:
 
 
 def _new_wordings(project: Project, unknown: dict[str, _Said]) -> list[Wording]:
-    """Each joins the topic of the first wording with its mask, or else begins a topic."""
-    masks = {key: said.mask for key, said in unknown.items()}
+    # Each joins the topic of the first wording with its mask, or else begins a topic.
+    masks = {key: mention.mask for key, mention in unknown.items()}
     alike = Wording.objects.filter(project=project, mask__in=set(masks.values()), apart=False)
     first = alike.values("mask").annotate(first=Min("pk")).values("first")
     topics = dict(Wording.objects.filter(pk__in=first).values_list("mask", "topic")) if masks else {}
     begun: dict[str, Topic] = {}
-    for key, said in unknown.items():
+    for key, mention in unknown.items():
         if masks[key] not in topics and masks[key] not in begun:
-            begun[masks[key]] = new_topic(said.run, said.item)
+            begun[masks[key]] = new_topic(mention.run, mention.item)
     Topic.objects.bulk_create(begun.values())
     topics |= {mask: topic.pk for mask, topic in begun.items()}
     return Wording.objects.bulk_create(
@@ -79,10 +79,10 @@ def _new_wordings(project: Project, unknown: dict[str, _Said]) -> list[Wording]:
             key=key,
             mask=masks[key],
             mask_version=masking.VERSION,
-            text=said.text[:5000],
-            context=said.context[:2000],
+            text=mention.text[:5000],
+            context=mention.context[:2000],
         )
-        for key, said in unknown.items()
+        for key, mention in unknown.items()
     )
 
 

@@ -59,7 +59,7 @@ def unlink(person: Person) -> None:
 
 
 def add_rule(project: Project, pattern: str, name: str) -> PathRule | None:
-    """It replaces any rule with the same pattern."""
+    """Add a rule that suggests an owner. It replaces any rule with the same pattern."""
     with transaction.atomic():
         project.lock()
         person = person_named(project, name)
@@ -74,7 +74,7 @@ def rules_of(project: Project) -> list[PathRule]:
 
 
 def suggest(file: str, rules: Sequence[PathRule]) -> Person | None:
-    """The person whose pattern fits most exactly. A pattern may begin at any folder in the path."""
+    """Return the person whose pattern fits most exactly. A pattern may begin at any folder in the path."""
     fitting = [rule for rule in rules if any(_fits(path, rule.pattern) for path in _paths(file))]
     best = max(fitting, key=lambda rule: (len(rule.pattern.replace("*", "")), rule.pk), default=None)
     return best.person if best else None

@@ -33,7 +33,7 @@ def _mark_regressions(bugs: QuerySet[Topic]) -> None:
 
 
 def _forget_unused(project: Project) -> None:
-    """When its runs are gone a topic goes too, unless people have put work into it."""
+    # When its runs are gone a topic goes too, unless people have put work into it.
     touched = (
         Exists(Event.objects.filter(topic=OuterRef("pk")).exclude(field="reread"))
         | Exists(Decision.objects.filter(topic=OuterRef("pk")))

@@ -28,7 +28,7 @@ LAST_PROJECT = "evalsite_project"
 
 
 def _needing(to_read: Role, to_change: Role) -> Callable[[View[Arguments]], Callable[..., HttpResponseBase]]:
-    """The one way from a URL to a project. To an outsider it does not exist."""
+    # The one way from a URL to a project. To an outsider it does not exist.
 
     def decorate(view: View[Arguments]) -> Callable[..., HttpResponseBase]:
         @wraps(view)
@@ -74,7 +74,7 @@ def require(request: HttpRequest, role: Role) -> None:
 
 
 def permissions(request: HttpRequest) -> dict[str, bool]:
-    """For templates, to leave out controls that would be refused."""
+    """Return what the user may do. For templates, to leave out controls that would be refused."""
     return {"can_edit": role_of(request) >= Role.EDITOR, "can_administer": role_of(request) >= Role.ADMIN}
 
 

@@ -25,7 +25,7 @@ class AccountForm(BaseUserCreationForm):  # type: ignore[type-arg]
 
 
 def _confirmed(request: HttpRequest, password: str) -> str:
-    """As a sign-in, so that wrong guesses count towards the pause."""
+    # As a sign-in, so that wrong guesses count towards the pause.
     if authenticate(request, username=request.user.get_username(), password=password) is None:
         raise forms.ValidationError("That is not your password.")
     return password

@@ -48,7 +48,7 @@ def reset_path(user: User) -> str:
 
 @login_not_required
 def forgotten(request: HttpRequest) -> HttpResponse:
-    """The link is built from the configured address, never from the request's host, which a sender chooses."""
+    # The link is built from the configured address, never from the request's host, which a sender chooses.
     by_email = settings.SENDS_EMAIL and settings.PUBLIC_URL
     form = PasswordResetForm(request.POST if request.method == "POST" else None) if by_email else None
     asked = form is not None and form.is_valid()

@@ -32,7 +32,7 @@ sign_in = LoginView.as_view(
 
 
 def attempted_name(request: HttpRequest, credentials: dict[str, Any] | None) -> str:
-    """What failures are counted by. Every spelling that reaches one account must count as one.
+    """Return what failures are counted by. Every spelling that reaches one account must count as one.
 
     Two accounts never may, or signing in to one would clear the other's count. So case is kept, as signing in keeps it.
     """
@@ -45,7 +45,9 @@ def _token() -> str:
 
 
 def first_account_path() -> str | None:
-    """None once there is a site administrator, which is what makes the link work only once."""
+    """Return the path that makes the first account. None once there is a site administrator, which is what makes the
+    link work only once.
+    """
     return None if _is_set_up() else reverse("first-account", args=[_token()])
 
 

@@ -51,7 +51,7 @@ def site(request: HttpRequest) -> HttpResponseBase:
 
 
 def _shut_out(user: User) -> None:
-    """For good, so that switching the account on again revives nothing that may have been stolen."""
+    # For good, so that switching the account on again revives nothing that may have been stolen.
     Token.objects.filter(user=user).delete()
     Invitation.objects.filter(sender=user).delete()
     live = Session.objects.filter(expire_date__gt=timezone.now())

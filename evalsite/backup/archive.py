@@ -60,7 +60,7 @@ class Writer:
 
 @contextmanager
 def writing(path: Path, about: dict[str, Any]) -> Iterator[Writer]:
-    """The file appears whole, for its owner alone, or not at all."""
+    """Write a backup. The file appears whole, for its owner alone, or not at all."""
     handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".evalsite-", suffix=".part")
     try:
         with os.fdopen(handle, "wb") as file:
@@ -91,11 +91,11 @@ def members(path: Path) -> Iterator[tuple[tarfile.TarInfo, IO[bytes]]]:
 
 
 def manifest_of(path: Path) -> dict[str, Any] | None:
-    """None if it is no backup."""
+    """Return a backup's manifest. None if it is no backup."""
     try:
         for member, stream in members(path):
-            found = json.loads(stream.read(1 << 20)) if member.name == MANIFEST else None
-            return found if isinstance(found, dict) and isinstance(found.get("format"), int) else None
+            manifest = json.loads(stream.read(1 << 20)) if member.name == MANIFEST else None
+            return manifest if isinstance(manifest, dict) and isinstance(manifest.get("format"), int) else None
     except _DAMAGE:
         pass
     return None

@@ -64,7 +64,7 @@ def _contents(loader: MigrationLoader, counts: dict[str, int], deleted: set[str]
 
 
 def stored_names(models: rows.Models) -> Iterator[str]:
-    """The files that the rows need. Staged ones are first, as they go soonest."""
+    """Yield the files that the rows need. Staged ones are first, as they go soonest."""
     if "evaluations_upload" not in models:
         return
     waiting = models["evaluations_upload"].objects.filter(job__status__in=("queued", "running")).exclude(staged_as="")

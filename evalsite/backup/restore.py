@@ -85,7 +85,7 @@ def _stored_names() -> Iterator[str]:
 
 
 def _set_aside(force: bool) -> tuple[Path | None, set[str]]:
-    """Where what is here now was kept, and the stored files that need not stay."""
+    """Return where what is here now was kept, and the stored files that need not stay."""
     place = settings.HOME / "backups" / f"replaced-{timezone.now():%Y%m%d-%H%M%S-%f}"
     try:
         migrate.refuse_newer(MigrationLoader(connection))
@@ -105,7 +105,7 @@ def _set_aside(force: bool) -> tuple[Path | None, set[str]]:
 
 
 def _copy_unread(folder: Path) -> Path:
-    """A damaged or newer SQLite database is kept as it is, and its files stay in storage."""
+    # A damaged or newer SQLite database is kept as it is, and its files stay in storage.
     connection.close()
     folder.mkdir(mode=0o700, parents=True)
     for file in (*(Path(f"{connection.settings_dict['NAME']}{end}") for end in _SQLITE_FILES), home.path() / "secret"):

@@ -18,8 +18,8 @@ _PIECE_BYTES = 1 << 20
 
 def models_at(steps: Iterable[Step], loader: MigrationLoader) -> Models:
     nodes = [step for step in steps if step in loader.graph.nodes]
-    found = loader.project_state(nodes).apps.get_models(include_auto_created=True) if nodes else []
-    return {model._meta.db_table: model for model in found if model._meta.managed and not model._meta.proxy}
+    models = loader.project_state(nodes).apps.get_models(include_auto_created=True) if nodes else []
+    return {model._meta.db_table: model for model in models if model._meta.managed and not model._meta.proxy}
 
 
 def _plain(value: Any) -> str:
@@ -27,7 +27,7 @@ def _plain(value: Any) -> str:
 
 
 def pieces(model: Any) -> Iterator[tuple[io.BytesIO, int]]:
-    """Each piece, with its number of rows. Its first line names the columns."""
+    """Yield each piece, with its number of rows. Its first line names the columns."""
     fields = model._meta.local_concrete_fields
     heading = json.dumps([field.column for field in fields]).encode()
     lines, size = [heading], 0
@@ -41,7 +41,7 @@ def pieces(model: Any) -> Iterator[tuple[io.BytesIO, int]]:
 
 
 def load(model: Any, piece: IO[bytes]) -> None:
-    """In SQL, since saving a model would stamp it with the time now."""
+    """Insert a piece's rows. In SQL, since saving a model would stamp it with the time now."""
     columns, *rows = map(json.loads, piece.read().splitlines())
     by_column = {field.column: field for field in model._meta.local_concrete_fields}
     fields, quote = [by_column[column] for column in columns], connection.ops.quote_name

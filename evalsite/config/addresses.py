@@ -29,7 +29,7 @@ def hosts_of(url: str) -> list[str]:
 
 
 def trusted_proxy() -> str:
-    """The address whose X-Forwarded headers are believed, or * for any."""
+    """Return the address whose X-Forwarded headers are believed, or * for any."""
     given = os.environ.get("EVALSITE_TRUSTED_PROXY", "").strip()
     try:
         return given if given in ("", "*") else str(ipaddress.ip_address(given))
@@ -42,10 +42,10 @@ def mail_server() -> dict[str, Any]:
     if not (url := os.environ.get("EVALSITE_EMAIL_URL", "").strip()):
         return {}
     try:
-        port, found = _MAIL_PORTS[url.partition("://")[0]], Env.email_url_config(url)
-        if found["EMAIL_HOST"]:
-            return {key: value for key, value in found.items() if key.startswith("EMAIL_") and value} | {
-                "EMAIL_PORT": found["EMAIL_PORT"] or port
+        port, config = _MAIL_PORTS[url.partition("://")[0]], Env.email_url_config(url)
+        if config["EMAIL_HOST"]:
+            return {key: value for key, value in config.items() if key.startswith("EMAIL_") and value} | {
+                "EMAIL_PORT": config["EMAIL_PORT"] or port
             }
     except (KeyError, ValueError):
         pass

@@ -23,8 +23,8 @@ class LibraryFinder(BaseFinder):
     """The scripts and styles that come in Python packages, without the megabytes beside them."""
 
     def find(self, path: str, find_all: bool = False, **kwargs: Any) -> Any:
-        found = [storage.path(name) for name, storage in self.list(None) if name == path]
-        return found[0] if found and not find_all else found
+        matches = [storage.path(name) for name, storage in self.list(None) if name == path]
+        return matches[0] if matches and not find_all else matches
 
     def list(self, ignore_patterns: Iterable[str] | None) -> Iterator[tuple[str, FileSystemStorage]]:
         for name, (package, folder) in _LIBRARIES.items():

@@ -65,7 +65,7 @@ class DurableStorage(FileSystemStorage):
 
 
 def _at_once(sync: Callable[[Path], None], paths: Collection[Path]) -> None:
-    """A file system answers syncs that arrive together with one flush."""
+    # A file system answers syncs that arrive together with one flush.
     with ThreadPoolExecutor(16) as pool:
         list((pool.map if len(paths) > 1 else map)(sync, paths))
 

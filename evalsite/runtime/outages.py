@@ -31,7 +31,7 @@ def is_disk_full(error: BaseException | None) -> bool:
 
 
 def explain(error: BaseException | None) -> tuple[int, str] | None:
-    """A status and a message, if the fault is the machine's."""
+    """Return a status and a message, if the fault is the machine's."""
     if is_disk_full(error):
         return 507, DISK_FULL
     return (503, NO_DATABASE) if isinstance(error, OperationalError | InterfaceError) else None

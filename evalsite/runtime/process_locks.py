@@ -41,7 +41,7 @@ def living() -> list[str]:
 
 
 def dead() -> list[str]:
-    """Only this machine's, since a shared folder may not share its locks."""
+    """Return the dead processes, but only this machine's, since a shared folder may not share its locks."""
     with home.lock():
         here = (process for process in _announced() if process.rpartition("-")[0] == socket.gethostname())
         return [process for process in here if not _is_held(process)]

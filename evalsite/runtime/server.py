@@ -23,8 +23,8 @@ class _Refused(Error):
     """An answer from before Django sees the request, in the API's shape or the upload page's."""
 
     def __init__(self, path: str, status: HTTPStatus, code: str, message: str) -> None:
-        said = {"code": code, "message": message} if path.startswith(errors.PREFIX) else message
-        super().__init__(json.dumps({"error": said}))
+        body = {"code": code, "message": message} if path.startswith(errors.PREFIX) else message
+        super().__init__(json.dumps({"error": body}))
         self.code, self.reason = status.value, status.phrase
 
     def to_response(self, ident: str | None = None) -> Any:

@@ -31,7 +31,7 @@ def check_broker() -> None:
 
 @contextmanager
 def running(count: int) -> Iterator[None]:
-    """On the way out, by Ctrl-C or SIGTERM, unfinished jobs are handed back at once."""
+    """Run workers. On the way out, by Ctrl-C or SIGTERM, unfinished jobs are handed back at once."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     if count:
         queue.just_started.set()

@@ -57,6 +57,6 @@ class Unread(Problem):
 
 
 def quote(value: object, width: int = 60) -> str:
-    """A value from a file, short enough to stand in a message."""
+    """Return a value from a file, short enough to stand in a message."""
     text = " ".join(str(value)[:1000].split())
     return f"“{text[: width - 1]}…”" if len(text) > width else f"“{text}”"

@@ -32,7 +32,7 @@ class Check:
 
 
 def merit(checks: tuple[Check, ...]) -> float:
-    """From 0 to 10, before rounding."""
+    """Return the checks' weighted score, from 0 to 10, before rounding."""
     return 10 * sum(check.met * check.weight for check in checks) / sum(check.weight for check in checks)
 
 

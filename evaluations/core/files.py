@@ -58,7 +58,7 @@ class File:
 
     @property
     def is_image(self) -> bool:
-        """Whether it could be a screenshot to show."""
+        """Return whether it could be a screenshot to show."""
         return self.name.lower().endswith(IMAGE_SUFFIXES) and self.size <= limits.REPORT_BYTES.value
 
     @property
@@ -105,7 +105,7 @@ class Folder:
 
     @staticmethod
     def of(name: str, sizes: dict[str, int], kept: dict[str, File]) -> "Folder":
-        """From every file's size, and the content of those that were kept, both by path."""
+        """Make a folder from every file's size, and the content of those that were kept, both by path."""
         folder = Folder(name)
         for path, size in sizes.items():
             *parents, file_name = path.split("/")
@@ -145,12 +145,12 @@ class Folder:
         return made
 
     def named(self, name: str) -> File | None:
-        """The file with this lower-case name, in any letter case."""
-        found = self.files.get(name)
-        return found or next((self.files[key] for key in sorted(self.files) if key.lower() == name), None)
+        """Return the file with this lower-case name, in any letter case."""
+        file = self.files.get(name)
+        return file or next((self.files[key] for key in sorted(self.files) if key.lower() == name), None)
 
     def walk(self, skip: Callable[["Folder"], bool] = lambda _: False) -> Iterator[tuple[str, File]]:
-        """Every file below, with its path from here."""
+        """Yield every file below, with its path from here."""
         for name in sorted(self.files):
             yield name, self.files[name]
         for name, folder in sorted(self.folders.items()):
@@ -224,7 +224,7 @@ def natural(name: str) -> list[str | tuple[int, str]]:
 
 
 def clean_name(name: str) -> str:
-    """One spelling for each name: macOS writes an accent apart from its letter."""
+    """Return one spelling for each name: macOS writes an accent apart from its letter."""
     return unicodedata.normalize("NFC", storable(name))
 
 
@@ -233,7 +233,7 @@ def is_ignored(name: str) -> bool:
 
 
 def free_name(name: str, taken: Callable[[str], bool]) -> str:
-    """The name, numbered if it is taken, so that nothing replaces anything."""
+    """Return the name, numbered if it is taken, so that nothing replaces anything."""
     stem, dot, suffix = name.partition(".")
     for number in range(2, 100):
         if not taken(name):

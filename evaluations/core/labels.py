@@ -10,7 +10,7 @@ SUGGESTED = ("commit", "model", "grader", "prompt_version")
 
 
 def parse_labels(pairs: Iterable[str]) -> dict[str, str]:
-    """An empty value stays in the result: it asks for the label to be removed."""
+    """Read key=value pairs. An empty value stays in the result: it asks for the label to be removed."""
     labels = {}
     for pair in filter(str.strip, pairs):
         name, equals, value = pair.partition("=")

@@ -88,12 +88,12 @@ class Report:
         return cls(**{**data, **typed})
 
     def digest(self) -> str:
-        """The same for the same content, however the file was saved or laid out."""
+        """Return a digest that is the same for the same content, however the file was saved or laid out."""
         if self.judge != REPORTED:
             # Evalsite's own grading must match itself when read back, so only what every format carries counts.
-            said = {key: [s.value, "".join(filter(str.isalnum, s.evidence))] for key, s in self.scores.items()}
+            gradings = {key: [s.value, "".join(filter(str.isalnum, s.evidence))] for key, s in self.scores.items()}
             graded = [self.version, self.previous_overall] if self.version else self.details.get("path", "")
-            return fingerprint([self.rubric, self.judge, self.name, graded, said])
+            return fingerprint([self.rubric, self.judge, self.name, graded, gradings])
         content = {**self.to_json(), "overall": None if self.overall is None else float(self.overall)}
         content["warnings"] = [warning for warning in self.warnings if warning != COMMENTED_OUT]  # Not content.
         if self.date:  # The microsecond that tells a time at midnight from a bare date is no part of the content.

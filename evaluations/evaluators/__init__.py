@@ -12,7 +12,7 @@ KEPT_FOLDER, KEPT_EVIDENCE = ".evalsite", "evidence.json"
 
 
 def gather(kind: str, folder: Folder, path: str = "") -> Evidence:
-    """`path` is a skill's, from its repo's root."""
+    """Gather the evidence in a folder. `path` is a skill's, from its repo's root."""
     if kind in EXAMINED_KINDS:
         with folder.folders[KEPT_FOLDER].files[KEPT_EVIDENCE].open() as stream:
             return Evidence.from_json(json.load(stream))

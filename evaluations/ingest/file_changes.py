@@ -27,14 +27,14 @@ class Unit:
 
 class Changes:
     def __init__(self, top: Path, quiet: float, own: Path) -> None:
-        """`own` is Evalsite's home, whose copies of reports are no news."""
+        # `own` is Evalsite's home, whose copies of reports are no news.
         self.top, self._quiet, self._own = top, quiet, str(own)
         self._seen: dict[Unit, int] = {}  # Each unit's outline at the last look.
         self._taken: dict[Unit, int] = {}  # And when it was dealt with.
         self._waiting: dict[Unit, tuple[int, float]] = {}  # All that is in it, and since when.
 
     def ready(self, now: float) -> list[Unit]:
-        """What has not been dealt with as it now is, and has been so for the quiet time."""
+        """Return what has not been dealt with as it now is, and has been so for the quiet time."""
         self._seen = dict(_units(str(self.top), (), self._own))
         self._taken = {unit: outline for unit, outline in self._taken.items() if self._seen.get(unit) == outline}
         before, self._waiting = self._waiting, {}
@@ -44,7 +44,7 @@ class Changes:
         return sorted(unit for unit, (_, since) in self._waiting.items() if since < now and now - since >= self._quiet)
 
     def is_still(self, unit: Unit) -> bool:
-        """Whether it is as `ready` saw it, which in a long batch was a while ago."""
+        """Return whether it is as `ready` saw it, which in a long batch was a while ago."""
         return self._state(unit) == self._waiting[unit][0]
 
     def take(self, unit: Unit) -> None:
@@ -78,7 +78,7 @@ def _everything(path: str, depth: int = 0) -> int:
 
 
 def _units(path: str, names: tuple[str, ...], own: str) -> Iterator[tuple[Unit, int]]:
-    """Each with its outline. A session's is of its top level alone, so that looking at thousands costs little."""
+    # Each with its outline. A session's is of its top level alone, so that looking at thousands costs little.
     entries = _entries(path)
     files = {entry.name.lower(): entry for entry in entries if not entry.is_dir(follow_symlinks=False)}
     if "skill.md" in files:

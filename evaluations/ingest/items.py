@@ -23,7 +23,7 @@ def problem_from(path: str, error: Exception, doing: str = "read") -> Problem:
 
 
 def is_ahead(at: datetime) -> bool:
-    """Whether a time is further in the future than any time zone explains."""
+    """Return whether a time is further in the future than any time zone explains."""
     return at > datetime.now(UTC) + timedelta(days=1)
 
 
@@ -35,7 +35,7 @@ class Moment:
 
     @classmethod
     def first(cls, **candidates: datetime | float | None) -> "Moment":
-        """The first time that is known and not in the future, named by its keyword; failing all, now."""
+        """Return the first time that is known and not in the future, named by its keyword; failing all, now."""
         rejected = ""
         for source, value in candidates.items():
             if isinstance(value, datetime):
@@ -87,7 +87,7 @@ class FoundRun:
 
     @property
     def rejected_date(self) -> str:
-        """Why the date that it gives was not used, if it was not."""
+        """Return why the date that it gives was not used, if it was not."""
         return "" if self.moment.source == "database" else self.report.unread_date or self.moment.rejected
 
 
@@ -117,7 +117,9 @@ class Item:
     repo: Repo | None = None  # A repo that has been searched to its end.
 
     def all_problems(self, *, timed: bool = False) -> list[Problem]:
-        """With the dates that were rejected, unless `timed` or a database makes them needless."""
+        """Return the item's problems, with the dates that were rejected, unless `timed` or a database makes them
+        needless.
+        """
         return self.problems + ([] if timed else self.date_problems())
 
     def date_problems(self) -> list[Problem]:

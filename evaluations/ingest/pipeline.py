@@ -78,7 +78,7 @@ def settle(project: Project, *, only_added: bool = False, upload: Upload | None 
 
 
 def _batches(upload: Upload, items: Iterator[Item]) -> Iterator[tuple[list[Prepared], bool]]:
-    """Each batch, and whether it is the last."""
+    """Yield each batch, and whether it is the last."""
     is_last = False
     while not is_last:
         batch, started, is_last = [], time.monotonic(), True

@@ -48,7 +48,7 @@ class Repo:
     """A folder that skills' paths start from, and the skills that a search has found in it."""
 
     def __init__(self, folder: Folder, prefix: str = "") -> None:
-        """`prefix` is the folder's own path from the root, where only that part was given."""
+        # `prefix` is the folder's own path from the root, where only that part was given.
         self._folder = folder
         self._root: Path | None = None
         if isinstance(folder, DiskFolder):
@@ -75,7 +75,7 @@ class Repo:
 
     @property
     def part(self) -> str | None:
-        """The path under which every skill was seen: empty for the whole repo, and None if that is not known."""
+        """Return the path under which every skill was seen: empty for the whole repo, and None if that is not known."""
         return None if self.has_unread_folder else self._facts.get("part")
 
     def note(self, *, is_complete: bool = True) -> bytes:
@@ -83,7 +83,7 @@ class Repo:
         return json.dumps(self._facts | ({} if is_complete else {"part": None})).encode()
 
     def holds(self, path: str) -> bool:
-        """Whether it has a skill at this path, found yet or not."""
+        """Return whether it has a skill at this path, found yet or not."""
         folder: Folder | None = self._folder
         for name in path.removeprefix(f"{self._prefix}/").split("/"):
             folder = folder.folders.get(name) if folder else None

@@ -32,7 +32,7 @@ class Reread:
 
 
 def reread(project: Project, tick: Callable[[], None] = lambda: None) -> Reread:
-    """What cannot be read again is reported, and stays as it was."""
+    """Read a project's originals again. What cannot be read again is reported, and stays as it was."""
     result = Reread()
     snapshots = Snapshot.objects.filter(artifact__project=project).exclude(artifact__kind__in=evaluators.EXAMINED_KINDS)
     for pk in list(snapshots.values_list("pk", flat=True)):
@@ -64,7 +64,7 @@ def _reported(name: str, result: Reread) -> Iterator[None]:
 
 
 def folder_of(snapshot: Snapshot) -> Folder:
-    """The snapshot's files: content for those that were kept, names and sizes for the rest."""
+    """Return the snapshot's files: content for those that were kept, names and sizes for the rest."""
     kept = {original.path: original for original in snapshot.originals.all()}
     if missing := [path for path, original in kept.items() if not originals.exists(original)]:
         raise Refusal(f"The stored copy of {missing[0]} is missing.")
@@ -78,9 +78,11 @@ def _reread_snapshot(snapshot: Snapshot) -> None:
     item = session_item(folder, "", read_session(folder)) if is_session else skill_item(folder, "", artifact.key)
     if item.problems and not any(finding["code"] == "unreadable" for finding in snapshot.findings):
         raise Refusal(f"{item.problems[0].path}: {item.problems[0].message}")
-    if found := item.artifact:
-        fields = {name: getattr(found, name) for name in ("digest", "metrics", "findings")}
-        Snapshot.objects.filter(pk=snapshot.pk).update(**fields | {"details": snapshot.details | found.details})
+    if artifact_found := item.artifact:
+        fields = {name: getattr(artifact_found, name) for name in ("digest", "metrics", "findings")}
+        Snapshot.objects.filter(pk=snapshot.pk).update(
+            **fields | {"details": snapshot.details | artifact_found.details}
+        )
 
 
 def _judge_again(revision: Revision) -> FoundRun:
@@ -105,11 +107,11 @@ def _find(revision: Revision) -> FoundRun:
 
 
 def _read_again(revision: Revision) -> tuple[Report, dict[str, object]]:
-    found = _judge_again(revision) if revision.origin == Revision.Origin.JUDGED else _find(revision)
-    report = found.report
-    changes: dict[str, object] = {"digest": found.digest}
+    parsed_run = _judge_again(revision) if revision.origin == Revision.Origin.JUDGED else _find(revision)
+    report = parsed_run.report
+    changes: dict[str, object] = {"digest": parsed_run.digest}
     if report.name and revision.snapshot_id is None:
-        changes |= {"name": found.name, "subject": found.subject}
+        changes |= {"name": parsed_run.name, "subject": parsed_run.subject}
     if (
         report.date
         and not is_ahead(report.date)

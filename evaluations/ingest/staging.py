@@ -115,7 +115,9 @@ def clear_ended() -> None:
 
 
 def unpack(upload: Upload, unpacker: Unpacker) -> Folder:
-    """Every archive is opened before anything is stored, so crossing a limit leaves nothing partial."""
+    """Open an upload's staged files. Every archive is opened before anything is stored, so crossing a limit leaves
+    nothing partial.
+    """
     bundle = cast(IO[bytes], unpacker.enter_context(closing(default_storage.open(_name(upload, "bundle")))))
     root, offset = Folder(), 0
     with default_storage.open(_name(upload, "manifest")) as manifest:

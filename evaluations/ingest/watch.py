@@ -47,9 +47,9 @@ class Watch:
     def look(self, now: float) -> float:
         """Store what is ready, and say how long to rest."""
         started = time.process_time()
-        found = [(changes, changes.ready(now)) for changes in self._watched]
+        ready_units = [(changes, changes.ready(now)) for changes in self._watched]
         rest = max(self._pause, (time.process_time() - started) * _REST)
-        for changes, units in found:
+        for changes, units in ready_units:
             self._check_presence(changes.top)
             try:
                 self._store(changes, units)
@@ -131,7 +131,7 @@ def _whole(top: DiskFolder, unit: Unit, changes: Changes) -> Iterator[Item]:
 
 
 def _files(top: DiskFolder, units: list[Unit], known: list[Unit]) -> Iterator[Item]:
-    """A narrative and its JSON are one run, so those already known are read along with the new ones."""
+    # A narrative and its JSON are one run, so those already known are read along with the new ones.
     new, old = ({clean_name(unit.names[-1]) for unit in group} for group in (units, known))
     partners = {name for name in old if name.lower().endswith((".md", ".txt"))}
     if any(name.lower().endswith((".md", ".txt")) for name in new):

@@ -11,7 +11,7 @@ from evaluations.rubrics import BUILT_IN
 
 
 def conclude(evidence: Evidence, judge: str, scores: Mapping[str, Score], **provenance: Any) -> Report:
-    """A whole report from a judge's scores, stating what the rubric computes from them.
+    """Return a whole report from a judge's scores, stating what the rubric computes from them.
 
     `provenance` says how the judge was set up, such as its version.
     """

@@ -12,7 +12,7 @@ _LISTED = 8
 
 
 def follow(report: Report, earlier: Iterable[Report]) -> Report:
-    """`earlier` are the same judge's, latest first."""
+    """Relate a report to earlier ones. `earlier` are the same judge's, latest first."""
     if report.rubric == SPRINT.key:
         return _iteration(report, iter(earlier))
     if report.rubric == CRITIC.key and (previous := next(iter(earlier), None)) and previous.version != report.version:
@@ -21,7 +21,7 @@ def follow(report: Report, earlier: Iterable[Report]) -> Report:
 
 
 def _iteration(report: Report, earlier: Iterator[Report]) -> Report:
-    """An app that did not answer uses up no iteration, and an approval starts the count again."""
+    # An app that did not answer uses up no iteration, and an approval starts the count again.
     if report.band == "BLOCKED":
         return report
     last = next((other for other in earlier if other.band != "BLOCKED"), None)
@@ -54,7 +54,7 @@ def _re_evaluation(report: Report, previous: Report) -> Report:
 
 
 def _issues(report: Report, keyed: bool) -> dict[str, str]:
-    """A report that was read from a file has only its sentences, in which lines may have moved."""
+    # A report that was read from a file has only its sentences, in which lines may have moved.
     if keyed:
         return dict(report.details["issues"])
     return {re.sub(r"[\W\d]+", "", text): text for text in report.details.get("weaknesses", ())}

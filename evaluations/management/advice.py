@@ -31,7 +31,7 @@ def on_unwritable(path: Path, error: OSError, flag: str) -> str:
 
 
 def on_no_runs(project: Project, flags: str = "") -> str:
-    """`flags` are the options that chose among the project's runs."""
+    """Say why there are no runs. `flags` are the options that chose among the project's runs."""
     stored = project.runs.order_by("rubric", "judge").values_list("rubric", "judge").distinct()
     if series := ", ".join(f"{rubric} by {judge}" for rubric, judge in stored):
         return f"No runs in {project.slug} fit. Change {flags}. Its rubrics and judges are: {series}."

@@ -94,7 +94,7 @@ class Command(BaseCommand):
         self.console.print(Text(printable(text), style), soft_wrap=True)
 
     def tell(self, text: str, style: str = "") -> None:
-        """On standard error, where it cannot spoil what is piped."""
+        """Write a message on standard error, where it cannot spoil what is piped."""
         self.errors.print(Text(one_line(text), style))
 
     def print_table(

@@ -18,13 +18,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def url_of(options: dict[str, Any]) -> str | None:
-    """An empty --url is a variable that was never set, and must not pass for no --url."""
+    """Return the server's address. An empty --url is a variable that was never set, and must not pass for no --url."""
     given: str | None = options["url"]
     return given if given is not None else os.environ.get("EVALSITE_URL", "").strip() or None
 
 
 def client_for(command: base.Command, options: dict[str, Any], instead: str = "") -> "Client":
-    """`instead` says how to do without a server."""
+    """Return a client for the server. `instead` says how to do without a server."""
     from evaluations.remote.client import Client
 
     if not (url := url_of(options)):

@@ -40,7 +40,7 @@ class Project(models.Model):
 
     @classmethod
     def named(cls, name: str) -> "Project":
-        """The project with this name or slug, made if need be."""
+        """Return the project with this name or slug, made if need be."""
         return cls.objects.get_or_create(slug=cls.slug_for(name), defaults={"name": name.strip()[:100]})[0]
 
     @property

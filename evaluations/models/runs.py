@@ -107,7 +107,7 @@ class Run(models.Model):
 
     @property
     def judged_by(self) -> str:
-        """The judge, with the person's name for a grading by hand."""
+        """Return the judge, with the person's name for a grading by hand."""
         grader = self.report.details.get("provenance", {}).get("grader") if self.judge == "manual" else None
         return f"{self.judge}: {grader}" if grader else self.judge
 
@@ -117,7 +117,7 @@ class Run(models.Model):
 
     @property
     def metrics(self) -> dict[str, Any]:
-        """What the files show, and the judge's word for the rest."""
+        """Return what the files show, and the judge's word for the rest."""
         return self.report.metrics | self.measured
 
     @property

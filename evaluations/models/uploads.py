@@ -42,7 +42,7 @@ class Upload(models.Model):
         return reverse("receipt", args=[self.project.slug, self.pk])
 
     def result_url(self) -> str:
-        """An evaluation that went well leads straight to its run."""
+        # An evaluation that went well leads straight to its run.
         to_read = models.Q(outcome__in=("problem", *ReceiptLine.NOTES))
         lines = self.lines.filter(models.Q(kind="run") | to_read).select_related("run")[:2]
         run = lines[0].run if len(lines) == 1 and self.status == Job.Status.DONE else None
@@ -65,14 +65,14 @@ class Upload(models.Model):
         return "It is already undone." if self.undone_at else ""
 
     def counts(self) -> dict[str, dict[str, int]]:
-        """How many runs, sessions, skills and files had each outcome."""
+        """Return how many runs, sessions, skills and files had each outcome."""
         self.refresh_from_db(fields=["tally"])
         none = dict.fromkeys(ReceiptLine.Outcome.values, 0)
         return {kind: none | self.tally.get(kind, {}) for kind in ReceiptLine.KINDS}
 
     @property
     def summary(self) -> dict[str, int]:
-        """How many runs were created, updated and unchanged, and how many problems there were."""
+        """Return how many runs were created, updated and unchanged, and how many problems there were."""
         runs = {outcome: self.tally.get("run", {}).get(outcome, 0) for outcome in ("created", "updated", "unchanged")}
         return runs | {"problems": sum(outcomes.get("problem", 0) for outcomes in self.tally.values())}
 
@@ -142,5 +142,5 @@ class ReceiptLine(models.Model):
 
     @property
     def is_joined(self) -> bool | None:
-        """For a question, whether the two are one series now. None once either is deleted."""
+        # For a question, whether the two are one series now. None once either is deleted.
         return self.snapshot.artifact_id == self.other.artifact_id if self.other and self.snapshot else None

@@ -33,7 +33,7 @@ _NOT_ASCII_TEXT = b"\0\r" + bytes(range(0x80, 0x100))
 
 
 def read_reports(data: bytes) -> list[Outcome]:
-    """Every report in a file, in order: each a `Report`, or the `Refusal` that says why not.
+    """Return every report in a file, in order: each a `Report`, or the `Refusal` that says why not.
 
     A file with an unreadable stretch is refused whole, since what it hides may overturn the rest.
     """
@@ -119,7 +119,7 @@ def _is_instructions(text: str) -> bool:
 
 
 def why_no_report(data: bytes) -> Refusal:
-    """The best explanation for a file that should have held a report and held none."""
+    """Return the best explanation for a file that should have held a report and held none."""
     decoded = Decoded(data)
     text = decoded.text
     head = text[:2000].strip()

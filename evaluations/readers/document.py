@@ -29,7 +29,7 @@ class Document:
 
     @cached_property
     def text(self) -> str:
-        """Without the time that CI puts in front of every line, a terminal's marks, or HTML comments."""
+        """Return the text without the time that CI puts before every line, a terminal's marks, or HTML comments."""
         return clutter.without_comments(self._commented)
 
     @cached_property
@@ -52,11 +52,13 @@ class Document:
         return self._stamped.encode("ascii", "ignore").lower().translate(None, b" \t_-*`\\")
 
     def mentions(self, *words: str, least: int = 1) -> bool:
-        """A cheap first look for some of these words, whatever their case and spacing."""
+        """Return whether the text has any of these words. A cheap first look for some of these words, whatever their
+        case and spacing.
+        """
         return sum(word.replace(" ", "").lower().encode() in self._letters for word in words) >= least
 
     def log_times(self, numbers: set[int]) -> dict[int, str]:
-        """The time in front of each of these lines."""
+        """Return the time in front of each of these lines."""
         times, number, position = {}, 1, 0
         for match in _LOG_TIME.finditer(self._stamped) if self._is_log and numbers else ():
             number += self._stamped.count("\n", position, match.start())
@@ -71,7 +73,7 @@ class Document:
 
     @cached_property
     def lines(self) -> list[Line]:
-        """The Markdown around any JSON, so that a report quoted inside a string is not read twice."""
+        """Return the Markdown around any JSON, so that a report quoted inside a string is not read twice."""
         text, parts, position = self.text, [], 0
         for fragment in self.fragments:
             before = text[max(fragment.start - 200, 0) : fragment.start].rpartition("\n")[2]
@@ -88,13 +90,13 @@ class Document:
         return titles.stretches(self.lines)
 
     def titled(self, pattern: str) -> list[list[Line]]:
-        """The stretches under one kind of title from `titles`. With "", those under none."""
+        """Return the stretches under one kind of title from `titles`. With "", those under none."""
         return [lines for kind, lines in self._stretches if kind == pattern]
 
     def read_json(
         self, is_report: Callable[[dict[str, Any]], bool], signature: re.Pattern[str], read: Callable[[Any], Report]
     ) -> Iterator[Outcome]:
-        """Each object that `is_report`, and a refusal for broken JSON that shows the `signature`."""
+        """Yield each object that `is_report`, and a refusal for broken JSON that shows the `signature`."""
         for fragment in self.fragments:
             if fragment.refusal is None:
                 yield from each(loose_json.find(fragment.value, is_report), read, lambda found: found.line)
@@ -103,7 +105,7 @@ class Document:
                 yield BlankTemplate(fragment.line) if blank else fragment.refusal
 
     def read_markdown(self, parts: Iterable[list[Line]], read: Callable[[list[Line]], Report]) -> Iterator[Outcome]:
-        """Each stretch of lines as a report, unless the file stops in the middle of it."""
+        # Each stretch of lines as a report, unless the file stops in the middle of it.
 
         def read_whole(part: list[Line]) -> Report:
             report = read(part)

@@ -18,7 +18,7 @@ _TITLE_BREAK = re.compile(r"[:：]|\s[-–—|]\s|\sfor\s|[–—]")
 
 
 def regular(lines: list[Line]) -> Iterator[Line]:
-    """The lines, with each of a report's main facts as one `Label: value` line."""
+    """Yield the lines, with each of a report's main facts as one `Label: value` line."""
     used = None
     for line, following in zip(lines, [*lines[1:], None], strict=False):
         if line is used:
@@ -46,15 +46,15 @@ def _is_value_of(label: Line, line: Line) -> bool:
 
 
 def fields(lines: Iterable[Line]) -> dict[str, Line]:
-    """The first line with a value for each label. A two-cell row stands in where there is no such line."""
-    found: dict[str, Line] = {}
+    """Return the first line with a value for each label. A two-cell row stands in where there is no such line."""
+    by_label: dict[str, Line] = {}
     rows: dict[str, Line] = {}
     for line in lines:
         if len(line.cells) == 2 and _FACT_KEY.fullmatch(key := label_key(line.cells[0])) and not is_table_head(line):
             rows.setdefault(key, with_text(line, f"{key}: {line.cells[1]}"))
         elif line.value and line.text[0] not in "|│┃":
-            found.setdefault(line.key, line)
-    return rows | found
+            by_label.setdefault(line.key, line)
+    return rows | by_label
 
 
 def labelled(lines: Iterable[Line]) -> dict[str, str]:
@@ -62,7 +62,7 @@ def labelled(lines: Iterable[Line]) -> dict[str, str]:
 
 
 def title(line: Line, pattern: str) -> str | None:
-    """What a title such as "Skill Evaluation: tidy" names. None if its label does not match `pattern`."""
+    """Return what a title such as "Skill Evaluation: tidy" names. None if its label does not match `pattern`."""
     if line.bullet or line.code or not re.match(pattern, line.key):
         return None
     label, *rest = _TITLE_BREAK.split(line.text[:400], maxsplit=1)

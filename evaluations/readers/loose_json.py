@@ -77,7 +77,7 @@ def fragments(text: str) -> Iterator[Fragment]:
 
 
 def _with_list(text: str, earliest: int, start: int) -> int:
-    """Where a value begins, counting the bracket of a list that it is first in."""
+    """Return where a value begins, counting the bracket of a list that it is first in."""
     bracket = _LIST_OPENING.search(text, max(start - 100, earliest), start)
     return bracket.start() if bracket else start
 
@@ -92,7 +92,7 @@ class Scanner:
         self._deepest = limits.NESTING.value
 
     def read(self, start: int, stop: int, line: int) -> Fragment:
-        """The value whose opening bracket is at `start`."""
+        """Return the value whose opening bracket is at `start`."""
         self._tokens += 10  # A fragment costs more than its tokens.
         end = stop
         try:
@@ -139,7 +139,7 @@ class Scanner:
 
 
 def _mend(match: re.Match[str]) -> str | None:
-    """What to write for a token, or None if it is valid as it stands."""
+    """Return what to write for a token, or None if it is valid as it stands."""
     kind, token = match.lastgroup, match[0]
     if kind == "string":
         return _mend_escapes(token)
@@ -154,7 +154,7 @@ def _mend(match: re.Match[str]) -> str | None:
 
 
 def _mend_escapes(string: str) -> str:
-    """A backslash that escapes nothing is part of a Windows path or a regular expression."""
+    # A backslash that escapes nothing is part of a Windows path or a regular expression.
     if "\\" not in string:
         return string
     if _WINDOWS_PATH.match(string) and '\\"' not in string:
@@ -200,12 +200,12 @@ def _storable(value: Any) -> Any:
 
 
 def keyed(value: Any) -> dict[str, Any]:
-    """An object with its keys as slugs; anything else is empty."""
+    """Return an object with its keys as slugs; anything else is empty."""
     return {slug(key): item for key, item in value.items()} if isinstance(value, dict) else {}
 
 
 def find(value: Any, wanted: Callable[[dict[str, Any]], bool], depth: int = 3) -> Iterator[Object]:
-    """The wanted objects near the top of a value, for reports that came in a list or a wrapper."""
+    """Yield the wanted objects near the top of a value, for reports that came in a list or a wrapper."""
     if isinstance(value, Object) and wanted(keyed(value)):
         yield value
     elif depth and isinstance(value, dict | list):

@@ -33,21 +33,21 @@ _SIGN_OFF = re.compile(rf"[\W_]{{0,6}}(?:{'|'.join(_SIGN_OFFS)})", re.I)
 
 
 def says_none(text: str) -> bool:
-    """Whether an entry only says that there are no entries."""
+    """Return whether an entry only says that there are no entries."""
     text = text[:500]
     opening = re.split(r"\s[-–—]\s|[–—]|[.;,:!]\W*\s|\s\(", text)[0]
     return not text.strip(" -–—") or (bool(_NONE.fullmatch(slug(opening))) and not _CONTRAST.search(text))
 
 
 def says_no_weakness(text: str) -> bool:
-    """As `says_none`, where "No risks identified" is a fault of the plan under review."""
+    # As `says_none`, where "No risks identified" is a fault of the plan under review.
     return says_none(text) and not re.match(
         r"\W*no (?:risk|recommend|suggest|limitation|constraint|screenshot)", text, re.I
     )
 
 
 def changes_subject(text: str) -> bool:
-    """Whether a line that follows a list introduces something other than more of it."""
+    """Return whether a line that follows a list introduces something other than more of it."""
     if re.fullmatch(r"summary|notes?|conclusions?|next_steps?|bottom_line|tl_dr|final_thoughts", slug(text)):
         return True
     introduces = text.endswith(":") and len(text[:200].split()) > 4
@@ -55,5 +55,5 @@ def changes_subject(text: str) -> bool:
 
 
 def is_sign_off(text: str) -> bool:
-    """Whether a line is the model talking to its user, after the report."""
+    """Return whether a line is the model talking to its user, after the report."""
     return bool(_SIGN_OFF.match(text))

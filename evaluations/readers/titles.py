@@ -15,14 +15,14 @@ _ANY = re.compile("session_reflection|skill_evaluation|output_critic|re_?evaluat
 
 
 def stretches(lines: list[Line]) -> list[tuple[str, list[Line]]]:
-    """The lines in runs, each with the pattern of its title, or "" if it has none."""
-    found: list[tuple[str, list[Line]]] = [("", [])]
+    """Return the lines in runs, each with the pattern of its title, or "" if it has none."""
+    titled_parts: list[tuple[str, list[Line]]] = [("", [])]
     for index, line in enumerate(lines):
         kind = _kind(line)
-        if kind or (found[-1][0] and _begins_untitled(lines, index)):
-            found.append((kind, []))
-        found[-1][1].append(line)
-    return [(kind, part) for kind, part in found if part]
+        if kind or (titled_parts[-1][0] and _begins_untitled(lines, index)):
+            titled_parts.append((kind, []))
+        titled_parts[-1][1].append(line)
+    return [(kind, part) for kind, part in titled_parts if part]
 
 
 def _kind(line: Line) -> str:
@@ -32,7 +32,7 @@ def _kind(line: Line) -> str:
 
 
 def _begins_untitled(lines: list[Line], index: int) -> bool:
-    """Whether a result summary or a sprint verdict begins here."""
+    """Return whether a result summary or a sprint verdict begins here."""
     line = lines[index]
     if line.key == "verdict":
         return any(later.key == "source_reliability" for later in lines[index : index + 5])

@@ -40,7 +40,7 @@ class Entry:
 
 
 def is_needed(file: File, *, asset: bool, name_only: bool) -> bool:
-    """The rule of static/upload.js. An `asset` is in a session or a skill."""
+    """Return whether the server keeps this file, as in static/upload.js. An `asset` is in a session or a skill."""
     name, small = file.name.lower(), file.size <= limits.REPORT_BYTES.value
     if name == "skill.md":
         return small
@@ -141,7 +141,7 @@ class Listing:
         folder.release()
 
     def _place(self, name: str) -> str:
-        """A folder keeps its name, which may be a session's, so a second of that name goes inside another."""
+        # A folder keeps its name, which may be a session's, so a second of that name goes inside another.
         name = name or "files"
         top = next(t for n in count(1) if (t := name if n == 1 else f"({n})") not in self._tops)
         self._tops.add(top)

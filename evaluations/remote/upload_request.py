@@ -17,7 +17,7 @@ Receipt = dict[str, Any]
 def send(
     client: Client, route: str, listing: Listing, fields: list[tuple[str, str]], on_progress: Callable[[int], None]
 ) -> Receipt:
-    """Every try has the same key, so the server stores one upload however many reach it."""
+    """Send an upload. Every try has the same key, so the server stores one upload however many reach it."""
     boundary = secrets.token_hex(16)
 
     def opening(name: str, filename: str = "") -> str:
@@ -64,7 +64,7 @@ def _content(entry: Entry) -> Iterator[bytes]:
 
 
 def wait(client: Client, receipt: Receipt, seconds: float) -> Receipt:
-    """The receipt once the server has read the upload, or as it is when the time is up."""
+    """Return the receipt once the server has read the upload, or as it is when the time is up."""
     deadline, pause = time.monotonic() + seconds, 0.1
     while receipt["status"] in ("queued", "running") and (left := deadline - time.monotonic()) > 0:
         time.sleep(min(pause, left))

@@ -175,7 +175,7 @@ class Rubric:
         return report.name or file_name
 
     def passes(self, criterion: Criterion, value: float) -> bool | None:
-        """Whether a score clears its own bar, or None where the rubric sets none."""
+        """Return whether a score clears its own bar, or None where the rubric sets none."""
         return None
 
     def grade(self, report: Report, measured: Metrics | None = None) -> Grade:
@@ -245,11 +245,11 @@ class Rubric:
         return next(band.name for band in self.bands if band.floor is not None and overall >= band.floor)
 
     def accepted_overalls(self, report: Report, mean: Decimal) -> list[Decimal]:
-        """The exact values that a judge may rightly print."""
+        """Return the exact values that a judge may rightly print."""
         return [mean]
 
     def audit(self, report: Report, measured: Metrics) -> Iterator[Finding]:
-        """The checks that are this rubric's own."""
+        """Return the checks that are this rubric's own."""
         return iter(())
 
     def _audit_overall(self, report: Report, mean: Decimal | None) -> Iterator[Finding]:

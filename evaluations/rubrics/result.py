@@ -97,7 +97,7 @@ class Result(Rubric):
         return replace(report, details=details, recommendations=self._guidance(report))
 
     def _guidance(self, report: Report) -> tuple[Recommendation, ...]:
-        """The three most urgent. A recommendation belongs to the dimension or risk that its title begins with."""
+        """Return the three most urgent. Each belongs to the dimension or risk that its title begins with."""
         scores = sorted(self.scored(report), key=lambda pair: pair[1])
         risks = [(risk["severity"], risk["item"].partition(":")[0]) for risk in report.details.get("risks", ())]
         failed = [c for c, value in scores if not self.passes(c, value)]
@@ -149,8 +149,8 @@ class Result(Rubric):
 
 def _lacks_code(report: Report) -> bool:
     # The format has no field for it: a judge records it as a risk or a limitation.
-    said = [risk["item"] for risk in report.details.get("risks", ())] + report.details.get("limitations", [])
-    return asserts(_NO_CODE, said)
+    statements = [risk["item"] for risk in report.details.get("risks", ())] + report.details.get("limitations", [])
+    return asserts(_NO_CODE, statements)
 
 
 RESULT = Result()

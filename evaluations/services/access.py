@@ -24,7 +24,7 @@ def projects_of(user: Visitor, least: Role = Role.VIEWER) -> QuerySet[Project]:
 
 
 def role_in(project: Project, user: Visitor) -> Role | None:
-    """A site administrator administers every project."""
+    """Return a user's role. A site administrator administers every project."""
     if not user.is_active:
         return None
     if user.is_superuser:
@@ -52,7 +52,7 @@ def remove(project: Project, user_id: int) -> None:
 
 
 def digest_of(secret: str) -> str:
-    """A random secret needs no slow hash."""
+    """Hash a token. A random secret needs no slow hash."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
@@ -65,7 +65,7 @@ def create_token(project: Project, user: User, role: Role, name: str = "") -> st
 
 
 def authenticate(secret: str) -> tuple[Token, Role] | None:
-    """The token, and what it may do now: never more than its owner may."""
+    """Return the token, and what it may do now: never more than its owner may."""
     token = Token.objects.select_related("project", "user").filter(digest=digest_of(secret)).first()
     role = role_in(token.project, token.user) if token else None
     if token is None or role is None:

@@ -10,7 +10,7 @@ _PORTS = {"http": 80, "https": 443}
 
 
 def origin_of(url: str) -> str:
-    """As scheme://host:port, so that one origin has one spelling."""
+    """Return a URL's origin as scheme://host:port, so that one origin has one spelling."""
     try:
         parts = urlsplit(url.strip())
         host, port = (parts.hostname or "").encode("idna").decode(), parts.port or _PORTS[parts.scheme]

@@ -48,7 +48,9 @@ def set_excluded(project: Project, runs: QuerySet[Run], excluded: bool) -> None:
 
 
 def set_time(run: Run, at: datetime | None) -> None:
-    """None goes back to the time that the files give. A session has one time, so all of its runs move."""
+    """Set a run's time. None goes back to the time that the files give. A session has one time, so all of its runs
+    move.
+    """
     with changing(run.project):
         run.refresh_from_db()
         runs = [run]
@@ -90,7 +92,7 @@ def _discard_later(project: Project, owners: Q) -> None:
 
 
 def delete_runs(project: Project, runs: QuerySet[Run]) -> None:
-    """A skill stays. Anything else goes with its last run."""
+    """Delete runs. A skill stays. Anything else goes with its last run."""
     with changing(project):
         for ids in _chunks(runs):
             graded = list(project.artifacts.filter(runs__in=ids).exclude(kind="skill").values_list("pk", flat=True))
@@ -104,7 +106,7 @@ def delete_runs(project: Project, runs: QuerySet[Run]) -> None:
 
 
 def _delete(ids: list[int]) -> None:
-    """The re-evaluations that followed these runs go back to subjects of their own."""
+    # The re-evaluations that followed these runs go back to subjects of their own.
     followers = list(Run.objects.filter(previous__in=ids).values_list("pk", flat=True))
     Run.objects.filter(pk__in=ids).delete()
     refresh_chains(Run.objects.filter(pk__in=followers))

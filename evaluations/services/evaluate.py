@@ -47,7 +47,7 @@ def start_output(upload: Upload, file: File, type: str, judge: str) -> Upload:
 
 
 def start_result(upload: Upload, parts: "list[DjangoFile[Any]]", paths: Sequence[str], judge: str) -> Upload:
-    """`paths` are the parts' own, where a folder was picked."""
+    """Start evaluating an analysis. `paths` are the parts' own, where a folder was picked."""
     judging.judge_named(judge)
     entries = [staging.Entry(path, part.size) for path, part in zip(paths, parts, strict=False)]
     staging.accept(upload, parts, entries or None, "evaluate", protocol="result", judge=judge)
@@ -55,7 +55,7 @@ def start_result(upload: Upload, parts: "list[DjangoFile[Any]]", paths: Sequence
 
 
 def start_sprint(upload: Upload, file: File, url: str, variables: Mapping[str, str], judge: str) -> Upload:
-    """The variables wait with the staged files, which go when the job ends."""
+    """Start a sprint's trial. The variables wait with the staged files, which go when the job ends."""
     judging.judge_named(judge)
     contract = sprint.read_contract(file)
     if not (url or contract.server):
@@ -108,9 +108,9 @@ def _trial(root: Folder, job: Job) -> Examined:
 
 
 def _add_run(upload: Upload, item: Item, judge: str) -> None:
-    found = item.artifact
-    assert found is not None
-    recognise(upload, found)
-    report = judging.judge_named(judge)(judged.evidence_on(found))
-    before = partial(earlier_runs.before_found, upload.project, found)
-    item.runs.append(judging.run_of(report, item.path, found.moment, found.originals, before))
+    artifact = item.artifact
+    assert artifact is not None
+    recognise(upload, artifact)
+    report = judging.judge_named(judge)(judged.evidence_on(artifact))
+    before = partial(earlier_runs.before_found, upload.project, artifact)
+    item.runs.append(judging.run_of(report, item.path, artifact.moment, artifact.originals, before))

@@ -88,7 +88,7 @@ def run_json(run: Run) -> dict[str, Any]:
 
 
 def _stated(report: Report, measured: dict[str, Any]) -> dict[str, Any]:
-    """What it takes, beside the public fields, to grade and audit the run again."""
+    """Return what it takes, beside the public fields, to grade and audit the run again."""
     return {
         "name": report.name,
         "variant": report.variant,
@@ -129,7 +129,7 @@ def _exported_rows(runs: Iterator[Run]) -> Iterator[dict[str, Any]]:
 
 
 def as_json(runs: QuerySet[Run]) -> Iterator[str]:
-    """One run to a line, each with what `ingest` needs to store it again."""
+    """Yield one run to a line, each with what `ingest` needs to store it again."""
     yield "["
     for index, row in enumerate(_exported_rows(_loaded(runs))):
         yield (",\n" if index else "\n") + json.dumps(row)
@@ -137,7 +137,7 @@ def as_json(runs: QuerySet[Run]) -> Iterator[str]:
 
 
 def as_csv(runs: QuerySet[Run]) -> Iterator[str]:
-    """One row for each run, with a column for each label, criterion and numeric metric."""
+    """Yield one row for each run, with a column for each label, criterion and numeric metric."""
     labels = sorted(set(Label.objects.filter(run__in=runs.values("pk")).values_list("key", flat=True).distinct()))
     scores: dict[str, None] = {}
     first_runs: dict[str, int] = {}

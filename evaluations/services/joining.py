@@ -73,7 +73,7 @@ def _refreshed(runs: list[Run]) -> list[Run]:
 
 
 def _forget_previous(run: Run) -> None:
-    """What Evalsite said was mended since the run before was about something else."""
+    # What Evalsite said was mended since the run before was about something else.
     if run.previous_overall is None or run.revision is None or run.revision.snapshot_id is None:
         return
     details = {key: value for key, value in run.report.details.items() if key not in ("improved", "still_open")}

@@ -53,14 +53,16 @@ def evidence_on(snapshot: Snapshot) -> Evidence:
 def run_of(
     report: Report, path: str, moment: Moment, files: Mapping[str, File], before: Callable[[Report], Iterable[Report]]
 ) -> FoundRun:
-    """A grading of one text or trial takes its date, and follows the gradings `before` it."""
+    """Return a run for a judge's report. A grading of one text or trial takes its date, and follows the gradings
+    `before` it.
+    """
     if report.version:
         report = follow(replace(report, date=moment.at), before(report))
     return judged_run(report, path, moment, files)
 
 
 def _upload(snapshot: Snapshot, judge: str, user_id: int | None, job: Job | None = None) -> Upload:
-    """Each judging is an upload of its own, so it has a receipt and can be undone."""
+    # Each judging is an upload of its own, so it has a receipt and can be undone.
     title = f"{snapshot.name[:100]}, judged by {judge}"[:200]
     brought = snapshot.upload  # Its subject and labels describe the artifact, whoever judges it.
     commit = {"commit": snapshot.details["commit"][:7]} if "commit" in snapshot.details else {}

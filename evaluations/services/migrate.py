@@ -42,7 +42,7 @@ def _key(name: str) -> int:
 
 
 def lock_until_commit(name: str) -> None:
-    """For a rule that no one row can guard. On SQLite every transaction has the only lock already."""
+    """Take a named lock, for a rule that no one row can guard. On SQLite a transaction already has the only lock."""
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
             cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_key(name)])

@@ -35,7 +35,7 @@ class Number:
         return replace(self, value=-self.value)
 
     def admits(self, value: float, slack: float = 0) -> bool:
-        """Whether the value, rounded as this is, could be written so."""
+        """Return whether the value, rounded as this is, could be written so."""
         for scaled, margin in ((value, slack), (value * 100, slack * 100))[: 1 + self.percent]:
             if self.bound:
                 if scaled - margin <= self.value if self.bound == "<" else scaled + margin >= self.value:
@@ -45,7 +45,7 @@ class Number:
         return False
 
     def agrees(self, other: "Number") -> bool:
-        """Whether both could be one value. The other may be rounded further, if it keeps three digits or places."""
+        """Return whether both could be one value. The other may be rounded further, to three digits or places."""
         if other.bound:
             return other.bound == self.bound or other.admits(self.value)
         slack = other.slack if other.digits >= 3 or other.slack <= 0.0005 else 0

@@ -8,7 +8,7 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 
 
 def first_few(names: Sequence[object], most: int, width: int) -> str:
-    """Each is put on one line, and cut to `width`."""
+    """Return the first few names. Each is put on one line, and cut to `width`."""
     shown = ", ".join(" ".join(str(name).split())[:width] for name in names[:most])
     return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")
 

@@ -18,5 +18,5 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    """For a line of its own, where a line break could pass for the command's next message."""
+    """Join a text's lines. For a line of its own, where a line break could pass for the command's next message."""
     return printable(text).replace("\n", "\\n")

@@ -41,7 +41,7 @@ def scores(report: Report) -> list[tuple[Criterion, Score]]:
 
 
 def provenance(report: Report) -> dict[str, str]:
-    """The date, the judge and the version, which the protocols leave out and Evalsite reads back."""
+    """Return the date, the judge and the version, which the protocols leave out and Evalsite reads back."""
     date = report.date and report.date.isoformat().replace("T00:00:00+00:00", "").replace("+00:00", "Z")
     known = {"date": date, "judge": report.judge, "artifact_version": report.version}
     return {key: value for key, value in known.items() if value and value != REPORTED}

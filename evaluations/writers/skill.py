@@ -21,12 +21,12 @@ def write(report: Report) -> str:
 
 
 def rank(overall: float | None, partial: bool) -> tuple[bool, float]:
-    """A sort key, best first. A mean of a few criteria is no match for one of all nine, so it comes after."""
+    """Return a sort key, best first. A mean of a few criteria is no match for one of all nine, so it comes after."""
     return partial or overall is None, -(overall or 0)
 
 
 def write_all(reports: Sequence[Report]) -> str:
-    """One table for each skill, then a ranking if there are several."""
+    """Return one table for each skill, then a ranking if there are several."""
     ranked = sorted(
         ((SKILL.grade(report), report) for report in reports), key=lambda pair: rank(pair[0].overall, pair[0].partial)
     )

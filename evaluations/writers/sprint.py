@@ -33,6 +33,6 @@ def write(report: Report) -> str:
 
 
 def _workings(report: Report) -> dict[str, Any]:
-    """What a trial of Evalsite's own showed, so that the file has as much as the run."""
+    """Return what a trial of Evalsite's own showed, so that the file has as much as the run."""
     evidence = {key: score.evidence for key, score in report.scores.items() if score.evidence}
     return {"title": report.details.get("title"), "criteria_evidence": evidence, "steps": report.details.get("steps")}

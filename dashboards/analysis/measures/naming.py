@@ -27,7 +27,7 @@ def better_way(measure: str, rubric: Rubric) -> str:
 
 
 def judgement(change: float | None, way: str) -> str:
-    """Whether a change is "better" or "worse"; nothing if it is neither."""
+    """Return whether a change is "better" or "worse"; nothing if it is neither."""
     if not change or not way:
         return ""
     return "better" if (change > 0) == (way == HIGHER) else "worse"

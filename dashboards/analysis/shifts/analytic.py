@@ -28,7 +28,7 @@ class _Stretch:
         self._roots = np.sign(_TILTS) * np.sqrt(2 * np.maximum(rates, 0))
 
     def scores(self, sums: Values, lengths: Values) -> Values:
-        """How far windows of these sums and lengths stand from the rest, in standard errors."""
+        """Return how far windows of these sums and lengths stand from the rest, in standard errors."""
         fewer = np.minimum(lengths, self.size - lengths)
         means = np.where(lengths == fewer, sums, -sums) / fewer  # All the values sum to 0.
         roots = np.abs(np.interp(means, self._means, self._roots))
@@ -46,14 +46,14 @@ class _Stretch:
         return int(near[fits.argmax()]), float(scores[best])
 
     def episode(self) -> tuple[list[int], float]:
-        found = []
+        extremes = []
         for width in widths(self.size):
             sums = window_sums(self.sums, width)
             starts = np.array([sums.argmin(), sums.argmax()])
             scores = self.scores(sums[starts], np.full(2, float(width)))
             start = MIN_SEGMENT + int(starts[scores.argmax()])
-            found.append(([start, start + width], float(scores.max())))
-        return max(found, key=lambda pair: pair[1])
+            extremes.append(([start, start + width], float(scores.max())))
+        return max(extremes, key=lambda pair: pair[1])
 
 
 def best_cut(scaled: Values) -> int:

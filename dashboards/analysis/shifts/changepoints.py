@@ -19,12 +19,12 @@ LONG = 300  # Shuffling more runs than this is slow, and the formulas are close 
 
 
 def changepoints(values: ArrayLike) -> tuple[int, ...]:
-    """The index of the first value at each new level. The same values always give the same answer."""
+    """Return the index of the first value at each new level. The same values always give the same answer."""
     return _changepoints(np.ascontiguousarray(values, dtype=float))
 
 
 def _by_content(work: Callable[[Values], Result]) -> Callable[[Values], Result]:
-    """One more run then costs only the stretches that it falls in."""
+    """Remember a result by its values. One more run then costs only the stretches that it falls in."""
     return cached(LRUCache(20_000), lambda values: hashlib.sha256(values.data).digest(), threading.Lock())(work)
 
 
@@ -34,9 +34,9 @@ def _changepoints(values: Values) -> tuple[int, ...]:
     pending = [(0, len(values))]
     while pending:
         start, end = pending.pop()
-        if found := [start + cut for cut in _split(values[start:end])]:
-            cuts += found
-            pending += zip([start, *found], [*found, end], strict=True)
+        if offsets := [start + cut for cut in _split(values[start:end])]:
+            cuts += offsets
+            pending += zip([start, *offsets], [*offsets, end], strict=True)
     edges = [0, *sorted(cuts), len(values)]
     # A cut made while other changes were still in its stretch may be a run or two off.
     for index in range(1, len(edges) - 1):

@@ -36,12 +36,12 @@ class Shift:
 
     @property
     def start_rows(self) -> list[int]:
-        """The rows that its start may drift among."""
+        """Return the rows that its start may drift among."""
         return [*self.before[-_DRIFT:].tolist(), *self.after[: _DRIFT + 1].tolist()]
 
     @property
     def step(self) -> float:
-        """The change between the levels as they are shown, to one place."""
+        """Return the change between the levels as they are shown, to one place."""
         return round(self.size.after, 1) - round(self.size.before, 1)
 
     @property

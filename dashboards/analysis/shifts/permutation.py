@@ -24,7 +24,7 @@ def split(scaled: Values) -> list[int]:
 
 
 def _steps(rows: Values) -> Values:
-    """For each row, the standardised CUSUM at every place where it could be cut."""
+    """Return, for each row, the standardised CUSUM at every place where it could be cut."""
     size = rows.shape[1]
     before = np.arange(MIN_SEGMENT, size - MIN_SEGMENT + 1)
     result: Values = np.abs(rows.cumsum(axis=1)[:, MIN_SEGMENT - 1 : size - MIN_SEGMENT]) / np.sqrt(
@@ -40,7 +40,7 @@ def _windows(sums: Values, width: int) -> Values:
 
 
 def _episodes(rows: Values) -> Values:
-    """For each row and width, how far its most unusual inner stretch stands from the rest."""
+    """Return, for each row and width, how far its most unusual inner stretch stands from the rest."""
     sums = rows.cumsum(axis=1)
     return np.stack([_windows(sums, width).max(axis=1) for width in widths(rows.shape[1])], axis=1)
 

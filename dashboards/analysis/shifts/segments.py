@@ -25,6 +25,6 @@ def widths(size: int) -> list[int]:
 
 
 def window_sums(sums: Values, width: int) -> Values:
-    """From running sums, the sum of each window that leaves a segment on both sides."""
+    """Return, from running sums, the sum of each window that leaves a segment on both sides."""
     end = sums.shape[-1] - MIN_SEGMENT
     return sums[..., MIN_SEGMENT - 1 + width : end] - sums[..., MIN_SEGMENT - 1 : end - width]

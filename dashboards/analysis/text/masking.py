@@ -21,7 +21,7 @@ _MASKS = (
 
 
 def normalised(text: str) -> str:
-    """The same for texts that differ only in case, spacing and Markdown."""
+    """Return a text that is the same for texts that differ only in case, spacing and Markdown."""
     return " ".join(re.sub(r"[`*\"'“”‘’]", "", unicodedata.normalize("NFKC", text[:5000]).casefold()).split()).rstrip(
         "."
     )
@@ -38,5 +38,5 @@ def masked(text: str) -> str:
 
 
 def _path(match: re.Match[str]) -> str:
-    """A slash between two words, as in "read/write", is no path."""
+    # A slash between two words, as in "read/write", is no path.
     return match[0] if re.fullmatch(r"[^\W\d_]+/[^\W\d_]+\.?|\d+/\d+\.?", match[0]) else " PATH "

@@ -37,13 +37,13 @@ def neighbours(texts: tuple[tuple[int, str], ...], method: Method = TFIDF) -> di
     groups, starts = np.unique([group for group, _ in ordered], return_index=True)
     if len(groups) < 2:
         return {}
-    found = {}
+    by_group = {}
     for index, row in enumerate(_group_rows(method.vectors([text for _, text in ordered]), starts)):
         row[index] = 0
         near = np.flatnonzero(row >= np.partition(row, -min(_KEPT, len(row)))[-min(_KEPT, len(row))])
         nearest = near[np.argsort(-row[near], kind="stable")[:_KEPT]]
-        found[int(groups[index])] = [(int(groups[other]), float(row[other])) for other in nearest if row[other] > 0]
-    return _without_hubs(found) if method.has_hubs else found
+        by_group[int(groups[index])] = [(int(groups[other]), float(row[other])) for other in nearest if row[other] > 0]
+    return _without_hubs(by_group) if method.has_hubs else by_group
 
 
 def _without_hubs(found: dict[int, list[tuple[int, float]]]) -> dict[int, list[tuple[int, float]]]:
@@ -53,7 +53,7 @@ def _without_hubs(found: dict[int, list[tuple[int, float]]]) -> dict[int, list[t
 
 
 def _group_rows(matrices: list[Any], starts: Any) -> Iterator[Any]:
-    """Each group's likeness to every group: that of their closest two texts."""
+    """Yield each group's likeness to every group: that of their closest two texts."""
     edges = [*starts, matrices[0].shape[0]]
     for first in range(0, len(starts), _BLOCK):
         block = edges[first : first + _BLOCK + 1]

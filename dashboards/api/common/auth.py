@@ -23,10 +23,10 @@ class Bearer(HttpBearer):
     openapi_description = "A project's token, from its Settings or from `evalsite token create`."
 
     def authenticate(self, request: HttpRequest, token: str) -> Caller | None:
-        found = access.authenticate(token.strip())
-        if found is None:
+        token_and_role = access.authenticate(token.strip())
+        if token_and_role is None:
             return None
-        row, role = found
+        row, role = token_and_role
         rate_limit.count(row.digest)
         return Caller(row.user, row.project, role)
 
@@ -41,7 +41,9 @@ def author(request: HttpRequest) -> str:
 
 
 def project_for(request: HttpRequest, slug: str, least: Role = Role.VIEWER) -> Project:
-    """No other project is even looked up, so one that exists cannot be told from one that does not."""
+    """Return the token's project. No other project is even looked up, so one that exists cannot be told from one that
+    does not.
+    """
     caller = caller_of(request)
     if slug != caller.project.slug:
         raise Http404

@@ -96,7 +96,7 @@ def _of_request(error: Exception) -> ApiError | None:
 
 
 def _field(location: tuple[Any, ...]) -> str:
-    """Without "query" or "form", and a JSON body without its argument's name."""
+    """Return a field's name, without "query" or "form", and a JSON body without its argument's name."""
     return ".".join(map(str, location[2 if location[0] == "body" else 1 :])) or str(location[0])
 
 

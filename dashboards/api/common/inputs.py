@@ -35,7 +35,7 @@ class CleanParser(Parser):
         return _cleaned(json.loads(request.body, parse_constant=_no_constant))
 
     def parse_querydict(self, data: "MultiValueDict[str, Any]", list_fields: list[str], request: HttpRequest) -> Any:
-        """An empty value, as from a script's unset variable, is the same as none."""
+        # An empty value, as from a script's unset variable, is the same as none.
         values = super().parse_querydict(data, list_fields, request)
         return _cleaned({name: value for name, value in values.items() if value not in ("", [""])})
 
@@ -79,7 +79,9 @@ def time_of(text: str | None) -> datetime | None:
 
 
 def checked(form: BaseForm, names: dict[str, str] | None = None) -> dict[str, Any]:
-    """A page's own form judges the values. `names` are the API's for its fields, where they differ."""
+    """Return a form's cleaned values. A page's own form judges the values. `names` are the API's for its fields, where
+    they differ.
+    """
     if not form.is_valid():
         named = {"__all__": "body", **(names or {})}
         raise invalid([(named.get(name, name), str(errors[0])) for name, errors in form.errors.items()])

@@ -23,6 +23,6 @@ class Listed(BaseModel, Generic[Item]):
 def listed(
     rows: QuerySet[Any, Any] | Sequence[Any], page: Page, shape: Callable[[Any], Any] = lambda row: row
 ) -> dict[str, Any]:
-    """`rows` must have a total order, or pages could overlap."""
+    """Return one page of a list. `rows` must have a total order, or pages could overlap."""
     count = rows.count() if isinstance(rows, QuerySet) else len(rows)
     return {"items": [shape(row) for row in rows[page.offset : page.offset + page.limit]], "count": count}

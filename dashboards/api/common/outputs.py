@@ -31,11 +31,13 @@ def _json(data: Any) -> bytes:
 
 
 def json_response(data: Any) -> HttpResponse:
-    """For what the commands print too. Its schema only describes it, so nothing is dropped or walked twice."""
+    """Return data as it is. For what the commands print too. Its schema only describes it, so nothing is dropped or
+    walked twice.
+    """
     return HttpResponse(_json(data), "application/json; charset=utf-8")
 
 
 def also(*types: str) -> dict[str, Any]:
-    """For `openapi_extra`, where the answer may be a file."""
+    """Describe more content types. For `openapi_extra`, where the answer may be a file."""
     content = {kind: {"schema": {"type": "string", "format": "binary"}} for kind in types}
     return {"responses": {200: {"content": content}}}

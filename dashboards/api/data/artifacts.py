@@ -74,14 +74,14 @@ def _artifact(request: HttpRequest, slug: str, pk: int, least: Role = Role.VIEWE
 def list_sessions(
     request: HttpRequest, slug: str, page: Query[Page], q: Words = "", unreported: bool = False
 ) -> dict[str, Any]:
-    """Newest first. `unreported` keeps those that came with no reflection."""
+    """List the sessions, newest first. `unreported` keeps those that came with no reflection."""
     project = project_for(request, slug)
     return _page(project, lists.with_latest(lists.sessions(project, q, unreported=unreported)), page)
 
 
 @router.get("/projects/{slug}/skills", response=Listed[Artifact])
 def list_skills(request: HttpRequest, slug: str, page: Query[Page], q: Words = "", judge: Words = "") -> dict[str, Any]:
-    """Best first, by one judge."""
+    """List the skills, best first, by one judge."""
     project = project_for(request, slug)
     series = pick_series([series for series in all_series(project) if series.rubric.grades == "skill"], None, judge)
     return _page(project, lists.skills(project, q, series.runs if series else project.runs.none()), page)
@@ -89,7 +89,7 @@ def list_skills(request: HttpRequest, slug: str, page: Query[Page], q: Words = "
 
 @router.get("/projects/{slug}/examined", response=Listed[Artifact])
 def list_examined(request: HttpRequest, slug: str, page: Query[Page]) -> dict[str, Any]:
-    """The outputs, analyses and stories that were evaluated, newest first."""
+    """List the outputs, analyses and stories that were evaluated, newest first."""
     project = project_for(request, slug)
     return _page(project, lists.examined(project), page)
 
@@ -102,7 +102,7 @@ def get_artifact(request: HttpRequest, slug: str, id: int) -> dict[str, Any]:
 
 @router.delete("/projects/{slug}/artifacts/{int:id}", response=GONE)
 def delete_artifact(request: HttpRequest, slug: str, id: int) -> None:
-    """With its files and all of its runs."""
+    """Delete an artifact, with its files and all of its runs."""
     edits.delete_artifact(_artifact(request, slug, id, Role.EDITOR))
 
 
@@ -114,7 +114,7 @@ def list_artifact_runs(request: HttpRequest, slug: str, id: int, page: Query[Pag
 
 @router.get("/projects/{slug}/artifacts/{int:id}/versions", response=Listed[Version])
 def list_versions(request: HttpRequest, slug: str, id: int, page: Query[Page]) -> dict[str, Any]:
-    """The last stored first."""
+    """List an artifact's versions, the last stored first."""
     return listed(_artifact(request, slug, id).snapshots.defer("manifest").order_by("-pk"), page)
 
 

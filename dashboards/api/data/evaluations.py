@@ -104,7 +104,7 @@ def evaluate_output(
 def evaluate_result(
     request: HttpRequest, slug: str, start: Form[ResultStart], file: File[list[UploadedFile]]
 ) -> Status[dict[str, Any]]:
-    """An analysis, as an archive or as its files. Its code is read, never run."""
+    """Evaluate an analysis, as an archive or as its files. Its code is read, never run."""
     project = project_for(request, slug, Role.EDITOR)
     if start.path and len(start.path) != len(file):
         raise invalid([("path", "Give one for each file, or none")])
@@ -115,7 +115,7 @@ def evaluate_result(
 def evaluate_sprint(
     request: HttpRequest, slug: str, start: Form[SprintStart], file: File[UploadedFile | None] = None
 ) -> Status[dict[str, Any]]:
-    """A browser carries out the contract, at an origin that a site administrator has listed."""
+    """Evaluate a sprint. A browser carries out the contract, at an origin that a site administrator has listed."""
     data = start.model_dump() | {"variables": "\n".join(start.variable)}
     return _start(request, project_for(request, slug, Role.EDITOR), "sprint", data, file=[file])
 
@@ -126,7 +126,7 @@ def _version(request: HttpRequest, slug: str, pk: int, least: Role) -> Snapshot:
 
 @router.get("/projects/{slug}/versions/{int:id}/criteria", response=Listed[Criterion])
 def list_criteria(request: HttpRequest, slug: str, id: int, page: Query[Page]) -> dict[str, Any]:
-    """What the rules find in a stored version, and what would raise each score."""
+    """List what the rules find in a stored version, and what would raise each score."""
 
     def shape(row: dict[str, Any]) -> dict[str, Any]:
         criterion, score = row["criterion"], row["score"]

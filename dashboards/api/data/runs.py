@@ -118,14 +118,14 @@ def change_run(request: HttpRequest, slug: str, id: int, body: RunChange) -> Htt
 
 @router.delete("/projects/{slug}/runs/{int:id}", response=GONE)
 def delete_run(request: HttpRequest, slug: str, id: int) -> None:
-    """With its revisions and originals, and what it alone graded, unless that is a skill."""
+    """Delete a run, with its revisions and originals, and what it alone graded, unless that is a skill."""
     project = _run(request, slug, id, Role.EDITOR).project
     edits.delete_runs(project, project.runs.filter(pk=id))
 
 
 @router.get("/projects/{slug}/runs/{int:id}/revisions", response=Listed[Revision])
 def list_revisions(request: HttpRequest, slug: str, id: int, page: Query[Page]) -> dict[str, Any]:
-    """Newest first."""
+    """List a run's revisions, newest first."""
     run = _run(request, slug, id)
 
     def shape(revision: models.Revision) -> dict[str, Any]:
@@ -144,5 +144,5 @@ def list_run_originals(request: HttpRequest, slug: str, id: int, page: Query[Pag
 
 @router.get("/projects/{slug}/originals/{int:id}", openapi_extra=also("application/octet-stream", "image/*"))
 def download_original(request: HttpRequest, slug: str, id: int) -> FileResponse:
-    """The file as it came."""
+    """Return the file as it came."""
     return served(get_object_or_404(project_for(request, slug).originals, pk=id))

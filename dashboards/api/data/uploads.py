@@ -80,7 +80,7 @@ def _summary(upload: Upload, counts: dict[str, Any]) -> dict[str, Any]:
 
 
 def receipt(upload: Upload) -> dict[str, Any]:
-    """The status was read before the lines, so a finished upload's figures are final."""
+    """Return an upload's receipt. The status was read before the lines, so a finished upload's figures are final."""
     counts = upload.counts()["run"]
     problems = list(upload.lines.filter(outcome="problem").order_by("pk").values("path", "message")[:MOST_PROBLEMS])
     if upload.job and upload.status == Job.Status.FAILED:
@@ -101,7 +101,8 @@ def create_upload(
     manifest: File[UploadedFile | None] = None,
     key: Key = "",
 ) -> Status[dict[str, Any]]:
-    """Each `file` is a report or an archive. With a `manifest`, they are its files' content end to end.
+    """Start an upload. Each `file` is a report or an archive. With a `manifest`, they are its files' content end to
+    end.
 
     The answer comes once the files are safely stored. The same `Idempotency-Key` again gives the same upload.
     """
@@ -116,7 +117,7 @@ def create_upload(
 
 @router.get("/projects/{slug}/uploads", response=Listed[PastUpload])
 def list_uploads(request: HttpRequest, slug: str, page: Query[Page]) -> dict[str, Any]:
-    """Newest first."""
+    """List the uploads, newest first."""
     uploads = lists.uploads(project_for(request, slug))
     return listed(uploads, page, lambda u: _summary(u, u.summary) | {"problem_count": u.summary["problems"]})
 
@@ -134,7 +135,7 @@ def get_upload(request: HttpRequest, id: int) -> dict[str, Any]:
 
 @router.get("/uploads/{int:id}/lines", response=Listed[Line])
 def list_upload_lines(request: HttpRequest, id: int, page: Query[Page]) -> dict[str, Any]:
-    """What became of each report, artifact and file."""
+    """List what became of each report, artifact and file."""
     return listed(_upload(request, id).lines_in_order(), page)
 
 

@@ -64,20 +64,20 @@ class JudgePair(Out):
 def list_flagged_runs(
     request: HttpRequest, slug: str, filters: Query[Filters], page: Query[Page], grader: Words = ""
 ) -> HttpResponse:
-    """The runs with an audit finding, newest first."""
+    """List the runs with an audit finding, newest first."""
     project = project_for(request, slug)
     return run_page(project, grading.flagged(filters.apply(project.runs.all()), grader), page)
 
 
 @router.get("/projects/{slug}/audit/graders", response=Listed[Grader])
 def list_graders(request: HttpRequest, slug: str, filters: Query[Filters], page: Query[Page]) -> dict[str, Any]:
-    """How often each grader was wrong, and by how much."""
+    """List how often each grader was wrong, and by how much."""
     project = project_for(request, slug)
     return listed(grading.graders(project, filters.apply(project.runs.all())), page)
 
 
 @router.get("/projects/{slug}/judges", response=Listed[JudgePair])
 def list_judge_pairs(request: HttpRequest, slug: str, page: Query[Page]) -> dict[str, Any]:
-    """How far each two judges agree on the artifacts that both graded."""
+    """List how far each two judges agree on the artifacts that both graded."""
     pairs = grading.agreement(project_for(request, slug))
     return listed(pairs, page, lambda found: vars(found[1]) | {"rubric": found[0].key})

@@ -76,7 +76,7 @@ class Groups(Out):
 
 @router.get("/projects/{slug}/compare", response=Comparison)
 def compare_runs(request: HttpRequest, slug: str, chosen: Query[Chosen]) -> HttpResponse:
-    """What `evalsite compare --json` prints, with cautions and the changes to a skill's text."""
+    """Return what `evalsite compare --json` prints, with cautions and the changes to a skill's text."""
     project, ids = project_for(request, slug), list(dict.fromkeys(chosen.run))
     try:
         runs = comparison.load(project.runs.all(), ids)
@@ -89,7 +89,7 @@ def compare_runs(request: HttpRequest, slug: str, chosen: Query[Chosen]) -> Http
 
 @router.get("/projects/{slug}/compare/groups", response=Groups)
 def compare_groups(request: HttpRequest, slug: str, which: Query[WhichSeries], sides: Query[Sides]) -> dict[str, Any]:
-    """The runs that fit the `b_` filters against those that fit the `a_` filters, within one series."""
+    """Compare the runs that fit the `b_` filters against those that fit the `a_` filters, within one series."""
     series, runs = which.of(project_for(request, slug))
     given = sides.model_dump(exclude_defaults=True)
     filters = [{name[2:]: value for name, value in given.items() if name[0] == side} for side in "ab"]

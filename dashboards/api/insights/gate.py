@@ -45,7 +45,7 @@ class Gate(BaseModel):
 
 @router.get("/projects/{slug}/gate", response=Gate)
 def get_gate(request: HttpRequest, slug: str, asked: Query[GateQuery]) -> dict[str, Any]:
-    """As `evalsite gate --json`. A gate that fails is still a 200, with `passed` false."""
+    """Decide the gate, as `evalsite gate --json`. A gate that fails is still a 200, with `passed` false."""
     project = project_for(request, slug)
     if unknown := [name for name in request.GET if name not in GateQuery.model_fields]:  # Or a typo would pass it.
         raise invalid([(storable(name)[:100], "The gate has no such option") for name in unknown])

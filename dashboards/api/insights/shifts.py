@@ -87,7 +87,7 @@ def shift_json(found: Reviewed) -> dict[str, Any]:
 def list_shifts(
     request: HttpRequest, slug: str, which: Query[WhichSeries], page: Query[Page], measure: Words = "overall"
 ) -> dict[str, Any]:
-    """Of the overall or of one criterion, oldest first."""
+    """List the shifts of the overall or of one criterion, oldest first."""
     series, runs = which.of(project_for(request, slug))
     shift_reviews.check_measure(measure, series.rubric)
     return listed(shifts_in(series, run_frame(series, runs), measure), page, shift_json)
@@ -95,11 +95,15 @@ def list_shifts(
 
 @router.get("/projects/{slug}/shifts/{int:run}", response=ExplainedShift)
 def get_shift(request: HttpRequest, slug: str, run: int, measure: Words = "overall") -> dict[str, Any]:
-    """The shift that starts at this run, with what changed around it."""
-    found = shift_reviews.shift_starting_at(get_object_or_404(project_for(request, slug).runs, pk=run), measure)
-    explain([found], run_frame(found.series))
-    labels = [{"key": key, "before": before, "after": after} for key, before, after in found.causes["labels"]]
-    return shift_json(found) | found.causes | {"labels": labels, "new_bugs": [bug.pk for bug in found.causes["bugs"]]}
+    """Return the shift that starts at this run, with what changed around it."""
+    reviewed = shift_reviews.shift_starting_at(get_object_or_404(project_for(request, slug).runs, pk=run), measure)
+    explain([reviewed], run_frame(reviewed.series))
+    labels = [{"key": key, "before": before, "after": after} for key, before, after in reviewed.causes["labels"]]
+    return (
+        shift_json(reviewed)
+        | reviewed.causes
+        | {"labels": labels, "new_bugs": [bug.pk for bug in reviewed.causes["bugs"]]}
+    )
 
 
 @router.put("/projects/{slug}/shifts/{int:run}/review", response=Shift)

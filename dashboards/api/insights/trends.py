@@ -89,13 +89,13 @@ class Note(Out):
 
 @router.get("/projects/{slug}/series", response=Listed[Series])
 def list_series(request: HttpRequest, slug: str, page: Query[Page]) -> dict[str, Any]:
-    """Each rubric and judge that has runs."""
+    """List each rubric and judge that has runs."""
     return listed(all_series(project_for(request, slug)), page, lambda series: series.key | {"count": series.count})
 
 
 @router.get("/projects/{slug}/trend", response=Trend)
 def get_trend(request: HttpRequest, slug: str, which: Query[WhichSeries]) -> HttpResponse:
-    """What `evalsite trend --json` prints."""
+    """Return what `evalsite trend --json` prints."""
     return json_response(results.trend(*which.of(project_for(request, slug))))
 
 
@@ -123,7 +123,7 @@ def get_plan(
     which: Query[WhichSeries],
     last: int = Query(MATRIX_RUNS, ge=1, le=10_000),  # type: ignore[type-arg]
 ) -> dict[str, str]:
-    """What `evalsite plan --json` prints. `last` is how many runs its matrix has."""
+    """Return what `evalsite plan --json` prints. `last` is how many runs its matrix has."""
     series, runs = which.of(project_for(request, slug))
     if not runs.exists():
         raise ApiError(404, "No runs fit, so there is no plan. Upload some, or ask for another series.")
@@ -137,7 +137,7 @@ def list_notes(request: HttpRequest, slug: str, page: Query[Page]) -> dict[str, 
 
 @router.post("/projects/{slug}/notes", response={201: Note})
 def create_note(request: HttpRequest, slug: str, body: NewNote) -> Status[models.Note]:
-    """It is pinned to its day on the charts."""
+    """Add a note. It is pinned to its day on the charts."""
     project = project_for(request, slug, Role.EDITOR)
     return Status(201, project.notes.create(author=author(request), **checked(NoteForm(body.model_dump()))))
 

@@ -59,8 +59,8 @@ def _channel(channel: models.Channel) -> dict[str, Any]:
 
 def _delivery(delivery: models.Delivery) -> dict[str, Any]:
     alerts = sorted(delivery.alerts.all(), key=lambda alert: alert.pk)
-    own = {"id": delivery.pk, "to": delivery.shown_as, "alerts": alerts, "tries": delivery.job.tries}
-    return vars(delivery.job) | own
+    fields = {"id": delivery.pk, "to": delivery.shown_as, "alerts": alerts, "tries": delivery.job.tries}
+    return vars(delivery.job) | fields
 
 
 def _deliveries(project: Project) -> QuerySet[models.Delivery]:
@@ -92,7 +92,7 @@ def send_test_message(request: HttpRequest, slug: str, id: int) -> Status[dict[s
 
 @router.get("/projects/{slug}/deliveries", response=Listed[Delivery])
 def list_deliveries(request: HttpRequest, slug: str, page: Query[Page]) -> dict[str, Any]:
-    """Newest first."""
+    """List the alerts' messages, newest first."""
     return listed(_deliveries(project_for(request, slug, Role.ADMIN)), page, _delivery)
 
 

@@ -43,13 +43,13 @@ def _shape(person: Any) -> dict[str, Any]:
 
 @router.get("/projects/{slug}/people", response=Listed[Person])
 def list_people(request: HttpRequest, slug: str, page: Query[Page]) -> dict[str, Any]:
-    """Those who can own work. Naming an owner adds one."""
+    """List those who can own work. Naming an owner adds one."""
     return listed(owners.with_workloads(project_for(request, slug)), page, _shape)
 
 
 @router.delete("/projects/{slug}/people/{int:id}", response=GONE)
 def delete_person(request: HttpRequest, slug: str, id: int) -> None:
-    """Only someone who owns nothing."""
+    """Delete a person, but only someone who owns nothing."""
     team.remove_person(get_object_or_404(project_for(request, slug, Role.EDITOR).people, pk=id))
 
 

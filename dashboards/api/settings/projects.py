@@ -42,7 +42,7 @@ def _project(caller: Caller) -> dict[str, Any]:
 
 @router.get("/projects", response=Listed[Project])
 def list_projects(request: HttpRequest, page: Query[Page]) -> dict[str, Any]:
-    """A token belongs to one project, so that is the whole list."""
+    """List the token's projects. A token belongs to one project, so that is the whole list."""
     return listed([caller_of(request)], page, _project)
 
 
@@ -68,5 +68,5 @@ def change_project(request: HttpRequest, slug: str, body: ProjectChange) -> dict
 
 @router.delete("/projects/{slug}", response=GONE, summary="Delete Project (admin)")
 def delete_project(request: HttpRequest, slug: str) -> None:
-    """For good, with all that it holds and its tokens."""
+    """Delete the project for good, with all that it holds and its tokens."""
     edits.delete_project(project_for(request, slug, Role.ADMIN))

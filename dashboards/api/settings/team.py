@@ -71,7 +71,7 @@ def remove_member(request: HttpRequest, slug: str, id: int) -> None:
 
 @router.get("/projects/{slug}/invitations", response=Listed[Invitation])
 def list_invitations(request: HttpRequest, slug: str, page: Query[Page]) -> dict[str, Any]:
-    """Those that are neither used nor expired."""
+    """List the invitations: those that are neither used nor expired."""
     return listed(invitations.pending(project_for(request, slug, Role.ADMIN)), page)
 
 

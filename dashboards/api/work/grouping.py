@@ -84,17 +84,17 @@ def _topic(request: HttpRequest, slug: str, pk: int, least: Role = Role.VIEWER) 
 
 
 def _peers(topic: models.Topic, ids: list[int]) -> list[models.Topic]:
-    found = list(topic.project.topics.filter(pk__in=ids).order_by("pk"))
-    if len(found) < len(set(ids)):
+    peers = list(topic.project.topics.filter(pk__in=ids).order_by("pk"))
+    if len(peers) < len(set(ids)):
         raise Http404
-    if any(other == topic or other.kind != topic.kind for other in found):
+    if any(other == topic or other.kind != topic.kind for other in peers):
         raise Refusal(f"Name another {topic.kind}.")
-    return found
+    return peers
 
 
 @contextmanager
 def _as_conflict() -> Iterator[None]:
-    """What a ruling refuses, it refuses because of an earlier one."""
+    # What a ruling refuses, it refuses because of an earlier one.
     try:
         yield
     except Refusal as refusal:
@@ -103,14 +103,14 @@ def _as_conflict() -> Iterator[None]:
 
 @router.get("/projects/{slug}/topics/{int:id}/occurrences", response=Listed[Occurrence])
 def list_occurrences(request: HttpRequest, slug: str, id: int, page: Query[Page]) -> dict[str, Any]:
-    """Each time that a run said it, newest first."""
+    """List each time that a run said it, newest first."""
     mentions = history.mentions(_topic(request, slug, id))
     return listed(mentions, page, lambda mention: vars(mention) | {"occurred_at": mention.run.occurred_at})
 
 
 @router.get("/projects/{slug}/topics/{int:id}/events", response=Listed[Event])
 def list_events(request: HttpRequest, slug: str, id: int, page: Query[Page]) -> dict[str, Any]:
-    """Its changes and comments, oldest first."""
+    """List its changes and comments, oldest first."""
     return listed(history.events(_topic(request, slug, id)), page)
 
 
@@ -121,20 +121,20 @@ def create_comment(request: HttpRequest, slug: str, id: int, body: Comment) -> S
 
 @router.get("/projects/{slug}/topics/{int:id}/wordings", response=Listed[Wording])
 def list_wordings(request: HttpRequest, slug: str, id: int, page: Query[Page]) -> dict[str, Any]:
-    """Its exact texts, commonest first."""
+    """List its exact texts, commonest first."""
     return listed(history.wordings(_topic(request, slug, id)), page)
 
 
 @router.get("/projects/{slug}/topics/{int:id}/decisions", response=Listed[Decision])
 def list_decisions(request: HttpRequest, slug: str, id: int, page: Query[Page]) -> dict[str, Any]:
-    """The merges, splits and rejections that can be undone, newest first."""
-    found = history.decisions(_topic(request, slug, id))
-    return listed(found, page, lambda row: vars(row) | {"others": sorted(other.pk for other in row.others.all())})
+    """List the merges, splits and rejections that can be undone, newest first."""
+    decisions = history.decisions(_topic(request, slug, id))
+    return listed(decisions, page, lambda row: vars(row) | {"others": sorted(other.pk for other in row.others.all())})
 
 
 @router.post("/projects/{slug}/topics/{int:id}/merge", response=Outcome)
 def merge_topics(request: HttpRequest, slug: str, id: int, body: Merge) -> models.Topic:
-    """The one whose work has gone further stays, or else the one in more runs."""
+    """Merge two topics. The one whose work has gone further stays, or else the one in more runs."""
     topic = _topic(request, slug, id, Role.EDITOR)
     (other,) = _peers(topic, [body.other])
     with _as_conflict():

@@ -72,11 +72,11 @@ def _topic(request: HttpRequest, slug: str, kind: str, pk: int, least: Role = Ro
 
 
 def _detail(request: HttpRequest, topic: Topic) -> dict[str, Any]:
-    found = _shaper(topic.project, topic.kind)((topic, history.spread(topic)))
+    shaped = _shaper(topic.project, topic.kind)((topic, history.spread(topic)))
     if topic.kind == ADVICE:
-        found["issue_url"] = github.new_issue_url(topic, full_url(request, topic.get_absolute_url()))
-        found["warnings"] = cautions.at_shipping(topic)
-    return found
+        shaped["issue_url"] = github.new_issue_url(topic, full_url(request, topic.get_absolute_url()))
+        shaped["warnings"] = cautions.at_shipping(topic)
+    return shaped
 
 
 def _change(request: HttpRequest, topic: Topic, body: Change) -> dict[str, Any]:
@@ -101,7 +101,7 @@ def list_bugs(
     rubric: RubricKey | None = None,
     judge: Words | None = None,
 ) -> dict[str, Any]:
-    """By the share of runs that each hits. A rubric or a judge keeps only the bugs in its runs."""
+    """List the bugs, by the share of runs that each hits. A rubric or a judge keeps only the bugs in its runs."""
     project = project_for(request, slug)
     series = {key: value for key, value in {"rubric": rubric, "judge": judge}.items() if value}
     spreads = stored_spreads(project, **series)
@@ -123,7 +123,7 @@ def change_bug(request: HttpRequest, slug: str, id: int, body: BugChange) -> dic
 def list_recommendations(
     request: HttpRequest, slug: str, filters: Query[TopicFilters], page: Query[Page]
 ) -> dict[str, Any]:
-    """By priority, then due date, then the runs that raise it."""
+    """List the recommendations, by priority, then due date, then the runs that raise it."""
     project = project_for(request, slug)
     rows = with_owners(project, _matching(request, project, ADVICE, filters))
     shape = _shaper(project, ADVICE)
@@ -142,15 +142,15 @@ def change_recommendation(request: HttpRequest, slug: str, id: int, body: Recomm
 
 @router.get("/projects/{slug}/recommendations/{int:id}/verdict", response=Verdict)
 def get_verdict(request: HttpRequest, slug: str, id: int) -> dict[str, Any]:
-    """Whether the fix moved its measure, with the runs compared."""
+    """Return whether the fix moved its measure, with the runs compared."""
     topic = _topic(request, slug, ADVICE, id)
     if topic.status != "shipped" or not topic.fixed_at:
         raise ApiError(409, "There is no verdict until the recommendation has shipped.")
     watch = verdicts.watch(topic, topic.fixed_at)
     before, after = ([{"run": p.run.pk, "value": p.value} for p in side] for side in (watch.before, watch.after))
     alongside = [other.pk for other in verdicts.shipped_alongside(topic, watch)]
-    found = {"verdict": watch.verdict, "before": before, "after": after, "is_final": watch.is_final}
-    return found | {
+    answer = {"verdict": watch.verdict, "before": before, "after": after, "is_final": watch.is_final}
+    return answer | {
         **{field: getattr(topic, field) for field in ("measure", "better", "guessed", "series")},
         "most_after": watch.most_after,
         "raised": cautions.times_raised(topic, topic.fixed_at),

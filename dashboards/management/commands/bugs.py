@@ -30,16 +30,18 @@ class Command(base.StoringCommand):
         if options["json"]:
             seen = defaultdict(list)
             rows = Occurrence.objects.filter(run__project=project, wording__topic__kind=Topic.Kind.BUG)
-            for topic, run, said in rows.order_by("run__occurred_at", "pk").values_list(
+            for topic, run, fields in rows.order_by("run__occurred_at", "pk").values_list(
                 "wording__topic", "run", "said"
             ):
-                seen[topic].append({"run": run, **said})
-            nearest = {topic: [one.topic for one in found] for topic, found in similar.items()}
+                seen[topic].append({"run": run, **fields})
+            nearest = {topic: [one.topic for one in suggested] for topic, suggested in similar.items()}
             self.print_json(
                 [results.topic(b, s) | {"occurrences": seen[b.pk], "similar": nearest.get(b.pk, [])} for b, s in bugs]
             )
             return
-        likely = {topic: ", ".join(str(one.topic) for one in found if one.likely) for topic, found in similar.items()}
+        likely = {
+            topic: ", ".join(str(one.topic) for one in suggested if one.likely) for topic, suggested in similar.items()
+        }
         self.print_table(
             ("Id", "Bug", "Runs", "Status", "Owner", "Last seen", "Likely repeats"),
             (

@@ -31,13 +31,13 @@ class Command(SeriesCommand):
         }
         rows = ((*_row(point, rubric), marks.get(index, "")) for index, point in enumerate(points))
         self.print_table(("Run", "Name", "Time (UTC)", "Overall", "Band", ""), rows)
-        found = (
+        parts = (
             f"Shifts: {len(marks)}."
             if result["enough_runs"]
             else f"Finding a shift takes {MIN_RUNS} fully scored runs (of one skill, for skills)."
         )
         counts = f"Runs: {len(points):,}. Band changes: {len(result['band_changes']):,}."
-        self.say(f"Rubric {result['rubric']}, judge {result['judge']}. {counts} {found}")
+        self.say(f"Rubric {result['rubric']}, judge {result['judge']}. {counts} {parts}")
 
 
 def _row(point: dict[str, Any], rubric: Rubric) -> tuple[Any, ...]:

@@ -18,7 +18,7 @@ LIFETIME = timedelta(days=7)
 
 
 def create(project: Project, sender: User, role: Role, person: Person | None = None) -> str:
-    """The link's path, which cannot be shown again."""
+    """Return the link's path, which cannot be shown again."""
     return issue(project, sender, role, person)[1]
 
 
@@ -32,10 +32,10 @@ def issue(project: Project, sender: User, role: Role, person: Person | None) -> 
 
 
 def find(token: str) -> Invitation | None:
-    """It holds only while its sender could still send it."""
+    """Return a token's invitation. It holds only while its sender could still send it."""
     live = Invitation.objects.filter(digest=access.digest_of(token), expires_at__gt=timezone.now())
-    found = live.select_related("project", "person", "sender").first()
-    return found if found and access.role_in(found.project, found.sender) == Role.ADMIN else None
+    invitation = live.select_related("project", "person", "sender").first()
+    return invitation if invitation and access.role_in(invitation.project, invitation.sender) == Role.ADMIN else None
 
 
 def accept(invitation: Invitation, user: User) -> bool:

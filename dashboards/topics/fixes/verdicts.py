@@ -53,7 +53,7 @@ def watched_runs(topic: Topic) -> QuerySet[Run]:
 
 
 def says(topic: Topic) -> Exists:
-    """For filtering a few runs. A join would start from the topic's occurrences, which may be very many."""
+    # For filtering a few runs. A join would start from the topic's occurrences, which may be very many.
     topics = Subquery(Wording.objects.filter(pk=OuterRef("wording")).values("topic"))
     return Exists(Occurrence.objects.alias(topic=topics).filter(run=OuterRef("pk"), topic=topic.pk))
 
@@ -101,13 +101,13 @@ def _baseline(topic: Topic, earlier: QuerySet[Run]) -> tuple[list[Point], Run | 
 
 
 def update(topic: Topic) -> None:
-    found = watch(topic, topic.fixed_at) if topic.status == "shipped" and topic.fixed_at else Watch([], [], "")
-    if found.verdict == topic.verdict:
+    watched = watch(topic, topic.fixed_at) if topic.status == "shipped" and topic.fixed_at else Watch([], [], "")
+    if watched.verdict == topic.verdict:
         return
-    Topic.objects.filter(pk=topic.pk).update(verdict=found.verdict, verdict_at=timezone.now())
-    if found.verdict not in ("", fixes.TOO_FEW):
-        counts = f"{len(found.before)} runs before and {len(found.after)} after"
-        text = f"gave the verdict “{Topic.VERDICTS[found.verdict]}” on {topic.watching}, from {counts}"
+    Topic.objects.filter(pk=topic.pk).update(verdict=watched.verdict, verdict_at=timezone.now())
+    if watched.verdict not in ("", fixes.TOO_FEW):
+        counts = f"{len(watched.before)} runs before and {len(watched.after)} after"
+        text = f"gave the verdict “{Topic.VERDICTS[watched.verdict]}” on {topic.watching}, from {counts}"
         Event.objects.create(topic=topic, field="verdict", text=text, version=topic.version)
 
 

@@ -23,10 +23,13 @@ from evaluations.text.markdown.parser import split_frontmatter
 
 @project_view
 def sessions(request: HttpRequest, project: Project) -> HttpResponseBase:
-    found = lists.sessions(project, request.GET.get("q", ""), unreported=request.GET.get("graded") == "no")
+    listed_sessions = lists.sessions(project, request.GET.get("q", ""), unreported=request.GET.get("graded") == "no")
     runs = project.runs.only("project", "rubric", "artifact", "overall", "band", "judge").order_by("pk")
     return page(
-        request, project, "sessions/list.html", {"rows": paged(request, found.prefetch_related(Prefetch("runs", runs)))}
+        request,
+        project,
+        "sessions/list.html",
+        {"rows": paged(request, listed_sessions.prefetch_related(Prefetch("runs", runs)))},
     )
 
 

@@ -17,7 +17,7 @@ MOST_LINES = 2000
 
 
 def readable(request: HttpRequest, files: Iterable[Original], *, is_output: bool = False) -> dict[str, Any]:
-    """The tabs of documents among these files, and the text of the one that is open."""
+    """Return the tabs of documents among these files, and the text of the one that is open."""
     tabs = {}
     for file in files:
         if is_output and file.role == Original.Role.FILE and "/" not in file.path:
@@ -61,8 +61,8 @@ def metric_groups(metrics: dict[str, Any], stated: dict[str, Any]) -> dict[str, 
     groups: dict[str, list[dict[str, Any]]] = {title: [] for title in (*topics.values(), "Other")}
     for name, value in metrics.items():
         title = next((title for start, title in topics.items() if name.startswith(start)), "Other")
-        said = stated.get(name)
-        differs = isinstance(said, int | float) and value is not None and said != value
+        stated_value = stated.get(name)
+        differs = isinstance(stated_value, int | float) and value is not None and stated_value != value
         parts = list(value.items()) if isinstance(value, dict) else None
-        groups[title].append({"name": name, "value": value, "parts": parts, "differs": differs, "stated": said})
+        groups[title].append({"name": name, "value": value, "parts": parts, "differs": differs, "stated": stated_value})
     return {title: sorted(rows, key=lambda row: row["parts"] is not None) for title, rows in groups.items() if rows}

@@ -20,7 +20,7 @@ from evaluations.services import judging
 
 
 def model_state() -> dict[str, Any]:
-    """For the button: the model judge's name, or why there is none."""
+    """Return the model judge's name, or why there is none."""
     try:
         return {"name": judging.model_config().name, "most_samples": judging.MOST_SAMPLES}
     except Refusal as refusal:
@@ -72,7 +72,7 @@ def by_hand(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase
 
 
 def annotated(text: str, file: str, evidence: Evidence, findings: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """A file's lines, each with the findings that rest on it."""
+    """Return a file's lines, each with the findings that rest on it."""
     notes: dict[int, dict[tuple[str, str], bool]] = defaultdict(dict)
     places = [("Frontmatter", Place(file, f["line"], f["message"])) for f in findings if f["line"]]
     for criterion in BUILT_IN[evidence.rubric].criteria_of(evidence.variant):

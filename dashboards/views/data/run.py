@@ -27,7 +27,7 @@ def detail(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
     run = get_object_or_404(project.runs.select_related("revision", "snapshot", "artifact", "previous"), pk=pk)
     files = list(lists.originals_of(run))
     revisions = run.revisions.select_related("upload").prefetch_related("originals").order_by("-upload_id", "-pk")
-    said = run.occurrences.select_related("wording__topic__owner", "wording__topic__project").order_by("pk")
+    occurrences = run.occurrences.select_related("wording__topic__owner", "wording__topic__project").order_by("pk")
     shots = {file.path: file for file in files if file.role == Original.Role.SCREENSHOT}
     steps = [step | {"shot": shots.get(step.get("screenshot"))} for step in run.report.details.get("steps", ())]
     context = {
@@ -47,14 +47,14 @@ def detail(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
         "model": model_state(),
         "other_judges": _other_judges(run),
         "previous": previous_of(run),
-        "bugs": said.filter(wording__topic__kind="bug"),
-        "recommendations": said.filter(wording__topic__kind="recommendation"),
+        "bugs": occurrences.filter(wording__topic__kind="bug"),
+        "recommendations": occurrences.filter(wording__topic__kind="recommendation"),
     }
     return page(request, project, "runs/detail.html", context)
 
 
 def _other_judges(run: Run) -> list[Run]:
-    """Each person who graded by hand is another judge."""
+    # Each person who graded by hand is another judge.
     others = run.snapshot.runs.exclude(pk=run.pk).select_related("revision") if run.snapshot else Run.objects.none()
     return [other for other in others.order_by("pk")[:20] if other.judged_by != run.judged_by][:6]
 
@@ -69,15 +69,15 @@ def _criteria(run: Run) -> Iterator[dict[str, Any]]:
 
 
 def _details(run: Run) -> Iterator[dict[str, Any]]:
-    """What is the rubric's own, laid out by its shape so that pages know no rubric by name."""
+    """Yield what is the rubric's own, laid out by its shape so that pages know no rubric by name."""
     details = run.report.details
     titles = run.rules.detail_titles(run.report)
-    own = [(title, details[key]) for key, title in titles.items() if details.get(key) not in _NOTHING]
+    filled_details = [(title, details[key]) for key, title in titles.items() if details.get(key) not in _NOTHING]
     if "steps" in details:  # Each step shows its own.
-        own = [(title, value) for title, value in own if value is not details.get("screenshots")]
-    own += [("Spread across samples", details["spread"])] if "spread" in details else []
-    own += [(words(key), value) for key, value in details.get("provenance", {}).items()]
-    for title, value in [*own, *details.get("other", {}).items()]:
+        filled_details = [(title, value) for title, value in filled_details if value is not details.get("screenshots")]
+    filled_details += [("Spread across samples", details["spread"])] if "spread" in details else []
+    filled_details += [(words(key), value) for key, value in details.get("provenance", {}).items()]
+    for title, value in [*filled_details, *details.get("other", {}).items()]:
         if isinstance(value, list) and value and all(isinstance(row, dict) for row in value):
             columns = list(dict.fromkeys(key for row in value for key in row))
             rows = [[row.get(column) for column in columns] for row in value]
@@ -89,7 +89,7 @@ def _details(run: Run) -> Iterator[dict[str, Any]]:
 
 
 def _history(run: Run) -> list[Run]:
-    """The nearest runs of the same subject, this one among them."""
+    """Return the nearest runs of the same subject, this one among them."""
     if not (run.rules.history_title and run.subject):
         return []
     same = run.project.runs.filter(rubric=run.rubric, judge=run.judge, subject=run.subject)

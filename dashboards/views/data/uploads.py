@@ -71,14 +71,14 @@ def _accept(request: HttpRequest, form: UploadForm) -> Upload:
 
 @project_view
 def receipt(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
-    found = get_object_or_404(project.uploads.select_related("job", "user"), pk=pk)
+    upload = get_object_or_404(project.uploads.select_related("job", "user"), pk=pk)
     if is_fragment(request):
-        if not found.is_active and found.job and found.job.kind == "evaluate":
-            return HttpResponseClientRedirect(found.result_url())
-        if not found.is_active:
+        if not upload.is_active and upload.job and upload.job.kind == "evaluate":
+            return HttpResponseClientRedirect(upload.result_url())
+        if not upload.is_active:
             return HttpResponseClientRefresh()
-        return render(request, "uploads/_progress.html", {"upload": found, "counts": found.counts()})
-    lines = found.lines_in_order().select_related("run__project", "artifact__project")
+        return render(request, "uploads/_progress.html", {"upload": upload, "counts": upload.counts()})
+    lines = upload.lines_in_order().select_related("run__project", "artifact__project")
     stored = lines.filter(outcome__in=lists.STORED)
     series = stored.exclude(run=None).values_list("run__rubric", "run__judge")
     first = series.filter(run__judge=REPORTED).first() or series.first()
@@ -87,8 +87,8 @@ def receipt(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase
     shown = order.order_by("fine", "plain", "pk").exclude(artifact__runs__isnull=False, outcome__in=lists.STORED)
     rows = paged(request, by_ids(shown, lines))
     context = {
-        "upload": found,
-        "counts": found.counts(),
+        "upload": upload,
+        "counts": upload.counts(),
         "rows": rows,
         "problems": [line for line in rows if line.outcome == "problem"],
         "questions": [line for line in rows if line.outcome == "question"],
@@ -112,18 +112,18 @@ def answer(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
 
 @editor_view
 def undo(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
-    found = get_object_or_404(project.uploads.select_related("job"), pk=pk)
-    if found.why_not_undo:
-        messages.error(request, found.why_not_undo)
+    upload = get_object_or_404(project.uploads.select_related("job"), pk=pk)
+    if upload.why_not_undo:
+        messages.error(request, upload.why_not_undo)
     elif request.method == "POST":
-        edits.undo(found)
+        edits.undo(upload)
         messages.success(request, "The upload is undone.")
     else:
-        runs = found.counts()["run"]
+        runs = upload.counts()["run"]
         effect = (
             f"The runs that it created ({runs['created']:,}) are deleted, with its sessions and skills, "
             "unless a later upload sent them too, or they have been revised or judged since. "
             f"Those that it updated ({runs['updated']:,}) go back to their earlier revision."
         )
-        return confirm(request, project, "Undo this upload?", effect, "Undo upload", found.get_absolute_url())
-    return redirect(found)
+        return confirm(request, project, "Undo this upload?", effect, "Undo upload", upload.get_absolute_url())
+    return redirect(upload)

@@ -60,8 +60,8 @@ def groups(request: HttpRequest, project: Project) -> HttpResponseBase:
     if series:
         context["choices"] = choices(series.project, series.runs)
     if series and all(side.chosen for side in sides.values()):
-        found = comparison.groups(series, *(side.apply(series.runs) for side in sides.values()))
-        context |= found
-        if all(found["sizes"]):
-            context["tables"] = {"Scores": found["scores"], "Metrics": found["metrics"]}
+        compared = comparison.groups(series, *(side.apply(series.runs) for side in sides.values()))
+        context |= compared
+        if all(compared["sizes"]):
+            context["tables"] = {"Scores": compared["scores"], "Metrics": compared["metrics"]}
     return page(request, project, "compare/groups.html", context)

@@ -32,7 +32,7 @@ def _summary(series: Series) -> dict[str, Any]:
     frame = run_frame(series)
     chart = charts.overall(frame, series.rubric, 300)
     shifts = shifts_in(series, frame)
-    chart = marks.with_levels(chart, frame, [found.shift for found in shifts if not found.is_dismissed])
+    chart = marks.with_levels(chart, frame, [reviewed.shift for reviewed in shifts if not reviewed.is_dismissed])
     chart = marks.with_notes(chart, frame, list(series.project.notes.values_list("day", "text")))
     recent = list(series.runs.order_by("-occurred_at", "-pk").select_related("project").prefetch_related("labels")[:8])
     return {

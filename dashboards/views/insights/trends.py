@@ -42,7 +42,7 @@ def _charts(request: HttpRequest, series: Series, filters: RunFilter) -> dict[st
     criteria = tuple(c for c in criteria_in(frame, rubric) if level(frame, c.key))
     notes = list(series.project.notes.all())
     pins = [(note.day, note.text) for note in notes]
-    shifts = [found.shift for found in shifts_in(series, frame) if not found.is_dismissed]
+    shifts = [reviewed.shift for reviewed in shifts_in(series, frame) if not reviewed.is_dismissed]
     small = [charts.criterion(frame, rubric, c) for c in criteria]
     measured = charts.metric(run_frame(series, runs, metrics=[metric]), rubric, metric) if metric else None
     return context | {

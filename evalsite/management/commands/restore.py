@@ -31,9 +31,9 @@ class Command(base.Command):
 
 
 def _source(path: Path) -> Path:
-    found = sorted(path.glob("evalsite-*.tar.gz")) if path.is_dir() else [path]
-    if len(found) > 1:
-        raise base.BadInput(f"{path} holds {len(found)} backups. Name one, such as the latest: {found[-1]}")
-    if not (found and found[0].is_file()):
+    backups = sorted(path.glob("evalsite-*.tar.gz")) if path.is_dir() else [path]
+    if len(backups) > 1:
+        raise base.BadInput(f"{path} holds {len(backups)} backups. Name one, such as the latest: {backups[-1]}")
+    if not (backups and backups[0].is_file()):
         raise base.BadInput(f"There is no backup at {path}. Give a file from `evalsite backup`.")
-    return found[0]
+    return backups[0]

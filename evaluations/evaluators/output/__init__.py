@@ -5,7 +5,9 @@ from evaluations.core.files import File
 
 
 def examine(file: File, type: str = "") -> Examined:
-    """`type` is a key of `rubrics.critic.TYPES`, or empty to detect it. An empty or binary file is a `Refusal`."""
+    """Examine an output. `type` is a key of `rubrics.critic.TYPES`, or empty to detect it. An empty or binary file is a
+    `Refusal`.
+    """
     # The scanner and the parsers take a while to load, and most commands never need them.
     from evaluations.evaluators.output import examination
 

@@ -64,7 +64,7 @@ def assemble(source: Source, type: str, review: Review, secrets: Sequence[Secret
 
 
 def _decision_note(faulty: Sequence[Probe]) -> dict[str, str]:
-    """A mean can hide a grave fault, and INCOMPLETE says nothing of one."""
+    # A mean can hide a grave fault, and INCOMPLETE says nothing of one.
     grave = [_sentence(p, _in_order(p)[0]) for p in faulty if p.ceiling <= _GRAVE or p.met < _GRAVE / 10]
     return {"decision_note": f"Mend first: {' '.join(grave[:3])}"} if grave else {}
 

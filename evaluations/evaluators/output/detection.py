@@ -32,7 +32,7 @@ def detect(source: Source) -> str:
 
 
 def code_within(source: Source, wanted: bool) -> Source | None:
-    """The program in a chat's answer: fenced, with a few words round it, or with any number if code is `wanted`."""
+    """Return the program in a chat's answer: fenced, with a few words round it, or any number if code is `wanted`."""
     if source.suffix not in (*_PROSE, "txt", "") or len(source.text) > 20 * SAMPLE:
         return None
     if source.suffix not in _PROSE and has_python_line(source.text) and parse_python(source.text):

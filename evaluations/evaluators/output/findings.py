@@ -37,7 +37,7 @@ class Review:
 
 
 def each(faults: Sequence[Fault], cost: float) -> float:
-    """Every fault costs the same."""
+    # Every fault costs the same.
     return max(0, 1 - cost * len(faults))
 
 

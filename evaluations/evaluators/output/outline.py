@@ -84,7 +84,7 @@ class _Walk:
             self.blocks.append(Block("paragraph", line, text, depth, self.section))
 
     def _table(self, line: int) -> None:
-        """The rows come from the source, since the parser pads short ones and cuts long ones."""
+        # The rows come from the source, since the parser pads short ones and cuts long ones.
         end = line + 1
         while end < len(self.lines) and "|" in self.lines[end]:
             end += 1

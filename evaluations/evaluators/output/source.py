@@ -30,7 +30,7 @@ def read_text(file: File) -> str:
 
 class Source:
     def __init__(self, name: str, text: str, part: tuple[str, str] | None = None) -> None:
-        """`part` is the text to grade and its language, where that is not the whole."""
+        # `part` is the text to grade and its language, where that is not the whole.
         self.name = name
         self.whole = text
         self.text, language = part or _unfenced(text)
@@ -46,17 +46,20 @@ class Source:
 
     @cached_property
     def tree(self) -> Any:
-        """Its JSON or YAML, or None."""
+        """Return its JSON or YAML, or None."""
         return structured.parse(self.text, self.suffix)
 
     def fenced(self) -> list["Source"]:
-        """For each language, its fenced blocks alone, on the lines that they have here."""
+        """Return, for each language, its fenced blocks alone, on the lines that they have here."""
         kept: dict[str, dict[int, str]] = {}
         for token in BLOCKS.parse(self.text) if "```" in self.text or "~~~" in self.text else ():
             if token.type == "fence" and token.map:
                 lines = kept.setdefault(token.info.strip().lower().partition(" ")[0], {})
                 lines.update(enumerate(token.content.split("\n")[:-1], token.map[0] + 1))
-        texts = {key: "\n".join(own.get(n, "") for n in range(len(self.lines))) for key, own in list(kept.items())[:10]}
+        texts = {
+            key: "\n".join(by_line.get(n, "") for n in range(len(self.lines)))
+            for key, by_line in list(kept.items())[:10]
+        }
         return [Source(self.name, self.whole, (text + "\n", language)) for language, text in texts.items()]
 
     def line(self, number: int) -> str:
@@ -64,7 +67,7 @@ class Source:
 
 
 def _unfenced(text: str) -> tuple[str, str]:
-    """Without a fence round all of it, as a chat leaves one, and with the same line numbers."""
+    """Return the text without a fence round all of it, as a chat leaves one, and with the same line numbers."""
     first, _, rest = text.strip().partition("\n")
     inner, _, last = rest.rpartition("\n")
     opening = _OPENING.fullmatch(first[:80])

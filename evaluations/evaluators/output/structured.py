@@ -22,7 +22,7 @@ class Record(dict[str, Any]):
 
 
 def parse(text: str, suffix: str) -> Any:
-    """None where the text is neither. Numbers stay as they were written."""
+    """Parse JSON or YAML. None where the text is neither. Numbers stay as they were written."""
     try:
         if _OPENS.match(text):
             return _json(_LAX.sub(r"\1", text))
@@ -57,7 +57,7 @@ def _json(text: str) -> Any:
 
 
 def _opening_lines(text: str) -> Iterator[int]:
-    """Where each object opens, in the order in which they close, as the decoder makes them."""
+    """Yield where each object opens, in the order in which they close, as the decoder makes them."""
     line, opened = 1, []
     for match in _BRACES.finditer(text):
         if match[0] == "\n":

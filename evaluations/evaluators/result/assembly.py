@@ -36,7 +36,9 @@ def assemble(folder: Folder, rerun: Rerun | None) -> Examined:
     gate, domain = run_gate(package, rerun), domain_of(package)
     facts = Facts(package, gate, audit(package, gate, domain), align(package), domain)
     unscored = dimensions.unscored(facts)
-    checks = {key: own for key, own in dimensions.checks_of(facts).items() if key not in unscored}
+    checks = {
+        key: criterion_checks for key, criterion_checks in dimensions.checks_of(facts).items() if key not in unscored
+    }
     evidence = Evidence(
         rubric="result",
         name=folder.name,
@@ -62,18 +64,26 @@ def _require_results(package: Package) -> None:
 
 
 def _details(facts: Facts) -> dict[str, Any]:
-    answers = [(ITEMS[key][0], own) for key, own in facts.answers.items()]
+    answers = [(ITEMS[key][0], item_answer) for key, item_answer in facts.answers.items()]
     risks = sorted((pair for pair in answers if pair[1].answer == NO), key=lambda pair: -LEVELS.index(pair[1].severity))
     return {
         "source_reliability": facts.gate.reliability,
         "domain": facts.domain.name,
-        "risks": [{"item": f"{title}: {own.finding}", "severity": own.severity} for title, own in risks],
+        "risks": [
+            {"item": f"{title}: {item_answer.finding}", "severity": item_answer.severity}
+            for title, item_answer in risks
+        ],
         "limitations": list(_limitations(facts)),
         "alignment": facts.alignment.table,
         "gate": facts.gate.table,
         "statistical_audit": [
-            {"item": title, "answer": own.answer, "severity": own.severity, "finding": own.finding}
-            for title, own in answers
+            {
+                "item": title,
+                "answer": item_answer.answer,
+                "severity": item_answer.severity,
+                "finding": item_answer.finding,
+            }
+            for title, item_answer in answers
         ],
         "entities": entities(facts.package),
     }
@@ -97,14 +107,14 @@ def _bugs(gate: Gate) -> Iterator[Bug]:
     for finding in gate.faults:
         if finding.outcome == FAIL or finding.key in ("bad_citation", "broken_code", "missing_file"):
             kinds.setdefault(finding.key, []).append(finding)
-    for key, own in kinds.items():
-        flag = " --run-code" if gate.reproduction and own[0] in gate.reproduction.findings else ""
-        steps = [f"Run `evalsite evaluate result{flag}` on the folder.", *map(str, own[:10])]
-        yield Bug(own[0].text, "\n".join(steps), key=f"result:{key}")
+    for key, kind_findings in kinds.items():
+        flag = " --run-code" if gate.reproduction and kind_findings[0] in gate.reproduction.findings else ""
+        steps = [f"Run `evalsite evaluate result{flag}` on the folder.", *map(str, kind_findings[:10])]
+        yield Bug(kind_findings[0].text, "\n".join(steps), key=f"result:{key}")
 
 
 def _recommendations(facts: Facts, checks: dict[str, tuple[Check, ...]]) -> Iterator[Recommendation]:
-    """One for each thing that a judge's scores may make urgent. The rubric keeps the first three."""
+    """Yield one for each thing that a judge's scores may make urgent. The rubric keeps the first three."""
     page = facts.package.main_page
     code = next((script.path for script in facts.package.scripts), page)
     first: dict[str, Finding] = {}

@@ -25,14 +25,14 @@ class Gate:
         return min((f.outcome for f in self.findings[check]), key=WORST_FIRST.index, default=WORST_FIRST[-1])
 
     def told(self, check: str, most: int = _MOST_SHOWN) -> str:
-        own = [f for f in self.findings[check] if f.is_fault] or self.findings[check]
-        own = sorted(own, key=lambda finding: WORST_FIRST.index(finding.outcome))
-        more = f" This check has {counted(len(own) - most, 'more finding')}." if len(own) > most else ""
-        return " ".join(map(str, own[:most])) + more or "There is nothing to check."
+        shown = [f for f in self.findings[check] if f.is_fault] or self.findings[check]
+        shown = sorted(shown, key=lambda finding: WORST_FIRST.index(finding.outcome))
+        more = f" This check has {counted(len(shown) - most, 'more finding')}." if len(shown) > most else ""
+        return " ".join(map(str, shown[:most])) + more or "There is nothing to check."
 
     @property
     def faults(self) -> list[Finding]:
-        every = [finding for own in self.findings.values() for finding in own if finding.is_fault]
+        every = [finding for check_findings in self.findings.values() for finding in check_findings if finding.is_fault]
         return sorted(every, key=lambda finding: WORST_FIRST.index(finding.outcome))
 
     @property
@@ -61,4 +61,6 @@ def run_gate(package: Package, rerun: Rerun | None) -> Gate:
         if again
         else [Finding(NOT_RUN, "Nothing was run. --run-code compares the numbers.")],
     }
-    return Gate({check: list(dict.fromkeys(own)) for check, own in findings.items()}, research, again)
+    return Gate(
+        {check: list(dict.fromkeys(check_findings)) for check, check_findings in findings.items()}, research, again
+    )

@@ -43,13 +43,13 @@ class Outcome:
 def interpreter(rerun: Rerun) -> str:
     if os.name != "posix":
         raise Refusal("Running an analysis again needs Linux or macOS. Leave out --run-code.")
-    if not (found := shutil.which(rerun.python)):
+    if not (program := shutil.which(rerun.python)):
         raise Refusal(f"There is no Python interpreter at {rerun.python}. Give --python the path of one.")
-    return str(Path(found).absolute())  # Not resolved: a virtual environment's interpreter is a link.
+    return str(Path(program).absolute())  # Not resolved: a virtual environment's interpreter is a link.
 
 
 def entry_points(package: Package) -> list[Script]:
-    """The scripts that no other imports, those that write a file before those that read it."""
+    """Return the scripts that no other imports, those that write a file before those that read it."""
     scripts = [script for script in package.scripts if script.language in ("python", "r")]
     imported = {(name, script.path) for script in scripts for name in script.imports}
     mains = [
@@ -74,7 +74,7 @@ def _feeds(writer: Script, reader: Script) -> bool:
 
 
 def arguments(package: Package, script: Script) -> list[str]:
-    """Those of the first command in the write-up that runs this script."""
+    """Return the arguments of the first command in the write-up that runs this script."""
     command = re.compile(
         rf"\b(?:python[\d.]*|Rscript|run) +\S*{re.escape(Path(script.path).name)} +([^`\n|>#&;]{{1,500}})"
     )
@@ -151,7 +151,7 @@ class Scratch:
         return Outcome(status, *(self.read(log) for log in logs))
 
     def read(self, path: Path) -> str:
-        """The start and the end of a file, without the scratch folder's name."""
+        """Return the start and the end of a file, without the scratch folder's name."""
         with path.open("rb") as stream:
             data = stream.read(MOST_OUTPUT // 2)
             stream.seek(max(stream.tell(), path.stat().st_size - MOST_OUTPUT // 2))

@@ -22,18 +22,22 @@ _COUNTS = {"source_count": "sources_total", "search_count": "searches_total", "f
 
 
 def gather(folder: Folder, session: Session | None = None) -> Evidence:
-    """`session` is `read_session(folder)`, for a caller that has it already."""
+    """Gather a session's evidence. `session` is `read_session(folder)`, for a caller that has it already."""
     session = session or read_session(folder)
     facts = load(folder, session)
     assessments = assess(facts)
     weights = context.weights(facts.context)
-    metrics = session.measured | {name: n for found in assessments.values() for name, n in found.counts.items()}
+    metrics = session.measured | {
+        name: n for assessment in assessments.values() for name, n in assessment.counts.items()
+    }
     return Evidence(
         rubric=REFLECT.key,
         name=folder.name,
-        checks={key: found.checks for key, found in assessments.items() if found.checks},
-        unscored={key: found.unscored for key, found in assessments.items() if found.unscored},
-        ceilings={key: (cap.most, cap.reason) for key, found in assessments.items() if (cap := found.ceiling)},
+        checks={key: assessment.checks for key, assessment in assessments.items() if assessment.checks},
+        unscored={key: assessment.unscored for key, assessment in assessments.items() if assessment.unscored},
+        ceilings={
+            key: (cap.most, cap.reason) for key, assessment in assessments.items() if (cap := assessment.ceiling)
+        },
         weights=weights,
         metrics=metrics,
         details=_context(facts, metrics) | {"findings": _findings(assessments)},
@@ -44,15 +48,15 @@ def gather(folder: Folder, session: Session | None = None) -> Evidence:
 
 
 def _context(facts: Facts, metrics: Mapping[str, Any]) -> dict[str, Any]:
-    found, unread = facts.context, facts.unread.get("state.db")
+    setting, unread = facts.context, facts.unread.get("state.db")
     unknown = f"{unread} So the context is unknown, and the weights are the defaults."
     return {
-        "domain": found.domain,
-        "scale": found.scale,
-        "scope": found.scope,
-        "constraints": list(found.constraints),
+        "domain": setting.domain,
+        "scale": setting.scale,
+        "scope": setting.scope,
+        "constraints": list(setting.constraints),
         **{key: metrics[name] for key, name in _COUNTS.items() if metrics.get(name) is not None},
-        "interpretation": unknown if unread else context.interpretation(found),
+        "interpretation": unknown if unread else context.interpretation(setting),
     }
 
 

@@ -30,7 +30,7 @@ class Assessment:
         return min(self.caps, key=lambda cap: cap.most, default=None)
 
     def value(self, mended: Collection[str] = ()) -> float:
-        """The score before rounding, were these checks met in full."""
+        """Return the score before rounding, were these checks met in full."""
         checks = tuple(replace(check, met=1) if check.key in mended else check for check in self.checks)
         return min([merit(checks), *(cap.most for cap in self.caps if cap.check not in mended)])
 

@@ -51,7 +51,7 @@ def _show(numbers: Iterable[int]) -> str:
 
 
 def _cause(facts: Facts, folder: str) -> str:
-    """A whole folder is more likely to be lost in copying than by the pipeline."""
+    # A whole folder is more likely to be lost in copying than by the pipeline.
     return PIPELINE if any(path.startswith(f"{folder}/") for path in facts.files) else SESSION
 
 

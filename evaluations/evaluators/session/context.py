@@ -100,7 +100,7 @@ def _scope(records: Records) -> str:
 
 
 def _moves(context: Context) -> Iterator[tuple[str, str, str]]:
-    """The criterion that gives weight, the one that takes it, and why."""
+    """Yield the criterion that gives weight, the one that takes it, and why."""
     if context.scope == "broad":
         yield "search_strategy", "coverage", "a broad review stands on what it covers, however that was found"
     if context.scope == "narrow":

@@ -36,23 +36,23 @@ class Facts:
 
     @property
     def files_findings(self) -> bool:
-        """Whether the schema says which question a finding is for."""
+        """Return whether the schema says which question a finding is for."""
         return self.records.has("findings", "question") or self.records.has("findings", "question_id")
 
     @property
     def unanswered(self) -> list[str]:
-        """The questions with no findings, and no documented gap to account for that."""
+        """Return the questions with no findings, and no documented gap to account for that."""
         return [q.id for q in self.questions if self.files_findings and not q.findings and not q.is_admitted]
 
     @property
     def missing_milestones(self) -> list[str]:
         if self.metrics.get("journal_exists") and "journal.md" in self.unread:
             return []
-        found = self.metrics.get("journal_milestones_detail") or {}
-        return [name.replace("_", " ") for name, present in found.items() if not present]
+        milestones = self.metrics.get("journal_milestones_detail") or {}
+        return [name.replace("_", " ") for name, present in milestones.items() if not present]
 
     def lacks(self, table: str, *columns: str) -> str:
-        """Why these columns cannot be read, or nothing if they can."""
+        """Return why these columns cannot be read, or nothing if they can."""
         if "state.db" in self.unread:
             return self.unread["state.db"]
         absent = [f"{name} column in its {table} table" for name in columns if not self.records.has(table, name)]
@@ -90,7 +90,7 @@ def load(folder: Folder, session: Session) -> Facts:
 
 
 def _state(folder: Folder, session: Session, unread: dict[str, str]) -> tuple[Records, list[str], list[str]]:
-    """The rows, the orphaned sources and the files with no row."""
+    """Return the rows, the orphaned sources and the files with no row."""
     cause = next((problem.message for problem in session.problems if problem.path == "state.db"), "")
     if session.has_database:
         try:

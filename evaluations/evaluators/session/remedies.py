@@ -82,6 +82,6 @@ def recommend(
 
 
 def _can_improve(metric: str, metrics: Mapping[str, Any]) -> bool:
-    """A count of faults that is already 0 would not show the mend."""
+    # A count of faults that is already 0 would not show the mend.
     value = metrics.get(metric)
     return isinstance(value, int) and (value > 0 or metric in ("sources_with_notes", "journal_milestones_found"))

@@ -13,7 +13,7 @@ MOST_FOREIGN = 0.4
 
 
 def foreign_share(sentences: Sequence[Sentence]) -> float:
-    """How much of the prose, by length, is in sentences that are not English."""
+    """Return how much of the prose, by length, is in sentences that are not English."""
     words = [word for sentence in sentences for word in sentence.words]
     # Among plain English, a line of unknown words is jargon.
     among_english = sum(word in ONLY_ENGLISH for word in words) > _PLAINLY_ENGLISH * len(words)
@@ -23,7 +23,7 @@ def foreign_share(sentences: Sequence[Sentence]) -> float:
 
 
 def _is_foreign(sentence: Sentence, among_english: bool) -> bool | None:
-    """None where it is too short to tell."""
+    # None where it is too short to tell.
     words = [word for word in sentence.words if not word.isupper() and not word[0].isdigit()]
     english = sum(word in ONLY_ENGLISH for word in words)
     if sum(word in FOREIGN or not word.isascii() for word in words) > english:

@@ -26,7 +26,7 @@ UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
 def is_program(name: str, text: str) -> bool:
-    """Whether it is in a language whose strings always have quotes."""
+    """Return whether it is in a language whose strings always have quotes."""
     suffix = PurePosixPath(name.lower()).suffix[1:]
     return suffix in PROGRAMS or (not suffix and has_python_line(text) and looks_like_code(text))
 

@@ -35,7 +35,7 @@ class Sentence:
 
     @cached_property
     def gist(self) -> frozenset[str]:
-        """What is left to tell two sentences apart."""
+        """Return what is left to tell two sentences apart."""
         return frozenset(word for word in self.words if word not in FUNCTION_WORDS and not word.isdigit())
 
     @cached_property

@@ -44,7 +44,7 @@ def gather(folder: Folder) -> Evidence:
     unscored = _unscored(reading)
     checks = {key: run(reading) for key, run in _CRITERIA.items() if key not in unscored}
     unscored |= _maybe_unread(reading, checks)
-    checks = {key: own for key, own in checks.items() if key not in unscored}
+    checks = {key: criterion_checks for key, criterion_checks in checks.items() if key not in unscored}
     return Evidence(
         rubric="skill",
         name=skill.name,
@@ -75,7 +75,7 @@ def _maybe_unread(reading: Reading, checks: dict[str, tuple[Check, ...]]) -> dic
     if reading.foreign_share < _MUCH_FOREIGN:
         return {}
     reason = f"The rules read only English and found nothing there; {reading.foreign_share:.0%} of the prose is not."
-    return {key: reason for key, own in checks.items() if not any(check.met for check in own)}
+    return {key: reason for key, criterion_checks in checks.items() if not any(check.met for check in criterion_checks)}
 
 
 def _metrics(reading: Reading) -> dict[str, int | None]:

@@ -21,6 +21,6 @@ def check(key: str, finding: str, met: float, weight: float, advice: str, places
 
 
 def fault(key: str, noun: str, places: Sequence[Place], met: float, weight: float, advice: str) -> Check:
-    """A check on something unwanted, which says nothing when there is none."""
+    """Return a check on something unwanted, which says nothing when there is none."""
     finding = f"{counted(len(places), noun)} ({places[0].file}:{places[0].line})." if places else ""
     return check(key, finding, met, weight, advice, places)

@@ -60,7 +60,7 @@ def find(forms: Iterable[Form], reading: Reading) -> list[Sentence]:
 
 
 def distinct(sentences: Iterable[Sentence], reading: Reading) -> list[Sentence]:
-    """In reading order, without those that say the same again."""
+    """Return the sentences in reading order, without those that say the same again."""
     kept: list[Sentence] = []
     for sentence in sorted(sentences, key=lambda s: (s.block.file != reading.main.path, s.block.file, s.line, s.text)):
         if not any(len(sentence.gist & other.gist) >= 0.6 * len(sentence.gist | other.gist) for other in kept):
@@ -95,12 +95,12 @@ class Checklist:
     zero_rule: bool = False
 
     def run(self, reading: Reading) -> tuple[Check, ...]:
-        found = [(practice, rules_for(practice, reading)) for practice in self.practices]
-        rules = distinct((rule for practice, rules in found if practice.defining for rule in rules), reading)
-        checks = [weigh(practice, rules, reading) for practice, rules in found]
+        practice_rules = [(practice, rules_for(practice, reading)) for practice in self.practices]
+        rules = distinct((rule for practice, rules in practice_rules if practice.defining for rule in rules), reading)
+        checks = [weigh(practice, rules, reading) for practice, rules in practice_rules]
         if self.zero_rule and not rules:
             checks = [_uncredited(item, practice) for item, practice in zip(checks, self.practices, strict=True)]
-        kinds = sum(bool(own) for _, own in found) if rules else 0
+        kinds = sum(bool(sentences) for _, sentences in practice_rules) if rules else 0
         return (self._depth(len(rules), kinds, reading), *checks)
 
     def _depth(self, number: int, kinds: int, reading: Reading) -> Check:

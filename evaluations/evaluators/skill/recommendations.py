@@ -86,11 +86,17 @@ TITLES = {
 
 
 def recommend(checks: Mapping[str, tuple[Check, ...]], main: str) -> tuple[Recommendation, ...]:
-    """Each criterion's largest gain, before any criterion's second: a skill passes only if all nine do."""
+    """Return recommendations. Each criterion's largest gain, before any criterion's second: a skill passes only if all
+    nine do.
+    """
     ranked = []
-    for criterion, own in checks.items():
-        total = sum(check.weight for check in own)
-        gains = [((1 - check.met) * check.weight / total, check) for check in own if check.key in TITLES[criterion]]
+    for criterion, criterion_checks in checks.items():
+        total = sum(check.weight for check in criterion_checks)
+        gains = [
+            ((1 - check.met) * check.weight / total, check)
+            for check in criterion_checks
+            if check.key in TITLES[criterion]
+        ]
         for rank, (gain, check) in enumerate(sorted(gains, key=lambda pair: -pair[0])):
             if gain > 0:
                 ranked.append((rank, -gain, criterion, check))

@@ -52,7 +52,7 @@ class Tally:
         limits.UNPACKED_BYTES.check(self.size)
 
     def add_folders(self, number: int) -> None:
-        """One path can imply a hundred folders that its archive never lists."""
+        # One path can imply a hundred folders that its archive never lists.
         if number:
             self.folders += number
             limits.FILES.check(self.folders)

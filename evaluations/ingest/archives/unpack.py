@@ -16,7 +16,7 @@ from evaluations.readers.skills.directory import skill_file
 
 
 def split_path(path: str) -> list[str] | None:
-    """The names along a path from any system, or None if it climbs out of its root."""
+    """Return the names along a path from any system, or None if it climbs out of its root."""
     relative = re.sub(r"^(?:[A-Za-z]:)?/+", "", clean_name(path).replace("\\", "/"))
     parts = [part for part in posixpath.normpath(relative).split("/") if part != "."]
     return None if ".." in parts else parts
@@ -48,7 +48,7 @@ class Unpacker(ExitStack):
             self.tally.add_folders(folder.add(parts[:-1], File(parts[-1], file.size, file.modified, file.opener)))
 
     def open(self, file: File, depth: int = 1) -> Folder:
-        """The archive as a folder, with the archives inside it opened too."""
+        """Return the archive as a folder, with the archives inside it opened too."""
         name = next((file.name[: -len(s)] for s in ARCHIVE_SUFFIXES if file.name.lower().endswith(s)), file.name)
         folder = Folder(name)
         folder.is_archive = True

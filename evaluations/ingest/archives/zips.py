@@ -46,7 +46,7 @@ def _name(info: zipfile.ZipInfo) -> str:
 
 
 def _modified(info: zipfile.ZipInfo) -> int | None:
-    """The format's own time has no zone, so the Unix time that many tools add comes first."""
+    # The format's own time has no zone, so the Unix time that many tools add comes first.
     at = 0
     while at + 9 <= len(info.extra):
         field, length, present, seconds = struct.unpack_from("<HHBI", info.extra, at)

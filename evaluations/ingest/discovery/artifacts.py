@@ -26,7 +26,7 @@ PLACEHOLDERS = (PASTED_TEXT, LOOSE_FILES)
 
 
 def session_item(folder: Folder, path: str, session: Session, reports: Collection[str] = ()) -> Item:
-    """`reports` are the paths that belong to runs, and are kept with those."""
+    """Return a session's item. `reports` are the paths that belong to runs, and are kept with those."""
     item = Item(path, problems=[Problem(join(path, p.path), p.message) for p in session.problems])
     files = {name: file for name, file in session.files.items() if name not in reports and name != "state.db-shm"}
     database = {name: file for name, file in files.items() if "/" not in name and file.is_database}
@@ -86,7 +86,7 @@ def skill_item(
 
 
 def examined_item(examined: Examined, path: str, subject: str = "") -> Item:
-    """An output, an analysis or a story's trial, with its evidence as one more file."""
+    """Return an output, an analysis or a story's trial, with its evidence as one more file."""
     evidence, item = examined.evidence, Item(path)
     kind = BUILT_IN[evidence.rubric].grades
     files = {name: file for name, file in examined.files.items() if name.partition("/")[0] != KEPT_FOLDER}
@@ -127,7 +127,7 @@ def _check_encoding(file: File, path: str, item: Item) -> None:
 
 
 def _is_readable(file: File) -> bool:
-    """A database that is damaged in its archive cannot be kept, and must not cost the session its reflection."""
+    # A database that is damaged in its archive cannot be kept, and must not cost the session its reflection.
     try:
         file.sha256()
     except Refusal:
@@ -136,7 +136,7 @@ def _is_readable(file: File) -> bool:
 
 
 def _originals(files: dict[str, File], item: Item) -> tuple[dict[str, File], dict[str, str]]:
-    """The files worth keeping, and a hash of each that does not depend on how its text was saved."""
+    """Return the files worth keeping, and a hash of each that does not depend on how its text was saved."""
     kept, hashes = {}, {}
     for name, file in files.items():
         if file.is_bulky or file.opener is None or not set(name.split("/")).isdisjoint(VENDORED_FOLDERS):

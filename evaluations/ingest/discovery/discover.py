@@ -88,7 +88,7 @@ class Search:
         return self._whole(_top(DiskFolder(path), path.name))
 
     def part(self, top: DiskFolder, names: Sequence[str], files: Collection[str] | None = None) -> Iterator[Item]:
-        """What a search of `top` would find in the folder that `names` lead to, or in just these files of it."""
+        """Yield what a search of `top` would find in the folder that `names` lead to, or in just these files of it."""
         place = _top(top, storable(str(top.path)))
         for name in names:
             if name not in place.folder.folders:
@@ -143,11 +143,11 @@ class Search:
 
     def _whole(self, place: _Place) -> Iterator[Item]:
         """Search something that a person named, and say so if it holds nothing."""
-        found = False
+        has_item = False
         for item in self._folder(place):
-            found |= bool(item.artifact or item.runs or item.problems)
+            has_item |= bool(item.artifact or item.runs or item.problems)
             yield item
-        if not found:
+        if not has_item:
             yield Item(place.path, problems=[Problem(place.path, NOTHING)])
 
     def _export(self, file: File, folder_path: str) -> Iterator[Item]:
@@ -171,17 +171,17 @@ class Search:
         if place.repo and folder.problems:
             place.repo.has_unread_folder = True
         yield from _notices(folder, place.path)
-        own = not (place.in_skill or place.vendored or is_skill)
-        session = own and is_session(folder)
+        is_own_folder = not (place.in_skill or place.vendored or is_skill)
+        session = is_own_folder and is_session(folder)
         if is_skill:
             yield from _guarded(place.path, self._skill(place))
         elif session:
             yield from _guarded(place.path, self._session(place))
-        elif own:
+        elif is_own_folder:
             yield from self._loose(place, folder.files.values())
         elif place.in_skill and not place.vendored:
             yield from _examples(folder.files.values(), place)
-        if not own or session:
+        if not is_own_folder or session:
             self._tick(len(folder.files))
         for name in sorted(folder.folders, key=natural):
             if session and name in _SESSION_FOLDERS:
@@ -250,7 +250,7 @@ def _examples(files: Iterable[File], place: _Place) -> Iterator[Item]:
 
 
 def _guarded(path: str, items: Iterator[Item]) -> Iterator[Item]:
-    """A fault in reading one session or skill must not stop the others."""
+    # A fault in reading one session or skill must not stop the others.
     try:
         yield from items
     except OSError:
@@ -260,5 +260,5 @@ def _guarded(path: str, items: Iterator[Item]) -> Iterator[Item]:
 
 
 def count_files(paths: Iterable[Path]) -> int:
-    """How many ticks a search of these paths will give."""
+    """Return how many ticks a search of these paths will give."""
     return sum(sum(1 for _ in DiskFolder(path).walk()) if not why_no_folder(path) else 1 for path in paths)

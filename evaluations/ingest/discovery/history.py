@@ -30,7 +30,9 @@ _DAMAGE = (KeyError, ValueError, zlib.error, errors.FileFormatException, errors.
 
 
 def history(path: Path) -> Iterator[Item]:
-    """Oldest first. `path` may be any folder in the repo, and only the skills under it count."""
+    """Yield each committed version of the skills, oldest first. `path` may be any folder in the repo, and only the
+    skills under it count.
+    """
     shown = storable(str(path))
     try:
         if not path.is_dir():
@@ -54,7 +56,7 @@ def history(path: Path) -> Iterator[Item]:
 
 
 def with_working_copy(path: Path, search: Search) -> Iterator[Item]:
-    """The history, then the reports and uncommitted changes on disk."""
+    """Yield the history, then the reports and uncommitted changes on disk."""
     at_head: dict[str, str] = {}
     for item in history(path):
         if item.artifact and item.artifact.standing == "current" and item.runs:
@@ -139,15 +141,15 @@ class _History:
                 yield text, mode, sha
 
     def _skills_in(self, tree: bytes) -> dict[str, bytes]:
-        """The tree of each skill at or under this one, by its path."""
-        found = {}
+        """Return the tree of each skill at or under this one, by its path."""
+        trees = {}
         for name, mode, sha in self._entries(tree):
             if stat.S_ISDIR(mode):
-                found.update({join(name, path): inner for path, inner in self._skills(sha).items()})
-                limits.FILES.check(len(found))
+                trees.update({join(name, path): inner for path, inner in self._skills(sha).items()})
+                limits.FILES.check(len(trees))
             elif stat.S_ISREG(mode) and name.lower() == "skill.md":
-                found[""] = tree
-        return found
+                trees[""] = tree
+        return trees
 
     def _fill(self, folder: Folder, parents: list[str], tree: bytes) -> None:
         limits.NESTING.check(len(parents))

@@ -16,24 +16,24 @@ _NO_FILES: Mapping[str, File] = MappingProxyType({})
 
 
 def evidence_on(found: FoundArtifact) -> Evidence:
-    """From the files that are kept, so that judging now and judging again later agree."""
+    """Gather evidence from the files that are kept, so that judging now and judging again later agree."""
     return evaluators.gather(found.kind, found.folder(), found.key)
 
 
 def written(report: Report) -> list[File]:
-    """The report in each of its protocol's formats."""
+    """Return the report in each of its protocol's formats."""
     return [File.of(name, write(report).encode()) for name, write in WRITERS[report.rubric].items()]
 
 
 def labels_of(report: Report) -> dict[str, str]:
-    """What makes one judge's scores differ from its own earlier ones, so that a shift can point to it."""
+    """Return what makes one judge's scores differ from its own earlier ones, so that a shift can point to it."""
     provenance = report.details.get("provenance", {})
     names = {"rules_version": "rules_version", "prompt_version": "judge_prompt", "grader": "grader"}
     return {label: str(provenance[key]) for key, label in names.items() if key in provenance}
 
 
 def judged_run(report: Report, path: str, moment: Moment, files: Mapping[str, File] = _NO_FILES) -> FoundRun:
-    """`files` are the artifact's, among which are its screenshots."""
+    """Return a run for Evalsite's own report. `files` are the artifact's, among which are its screenshots."""
     subject = report.details.get("path") or BUILT_IN[report.rubric].subject(report, "")
     runs = []
     for file in written(report):
@@ -45,7 +45,9 @@ def judged_run(report: Report, path: str, moment: Moment, files: Mapping[str, Fi
 
 
 def add_rules_run(item: Item) -> None:
-    """It replaces any rules report that came with the files, which may be older than they are."""
+    """Add the rules' run to an item. It replaces any rules report that came with the files, which may be older than
+    they are.
+    """
     if item.artifact is None or item.artifact.kind in evaluators.EXAMINED_KINDS:
         return
     if any(run.is_judged and run.report.judge == rules.NAME for run in item.runs):

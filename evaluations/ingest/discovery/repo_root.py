@@ -9,7 +9,7 @@ _CONTAINERS = ("skills", "plugins")
 
 
 def find(top: Folder) -> tuple[Folder, str]:
-    """The folder at or under `top` that paths start from, and that folder's own path from the repo's root."""
+    """Return the folder at or under `top` that paths start from, and that folder's own path from the repo's root."""
     if isinstance(top, DiskFolder):
         for parent in (top.path, *top.path.parents):
             if os.path.exists(parent / ".git"):  # noqa: PTH110  (unlike Path's, it does not raise if forbidden)
@@ -27,7 +27,7 @@ def find(top: Folder) -> tuple[Folder, str]:
 
 
 def _is_container(folder: Folder) -> bool:
-    """A folder that repos keep skills in. A repo that is itself called "skills" is not one."""
+    # A folder that repos keep skills in. A repo that is itself called "skills" is not one.
     if folder.is_archive or skill_file(folder) or folder.is_repo_root:
         return False
     return folder.name.startswith(".") or (folder.name in _CONTAINERS and "skills" not in folder.folders)

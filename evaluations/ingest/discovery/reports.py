@@ -26,7 +26,7 @@ _NEVER_REPORTS = (
 
 
 def read_file(file: File, folder: Folder, path: str, *, named: bool = False) -> Item:
-    """The reports in one file. `named` means that a person picked this very file."""
+    """Return the reports in one file. `named` means that a person picked this very file."""
     expected = named or file.name.lower() in REPORT_NAMES
     if (named or file.name.lower().endswith(".csv")) and is_csv_export(file):
         notices = [Problem(path, CSV_ADVICE)]
@@ -89,7 +89,7 @@ def _run(report: Report, file: File, folder: Folder, path: str, position: int, d
 
 
 def _screenshots(report: Report, folder: Folder) -> dict[str, File]:
-    """The images that the report names, where they came with it."""
+    """Return the images that the report names, where they came with it."""
     wanted = report.details.get("screenshots", ())
     if not wanted:
         return {}
@@ -100,18 +100,18 @@ def _screenshots(report: Report, folder: Folder) -> dict[str, File]:
         for name, file in inner.files.items()
         if file.is_image and file.opener
     }
-    found = {}
+    screenshots = {}
     for stated in wanted:
         parts = re.split(r"[/\\]", stated)
         same_name = [file for file in images.values() if file.name == parts[-1]]
         file = images.get("/".join(parts[-2:])) or images.get(parts[-1]) or (len(same_name) == 1 and same_name[0])
         if file:
-            found[stated] = file
-    return found
+            screenshots[stated] = file
+    return screenshots
 
 
 def read_files(files: Iterable[File], folder: Folder, path: str, *, named: bool = False) -> Iterator[Item]:
-    """One item for each file. A narrative beside its JSON becomes part of that run."""
+    """Yield one item for each file. A narrative beside its JSON becomes part of that run."""
     ordered = sorted(files, key=lambda file: natural(file.name))
     # JSON files can be many, so only the others are held until their turn.
     held = {f.name: read_file(f, folder, join(path, f.name), named=named) for f in ordered if not _is_json(f)}
@@ -141,7 +141,7 @@ def attach_narratives(runs: list[FoundRun], narratives: list[FoundRun]) -> None:
 
 
 def session_runs(found: list[FoundRun]) -> list[FoundRun]:
-    """A session's reflections, each with its narrative. Of several, the last is the one that stands."""
+    """Return a session's reflections, each with its narrative. Of several, the last is the one that stands."""
     narratives = [run for run in found if run.report.prose]
     runs = sorted((run for run in found if not run.report.prose), key=lambda run: run.file.name.lower() in REPORT_NAMES)
     attach_narratives(runs[::-1], narratives)

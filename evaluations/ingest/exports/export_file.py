@@ -53,7 +53,7 @@ def is_csv_export(file: File) -> bool:
 
 
 def read_export(file: File, path: str) -> Iterator[Item]:
-    """An item for each row."""
+    """Yield an item for each row."""
     from evaluations.ingest.exports.rows import found_run
 
     bad = 0
@@ -146,10 +146,10 @@ class _Rows:
             return row
 
     def _skip(self, refusal: Refusal) -> Refusal:
-        while (found := self._next_row.search(self._text, self._at + 1)) is None:
+        while (match := self._next_row.search(self._text, self._at + 1)) is None:
             self._at = max(self._at, len(self._text) - 200)
             if not self._more():
                 self._is_open &= not self._text.rstrip().endswith("]")
                 break
-        self._at = found.start() if found else len(self._text)
+        self._at = match.start() if match else len(self._text)
         return refusal

@@ -114,7 +114,7 @@ def _report(row: Row, details: dict[str, Any]) -> Report:
 
 
 def _overall(number: float | None, written: str | None) -> Decimal | None:
-    """As it was written, since "7" and "7.0" claim different precision."""
+    """Return the stated overall as it was written, since "7" and "7.0" claim different precision."""
     return None if number is None else Decimal(written if written and float(written) == number else str(number))
 
 

@@ -13,7 +13,7 @@ _TRUST = {source: rank for rank, source in enumerate(TimeSource.values)}
 
 
 def derive(run: Run, revisions: Sequence[Revision]) -> None:
-    """`revisions` are oldest first. People's edits are left alone, and nothing is saved."""
+    """Fill in a run's columns. `revisions` are oldest first. People's edits are left alone, and nothing is saved."""
     latest = revisions[-1]
     rubric = run.project.rubric(latest.report.rubric)
     placed = next((revision for revision in reversed(revisions) if revision.snapshot), latest)

@@ -70,7 +70,7 @@ def label_keys(run_ids: Collection[int]) -> set[tuple[int, str]]:
 
 
 def add_labels_again(upload: Upload, removed: set[tuple[int, str]]) -> None:
-    """A later upload may have given one of these keys, and found it taken."""
+    # A later upload may have given one of these keys, and found it taken.
     for run_id, key in sorted(removed):
         lines = ReceiptLine.objects.filter(run=run_id, upload__gt=upload.pk, upload__undone_at=None).exclude(
             revision=None
@@ -83,7 +83,7 @@ def add_labels_again(upload: Upload, removed: set[tuple[int, str]]) -> None:
 
 
 def settle_gone(upload: Upload) -> None:
-    """A skill that this upload found gone, or brought back, is as the latest other upload left it."""
+    # A skill that this upload found gone, or brought back, is as the latest other upload left it.
     ever_gone = ReceiptLine.objects.filter(
         outcome=ReceiptLine.Outcome.GONE, artifact__in=upload.lines.values("artifact")
     )

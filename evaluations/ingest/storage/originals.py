@@ -78,14 +78,14 @@ def _unused(project: Project, hashes: list[str]) -> Iterator[str]:
 
 
 def stored_hashes(project: Project) -> Iterator[str]:
-    """All of a project's content, even what an interrupted ingest left with no row."""
+    """Yield all of a project's content, even what an interrupted ingest left with no row."""
     top = f"originals/{project.pk}"
     for folder in listing(top)[0]:
         yield from listing(f"{top}/{folder}")[1]
 
 
 def listing(folder: str) -> tuple[list[str], list[str]]:
-    """Its folders and files. An object store has no folders, so `exists` cannot be asked first."""
+    """Return its folders and files. An object store has no folders, so `exists` cannot be asked first."""
     try:
         return default_storage.listdir(folder)
     except FileNotFoundError:

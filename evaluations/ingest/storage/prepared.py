@@ -31,8 +31,8 @@ def prepare(upload: Upload, item: Item, keep_content: originals.Keep) -> Prepare
         return Original(project_id=upload.project_id, role=role, path=path, sha256=kept[id(file)], size=file.size)
 
     try:
-        own = item.artifact.originals if item.artifact else {}
-        prepared = Prepared(item, [keep(Role.FILE, path, file) for path, file in own.items()])
+        artifact_files = item.artifact.originals if item.artifact else {}
+        prepared = Prepared(item, [keep(Role.FILE, path, file) for path, file in artifact_files.items()])
         prepared.run_files = [[keep(*entry) for entry in _files_of(run)] for run in item.runs]
     except Refusal as refusal:
         prepared = Prepared(Item(item.path, problems=[*item.problems, Problem(item.path, str(refusal))]))

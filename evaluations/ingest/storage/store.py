@@ -81,11 +81,11 @@ def store_items(upload: Upload, items: Sequence[Prepared]) -> list[ReceiptLine]:
                 raise Refusal("It was deleted while it was being judged.")
         if snapshot and snapshot.artifact.kind == "session":
             sessions.append(snapshot.artifact)
-        for found, originals in zip(item.runs, prepared.run_files, strict=True):
-            sent = given_or(upload, found.moment).to_json() | {"modified": found.file.modified or 0}
-            line = ReceiptLine(kind="run", path=found.path, snapshot=snapshot, sent=sent)
-            revision = build_revision(upload, found, originals, snapshot)
-            drafts.append(Draft(found, revision, originals, line, item.labels))
+        for incoming_run, originals in zip(item.runs, prepared.run_files, strict=True):
+            sent = given_or(upload, incoming_run.moment).to_json() | {"modified": incoming_run.file.modified or 0}
+            line = ReceiptLine(kind="run", path=incoming_run.path, snapshot=snapshot, sent=sent)
+            revision = build_revision(upload, incoming_run, originals, snapshot)
+            drafts.append(Draft(incoming_run, revision, originals, line, item.labels))
             lines.append(line)
         lines += notices(item, timed=upload.at is not None)
     for chunk in chunks(drafts):

@@ -56,7 +56,7 @@ def answers(
     complain: Callable[[Answer], str],
     responses: list[client.Response],
 ) -> Iterator[Answer]:
-    """Each valid reply, for as long as the caller wants a better one. It ends only by raising `JudgeFailed`."""
+    """Yield each valid reply, for as long as the caller wants a better one. It ends only by raising `JudgeFailed`."""
     feedback = problem = ""
     for number in range(1, config.tries + 1):
         try:
@@ -84,7 +84,7 @@ def _pause(fault: PassingFault, number: int) -> float:
 
 
 def _malformed(fault: Malformed, response: client.Response) -> tuple[str, str]:
-    """What to tell the model, and what to tell the user."""
+    """Return what to tell the model, and what to tell the user."""
     if response.truncated:
         return "It was too long. Be brief.", f"The model's reply was cut off. Raise {PREFIX}REPLY_TOKENS."
     return str(fault), f"The model's reply was not usable. {fault} Try a stronger model, or raise {PREFIX}TRIES."

@@ -27,7 +27,7 @@ class Config:
 
     @classmethod
     def from_environment(cls) -> Self | None:
-        """None when no model is named."""
+        """Read the model's settings. None when no model is named."""
         if not _setting("MODEL"):
             return None
         provider = _choice("PROVIDER", tuple(ENDPOINTS))

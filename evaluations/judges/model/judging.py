@@ -54,11 +54,13 @@ def _ask(prompt: Prompt, config: Config) -> Sample:
 
 
 def _held_to_trial(evidence: Evidence, scores: dict[str, Score]) -> dict[str, Score]:
-    """A model may fail what the browser passed, never the reverse. What it leaves open is not proven."""
+    # A model may fail what the browser passed, never the reverse. What it leaves open is not proven.
     held = {}
     for key, seen in rules.judge(evidence).scores.items():
-        said = scores[key]
-        held[key] = seen if seen.value != 10 else said if said.value == 10 else Score(0.0, said.evidence)
+        model_score = scores[key]
+        held[key] = (
+            seen if seen.value != 10 else model_score if model_score.value == 10 else Score(0.0, model_score.evidence)
+        )
     return held
 
 
@@ -83,7 +85,7 @@ def _with_entities(evidence: Evidence, drawn: list[Sample]) -> Evidence:
 
 
 def _capped(evidence: Evidence, scores: dict[str, Score]) -> dict[str, Score]:
-    """The rubric's own audit says whether the cap applies, so the two cannot disagree."""
+    # The rubric's own audit says whether the cap applies, so the two cannot disagree.
     grade = BUILT_IN[evidence.rubric].grade(conclude(evidence, "", scores), evidence.metrics)
     if not any(finding.code == "coverage_cap" for finding in grade.audit):
         return scores

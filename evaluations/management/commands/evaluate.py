@@ -118,32 +118,34 @@ class Command(base.StoringCommand):
     def _judged(self, targets: Iterator[Item], advance: Callable[[], None]) -> Iterator[Item]:
         places = count()
         for item in targets:
-            if (found := item.artifact) is None:
+            if (artifact := item.artifact) is None:
                 self.problems += item.problems
                 yield item  # Its problems go on the receipt, where a gate finds them.
                 continue
             place = next(places)
             if self.upload:
-                recognise(self.upload, found)
+                recognise(self.upload, artifact)
             try:
-                report = self.judge(judged.evidence_on(found))
+                report = self.judge(judged.evidence_on(artifact))
             except Refusal as refusal:
                 self.problems.append(Problem(item.path, str(refusal)))
                 yield Item(item.path, problems=self.problems[-1:])
             else:
-                run = judging.run_of(report, item.path, found.moment, found.originals, partial(self._earlier, found))
+                run = judging.run_of(
+                    report, item.path, artifact.moment, artifact.originals, partial(self._earlier, artifact)
+                )
                 if self.log:
-                    self.log.add(run.report, found.originals)
+                    self.log.add(run.report, artifact.originals)
                 self.reports[place] = run.report
-                subject = {"subject": found.details["subject"]} if report.version else {}
-                self.runs.append(found_json(run, found.metrics) | subject)
+                subject = {"subject": artifact.details["subject"]} if report.version else {}
+                self.runs.append(found_json(run, artifact.metrics) | subject)
                 self.unread += item.problems
                 self.notes += item.notes
-                yield Item(item.path, found, [run], problems=item.problems, notes=item.notes)
+                yield Item(item.path, artifact, [run], problems=item.problems, notes=item.notes)
             advance()
 
     def _earlier(self, found: FoundArtifact, report: Report) -> Iterable[Report]:
-        """What is stored, or failing that what the log under --out holds."""
+        # What is stored, or failing that what the log under --out holds.
         stored = list(earlier_runs.before_found(self.upload.project, found, report)) if self.upload else []
         return stored or (self.log.before(report) if self.log else ())
 

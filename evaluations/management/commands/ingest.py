@@ -124,7 +124,7 @@ def _check_watch(paths: list[Path], settle: float, options: dict[str, Any]) -> N
 
 @contextmanager
 def _stopping(stop: threading.Event) -> Iterator[None]:
-    """The first signal lets the item in hand be stored. A second acts as it would have."""
+    # The first signal lets the item in hand be stored. A second acts as it would have.
 
     def restore() -> None:
         for number, handler in before.items():

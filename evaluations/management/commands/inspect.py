@@ -29,17 +29,21 @@ class Findings:
     notes: list[Problem] = field(default_factory=list)
 
     def add(self, item: Item) -> None:
-        found = item.artifact
+        artifact = item.artifact
         for run in item.runs:
-            self.runs.append(found_json(run, found.metrics if found else {}))
+            self.runs.append(found_json(run, artifact.metrics if artifact else {}))
             if BUILT_IN[run.report.rubric].grades == "skill":
                 self.skill_reports.append((run.report, self.runs[-1]))
-        if found and found.kind == "skill":
-            sizes = {"size": sum(found.manifest.values()), "files": list(found.manifest)}
-            self.skills.append({"path": found.key, "name": found.name, "findings": found.findings, **sizes})
-        elif found:
-            facts = {"occurred_at": timestamp(found.moment.at), "graded": bool(item.runs), "metrics": found.metrics}
-            self.sessions.append({"path": item.path, "name": found.name, **facts})
+        if artifact and artifact.kind == "skill":
+            sizes = {"size": sum(artifact.manifest.values()), "files": list(artifact.manifest)}
+            self.skills.append({"path": artifact.key, "name": artifact.name, "findings": artifact.findings, **sizes})
+        elif artifact:
+            facts = {
+                "occurred_at": timestamp(artifact.moment.at),
+                "graded": bool(item.runs),
+                "metrics": artifact.metrics,
+            }
+            self.sessions.append({"path": item.path, "name": artifact.name, **facts})
         self.problems += item.all_problems()
         self.skipped += item.skipped
         self.notes += item.notes
@@ -67,19 +71,21 @@ class Command(base.Command):
         base.add_json(parser)
 
     def handle(self, *args: Any, paths: list[Path], **options: Any) -> None:
-        found = Findings()
+        findings = Findings()
         with self.progress() as progress:
             task = progress.add_task("Reading", total=None if progress.disable else count_files(paths))
             for item in Search(lambda files: progress.advance(task, files)).paths(paths):
-                found.add(item)
-        found.link_skills()
+                findings.add(item)
+        findings.link_skills()
         if options["json"]:
-            notices = {"problems": base.as_dicts(found.problems), "skipped": base.as_dicts(found.skipped)}
-            notices["notes"] = base.as_dicts(found.notes)
-            self.print_json({"runs": found.runs, "skills": found.skills, "sessions": found.sessions, **notices})
+            notices = {"problems": base.as_dicts(findings.problems), "skipped": base.as_dicts(findings.skipped)}
+            notices["notes"] = base.as_dicts(findings.notes)
+            self.print_json(
+                {"runs": findings.runs, "skills": findings.skills, "sessions": findings.sessions, **notices}
+            )
         else:
-            self._print(found)
-        if found.problems:
+            self._print(findings)
+        if findings.problems:
             sys.exit(2)
 
     def _print(self, found: Findings) -> None:

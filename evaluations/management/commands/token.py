@@ -71,7 +71,7 @@ class Command(base.StoringCommand):
 
 
 def _new_user(username: str) -> User:
-    """With no password, so it cannot sign in until it is given one."""
+    # With no password, so it cannot sign in until it is given one.
     user = User(username=username)
     user.set_unusable_password()
     try:

@@ -28,7 +28,7 @@ class OutFolder:
             raise BadInput(f"{there[0]} already exists. Choose another --out, or give --force to overwrite it.")
 
     def write(self, reports: dict[int, Report]) -> list[Path]:
-        """`reports` are by their place among the names."""
+        """Write the reports' files. `reports` are by their place among the names."""
         if self._shared and reports:
             today = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
             text = skill.write_all([replace(report, date=today) for report in reports.values()])

@@ -18,7 +18,7 @@ from evaluations.writers import WRITERS
 
 class OutLog:
     def __init__(self, path: Path, rubric: str, *, force: bool) -> None:
-        """`force` starts the log again."""
+        # `force` starts the log again.
         check_directory(path)
         [(name, self._write)] = WRITERS[rubric].items()
         self._folder, self._path = path, path / name
@@ -29,11 +29,11 @@ class OutLog:
     def _read(self, rubric: str) -> None:
         try:
             data = File.at(self._path).read()
-            found = read_reports(data)
+            outcomes = read_reports(data)
         except (Refusal, OSError):
-            found = []
-        self._reports = [report for report in found if isinstance(report, Report) and report.rubric == rubric]
-        if not found or len(self._reports) < len(found) or self._path.is_symlink():
+            outcomes = []
+        self._reports = [report for report in outcomes if isinstance(report, Report) and report.rubric == rubric]
+        if not outcomes or len(self._reports) < len(outcomes) or self._path.is_symlink():
             advice = "Choose another --out, or give --force to overwrite it."
             raise BadInput(f"{self._path} already exists, and is no log that can be added to. {advice}")
         self._text = decode(data).rstrip() + "\n\n"

@@ -63,7 +63,7 @@ def check(kind: str, options: Options) -> None:
 
 
 def targets_of(kind: str, paths: list[Path], options: Options, say: Callable[[str], None]) -> Iterator[Item]:
-    """An item for each path, with what was examined or why it could not be."""
+    """Yield an item for each path, with what was examined or why it could not be."""
     trial = _sprint_options(options) if kind == "sprint" else None
     names = Counter(path.name for path in {path.resolve() for path in paths})
     for path in paths:

@@ -21,7 +21,7 @@ _MARKS = {"session": "a state.db, or a report.md and a journal.md", "skill": "a 
 
 
 def choose_skills(command: base.Command, *, everything: bool) -> list[InstalledSkill]:
-    """All of them when there is nobody to ask."""
+    # All of them when there is nobody to ask.
     discovery = discover_skills()
     command.print_notices([], discovery.left_out, discovery.notes)
     skills = discovery.skills
@@ -54,17 +54,17 @@ def _numbers(answer: str, count: int) -> list[int]:
 
 
 def targets_of(kind: str, paths: list[Path], installed: list[InstalledSkill]) -> Iterator[Item]:
-    """An item for each artifact of this kind, and one with a problem for each path that has none."""
+    """Yield an item for each artifact of this kind, and one with a problem for each path that has none."""
     for skill in installed:
         yield skill_item(DiskFolder(skill.path), str(skill.path), skill.within, ["eval-report.md"])
     for path in paths:
-        found, problems = False, []
+        has_target, problems = False, []
         for item in Search().paths([path]):
             problems += [problem for problem in item.problems if not item.artifact and problem.path == str(path)]
             if item.artifact and item.artifact.kind == kind:
-                found = True
+                has_target = True
                 yield item
-        if found:
+        if has_target:
             continue
         if kind == "session" and DiskFolder(path).named("report.md"):  # Named on purpose, a report alone will do.
             yield session_item(DiskFolder(path), str(path), read_session(DiskFolder(path)))

@@ -34,7 +34,7 @@ def prose(value: Any) -> str:
 
 
 def listed(value: Any) -> list[Any]:
-    """A list, from a list, a lone entry, or a word for none."""
+    """Return a list, from a list, a lone entry, or a word for none."""
     entries = value if isinstance(value, list) else [value]
     return [entry for entry in entries if not _is_blank(entry)]
 
@@ -65,7 +65,7 @@ def last_segment(path: str) -> str:
 
 
 def common(data: Mapping[str, Any], overall: Any = None, line: int | None = None) -> dict[str, Any]:
-    """The date, judge and stated overall, as arguments for `Report`."""
+    """Return the date, judge and stated overall, as arguments for `Report`."""
     judge = prose(data.get("judge"))
     # Any other judge is the model that wrote the file, and that is a reported run.
     result: dict[str, Any] = {"judge": judge if re.fullmatch(r"rules|manual|model:\S.{0,99}", judge) else REPORTED}

@@ -15,7 +15,7 @@ _EARLIEST, _LATEST = 1971, 2200
 
 
 def parse_date(text: str) -> datetime:
-    """The moment in UTC. A time with no zone is taken as UTC, and a day as its midnight."""
+    """Return the moment in UTC. A time with no zone is taken as UTC, and a day as its midnight."""
     return _as_written(text, UTC).astimezone(UTC)
 
 

@@ -78,7 +78,7 @@ def _spellings(criterion: Criterion) -> set[str]:
 
 
 def known(rows: Iterable[Row], criteria: Sequence[Criterion]) -> int:
-    """How many of these criteria the rows name."""
+    """Return how many of these criteria the rows name."""
     return len({criterion_named(label, criteria) for label in {row.label for row in rows}} - {None})
 
 
@@ -119,13 +119,13 @@ def read_scores(rows: list[Row], rubric: Rubric, variant: str = "") -> dict[str,
         raise Refusal(
             "Every weight is 0, so there is no overall to compute. Correct them, or leave them out.", rows[0].line
         )
-    found = {
+    scores = {
         c: Score(numbers[c], _evidence(row), weights.get(c.label), values.status(row.status))
         for c, row in matched.items()
     }
     # Extra criteria are sorted, so that the order of rows does not make another run.
     extras = sorted(matched.keys() - set(criteria), key=lambda criterion: criterion.key)
-    return {c.key: found.get(c, Score(None)) for c in (*criteria, *extras)}
+    return {c.key: scores.get(c, Score(None)) for c in (*criteria, *extras)}
 
 
 def _weight(row: Row) -> Any:
@@ -134,7 +134,7 @@ def _weight(row: Row) -> Any:
 
 
 def _evidence(row: Row) -> str:
-    """Its own cell, or else the remark in "7 — no test of the fit"."""
+    """Return its own cell, or else the remark in "7 — no test of the fit"."""
     remark = re.split(r"\s[-–—]\s", row.value, maxsplit=1)[1:] if isinstance(row.value, str) else []
     return prose(row.evidence) or prose(remark)
 

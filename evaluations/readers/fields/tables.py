@@ -27,12 +27,12 @@ def score_rows(lines: list[Line], criteria: Sequence[Criterion]) -> list[Row]:
 
 
 def has_all(lines: list[Line], criteria: Sequence[Criterion]) -> bool:
-    """Whether every criterion has a row. That tells a report pasted without its title."""
+    """Return whether every criterion has a row. That tells a report pasted without its title."""
     return known(score_rows(lines, criteria), criteria) == len(criteria)
 
 
 def table_rows(lines: list[Line], criteria: Sequence[Criterion]) -> list[Row]:
-    """The rows of the score tables among these lines, with columns found by their headings."""
+    """Return the rows of the score tables among these lines, with columns found by their headings."""
     rows: list[Row] = []
     columns: tuple[str, ...] = ()
     for head, *body in _tables(lines, criteria):
@@ -111,7 +111,7 @@ def _row(line: Line, roles: list[str]) -> Row:
 
 
 def _join_wrapped(rows: list[Row]) -> list[Row]:
-    """A terminal wraps long evidence onto rows with no label."""
+    # A terminal wraps long evidence onto rows with no label.
     groups: list[list[Row]] = []
     for row in rows:
         if groups and not row.label and not row.value:
@@ -152,7 +152,7 @@ def _listed(lines: list[Line], criteria: Sequence[Criterion]) -> Iterator[Row]:
 
 
 def row_with_remark(line: int, label: str, value: str, remark: str) -> Row:
-    """A row from a score followed by its PASS or FAIL, its evidence, or both."""
+    """Return a row from a score followed by its PASS or FAIL, its evidence, or both."""
     status = _STATUS.match(remark)
     if status:
         remark = remark[status.end() :] if status[1] else remark[: status.start(2)].rstrip(" (*✅❌")

@@ -45,7 +45,7 @@ def _is_unscored(value: Any) -> bool:
 
 
 def number(value: Any, what: str, line: int | None = None) -> Decimal | None:
-    """A mark out of ten, with no check of its range."""
+    """Return a mark out of ten, with no check of its range."""
     if _is_unscored(value):
         return None
     if isinstance(value, int | Decimal) and not isinstance(value, bool):
@@ -90,7 +90,7 @@ def shares(weights: Mapping[str, tuple[Any, int | None]]) -> dict[str, float]:
 
 
 def count(value: Any) -> Any:
-    """A metric, as a number if it was typed as one."""
+    """Return a metric, as a number if it was typed as one."""
     if not isinstance(value, str):
         return plain(value)
     text = value.strip()
@@ -118,7 +118,7 @@ def plain(value: Any) -> Any:
 
 
 def choice(value: Any, options: Iterable[str], line: int | None = None) -> str | None:
-    """The first of `options` that the text names."""
+    """Return the first of `options` that the text names."""
     text = f"_{slug(str(value))}_"
     spans = [(m.start(), -m.end(), o) for o in options if (m := re.search(rf"_{slug(o)}(?=_)", text))]
     offered = {slug(part) for part in re.split(r"[|/]", str(value)[:300])}
@@ -130,29 +130,29 @@ def choice(value: Any, options: Iterable[str], line: int | None = None) -> str |
 
 
 def band(value: Any, rubric: Rubric, line: int | None = None) -> str | None:
-    """The rubric's own spelling of a band. Any other word is kept, for the audit to question."""
+    """Return the rubric's own spelling of a band. Any other word is kept, for the audit to question."""
     if is_nothing(value):
         return None
     names = {name: item.name for item in rubric.bands for name in (item.name, *item.aliases)}
     names[INCOMPLETE] = INCOMPLETE
-    found = choice(value, list(names), line)
-    return names[found] if found else _undress(value).strip(" -–—|()")[:40]
+    band_name = choice(value, list(names), line)
+    return names[band_name] if band_name else _undress(value).strip(" -–—|()")[:40]
 
 
 def before_band(overall: Any) -> Any:
-    """The overall with its number first, where it was written as "PASS (7.2/10)"."""
+    """Return the overall with its number first, where it was written as "PASS (7.2/10)"."""
     match = isinstance(overall, str) and re.fullmatch(r"\W*[A-Za-z_]{4,}\W+?(\d[\d.,]* ?/ ?10)\W*", overall[:200])
     return match[1] if match else overall
 
 
 def band_after(overall: str | None, rubric: Rubric) -> str | None:
-    """The band in "7.1/10 — Good". Of other remarks, only a lone word is taken for one."""
+    """Return the band in "7.1/10 — Good". Of other remarks, only a lone word is taken for one."""
     remark = _undress(overall or "")
     if score := _LEADING_SCORE.match(remark):
         remark = remark[score.end() :]
-    found = band(remark, rubric)
-    is_known = found in (INCOMPLETE, *(item.name for item in rubric.bands))
-    return found if is_known or re.fullmatch(r"\s*[-–—|]\s*[^\W\d]+\W*", remark) else None
+    stated_band = band(remark, rubric)
+    is_known = stated_band in (INCOMPLETE, *(item.name for item in rubric.bands))
+    return stated_band if is_known or re.fullmatch(r"\s*[-–—|]\s*[^\W\d]+\W*", remark) else None
 
 
 def status(value: Any) -> bool | None:

@@ -108,29 +108,29 @@ def _details(head: dict[str, str], sections: outline.Sections, variant: str) -> 
 
 
 def _variant(stated: str, rows: list[Row]) -> str:
-    """The criteria show the type best; the stated type only breaks a tie."""
+    # The criteria show the type best; the stated type only breaks a tie.
     words = slug(stated).split("_")
     return max(TYPES, key=lambda name: (known(rows, TYPES[name]), name in words))
 
 
 def _remark(decision: str) -> str:
-    """The reason in "REJECT (hard-coded key)"."""
+    """Return the reason in "REJECT (hard-coded key)"."""
     parts = re.split(r"\s[-–—]\s|[(:,;]", decision, maxsplit=1)
     remark = parts[1].strip() if len(parts) > 1 else ""
     return remark.removesuffix(")") if remark.count(")") > remark.count("(") else remark
 
 
 def _read_re_evaluation(lines: list[Line]) -> Report:
-    found = labels.fields(lines)
+    fields = labels.fields(lines)
     head = labels.labelled(lines)
 
     def score(key: str, what: str) -> float | None:
-        return values.score(head[key], what, found[key].number) if key in found else None
+        return values.score(head[key], what, fields[key].number) if key in fields else None
 
     previous = score("previous_score", "The previous score")
     if score("new_score", "The new score") is None:
         raise Refusal("The re-evaluation has no new score; it may be cut off. Send the whole report.", lines[-1].number)
-    if found["new_score"] is lines[-1] and "/10" in head.get("previous_score", "") and "/" not in head["new_score"]:
+    if fields["new_score"] is lines[-1] and "/10" in head.get("previous_score", "") and "/" not in head["new_score"]:
         raise Refusal("The file is cut off in the middle of the new score. Send the whole report.", lines[-1].number)
     sections = outline.sections(lines, _RE_EVALUATION_SECTIONS)
     return Report(

@@ -80,6 +80,6 @@ def _metrics(stated: Any) -> dict[str, Any]:
 
 
 def metric_key(name: str) -> str:
-    """The one name for a metric. A name that is not the pipeline's stays as written."""
+    """Return the one name for a metric. A name that is not the pipeline's stays as written."""
     key = slug(name)
     return METRIC_ALIASES.get(key, key) if _PIPELINES.match(key) else name.strip()

@@ -59,10 +59,10 @@ def reliability(head: Mapping[str, Any]) -> str | None:
     stated = head.get("source_reliability")
     if values.is_nothing(stated):
         return None
-    found = values.choice(stated, RELIABILITIES)
+    rating = values.choice(stated, RELIABILITIES)
     # "Partly reliable" names RELIABLE too, and must not pass for it.
-    if found and slug(prose(stated)).startswith(slug(found)):
-        return found
+    if rating and slug(prose(stated)).startswith(slug(rating)):
+        return rating
     raise Refusal(
         f"Source reliability is {quote(prose(stated)[:200])}, which is none of {', '.join(RELIABILITIES)}. Use one."
     )

@@ -59,7 +59,7 @@ def _head_key(line: Line) -> str:
 
 
 def _summaries(lines: list[Line]) -> Iterator[list[Line]]:
-    """A summary has no title, so the next begins where one of its opening fields comes again."""
+    # A summary has no title, so the next begins where one of its opening fields comes again.
     parts: list[list[Line]] = [[]]
     seen: set[str] = set()
     opener = ""
@@ -81,8 +81,8 @@ def _is_summary(lines: list[Line]) -> bool:
 
 
 def _head(lines: list[Line]) -> dict[str, str]:
-    own = [line for line in lines if _head_key(line) or line.key not in (*HEAD, *_VERDICTS)]
-    head = labels.labelled(line for line in own if line.text[0] not in "\"'")
+    head_lines = [line for line in lines if _head_key(line) or line.key not in (*HEAD, *_VERDICTS)]
+    head = labels.labelled(line for line in head_lines if line.text[0] not in "\"'")
     verdicts = [head[key] for key in _VERDICTS if key in head]
     return head | {"verdict": verdicts[0]} if verdicts else head
 
@@ -140,7 +140,7 @@ def _read(lines: list[Line]) -> Report:
 
 
 def _goes_on(lines: list[Line], number: int) -> bool:
-    """Whether another field or section follows this line."""
+    """Return whether another field or section follows this line."""
     later = [line for line in lines if line.number > number]
     return bool(outline.sections(later, _SECTIONS))
 

@@ -96,8 +96,8 @@ def _read(verdict: _Verdict, data: dict[str, Any], logged_at: str | None) -> Rep
     scores, stated = _scores(verdict.band, data, failures), common({"generated_at": logged_at, **data})
     if verdict.band not in UNGRADED:
         scores |= _extra_scores(data, failures)
-    own = {key: data.get(key) for key in _WORKINGS} if stated.get("version") else {}
-    for key, evidence in keyed(own.get("criteria_evidence")).items():
+    workings = {key: data.get(key) for key in _WORKINGS} if stated.get("version") else {}
+    for key, evidence in keyed(workings.get("criteria_evidence")).items():
         if key in scores:
             scores[key] = replace(scores[key], evidence=prose(evidence))
     return Report(
@@ -113,9 +113,9 @@ def _read(verdict: _Verdict, data: dict[str, Any], logged_at: str | None) -> Rep
             failures=failures,
             notes=prose(data.get("notes")),
             screenshots=list(dict.fromkeys(shots)),
-            title=prose(own.get("title")),
-            steps=[{key: prose(text) for key, text in keyed(step).items()} for step in listed(own.get("steps"))],
-            other=other_fields(data, *_KEYS, "criteria_untested", *own),
+            title=prose(workings.get("title")),
+            steps=[{key: prose(text) for key, text in keyed(step).items()} for step in listed(workings.get("steps"))],
+            other=other_fields(data, *_KEYS, "criteria_untested", *workings),
         ),
         line=verdict.line,
         **stated,
@@ -142,7 +142,7 @@ def _body(verdict: _Verdict, text: str, end: int, scanner: loose_json.Scanner) -
 
 
 def _iteration(stated: Any) -> int | None:
-    """The 2 of "2", "2/3" or "2 of 3"."""
+    """Return the 2 of "2", "2/3" or "2 of 3"."""
     match = re.fullmatch(r"(\d{1,6})(?:\.0|\s*(?:/|of)\s*\d+)?", prose(stated))
     return int(match[1]) if match else None
 

@@ -17,7 +17,7 @@ _BANDS = [band.name.upper() for rubric in BUILT_IN.values() for band in rubric.b
 
 
 def open_fence_line(text: str) -> int | None:
-    """The line of a code fence that is never closed."""
+    """Return the line of a code fence that is never closed."""
     start = None
     for fence in _FENCE.finditer(text):
         start = fence.start() if start is None else None
@@ -25,7 +25,7 @@ def open_fence_line(text: str) -> int | None:
 
 
 def why_cut_off(lines: list[Line], *, open_fence: int | None, ends_line: bool) -> str | None:
-    """Why the report that ends a file seems unfinished. `ends_line` says that a line break follows it."""
+    """Return why the report that ends a file seems unfinished. `ends_line` says that a line break follows it."""
     last = lines[-1]
     if last.code or any(is_sign_off(line.text) for line in lines if not line.bullet):
         return None

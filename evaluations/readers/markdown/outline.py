@@ -22,18 +22,18 @@ _INDEX_COLUMNS = ("", "no", "n", "id", "rank", "priority")
 
 
 def sections(lines: list[Line], titles: dict[str, str]) -> Sections:
-    """The lines under each title, whether it is a heading, a bold line or `Title: value`.
+    """Return the lines under each title, whether it is a heading, a bold line or `Title: value`.
 
     `titles` maps a name to a pattern for the title's key. "head" is for fields that only end another section.
     """
     pattern = re.compile("|".join(f"(?P<{name}>{title})" for name, title in titles.items()))
-    found: Sections = {}
+    by_title: Sections = {}
     current: list[Line] = []
     level, listed = 0, True
     for line in lines:
         match = pattern.fullmatch(line.key)
         if match and match.lastgroup and _is_title(line, level, listed):
-            current, level = found.setdefault(match.lastgroup, []), line.heading
+            current, level = by_title.setdefault(match.lastgroup, []), line.heading
             listed = line.bullet or match.lastgroup == "head"
             if line.value:
                 current.append(Line(line.value, line.number))
@@ -44,7 +44,7 @@ def sections(lines: list[Line], titles: dict[str, str]) -> Sections:
             current, level, listed = [], 0, True
         else:
             current.append(line)
-    return found
+    return by_title
 
 
 def _is_title(line: Line, level: int, listed: bool) -> bool:
@@ -61,13 +61,13 @@ def _is_afterword(line: Line) -> bool:
 
 
 def outside(lines: list[Line], found: Sections, *names: str) -> list[Line]:
-    """The lines that are in none of these sections."""
+    """Return the lines that are in none of these sections."""
     inside = {line for name in names for line in found.get(name, ())}
     return [line for line in lines if line not in inside]
 
 
 def items(lines: list[Line], labels: Container[str] = ()) -> Iterator[list[Line]]:
-    """A section's entries, each with its sub-lines. A line labelled with one of `labels` starts none."""
+    """Yield a section's entries, each with its sub-lines. A line labelled with one of `labels` starts none."""
     groups: list[list[Line]] = [[]]
     for line in lines:
         if _is_group_title(line):
@@ -146,14 +146,14 @@ def unnumbered(text: str) -> str:
 
 
 def entries(lines: list[Line], is_none: Callable[[str], bool] = says_none) -> list[str]:
-    """A section's entries as text. There are none if it opens by saying so."""
+    """Return a section's entries as text. There are none if it opens by saying so."""
     return [joined(item) if item[0].bullet else unnumbered(joined(item)) for item in real_items(lines, (), is_none)]
 
 
 def real_items(
     lines: list[Line], labels: Container[str] = (), is_none: Callable[[str], bool] = says_none
 ) -> Iterator[list[Line]]:
-    """`items`, without one that says there are none, or the prose that goes on to explain that."""
+    """Yield `items`, without one that says there are none, or the prose that goes on to explain that."""
     for item in items(lines, labels):
         if not is_none(joined(item)):
             yield item

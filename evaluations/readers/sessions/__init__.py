@@ -30,7 +30,7 @@ class Session:
 
     @property
     def signature(self) -> dict[str, Any]:
-        """The measured metrics that stand for the database in a snapshot's digest."""
+        """Return the measured metrics that stand for the database in a snapshot's digest."""
         return {key: value for key, value in self.measured.items() if key in SIGNATURE_METRICS}
 
 
@@ -86,9 +86,9 @@ def _identify(session: Session, state: State) -> None:
 def _read_text(folder: Folder, session: Session, name: str, measure: Callable[[str | None], dict[str, Any]]) -> None:
     file = folder.named(f"{name}.md")
     try:
-        found = measure(decode(file.read()) if file else None)
+        text_metrics = measure(decode(file.read()) if file else None)
     except Refusal as refusal:
         session.problems.append(Problem(f"{name}.md", str(refusal)))
-        found, file = {**dict.fromkeys(measure(None)), f"{name}_exists": True}, None
-    session.metrics |= found
-    session.measured |= found if file else {f"{name}_exists": found[f"{name}_exists"]}
+        text_metrics, file = {**dict.fromkeys(measure(None)), f"{name}_exists": True}, None
+    session.metrics |= text_metrics
+    session.measured |= text_metrics if file else {f"{name}_exists": text_metrics[f"{name}_exists"]}

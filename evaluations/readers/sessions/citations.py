@@ -125,7 +125,7 @@ def _looks_titled(source: str) -> bool:
 
 
 def _visible(source: str) -> str:
-    """The text that a reader sees, without code, and with no brackets that are only link syntax."""
+    """Return the text that a reader sees, without code, and with no brackets that are only link syntax."""
 
     def link_text(link: re.Match[str]) -> str:
         # "[[1]](url)" cites; other link text, such as a year, only counts as words.
@@ -137,7 +137,7 @@ def _visible(source: str) -> str:
 
 
 def _sections(lines: list[_Line]) -> Iterator[tuple[_Line, list[_Line]]]:
-    """Each title that may head a list, with its lines. One inside another of its kind is part of that."""
+    """Yield each title that may head a list, with its lines. One inside another of its kind is part of that."""
     reached: dict[tuple[bool, bool], int] = {}
     for start, title in enumerate(lines):
         if not title.level or not (_is_further_reading(title) or re.search(_NAMES, label_key(title.text))):
@@ -164,7 +164,7 @@ def _is_further_reading(title: _Line) -> bool:
 
 
 def _reference_list(lines: list[_Line]) -> tuple[set[int], set[_Line]]:
-    """The numbers that the list defines, and the lines that are not body."""
+    """Return the numbers that the list defines, and the lines that are not body."""
     labelled: list[_Line] = []
     unlabelled: list[_Line] = []
     for title, part in _sections(lines):
@@ -186,12 +186,12 @@ def _reference_list(lines: list[_Line]) -> tuple[set[int], set[_Line]]:
 
 
 def _is_closing_list(part: list[_Line], lines: list[_Line]) -> bool:
-    """Whether a section closes the report with a numbered list that cites nothing itself."""
+    """Return whether a section closes the report with a numbered list that cites nothing itself."""
     return bool(part) and part[-1] is lines[-1] and all(line.ordinal and not _MARKER.search(line.text) for line in part)
 
 
 def _closing_run(lines: list[_Line]) -> list[_Line]:
-    """The "[n] ..." lines that end the report, whatever their title's language."""
+    """Return the "[n] ..." lines that end the report, whatever their title's language."""
     run: list[_Line] = []
     pending: list[_Line] = []
     for line in reversed(lines):

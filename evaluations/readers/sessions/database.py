@@ -114,7 +114,7 @@ def open_database(folder: Folder) -> Iterator[State]:
 
 
 def read_export(file: File | None) -> dict[str, Any] | None:
-    """The pipeline's state.json, or None for any other file of that name."""
+    """Return the pipeline's state.json, or None for any other file of that name."""
     try:
         text = decode(file.read()) if file else ""
         data = _parse_export(text) if "session_id" in text else None
@@ -158,7 +158,7 @@ def _cell(value: Any) -> Any:
 
 
 def json_list(cell: Any) -> list[Any]:
-    """A column that holds a JSON list. A bare value is a list of one."""
+    # A column that holds a JSON list. A bare value is a list of one.
     try:
         value = json.loads(cell[:_LONGEST_LIST] if isinstance(cell, str | bytes) else cell) if cell else None
     except (ValueError, TypeError, RecursionError):

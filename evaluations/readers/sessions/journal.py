@@ -22,19 +22,19 @@ _STOCK = re.compile(
 
 def milestones(text: str) -> dict[str, bool]:
     lines = _without_title(markdown.parse(text))
-    found = dict.fromkeys(MILESTONES, False)
+    reached = dict.fromkeys(MILESTONES, False)
     for start, title in enumerate(lines):
         if not (names := _named(title)):
             continue
         ends = (i for i in range(start + 1, len(lines)) if 0 < lines[i].heading <= title.heading or _named(lines[i]))
         entry = [line.text for line in lines[start + 1 : next(ends, len(lines))] if not line.heading]
         if _has_substance(entry):
-            found.update(dict.fromkeys(names, True))
-    return found
+            reached.update(dict.fromkeys(names, True))
+    return reached
 
 
 def _without_title(lines: list[markdown.Line]) -> list[markdown.Line]:
-    """The journal's own title names its topic, which may well be protein synthesis."""
+    # The journal's own title names its topic, which may well be protein synthesis.
     titled = lines and lines[0].heading and re.search(r"(?:^|_)(?:journal|log)(?:_|$)", slug(lines[0].text))
     return lines[1:] if titled and lines[0].heading == 1 else lines
 

@@ -52,7 +52,7 @@ def _sources(state: State, paths: Collection[str]) -> Metrics:
 
 
 def _within_session(content_file: Any, paths: Collection[str]) -> str | None:
-    """The session's own file that a row names. Rows may hold the path that it had on another machine."""
+    """Return the session's own file that a row names. Rows may hold the path that it had on another machine."""
     parts = str(content_file or "").replace("\\", "/").split("/")[-8:]
     tails = ["/".join(parts[start:]) for start in range(max(len(parts) - 1, 1))]
     return next((tail for tail in (*tails, f"sources/{tails[0]}") if tail in paths), None)
@@ -157,10 +157,10 @@ def report_metrics(text: str | None) -> Metrics:
 
 
 def journal_metrics(text: str | None) -> Metrics:
-    found = milestones(text or "")
+    reached = milestones(text or "")
     return {
         "journal_exists": text is not None,
         "journal_char_count": len(text or ""),
-        "journal_milestones_found": sum(found.values()),
-        "journal_milestones_detail": found,
+        "journal_milestones_found": sum(reached.values()),
+        "journal_milestones_detail": reached,
     }

@@ -133,7 +133,7 @@ def _read_frontmatter(skill: Skill, folder_name: str) -> Iterator[SkillFinding]:
 
 
 def _check_markers(block: str, source: str) -> Iterator[SkillFinding]:
-    """`block` is the frontmatter with its --- lines, and `source` is what stands between them."""
+    # `block` is the frontmatter with its --- lines, and `source` is what stands between them.
     if not block.startswith("---"):
         yield SkillFinding("error", "frontmatter_not_first", f"The file must begin with its --- line. {_UNREAD}", 1)
     if block.rstrip().endswith("..."):

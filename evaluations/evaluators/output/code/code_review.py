@@ -31,14 +31,14 @@ def review(source: Source) -> Review:
     size = sum(bool(line.strip()) and not line.lstrip().startswith("#") for line in source.lines)
     if not size:
         return _unread("The file has only comments.")
-    found = Review(list(_linted(source, messages, size)), dict(_UNPROVEN), {"code_lines": size})
-    found.metrics["code_lint_findings"] = sum(len(probe.faults) for probe in found.probes)
+    code_review = Review(list(_linted(source, messages, size)), dict(_UNPROVEN), {"code_lines": size})
+    code_review.metrics["code_lint_findings"] = sum(len(probe.faults) for probe in code_review.probes)
     if tree := programs.parse_python(source.text):
-        found.probes += functions.probes(tree)
+        code_review.probes += functions.probes(tree)
     else:
         reason = "The file is too large, or its syntax too new, for this Python to read its functions."
-        found.unscored |= {"testability": reason, "performance": f"ruff finds no slow idiom. {reason}"}
-    return found
+        code_review.unscored |= {"testability": reason, "performance": f"ruff finds no slow idiom. {reason}"}
+    return code_review
 
 
 def _unread(reason: str) -> Review:
@@ -46,12 +46,12 @@ def _unread(reason: str) -> Review:
 
 
 def _broken(source: Source, message: Message) -> Review:
-    """Only the first error is told, since the later ones mostly follow from it."""
+    # Only the first error is told, since the later ones mostly follow from it.
     line = min(message.line, source.text.rstrip().count("\n") + 1)
     fault = Fault(line, "Syntax error", message.text[:200], "correct the syntax", source.line(line))
-    found = _unread("The file does not parse, so this was not checked.")
-    found.probes.append(Probe("correctness", "syntax", "Syntax errors", [fault], 0, ceiling=0))
-    return found
+    unread_review = _unread("The file does not parse, so this was not checked.")
+    unread_review.probes.append(Probe("correctness", "syntax", "Syntax errors", [fault], 0, ceiling=0))
+    return unread_review
 
 
 def _linted(source: Source, messages: list[Message], size: int) -> Iterator[Probe]:
@@ -66,11 +66,17 @@ def _linted(source: Source, messages: list[Message], size: int) -> Iterator[Prob
                 Fault(message.line, problem, message.text[:200], fix, f"{message.code} {subject}")
             )
     for family in FAMILIES:
-        own = faults[family.key]
-        met = each(own, family.cost) if family.cost else share(len(own), max(size, 30), _WORST_DENSITY)
+        family_faults = faults[family.key]
+        met = (
+            each(family_faults, family.cost)
+            if family.cost
+            else share(len(family_faults), max(size, 30), _WORST_DENSITY)
+        )
         # A family with no strength to its name only ever takes away.
-        if own or family.strength:
-            yield Probe(family.criterion, family.key, family.label, own, met, family.strength, 1, family.ceiling)
+        if family_faults or family.strength:
+            yield Probe(
+                family.criterion, family.key, family.label, family_faults, met, family.strength, 1, family.ceiling
+            )
 
 
 def _is_noise(source: Source, message: Message) -> bool:

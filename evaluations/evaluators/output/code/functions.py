@@ -39,7 +39,7 @@ def _callee(call: ast.Call) -> str:
 
 
 def _reached(node: ast.AST) -> Iterator[ast.AST]:
-    """What runs when the node does: not the functions that it defines, nor what a main guard holds."""
+    """Yield what runs when the node does: not the functions that it defines, nor what a main guard holds."""
     pending = [node]
     while pending:
         node = pending.pop()

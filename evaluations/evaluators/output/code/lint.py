@@ -41,5 +41,5 @@ def lint(text: str, rules: Iterable[str]) -> list[Message]:
         raise LintFailed("ruff could not be started. Install Evalsite again.") from error
     if done.returncode:
         raise LintFailed(f"ruff could not read the file (exit status {done.returncode}).")
-    found = map(json.loads, done.stdout.splitlines())
-    return [Message(item["code"] or SYNTAX, item["location"]["row"], item["message"]) for item in found]
+    entries = map(json.loads, done.stdout.splitlines())
+    return [Message(item["code"] or SYNTAX, item["location"]["row"], item["message"]) for item in entries]

@@ -76,21 +76,21 @@ class Graph:
                     self._link(place, name, certain=False)
 
     def _link(self, place: int, name: str, certain: bool, reverse: bool = False) -> None:
-        """`certain` says that the name can only mean a step, and not something outside the plan."""
+        # `certain` says that the name can only mean a step, and not something outside the plan.
         step, key = self.steps[place], _key(name)
-        own = self._named.get((step.group, key), [])
-        found = own or self._named.get((None, key), [])
-        if len(found) == 1 and not (reverse and found[0] == place):
-            waiting, awaited = (found[0], place) if reverse else (place, found[0])
+        in_group = self._named.get((step.group, key), [])
+        matches = in_group or self._named.get((None, key), [])
+        if len(matches) == 1 and not (reverse and matches[0] == place):
+            waiting, awaited = (matches[0], place) if reverse else (place, matches[0])
             self.needs[waiting][awaited] = None
-        elif not found and certain and key not in _NOTHING:
+        elif not matches and certain and key not in _NOTHING:
             detail = f"step {step.id} refers to {quote(name)}, which the plan does not have"
             fix = f"add step {quote(name)} or correct the reference"
             self.missing.append(Fault(step.line, "Missing step", detail, fix, f"{step.gist} {key}"))
 
     def cycles(self) -> list[list[int]]:
-        """A depth-first walk without recursion, since a chain of steps may be long."""
-        found: list[list[int]] = []
+        # A depth-first walk without recursion, since a chain of steps may be long.
+        loops: list[list[int]] = []
         finished: set[int] = set()
         for start in range(len(self.steps)):
             path = {} if start in finished else {start: iter(self.needs[start])}
@@ -99,12 +99,12 @@ class Graph:
                 if following is None:
                     finished.add(path.popitem()[0])
                 elif following in path:
-                    if len(found) < _MOST_CYCLES:
+                    if len(loops) < _MOST_CYCLES:
                         walked = list(path)
-                        found.append(walked[walked.index(following) :])
+                        loops.append(walked[walked.index(following) :])
                 elif following not in finished:
                     path[following] = iter(self.needs[following])
-        return found
+        return loops
 
     def circular(self, cycles: list[list[int]]) -> Iterator[Fault]:
         for cycle in cycles:

@@ -51,22 +51,24 @@ def review(source: Source) -> Review:
     graph = Graph(steps)
     links = sum(map(len, graph.needs))
     gaps = [fault for step in steps for fault in unwritten([(step.line, step.text.replace("\n", " "))])]
-    found = Review(list(_order(graph, links)), dict(_UNPROVEN), {"plan_steps": len(steps), "plan_dependencies": links})
-    found.probes.append(
+    plan_review = Review(
+        list(_order(graph, links)), dict(_UNPROVEN), {"plan_steps": len(steps), "plan_dependencies": links}
+    )
+    plan_review.probes.append(
         Probe("completeness", "unfinished", "Unfinished steps", gaps, share(len(gaps), len(steps)), ceiling=6)
     )
     if not links:
-        found.unscored["dependency_accuracy"] = (
+        plan_review.unscored["dependency_accuracy"] = (
             "No step says which other it waits for. Whether the order is right needs a model or a person."
         )
     if is_english([step.title for step in steps]):
-        found.probes += [_atomicity(steps), _verifiability(steps)]
+        plan_review.probes += [_atomicity(steps), _verifiability(steps)]
     else:
-        found.unscored |= {"atomicity": NOT_ENGLISH, "verifiability": NOT_ENGLISH}
+        plan_review.unscored |= {"atomicity": NOT_ENGLISH, "verifiability": NOT_ENGLISH}
         if all(step.done for step in steps):
-            del found.unscored["verifiability"]
-            found.probes.append(_verifiability(steps))
-    return found
+            del plan_review.unscored["verifiability"]
+            plan_review.probes.append(_verifiability(steps))
+    return plan_review
 
 
 def _order(graph: Graph, links: int) -> Iterator[Probe]:

@@ -52,12 +52,12 @@ class Step:
 
     @property
     def gist(self) -> str:
-        """What names it even after steps are renumbered or notes are added to it."""
+        """Return what names it even after steps are renumbered or notes are added to it."""
         return re.split(r" \(|\. | [—–-] ", self.title)[0].rstrip(".")[:80]
 
 
 def read_steps(source: Source, sure: bool = False) -> list[Step]:
-    """`sure` leaves out what is a plan only if someone says so, such as plain bullets."""
+    """Return a plan's steps. `sure` leaves out what is a plan only if someone says so, such as plain bullets."""
     if source.tree is not None:
         return _numbered(list(_from_tree(source, source.tree, not sure, "", 0)))
     if table := delimited(source, sure=source.suffix not in ("csv", "tsv")):
@@ -87,17 +87,17 @@ def _role(name: str) -> str:
 
 
 def _from_fields(fields: dict[str, Any], line: int, group: str, id: str = "") -> Step | None:
-    found: dict[str, Any] = {}
+    values_by_key: dict[str, Any] = {}
     for name, value in fields.items():
         role = _role(name)
         numbers = role == "title" and re.fullmatch(rf"(?i)(?:step |task )?{ID}", as_text(value))
-        found.setdefault("id" if numbers else role, value)
-    title = undressed(as_text(found.get("title"))) or id
+        values_by_key.setdefault("id" if numbers else role, value)
+    title = undressed(as_text(values_by_key.get("title"))) or id
     if not title:
         return None
-    listed = found.get("needs")
+    listed = values_by_key.get("needs")
     needs = [as_text(need) for need in listed] if isinstance(listed, list) else [as_text(listed)]
-    done = as_text(found.get("done")).strip(" -–—?").lower() not in (
+    done = as_text(values_by_key.get("done")).strip(" -–—?").lower() not in (
         "",
         "tbd",
         "n/a",
@@ -109,7 +109,16 @@ def _from_fields(fields: dict[str, Any], line: int, group: str, id: str = "") ->
         "x",
     )
     text = " | ".join(as_text(value) for value in fields.values())
-    return Step(as_text(found.get("id")) or id, line, title, text, group, tuple(needs), done, as_text(found.get("due")))
+    return Step(
+        as_text(values_by_key.get("id")) or id,
+        line,
+        title,
+        text,
+        group,
+        tuple(needs),
+        done,
+        as_text(values_by_key.get("due")),
+    )
 
 
 def _from_table(table: Table, sure: bool) -> list[Step]:
@@ -123,7 +132,7 @@ def _from_table(table: Table, sure: bool) -> list[Step]:
 
 
 def _from_tree(source: Source, node: Any, listed: bool, group: str, depth: int) -> Iterator[Step]:
-    """`listed` says that whatever is here stands in a list of steps."""
+    # `listed` says that whatever is here stands in a list of steps.
     if depth > 8:
         return
     if isinstance(node, list):
@@ -157,47 +166,49 @@ def _from_record(source: Source, record: Record, group: str, depth: int, id: str
 
 
 def _from_headings(blocks: list[Block], pattern: re.Pattern[str]) -> list[Step]:
-    found: list[tuple[Block, re.Match[str], list[str]]] = []
+    headed_steps: list[tuple[Block, re.Match[str], list[str]]] = []
     level = 0
     for block in blocks:
         if block.kind == "heading" and not 0 < level < block.level:
             match = pattern.match(block.text)
             level = block.level if match else 0
-            found += [(block, match, [])] if match else []
+            headed_steps += [(block, match, [])] if match else []
         if level:
-            found[-1][2].append("" if block.kind == "code" else block.text)
-    return [Step(match[1], block.line, block.text[match.end() :], "\n".join(text)) for block, match, text in found]
+            headed_steps[-1][2].append("" if block.kind == "code" else block.text)
+    return [
+        Step(match[1], block.line, block.text[match.end() :], "\n".join(text)) for block, match, text in headed_steps
+    ]
 
 
 def _from_lines(blocks: list[Block]) -> list[Step]:
     """Plain lines that begin "Step 1:"."""
-    found: list[tuple[str, int, list[str]]] = []
+    line_steps: list[tuple[str, int, list[str]]] = []
     for block in blocks:
         if block.kind not in ("paragraph", "item") or _ASIDE.match(block.section):
             continue
         for offset, text in enumerate(map(undressed, block.text.split("\n"))):
             match = _LABELLED.match(text) if block.level <= (block.kind == "item") else None
             if match and re.search(r"[:.)—–-]\s*$", match[0]):
-                found.append((match[1], block.line + offset, [text[match.end() :]]))
-            elif found:
-                found[-1][2].append(text)
-    return [Step(id, line, text[0], "\n".join(text)) for id, line, text in found] if len(found) > 1 else []
+                line_steps.append((match[1], block.line + offset, [text[match.end() :]]))
+            elif line_steps:
+                line_steps[-1][2].append(text)
+    return [Step(id, line, text[0], "\n".join(text)) for id, line, text in line_steps] if len(line_steps) > 1 else []
 
 
 def _from_items(blocks: list[Block], marked: bool, sure: bool) -> list[Step]:
-    found: list[tuple[Block, list[str]]] = []
+    item_steps: list[tuple[Block, list[str]]] = []
     level = 0
     for block in blocks:
         inside = level and block.kind != "heading" and block.level >= level + (block.kind == "item")
         if not inside:
             counts = block.number is not None or block.checkbox or not marked
             level = block.level if block.kind == "item" and counts and not _ASIDE.match(block.section) else 0
-            found += [(block, [])] if level else []
+            item_steps += [(block, [])] if level else []
         if level:
-            found[-1][1].append("" if block.kind == "code" else block.text)
-    steps = [_from_item(block, "\n".join(text)) for block, text in found]
+            item_steps[-1][1].append("" if block.kind == "code" else block.text)
+    steps = [_from_item(block, "\n".join(text)) for block, text in item_steps]
     orders = sum(step.title.lower().partition(" ")[0] in PLAN_VERBS for step in steps)
-    return steps if not sure or orders * 2 >= len(steps) or any(block.checkbox for block, _ in found) else []
+    return steps if not sure or orders * 2 >= len(steps) or any(block.checkbox for block, _ in item_steps) else []
 
 
 def _from_item(block: Block, text: str) -> Step:

@@ -29,17 +29,17 @@ _MARKER = re.compile(r"[\[【]\^?(\d[\d ,;，^–—-]{0,400}+)[\]】]")
 
 
 def figures(body: list[Block], tables: list[Block]) -> Iterator[Probe]:
-    """A figure is supported by a source in its paragraph, or by standing in a table or a paragraph that has one."""
+    # A figure is supported by a source in its paragraph, or by standing in a table or a paragraph that has one.
     backed = {number for table in tables for number in re.findall(_NUMBER, table.text)}
     claims: list[tuple[int, str, str, bool]] = []
     lead = False
     for block in body:
         text = without_code(block.text)
-        found = list(_FIGURE.finditer(text))
-        cited = bool((found or text.endswith(":")) and _SUPPORT.search(text))
+        matches = list(_FIGURE.finditer(text))
+        cited = bool((matches or text.endswith(":")) and _SUPPORT.search(text))
         lead = lead if block.level else cited and text.endswith(":")
         line, position = block.line, 0
-        for match in found:
+        for match in matches:
             line, position = line + text.count("\n", position, match.start()), match.start()
             before = last_sentence(text[max(position - 120, 0) : position])
             if not _INTENT.search(before):

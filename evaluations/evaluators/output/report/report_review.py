@@ -26,31 +26,31 @@ def review(source: Source) -> Review:
     body = [block for block in prose if not _REFERENCES.fullmatch(block.section) and not _ENTRY.match(block.text)]
     words = sum(count_words(block.text) for block in body)
     citations = read_citations(source.text)
-    found = Review(metrics={"report_words": words, "report_phantom_refs": len(citations.phantoms)})
+    report_review = Review(metrics={"report_words": words, "report_phantom_refs": len(citations.phantoms)})
     sums = [totals.check(table) for table in from_markdown(blocks)]
-    found.probes += [*claims.phantoms(citations, blocks), *totals_probe(sums)]
+    report_review.probes += [*claims.phantoms(citations, blocks), *totals_probe(sums)]
     gaps = [
         *writing.empty_sections(blocks),
         *unwritten((b.line, b.text) for b in blocks if b.kind in ("paragraph", "item", "table")),
     ]
-    found.probes.append(Probe("coverage", "unwritten", "Unwritten parts", gaps, each(gaps, 0.2), ceiling=6))
+    report_review.probes.append(Probe("coverage", "unwritten", "Unwritten parts", gaps, each(gaps, 0.2), ceiling=6))
     english = is_english([block.text for block in body])
     if english:
-        found.probes += claims.figures(body, [block for block in blocks if block.kind == "table"])
-    if not english or all(probe.criterion != "accuracy" for probe in found.probes):
+        report_review.probes += claims.figures(body, [block for block in blocks if block.kind == "table"])
+    if not english or all(probe.criterion != "accuracy" for probe in report_review.probes):
         nothing = "It has no figure, citation or total to check. Its claims need a model or a person."
-        found.unscored["accuracy"] = nothing if english else NOT_ENGLISH
-    found.unscored |= unscored_by_totals(sums)
+        report_review.unscored["accuracy"] = nothing if english else NOT_ENGLISH
+    report_review.unscored |= unscored_by_totals(sums)
     if words < _FEWEST_WORDS:
         reason = f"With under {_FEWEST_WORDS} words of prose, there is too little for rules to judge."
-        found.unscored |= {criterion.key: reason for criterion in TYPES["report"]}
-        return found
-    found.unscored["coverage"] = (
+        report_review.unscored |= {criterion.key: reason for criterion in TYPES["report"]}
+        return report_review
+    report_review.unscored["coverage"] = (
         "No section is empty or left as a placeholder. Whether it covers what was asked needs a model or a person."
     )
-    found.probes += writing.structure(blocks, body, words)
+    report_review.probes += writing.structure(blocks, body, words)
     if english:
-        found.probes += [*writing.clarity(body, blocks), writing.next_steps(body, blocks)]
+        report_review.probes += [*writing.clarity(body, blocks), writing.next_steps(body, blocks)]
     else:
-        found.unscored |= {"clarity": NOT_ENGLISH, "actionability": NOT_ENGLISH}
-    return found
+        report_review.unscored |= {"clarity": NOT_ENGLISH, "actionability": NOT_ENGLISH}
+    return report_review

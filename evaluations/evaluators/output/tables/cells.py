@@ -157,30 +157,30 @@ class Column:
 
     @cached_property
     def numbers(self) -> dict[str, Amount]:
-        """The cells that can be read as amounts, by their text, whatever the column is for."""
+        """Return the cells that can be read as amounts, by their text, whatever the column is for."""
         return {text: parsed for text in self.counts if (parsed := amount(text))}
 
     @cached_property
     def unread(self) -> set[str]:
-        """The cells that hold a figure but cannot be read as an amount, such as "about 5"."""
+        """Return the cells that hold a figure but cannot be read as an amount, such as "about 5"."""
         return {text for text in self.counts if text not in self.numbers and re.search(r"\d", text)}
 
     @cached_property
     def identifies(self) -> bool:
-        """Whether its numbers name things. Under a header such as "Last year", the cells decide."""
+        """Return whether its numbers name things. Under a header such as "Last year", the cells decide."""
         if self.name.lower().endswith("year") and all(map(_YEAR.match, map(_plain, self.numbers))):
             return True
         return bool(_LABEL.search(self.name))
 
     @cached_property
     def amounts(self) -> dict[str, Amount]:
-        """By the cell's text. Empty unless it is a column of amounts."""
+        """Return the amounts by the cell's text. Empty unless it is a column of amounts."""
         return self.numbers if not self.identifies and self._is_mostly(self.numbers.keys()) else {}
 
     @cached_property
     def dates(self) -> dict[str, Date]:
-        found = {} if self.amounts else {text: parsed for text in self.counts if (parsed := date(text))}
-        return found if self._is_mostly(found.keys()) else {}
+        parsed_dates = {} if self.amounts else {text: parsed for text in self.counts if (parsed := date(text))}
+        return parsed_dates if self._is_mostly(parsed_dates.keys()) else {}
 
     @cached_property
     def blanks(self) -> set[str]:
@@ -189,8 +189,8 @@ class Column:
 
     @cached_property
     def marks(self) -> Counter[str]:
-        """How many cells can be read with only one decimal mark, by that mark."""
-        return Counter(found.marks for found in self.amounts.values() if len(found.marks) == 1)
+        """Return how many cells can be read with only one decimal mark, by that mark."""
+        return Counter(amount.marks for amount in self.amounts.values() if len(amount.marks) == 1)
 
     @cached_property
     def values(self) -> list[Decimal | None]:

@@ -11,13 +11,13 @@ from evaluations.evaluators.output.tables.parsing import Table
 
 def mixed(table: Table, column: Column) -> Iterator[Fault]:
     amounts, dates = column.amounts, column.dates
-    units = {text: found.singular_unit or "no unit" for text, found in amounts.items() if found.digits != "0"}
+    units = {text: amount.singular_unit or "no unit" for text, amount in amounts.items() if amount.digits != "0"}
     money = all(is_currency(unit) for unit in column.units)
     for what, forms in (
         ("currencies" if money else "units", {} if table.lists_measures else units),
-        ("decimal marks", {text: quote(found.marks) for text, found in amounts.items() if len(found.marks) == 1}),
-        ("date formats", {text: found.form for text, found in dates.items()}),
-        ("orders of day and month", {text: found.order for text, found in dates.items() if found.order}),
+        ("decimal marks", {text: quote(amount.marks) for text, amount in amounts.items() if len(amount.marks) == 1}),
+        ("date formats", {text: amount.form for text, amount in dates.items()}),
+        ("orders of day and month", {text: amount.order for text, amount in dates.items() if amount.order}),
     ):
         if len(set(forms.values())) > 1:
             yield _odd_one(table, column, what, forms)

@@ -51,7 +51,7 @@ class Table:
 
     @property
     def lists_measures(self) -> bool:
-        """Whether each row is another measure, so that a column rightly mixes units."""
+        """Return whether each row is another measure, so that a column rightly mixes units."""
         return bool(_BY_ROW.fullmatch(self.header[0])) or [name.lower() for name in self.header[1:]] == ["value"]
 
 
@@ -94,7 +94,7 @@ def from_records(tree: Any) -> list[Table]:
 
 
 def delimited(source: Source, sure: bool) -> Table | None:
-    """`sure` asks for rows so even, and cells so short, that the text cannot be prose."""
+    """Read a delimited table. `sure` asks for rows so even, and cells so short, that the text cannot be prose."""
     sample = source.text[:_SAMPLE]
     if re.search(r"(?m)^[ |:]*+-{2,}+[ :]*+\|", sample):
         return None
@@ -191,7 +191,7 @@ def _is_split_title(line: str, next_line: str) -> bool:
 
 
 def _fit(sample: str, mark: str) -> tuple[float, int, str]:
-    """The share of rows that have the usual width, and that width."""
+    """Return the share of rows that have the usual width, and that width."""
     widths = [len(cells) for _, cells in _rows(sample, mark)]
     usual = Counter(width for width in widths if width > 1).most_common(1)
     if not usual:

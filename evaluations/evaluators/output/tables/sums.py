@@ -40,8 +40,8 @@ class Sum:
     def gives(self, stated: Decimal, rounded: bool) -> bool:
         """Whole numbers are counts and must agree, unless they are known to be rounded."""
         slack = self.step * min(Decimal(self.terms) / 2, Decimal(self.terms).sqrt()) if self.step < 1 or rounded else 0
-        own = last_place(stated) / 2 if last_place(stated) > self.step else 0
-        return abs(self.value - stated) <= slack + own
+        rounding = last_place(stated) / 2 if last_place(stated) > self.step else 0
+        return abs(self.value - stated) <= slack + rounding
 
 
 def last_place(number: Decimal) -> Decimal:

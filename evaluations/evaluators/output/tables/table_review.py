@@ -28,7 +28,7 @@ def review(source: Source) -> Review:
         return Review(unscored={criterion.key: reason for criterion in TYPES["data"]}, metrics={"data_rows": 0})
     sums = [totals.check(table) for table in tables]
     rows, width = sum(len(table.rows) for table in tables), sum(len(table.header) for table in tables)
-    gaps = [gap for table, own in zip(tables, sums, strict=True) for gap in _gaps(table, own.rows)]
+    gaps = [gap for table, table_sums in zip(tables, sums, strict=True) for gap in _gaps(table, table_sums.rows)]
     blank, cells = sum(count for count, _ in gaps), sum(len(table.rows) * len(table.header) for table in tables)
     ragged = [fault for table in tables for fault in _ragged(table)]
     mixed = [fault for table in tables for column in table.columns for fault in formats.mixed(table, column)]
@@ -77,12 +77,15 @@ def review(source: Source) -> Review:
         ),
     ]
     metrics = {"data_tables": len(tables), "data_rows": rows, "data_columns": width, "data_nulls": blank}
-    metrics["data_totals_checked"] = sum(own.checked for own in sums)
+    metrics["data_totals_checked"] = sum(table_sums.checked for table_sums in sums)
     return Review(probes, unscored_by_totals(sums), metrics)
 
 
 def totals_probe(sums: list[totals.Totals]) -> Iterator[Probe]:
-    checked, wrong = sum(own.checked for own in sums), [fault for own in sums for fault in own.faults]
+    checked, wrong = (
+        sum(table_sums.checked for table_sums in sums),
+        [fault for table_sums in sums for fault in table_sums.faults],
+    )
     caveat = _not_checked([total for table in sums for total in table.unchecked])
     if checked:
         strength = (
@@ -111,10 +114,14 @@ def _not_checked(unchecked: list[Unchecked]) -> str:
 
 def _accuracy(tables: list[Table], sums: list[totals.Totals], rows: int) -> Iterator[Probe]:
     yield from totals_probe(sums)
-    repeats = [fault for table, own in zip(tables, sums, strict=True) for fault in _repeats(table, own.rows)]
+    repeats = [
+        fault for table, table_sums in zip(tables, sums, strict=True) for fault in _repeats(table, table_sums.rows)
+    ]
     met = share(len(repeats), rows, 0.25)
     yield Probe("accuracy", "duplicates", "Duplicate rows", repeats, met, "No row is repeated.", 1, 7)
-    odd = [fault for table, own in zip(tables, sums, strict=True) for fault in _impossible(table, own.rows)]
+    odd = [
+        fault for table, table_sums in zip(tables, sums, strict=True) for fault in _impossible(table, table_sums.rows)
+    ]
     strength = "Numbers and dates are well formed; they were not compared with any source."
     yield Probe("accuracy", "bad_values", "Bad values", odd, share(len(odd), rows, 0.25), strength, 1, 7)
 
@@ -157,7 +164,7 @@ def _repeats(table: Table, total_rows: set[int]) -> Iterator[Fault]:
 def _impossible(table: Table, total_rows: set[int]) -> Iterator[Fault]:
     for column in table.columns:
         odd = {text: "is a spreadsheet error" for text in column.counts if _ERROR.fullmatch(text)}
-        odd |= {text: "is not a day in the calendar" for text, found in column.dates.items() if not found.exists}
+        odd |= {text: "is not a day in the calendar" for text, day in column.dates.items() if not day.exists}
         if (known := column.amounts or column.dates) and not table.lists_measures:
             # Something like "<5" or "10-12" is a number that was meant so.
             words = (text for text in column.counts if text not in known and not re.search(r"\d", text))

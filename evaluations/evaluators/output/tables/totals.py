@@ -31,7 +31,7 @@ class Totals:
     unchecked: list[Unchecked] = field(default_factory=list)
 
     def record(self, outcome: Fault | Unchecked | None) -> None:
-        """None is for a total that adds up."""
+        # None is for a total that adds up.
         if isinstance(outcome, Unchecked):
             self.unchecked.append(outcome)
         else:
@@ -59,7 +59,7 @@ class _Cell:
 
     @property
     def is_total(self) -> bool:
-        """Whether this cell alone shows its row to be a total: "Total Energies" may be a company."""
+        """Return whether this cell alone shows its row to be a total: "Total Energies" may be a company."""
         if self.adds_up or PLAIN_TOTAL.fullmatch(self.label):
             return True
         return self.nearest.terms > 1 and abs(self.nearest.value - self.stated) <= abs(self.stated) / 4
@@ -93,7 +93,7 @@ def _label(cells: list[str]) -> str:
 
 
 def _spoiled_by_long_row(table: Table, total_rows: set[int]) -> Unchecked | None:
-    """A row with too many cells has figures in no known column, so no total that covers it can be judged."""
+    # A row with too many cells has figures in no known column, so no total that covers it can be judged.
     last_total = table.regular[max(total_rows)][0] if total_rows else 0
     for line, cells in table.rows:
         if len(cells) > len(table.header) and (line < last_total or 0 in total_rows or PLAIN_TOTAL.fullmatch(cells[0])):
@@ -152,7 +152,7 @@ def _unreadable(table: Table, column: Column, labels: list[str], total_rows: set
 
 
 def _total_cells(table: Table, column: Column, labels: list[str], total_rows: set[int]) -> Iterator[_Cell]:
-    """A total may cover the rows since the last one, every row, or the subtotals and the rows after them."""
+    # A total may cover the rows since the last one, every row, or the subtotals and the rows after them.
     rounded = sums.is_rounded(table, column)
     group = everything = carried = subtotals = Sum()
     for place, number in enumerate(column.values):
@@ -174,7 +174,7 @@ def _total_cells(table: Table, column: Column, labels: list[str], total_rows: se
 
 
 def _below(column: Column, start: int, total_rows: set[int]) -> list[Sum]:
-    """For a total that heads its rows: those up to the next total, and for the first, all of them."""
+    # For a total that heads its rows: those up to the next total, and for the first, all of them.
     groups, running = [], Sum()
     for place in range(start + 1, len(column.values)):
         if place in total_rows:

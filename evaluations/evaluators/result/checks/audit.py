@@ -35,8 +35,8 @@ class Answer:
 
 
 def _said(package: Package, pattern: str) -> str:
-    found = stating(re.compile(rf"\b(?:{pattern})", re.I), package.sentences) if package.is_english else []
-    return f"Stated at {found[0].file}:{found[0].line}.".replace(":0.", ".") if found else ""
+    sentences = stating(re.compile(rf"\b(?:{pattern})", re.I), package.sentences) if package.is_english else []
+    return f"Stated at {sentences[0].file}:{sentences[0].line}.".replace(":0.", ".") if sentences else ""
 
 
 def _shown(package: Package, pattern: str) -> str:
@@ -79,11 +79,11 @@ def _assumptions(package: Package) -> Answer:
         r"(?:normality|assumptions?|residuals?|homoscedasticity|linearity|stationarity|expected (?:cell )?counts?)"
     )
     verb = r"(?:check|test|verifi|assess|inspect|examin|confirm)(?:ed)"
-    said = (
+    statements = (
         rf"shapiro|levene|breusch|jarque|durbin|dickey|q-?q plot|{verb}\b[^.;]{{0,40}}{subject}"
         rf"|{subject}[^.;]{{0,60}}{verb}"
     )
-    evidence = _shown(package, calls) or _said(package, said + r"|expected (?:cell )?counts?[^.;]{0,40}\d")
+    evidence = _shown(package, calls) or _said(package, statements + r"|expected (?:cell )?counts?[^.;]{0,40}\d")
     tests = package.calling(rf"{TESTS}|{_MODELS}")
     if not evidence and not infers(package):
         return Answer(NA, "It fits no statistical model.")
@@ -184,9 +184,11 @@ def audit(package: Package, gate: Gate, domain: Domain) -> dict[str, Answer]:
     asked = (_multiple, _assumptions, _confounders, _power, _batch, _outliers)
     answers = dict(zip(ITEMS, [*(ask(package) for ask in asked), _reproducibility(package, gate)], strict=True))
     for key in domain.priorities:
-        if (own := answers[key]).answer == NO:
-            raised = LEVELS[min(LEVELS.index(own.severity) + 1, 2)]
+        if (item_answer := answers[key]).answer == NO:
+            raised = LEVELS[min(LEVELS.index(item_answer.severity) + 1, 2)]
             answers[key] = replace(
-                own, severity=raised, finding=f"{own.finding} It is a priority in {domain.name.lower()}."
+                item_answer,
+                severity=raised,
+                finding=f"{item_answer.finding} It is a priority in {domain.name.lower()}.",
             )
     return answers

@@ -93,7 +93,7 @@ def align(package: Package) -> Alignment:
     results: dict[str, Claim | Sentence] = {str(claim): claim for claim in package.claims}
     results = results or {s.text[:120]: s for s in statements(package)}
     mapped = {name: _criterion(result, given, inferred, question, is_about) for name, result in results.items()}
-    own = [c for c in mapped.values() if not c.startswith(("data coverage", "precision", "method validity"))]
+    goals = [c for c in mapped.values() if not c.startswith(("data coverage", "precision", "method validity"))]
     told = [stems(f"{s.section} {s.text}") for s in prose if s.text[:200] not in given]
     uncovered = [
         c for c in given if c not in mapped.values() and not any(len(stems(c) & t) * 2 >= len(stems(c)) for t in told)
@@ -103,7 +103,7 @@ def align(package: Package) -> Alignment:
     if re.search(r"correlat", whole, re.I) and package.claims and not any(c.statistic is R for c in package.claims):
         uncovered.append("the strength of the association (inferred)")
     criteria = [*given, *dict.fromkeys(c for c in [*mapped.values(), *uncovered] if c != UNMAPPED and c not in given)]
-    on_topic = sum(c != UNMAPPED for c in own) / len(own) if own else 0
+    on_topic = sum(c != UNMAPPED for c in goals) / len(goals) if goals else 0
     return Alignment(question or given, bool(asked or given), criteria, mapped, uncovered, on_topic)
 
 
@@ -113,8 +113,10 @@ def _criterion(
     kind = result.statistic if isinstance(result, Claim) else None
     text = result.text if isinstance(result, Sentence) else result.label
     text += f" {result.sentence.text}" if isinstance(result, Claim) and result.sentence else ""
-    own = stems(f"{text} {kind.title if kind else ''} {'significance' if kind is P else ''}")
-    if (best := max(given, key=lambda criterion: len(own & stems(criterion)), default="")) and own & stems(best):
+    criterion_stems = stems(f"{text} {kind.title if kind else ''} {'significance' if kind is P else ''}")
+    if (
+        best := max(given, key=lambda criterion: len(criterion_stems & stems(criterion)), default="")
+    ) and criterion_stems & stems(best):
         return best
     if kind is N or re.match(r"(?:n|num|count|rows|df|dof)\b", text.replace("_", " "), re.I):
         return "data coverage (inferred)"
@@ -123,9 +125,9 @@ def _criterion(
     if re.search(r"shapiro|levene|normality|vif|durbin|breusch", text, re.I):
         return "method validity (inferred)"
     for name, answers in inferred:
-        if kind and re.search(answers, kind.title) and (is_about or own & stems(" ".join(question))):
+        if kind and re.search(answers, kind.title) and (is_about or criterion_stems & stems(" ".join(question))):
             return name
     for asked in question:
-        if own & stems(asked) or (is_about and (not kind or kind.common)):
+        if criterion_stems & stems(asked) or (is_about and (not kind or kind.common)):
             return f"{asked[:120]} (inferred)"
     return UNMAPPED

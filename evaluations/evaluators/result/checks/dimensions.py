@@ -49,8 +49,8 @@ class Facts:
 
 
 def _has(key: str, thing: str, found: object, weight: float, advice: str) -> Check:
-    said = [s for s in found if isinstance(s, Sentence)] if isinstance(found, list) else []
-    places = tuple(Place(s.file, s.line, f"Gives {thing}.", helps=True) for s in said[:3] if s.line)
+    sentences = [s for s in found if isinstance(s, Sentence)] if isinstance(found, list) else []
+    places = tuple(Place(s.file, s.line, f"Gives {thing}.", helps=True) for s in sentences[:3] if s.line)
     where = f" ({places[0].file}:{places[0].line})" if places else ""
     finding = f"It gives {thing}{where}." if found else f"It does not give {thing}."
     return Check(key, finding, float(bool(found)), weight, advice, places)
@@ -65,9 +65,9 @@ def _gate(facts: Facts, name: str, weight: float) -> list[Check]:
 
 
 def _audited(facts: Facts, key: str, weight: float) -> list[Check]:
-    own, (title, advice) = facts.answers[key], ITEMS[key]
-    met = 1 if own.answer == YES else _COST.get(own.severity, 0)
-    return [] if own.answer == NA else [Check(key, f"{title}: {own.finding}", met, weight, advice)]
+    item_answer, (title, advice) = facts.answers[key], ITEMS[key]
+    met = 1 if item_answer.answer == YES else _COST.get(item_answer.severity, 0)
+    return [] if item_answer.answer == NA else [Check(key, f"{title}: {item_answer.finding}", met, weight, advice)]
 
 
 def accuracy(facts: Facts) -> list[Check]:
@@ -163,8 +163,8 @@ def critical_reflection(facts: Facts) -> list[Check]:
 
     def told(pattern: str, section: str) -> list[Sentence]:
         under = [s for s in facts.package.sentences if re.search(section, s.section, re.I)]
-        found = dict.fromkeys([*under, *facts.saying(pattern)])
-        return [s for s in found if len(s.text.split()) >= 4 and not denied.search(s.text)]
+        sentences = dict.fromkeys([*under, *facts.saying(pattern)])
+        return [s for s in sentences if len(s.text.split()) >= 4 and not denied.search(s.text)]
 
     assumed, limits = told(_ASSUMES, "assumption"), told(_LIMITS, "limitation|caveat|threats|weakness")
     return [
@@ -181,11 +181,13 @@ def critical_reflection(facts: Facts) -> list[Check]:
 def checks_of(facts: Facts) -> dict[str, tuple[Check, ...]]:
     runs = (accuracy, completeness, robustness, relevance, methodology, critical_reflection)
     checks = {run.__name__: run(facts) for run in runs}
-    for own in facts.domain.expects if facts.package.is_english else ():
-        found = facts.saying(own.words, affirmed=True)
-        checks[own.dimension].append(_has("domain", own.title, found, 0.75, f"Report {own.title}."))
+    for expectation in facts.domain.expects if facts.package.is_english else ():
+        sentences = facts.saying(expectation.words, affirmed=True)
+        checks[expectation.dimension].append(
+            _has("domain", expectation.title, sentences, 0.75, f"Report {expectation.title}.")
+        )
     # What falls short leads the score's evidence.
-    return {key: tuple(sorted(own, key=lambda check: check.met)) for key, own in checks.items()}
+    return {key: tuple(sorted(expectation, key=lambda check: check.met)) for key, expectation in checks.items()}
 
 
 def unscored(facts: Facts) -> dict[str, str]:

@@ -50,7 +50,7 @@ def _joined(source: Any) -> str:
 
 
 def _displaying(cell: str) -> str:
-    """A cell as a script, which prints the value that a notebook would show."""
+    """Return a cell as a script, which prints the value that a notebook would show."""
     cell = _MAGIC.sub(r"\1pass", cell)
     try:
         body = python_tree(cell).body
@@ -73,7 +73,7 @@ def language_of(fence: Fence) -> str:
 
 
 def fenced_scripts(page: Page) -> list[Script]:
-    """One script for each language, whose lines keep the numbers that they have on the page."""
+    """Return one script for each language, whose lines keep the numbers that they have on the page."""
     texts: dict[str, str] = {}
     for fence in page.fences:
         if language := language_of(fence):

@@ -39,7 +39,7 @@ class Flow:
             yield node
 
     def text(self, node: ast.AST, depth: int = 0) -> str:
-        """A string or a path as far as it is written out, with `*` for the rest."""
+        """Return a string or a path as far as it is written out, with `*` for the rest."""
         if depth > 8:
             return "*"
         match node:
@@ -59,7 +59,7 @@ class Flow:
         return "*"
 
     def access(self, node: ast.AST, depth: int = 0) -> set[str]:
-        """Whether a path is read, written, both, or used in a way that is not clear."""
+        """Return whether a path is read, written, both, or used in a way that is not clear."""
         for up in self.above(node):
             if isinstance(up, ast.Call) and (kind := self._access_by(up)):
                 return {kind}
@@ -78,7 +78,7 @@ class Flow:
         return "write" if _WRITERS.fullmatch(name) else "read" if READERS.fullmatch(name) else ""
 
     def is_only_shown(self, node: ast.AST, seen: frozenset[str] = frozenset()) -> bool:
-        """Whether it reaches the output without taking part in any calculation."""
+        """Return whether it reaches the output without taking part in any calculation."""
         for up in self.above(node):
             if isinstance(up, ast.Call):
                 name = self.called(up)
@@ -109,7 +109,7 @@ def is_arithmetic(node: ast.AST) -> bool:
 
 
 def bound(statement: ast.AST, inner: bool = False) -> list[str]:
-    """The names that it assigns to. With `inner`, also those that it assigns into."""
+    """Return the names that it assigns to. With `inner`, also those that it assigns into."""
     targets = statement.targets if isinstance(statement, ast.Assign) else []
     nodes: list[ast.expr] = [statement.target] if isinstance(statement, ast.AnnAssign) else targets
     if inner:

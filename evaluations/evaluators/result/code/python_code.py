@@ -75,7 +75,7 @@ def _note(script: Script, flow: Flow, node: ast.AST) -> None:
 
 
 def _is_handed_over(flow: Flow, node: ast.Name | ast.Attribute) -> bool:
-    """A library's function that is passed on or given another name, to be called later."""
+    # A library's function that is passed on or given another name, to be called later.
     up = flow.parent[node]
     if isinstance(up, ast.Attribute) or getattr(up, "func", None) is node or not isinstance(node.ctx, ast.Load):
         return False
@@ -171,7 +171,7 @@ def _subscript(script: Script, flow: Flow, node: ast.Subscript) -> None:
 
 
 def _dotted_column(script: Script, flow: Flow, node: ast.Attribute) -> None:
-    """As in `df.weight`."""
+    # As in `df.weight`.
     is_called = getattr(flow.parent[node], "func", None) is node
     if is_called or "pandas" not in script.libraries or "polars" in script.libraries or not _is_data(flow, node.value):
         return
@@ -189,7 +189,7 @@ def _frame_attributes() -> set[str]:
 
 
 def _is_data(flow: Flow, node: ast.AST, seen: frozenset[str] = frozenset()) -> bool:
-    """Whether it is a table as read from a file, perhaps with fewer rows."""
+    """Return whether it is a table as read from a file, perhaps with fewer rows."""
     match node:
         case ast.Name(id=name) if name in seen:
             return True
@@ -206,7 +206,7 @@ def _is_data(flow: Flow, node: ast.AST, seen: frozenset[str] = frozenset()) -> b
 
 
 def _is_row(flow: Flow, node: ast.AST, depth: int = 0) -> bool:
-    """Whether it is the variable of a loop over the records of a `csv.DictReader`."""
+    """Return whether it is the variable of a loop over the records of a `csv.DictReader`."""
     for up in flow.above(node) if isinstance(node, ast.Name) else ():
         for loop in [up] if isinstance(up, ast.For) else getattr(up, "generators", ()):
             if getattr(loop.target, "id", None) == getattr(node, "id", ""):

@@ -48,7 +48,7 @@ def references(package: Package) -> list[Sentence]:
 
 
 def is_research(package: Package) -> bool:
-    """Whether it rests on other people's work, and not on data of its own."""
+    """Return whether it rests on other people's work, and not on data of its own."""
     if package.has_code or package.data or any(not package.find(name) for name, _, _ in package.named_files):
         return False
     cites = references(package) or any(_is_cited(s.text) or _VAGUE.search(s.text) for s in package.sentences)
@@ -116,4 +116,4 @@ def _lacks(text: str, research: bool) -> list[str]:
     )
     located = _is_located(text) or (not research and _BOOK.search(text))
     needs = {"author": author, "year": re.search(rf"\b{_YEAR}", bare), "identifier": located}
-    return [part for part, found in needs.items() if not found]
+    return [part for part, is_present in needs.items() if not is_present]

@@ -26,7 +26,7 @@ _GENERAL = re.compile(r"fit|solve|p?inv|sample|shuffle|combinations|train|summar
 
 
 def stated(package: Package) -> dict[Method, list[Sentence]]:
-    return {method: said for method in METHODS if (said := stating(method.pattern, package.sentences))}
+    return {method: sentences for method in METHODS if (sentences := stating(method.pattern, package.sentences))}
 
 
 def has_methodology(package: Package) -> bool:
@@ -48,8 +48,8 @@ def check(package: Package) -> Iterator[Finding]:
         yield Finding(NOT_APPLICABLE, "There is nothing to compare the stated methods with.")
         return
     done = [method for method in methods if is_called(package, method)]
-    for method, said in methods.items():
-        if method not in done and (finding := _uncalled(package, method, said, methods, done)):
+    for method, sentences in methods.items():
+        if method not in done and (finding := _uncalled(package, method, sentences, methods, done)):
             yield finding
     yield from _labels(package)
     if done:
@@ -80,7 +80,7 @@ def _by_hand(package: Package, method: Method) -> bool:
     if not method.by_hand or not any(script.calculates for script in package.scripts):
         return False
     labels = " ".join(plain(text) for script in package.scripts for text in script.names | script.strings)
-    is_labelled = any(len(found) > 3 for found in re.findall(rf"\b(?:{method.by_hand})\b", labels))
+    is_labelled = any(len(label) > 3 for label in re.findall(rf"\b(?:{method.by_hand})\b", labels))
     return is_labelled or package.naming(method.by_hand)
 
 
@@ -112,7 +112,7 @@ def _uncalled(
 
 
 def _says_used(method: Method, sentence: Sentence) -> bool:
-    """As opposed to a remark about the method. An item of a list, with no verb, says so too."""
+    # As opposed to a remark about the method. An item of a list, with no verb, says so too.
     is_remark = re.search(r"\b(?:is|are|was|were|we|it|has|have)\b", sentence.text, re.I)
     is_item = not is_remark and re.search(r"method|analysis|tests?\b", sentence.section, re.I)
     means = re.compile(rf"\b(?:by|with|via|from) (?:an? |the )?(?:[\w-]+ )?(?:{method.words})", re.I)
@@ -124,16 +124,16 @@ def _has_formula(package: Package) -> bool:
 
 
 def is_transparent(package: Package) -> bool:
-    """Whether every library is known, so that a method which is not called by name is not there."""
-    own = {part for path in package.files for part in base(path).split(".")[:1] + path.lower().split("/")}
-    known = LIBRARIES | set(sys.stdlib_module_names) | own
+    """Return whether every library is known, so that a method which is not called by name is not there."""
+    name_parts = {part for path in package.files for part in base(path).split(".")[:1] + path.lower().split("/")}
+    known = LIBRARIES | set(sys.stdlib_module_names) | name_parts
     return package.code_is_known and all(
         name.lower() in known or name in known for s in package.scripts for name in s.libraries
     )
 
 
 def _labels(package: Package) -> Iterator[Finding]:
-    """A result may name its method, as `pearson_r` does."""
+    # A result may name its method, as `pearson_r` does.
     labels = {claim.label: claim for claim in package.claims if not claim.sentence}
     for method in METHODS:
         claim = next((c for label, c in labels.items() if method.pattern.search(label.replace("_", " "))), None)

@@ -24,14 +24,14 @@ _SIGNIFICANT = re.compile(r"(?<![\w-])significant(?:ly)?\b", re.I)
 
 def check(package: Package) -> Iterator[Finding]:
     tabled = [c for c in package.claims if not c.sentence or c.sentence.printed or c.file in package.results]
-    said = [c for c in package.claims if c.sentence and not c.sentence.printed and c.file not in package.results]
+    text_claims = [c for c in package.claims if c.sentence and not c.sentence.printed and c.file not in package.results]
     filed = [claim for claim in tabled if claim.file in package.results]
     kinds: dict[Statistic | None, list[Claim]] = defaultdict(list)
     for claim in tabled:
         kinds[claim.statistic].append(claim)
-    for claim in said[:500]:
+    for claim in text_claims[:500]:
         is_new = claim.statistic not in (None, N) and not is_quoted(claim, tabled)
-        if is_new and (rivals := _rivals(package, claim, kinds[claim.statistic], said)):
+        if is_new and (rivals := _rivals(package, claim, kinds[claim.statistic], text_claims)):
             yield _finding(claim, rivals)
     by_label: dict[str, list[Claim]] = defaultdict(list)
     for claim in filed:
@@ -47,7 +47,7 @@ def check(package: Package) -> Iterator[Finding]:
             yield _finding(claim, same)
     yield from _by_name(package, tabled)
     if package.is_english:
-        yield from _conclusions(package, said, kinds)
+        yield from _conclusions(package, text_claims, kinds)
 
 
 def _finding(claim: Claim, rivals: list[Claim]) -> Finding:
@@ -62,7 +62,7 @@ def is_quoted(claim: Claim, results: list[Claim]) -> bool:
 
 
 def _rivals(package: Package, claim: Claim, same: list[Claim], said: list[Claim]) -> list[Claim]:
-    """The results that a number in the text must be one of, unless it is a further one that the code prints."""
+    """Return the results that a number in the text must be one of, unless it is a further one that the code prints."""
     kind, text = claim.statistic, claim.sentence.text if claim.sentence else ""
     if not same or not kind:
         return []
@@ -87,7 +87,7 @@ def _rivals(package: Package, claim: Claim, same: list[Claim], said: list[Claim]
 
 
 def _by_name(package: Package, tabled: list[Claim]) -> Iterator[Finding]:
-    """A result's own name followed by another number, as in "the conversion rate was 14.2%"."""
+    # A result's own name followed by another number, as in "the conversion rate was 14.2%".
     names = {plain(c.label): c for c in tabled if c.statistic is not N and len(plain(c.label).split()) > 1}
     prose = [
         s for s in package.sentences if s.file not in package.results and not s.in_table and not _ASIDE.search(s.text)
@@ -95,9 +95,9 @@ def _by_name(package: Package, tabled: list[Claim]) -> Iterator[Finding]:
     for name, result in list(names.items())[:100]:
         pattern = re.compile(rf"\b{'[ _-]'.join(name.split())}`?(?: (?:was|is|of|=)|:) ", re.I)
         for sentence in prose:
-            if (match := pattern.search(sentence.text)) and (found := NUMBER.match(sentence.text, match.end())):
-                claim = Claim(name, parse(found), sentence.file, sentence.line)
-                is_scaled = re.match(r" ?(?:[kKM]\b|million|thousand|billion)", sentence.text[found.end() :])
+            if (match := pattern.search(sentence.text)) and (number := NUMBER.match(sentence.text, match.end())):
+                claim = Claim(name, parse(number), sentence.file, sentence.line)
+                is_scaled = re.match(r" ?(?:[kKM]\b|million|thousand|billion)", sentence.text[number.end() :])
                 if not claim.number.bound and not is_scaled and not result.statistic and not is_quoted(claim, tabled):
                     yield _finding(claim, [result])
 

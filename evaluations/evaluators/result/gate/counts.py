@@ -32,11 +32,11 @@ _OF_SOURCE = re.compile(r"\b(?:data ?set|data|source|total|contains?|file|sheet|
 
 
 def _pattern(package: Package) -> re.Pattern[str]:
-    """A row is also whatever the data calls one: `visitor_id`, `plots.csv`, "one row per plot"."""
+    # A row is also whatever the data calls one: `visitor_id`, `plots.csv`, "one row per plot".
     names = " ".join(plain(name) for table in package.tables for name in (table.path, *table.columns[:3]))
-    own = re.findall(r"\b([a-z]{3,30}?)(?:s (?:csv|tsv|xlsx|json)| id)\b", names)
-    own += [noun for s in package.sentences for noun in re.findall(r"\brow (?:per|for each) ([a-z]+)", s.text)]
-    units = "|".join([_UNITS, *sorted({f"{noun}s" for noun in own})])
+    row_nouns = re.findall(r"\b([a-z]{3,30}?)(?:s (?:csv|tsv|xlsx|json)| id)\b", names)
+    row_nouns += [noun for s in package.sentences for noun in re.findall(r"\brow (?:per|for each) ([a-z]+)", s.text)]
+    units = "|".join([_UNITS, *sorted({f"{noun}s" for noun in row_nouns})])
     return re.compile(
         rf"{_WHOLE}[ -](?:(?!of |the |per |in )[a-z]+ )?({units}|non-?(?:null|missing))\b"
         rf"|\b(rows|row count|number of rows|records|observations|sample size)(?: total| count)? ?[:=] ?{_WHOLE}",
@@ -67,7 +67,7 @@ def _sizes(tables: list[Table]) -> str:
 
 
 def _fault(package: Package, sentence: Sentence, match: re.Match[str]) -> str | None:
-    """What is wrong with a count; empty if nothing is, and None if there is no telling."""
+    """Return what is wrong with a count; empty if nothing is, and None if there is no telling."""
     count, unit = int((match[1] or match[4]).replace(",", "")), (match[2] or match[3]).lower()
     before, after = sentence.text[: match.start()], sentence.text[match.end() :]
     clause = re.split(r"[;()]", before)[-1] + match[0] + re.split(r"[;(),]", after)[0]
@@ -103,7 +103,7 @@ def _fault(package: Package, sentence: Sentence, match: re.Match[str]) -> str | 
 
 
 def _filled(tables: list[Table], count: int, before: str, after: str) -> str | None:
-    """The column meant is the one that follows "in", or else the last that was named."""
+    # The column meant is the one that follows "in", or else the last that was named.
     following = re.match(r"(?: values?| entries| rows)? (?:in|for|of) (?:column )?\W?(\w+)", after)
     near = following[1] if following else before
     places = [
@@ -127,7 +127,7 @@ def _reshapes(package: Package) -> bool:
 
 
 def _may_be(package: Package, count: int) -> bool:
-    """Whether the code could have arrived at so many."""
+    """Return whether the code could have arrived at so many."""
     rows = [table.rows for table in package.tables]
     if count == sum(rows) or any(count in table.counts for table in package.tables):
         return True

@@ -72,8 +72,8 @@ def _typed(package: Package) -> Iterator[Finding]:
                 is_telling = claim.statistic not in (None, N) or (number.digits >= 3 and not claim.sentence)
                 same = claim.number.admits(number.value) or claim.number.admits(-number.value)
                 if is_telling and same and not claim.number.bound and not claim.number.is_whole and claim.number.value:
-                    said = f"The result {claim} is typed into the code and only passed to its output."
-                    yield Finding(FAIL, said, "hard_coded", script.path, line)
+                    message = f"The result {claim} is typed into the code and only passed to its output."
+                    yield Finding(FAIL, message, "hard_coded", script.path, line)
                     break
 
 
@@ -114,7 +114,7 @@ def _computes(package: Package, kind: Statistic) -> bool:
 
 
 def _unwritten(package: Package) -> Iterator[Finding]:
-    """A key added to a file whose other keys the code spells out."""
+    # A key added to a file whose other keys the code spells out.
     spelled = {text for script in package.scripts for text in script.strings | script.names | script.derived}
     spelled |= set(package.calls)
     cells = {value for table in package.tables for level in table.levels if len(level) < 500 for value in level}
@@ -125,8 +125,10 @@ def _unwritten(package: Package) -> Iterator[Finding]:
         if not package.is_written(path) or len(literal) < max(2, 0.6 * len(claims)):
             continue
         for key, claim in claims.items():
-            own = {word for word in words(key) if not word.isdigit()}
-            if own - known and not package.calling(r"describe|\w*summary\w*|\w*report|_?asdict|tidy|anova\w*|aov"):
-                outcome = FAIL if is_transparent(package) and not own & known else UNVERIFIED
+            key_words = {word for word in words(key) if not word.isdigit()}
+            if key_words - known and not package.calling(
+                r"describe|\w*summary\w*|\w*report|_?asdict|tidy|anova\w*|aov"
+            ):
+                outcome = FAIL if is_transparent(package) and not key_words & known else UNVERIFIED
                 text = f"It reports {claim}, but the code that writes this file has no such key."
                 yield Finding(outcome, text, "never_computed", claim.file, claim.line)

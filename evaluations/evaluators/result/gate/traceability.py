@@ -51,7 +51,7 @@ def _matters(package: Package, path: str) -> bool:
 
 
 def sources(package: Package) -> list[str]:
-    """The data files that the text says were used."""
+    """Return the data files that the text says were used."""
     named = [name for name, sentence, match in package.named_files if _is_claimed(sentence, match)]
     return list(dict.fromkeys(path for name in named for path in package.find(name) if path in package.data))
 
@@ -82,23 +82,23 @@ def _files(package: Package) -> Iterator[Finding]:
 
 
 def _names(package: Package) -> Iterator[Finding]:
-    found = []
+    names = []
     for kind, name, sentence in _named(package):
         tables = _tables_of(package, sentence)
         known = [t.sheet for t in package.tables] if kind == "sheet" else [c for t in tables for c in t.columns]
         if squeezed(name) in map(squeezed, known) or _is_made(package, kind, name):
-            found.append(name)
+            names.append(name)
         elif any(known) and not any(path in package.unread for path in package.data):
             text = f"The text names the {kind} “{name}”, but the data has only {listed(filter(None, known), 12)}."
             yield Finding(FAIL, text, f"missing_{kind}", sentence.file, sentence.line)
-    if found:
-        yield Finding(PASS, f"The named columns and sheets are there: {listed(found, 12)}.")
+    if names:
+        yield Finding(PASS, f"The named columns and sheets are there: {listed(names, 12)}.")
 
 
 def _tables_of(package: Package, sentence: Sentence) -> list[Table]:
     paths = {path for name, _ in package.files_in(sentence) for path in package.find(name)}
-    own = [table for table in package.tables if table.path in paths]
-    return own if own and not re.search(r"\b(?:join|merg)", sentence.text, re.I) else package.tables
+    named_tables = [table for table in package.tables if table.path in paths]
+    return named_tables if named_tables and not re.search(r"\b(?:join|merg)", sentence.text, re.I) else package.tables
 
 
 def squeezed(name: str) -> str:
@@ -143,7 +143,7 @@ def _named(package: Package) -> Iterator[tuple[str, str, Sentence]]:
 
 
 def _related(package: Package, sentence: Sentence, known: set[str]) -> Iterator[str]:
-    """As in "the correlation between `dose` and `weight`": a name in code style that is paired with a column."""
+    # As in "the correlation between `dose` and `weight`": a name in code style that is paired with a column.
     others = {*package.calls, *(name.lower() for script in package.scripts for name in script.imports)}
     for match in _RELATED.finditer(sentence.text):
         names = [name.strip("`") for name in match.groups()]
@@ -155,7 +155,7 @@ def _related(package: Package, sentence: Sentence, known: set[str]) -> Iterator[
 
 
 def _readings(text: str) -> list[str]:
-    """With remarks in brackets left out, and then each remark by itself."""
+    """Return the text with remarks in brackets left out, and then each remark by itself."""
     remark = rf"({_QUOTED})| ?\(([^()]{{0,200}})\)"
     opened = re.sub(r"(?i)\b(columns) \(([^()]{0,400})\)", r"\1: \2", text)
     return [re.sub(remark, lambda m: m[1] or "", opened), *(m[2] for m in re.finditer(remark, opened) if m[2])]

@@ -53,7 +53,7 @@ class Package:
 
     @property
     def code_is_known(self) -> bool:
-        """Whether all of it was parsed, so that what is not seen in it is not there."""
+        """Return whether all of it was parsed, so that what is not seen in it is not there."""
         scripts = [script for script in self.scripts if script.language != "shell"]
         return bool(scripts) and not self.unread_code and all(script.is_parsed for script in scripts)
 
@@ -68,13 +68,13 @@ class Package:
         return bool(pattern) and any(map(re.compile(rf"\b(?:{pattern})\b").search, self.identifiers))
 
     def find(self, name: str) -> list[str]:
-        """The files that a name or a pattern may mean: those that share most of its path."""
+        """Return the files that a name or a pattern may mean: those that share most of its path."""
         parts = re.sub(r"\{[^{}]*\}|<[^<>]*>", "*", name.lower().replace("\\", "/")).replace("[", "[[]").split("/")
         for start in range(len(parts)):
             tail = "/".join(parts[start:])
             exact = [path for path in self.files if fnmatchcase(path.lower(), tail)]
-            if found := exact or [path for path in self.files if fnmatchcase(path.lower(), f"*/{tail}")]:
-                return found
+            if matches := exact or [path for path in self.files if fnmatchcase(path.lower(), f"*/{tail}")]:
+                return matches
         return []
 
     def is_written(self, name: str) -> bool:

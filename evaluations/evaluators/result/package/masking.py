@@ -21,14 +21,16 @@ def is_private(path: str) -> bool:
 
 
 def keep(package: Package) -> dict[str, File]:
-    """The files to store. Notes their secrets in the package, since one file's secret may be repeated in another."""
+    """Return the files to store. Notes their secrets in the package, since one file's secret may be repeated in
+    another.
+    """
     kept, masked = dict(package.files), {}
     for path, file in package.files.items():
         try:
             if text := _text(package, path):
-                found = scan(text, file.name)
-                package.secrets |= found.values
-                masked[path] = (text, found.text)
+                scanned = scan(text, file.name)
+                package.secrets |= scanned.values
+                masked[path] = (text, scanned.text)
         except Refusal:  # What could not be scanned is not stored.
             kept[path] = File(file.name, file.size)
     for path, (text, clean) in masked.items():
@@ -38,7 +40,7 @@ def keep(package: Package) -> dict[str, File]:
 
 
 def _text(package: Package, path: str) -> str:
-    """Whether or not the rules read it: settings, tests and code in other languages hold secrets too."""
+    """Return whether or not the rules read it: settings, tests and code in other languages hold secrets too."""
     file = package.files[path]
     is_data = path in package.data or (
         path in package.unread and suffix(path) in DATA_SUFFIXES and path not in package.texts

@@ -74,13 +74,15 @@ class Produced:
         return False
 
     def _is_count(self, claim: Claim) -> bool:
-        """A size of the data needs no printing, and one in prose is left to the check of row counts."""
+        # A size of the data needs no printing, and one in prose is left to the check of row counts.
         in_data = any(claim.number.value in table.counts for table in self.package.tables)
         is_freedom = re.search(r"\b(?:df\d?|dof|freedom)\b", plain(claim.key))
         return in_data or bool(is_freedom) or (claim.statistic is N and claim.sentence is not None)
 
     def _follows(self, claim: Claim) -> bool:
-        """Whether prose may have got it from the output by one step of arithmetic, or quotes a setting or a datum."""
+        """Return whether prose may have got it from the output by one step of arithmetic, or quotes a setting or a
+        datum.
+        """
         number, kind = claim.number, claim.statistic
         values = sorted({abs(other.value) for other in self.numbers if other.value})
         if kind and kind.title == "R²":

@@ -58,9 +58,9 @@ def read_package(folder: Folder) -> Package:
         if suffix(path) in DATA_SUFFIXES and path not in package.texts:
             with _noting(package, path):
                 _structured(package, path)
-    said = (s for s in package.sentences if not s.in_table)
+    prose = (s for s in package.sentences if not s.in_table)
     package.claims += [
-        claim for s in said for claim in claims.from_sentence(s, s.file in package.results and s.line > 0)
+        claim for s in prose for claim in claims.from_sentence(s, s.file in package.results and s.line > 0)
     ]
     del package.claims[_MOST_CLAIMS:]
     return package
@@ -117,9 +117,9 @@ def _text(package: Package, path: str) -> None:
 
 def _masked_page(path: str, text: str) -> Page:
     """Masked first, since findings quote sentences in part. Its code stays as it is, to be run."""
-    found = scan(text, base(path))
-    page = read_page(path, found.text)
-    return replace(page, fences=read_page(path, text).fences) if found.secrets else page
+    scanned = scan(text, base(path))
+    page = read_page(path, scanned.text)
+    return replace(page, fences=read_page(path, text).fences) if scanned.secrets else page
 
 
 def _page(package: Package, page: Page) -> None:
@@ -135,9 +135,11 @@ def _page(package: Package, page: Page) -> None:
             and plain(header[0]) not in ("column", "file", "library", "package")
             and (claims.RESULT_SECTION.search(grid.section) or not describes)
         ):
-            found = list(claims.from_rows(page.path, header, grid.rows[1:]))
+            table_claims = list(claims.from_rows(page.path, header, grid.rows[1:]))
             is_result = claims.RESULT_SECTION.search(f"{grid.section} {page.path}")
-            package.claims += found if is_result or any(c.statistic not in (None, N) for c in found) else []
+            package.claims += (
+                table_claims if is_result or any(c.statistic not in (None, N) for c in table_claims) else []
+            )
     for fence in page.fences:
         if fence.language == "json" and not _SETTINGS_NAME.search(plain(fence.section)):
             with suppress(Refusal):
@@ -156,27 +158,27 @@ def _is_read(package: Package, path: str) -> bool:
 
 
 def _role(package: Package, path: str) -> str:
-    own, whole = plain(base(path)), plain(path)
-    if _SETTINGS_NAME.search(own) and not package.is_written(path):
+    file_name, whole = plain(base(path)), plain(path)
+    if _SETTINGS_NAME.search(file_name) and not package.is_written(path):
         return "settings"
     if _is_read(package, path):
         # "exam_results.csv" is an input. A bare "results.json" is the answer, even where the code reads it.
-        is_answer = _RESULT_NAME.search(own) and (package.is_written(path) or _is_summary(package, path))
+        is_answer = _RESULT_NAME.search(file_name) and (package.is_written(path) or _is_summary(package, path))
         return "result" if is_answer else "data"
-    if _PROSE_NAME.search(own) and suffix(path) == "json":
+    if _PROSE_NAME.search(file_name) and suffix(path) == "json":
         return "result"
     if package.is_written(path):
-        return "data" if _DATA_NAME.search(own) and not _RESULT_NAME.search(own) else "result"
-    said = [s.text[: match.start()] for name, s, match in package.named_files if path in package.find(name)]
-    if any(re.search(r"\b(?:source|input|data ?set|data)\b[^.]{0,25}$", text, re.I) for text in said):
-        return "result" if _RESULT_NAME.search(own) and _is_summary(package, path) else "data"
+        return "data" if _DATA_NAME.search(file_name) and not _RESULT_NAME.search(file_name) else "result"
+    openings = [s.text[: match.start()] for name, s, match in package.named_files if path in package.find(name)]
+    if any(re.search(r"\b(?:source|input|data ?set|data)\b[^.]{0,25}$", text, re.I) for text in openings):
+        return "result" if _RESULT_NAME.search(file_name) and _is_summary(package, path) else "data"
     if _RESULT_NAME.search(whole) and not _DATA_NAME.search(whole):
         return "result"
-    return "result" if _is_summary(package, path) or any(map(OUTPUT_WORDS.search, said)) else "data"
+    return "result" if _is_summary(package, path) or any(map(OUTPUT_WORDS.search, openings)) else "data"
 
 
 def _is_summary(package: Package, path: str) -> bool:
-    """Whether it is small, and names statistics."""
+    """Return whether it is small, and names statistics."""
     file = package.files[path]
     if file.size > 20_000 or file.opener is None:
         return False
@@ -207,9 +209,9 @@ def read_result(package: Package, path: str) -> None:
 
 
 def _json(package: Package, path: str, text: str) -> None:
-    found, said = claims.from_json(path, text)
-    package.claims += found
-    package.sentences += said[:500]
+    json_claims, statements = claims.from_json(path, text)
+    package.claims += json_claims
+    package.sentences += statements[:500]
 
 
 def _rows(package: Package, table: Table) -> None:

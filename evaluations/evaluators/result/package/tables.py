@@ -52,7 +52,7 @@ class Table:
 
     @cached_property
     def counts(self) -> set[int]:
-        """Every size that it has without being filtered by value."""
+        """Return every size that it has without being filtered by value."""
         holed = sorted({column for empty in self.gaps for column in empty})
         subsets: list[tuple[int, ...]] = [()]
         for column in holed[:6]:
@@ -119,7 +119,7 @@ def split_rows(lines: Iterable[str]) -> Iterator[list[str]]:
 
 
 def _is_title_with_commas(rows: list[list[str]]) -> bool:
-    """Whether the first row is narrower than a row of words below it, which is then the header."""
+    """Return whether the first row is narrower than a row of words below it, which is then the header."""
     if len(rows) < 3 or not len(rows[0]) < len(rows[1]) == len(rows[2]):
         return False
     return not any(cell.strip().lstrip("-").replace(".", "", 1).isdigit() for cell in rows[1]) and any(

@@ -64,7 +64,7 @@ class Claim:
 
     @property
     def readings(self) -> list[Number]:
-        """A write-up may give a fall as a size, and a share in points. A correlation or a p-value is as written."""
+        # A write-up may give a fall as a size, and a share in points. A correlation or a p-value is as written.
         if self.statistic in (statistics.R, statistics.P) or self.number.bound:
             return [self.number]
         scales = dict.fromkeys([self.number, replace(self.number, percent=True)])
@@ -123,15 +123,15 @@ def _name_before(before: str, number: Number) -> tuple[Statistic | None, str]:
 def from_rows(path: str, header: list[str], rows: Iterable[tuple[int, list[str]]]) -> Iterator[Claim]:
     for line, cells in rows:
         values = [_cell(cell) for cell in cells]
-        names = [cell for cell, found in zip(cells, values, strict=True) if cell and not found and len(cell) < 80]
-        for index, (title, found) in enumerate(zip(header, values, strict=False)):
-            if index == 0 and len(header) > 1 and not statistic_named(title) and all(n.is_whole for n in found):
-                names = [*names, cells[0]] if found else names
+        names = [cell for cell, numbers in zip(cells, values, strict=True) if cell and not numbers and len(cell) < 80]
+        for index, (title, numbers) in enumerate(zip(header, values, strict=False)):
+            if index == 0 and len(header) > 1 and not statistic_named(title) and all(n.is_whole for n in numbers):
+                names = [*names, cells[0]] if numbers else names
                 continue
             by_row = names and (_GENERIC.fullmatch(plain(title)) or _lists_metrics(header[0], title))
             key = next((n for n in names if statistic_named(n)), names[0]) if by_row else title
             label = " ".join(names[:3] if by_row and _GENERIC.fullmatch(plain(title)) else [*names[:3], title])
-            for position, number in enumerate(() if is_setting(key) else found):
+            for position, number in enumerate(() if is_setting(key) else numbers):
                 yield Claim(label, number, path, line, None if position else statistic_named(key), key=key)
 
 
@@ -140,7 +140,7 @@ def _lists_metrics(first: str, title: str) -> bool:
 
 
 def _cell(text: str) -> list[Number]:
-    """The numbers of a cell that holds little else."""
+    """Return the numbers of a cell that holds little else."""
     text = re.sub(r"^(-?\d+),(\d{1,2}|\d{4,})$|^(-?0),(\d+)$", lambda m: m[0].replace(",", "."), text.strip("`* "))
     if not NUMBER.match(text.lstrip("[(=~≈ ")) or _NOT_PROSE.search(text) or len(text) > 60:
         return []
@@ -152,25 +152,25 @@ def _cell(text: str) -> list[Number]:
 
 
 def from_json(path: str, text: str) -> tuple[list[Claim], list[Sentence]]:
-    """Its numbers, and its strings as statements, since a results file often says how they were got."""
+    """Return its numbers, and its strings as statements, since a results file often says how they were got."""
     try:
         parts = [line for line in text.split("\n") if line.strip()] if path.endswith("l") else [text]
         value = [json.loads(part, parse_float=str, parse_int=str, parse_constant=str) for part in parts]
         leaves = list(_leaves(value, ()))
     except (ValueError, RecursionError) as error:
         raise Refusal(f"It is not valid JSON: {str(error)[:100]}.") from error
-    claims, said = [], []
+    claims, statements = [], []
     for trail, leaf in leaves:
         key = trail[-1] if trail else ""
-        if found := _cell(leaf):
+        if numbers := _cell(leaf):
             statistic = statistic_named(key)
             if not statistic and len(trail) > 1 and re.fullmatch(r"low\w*|high|upper|value", key):
                 statistic = statistic_named(trail[-2])
             if not any(is_setting(part) or plain(part) in ("config", "params", "parameters") for part in trail):
-                claims += [Claim(" ".join(trail), number, path, 0, statistic, key=key) for number in found[:1]]
+                claims += [Claim(" ".join(trail), number, path, 0, statistic, key=key) for number in numbers[:1]]
         elif leaf.strip():
-            said.append(Sentence(f"{plain(key)}: {leaf}"[:1500], path, 0, " ".join(trail[:-1])))
-    return claims, said
+            statements.append(Sentence(f"{plain(key)}: {leaf}"[:1500], path, 0, " ".join(trail[:-1])))
+    return claims, statements
 
 
 def _leaves(value: Any, trail: tuple[str, ...], in_list: bool = False) -> Iterator[tuple[tuple[str, ...], str]]:

@@ -156,7 +156,7 @@ def is_setting(label: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def statistic_named(label: str) -> Statistic | None:
-    """What a key or a column holds. A lone letter counts only where little else is in the label."""
+    """Return what a key or a column holds. A lone letter counts only where little else is in the label."""
     name = plain(label)
     if name.startswith("n ") and not re.fullmatch(N.label, name):
         return None

@@ -81,8 +81,12 @@ def _answers(facts: Facts) -> Check | None:
     for passage in facts.report.argument:
         if passage.length >= 12:  # A heading over a stub answers nothing.
             sections[passage.section].append(passage.text)
-    said = [terms(" ".join((facts.report.titles.get(line, ""), *texts))) for line, texts in sections.items()]
-    missed = [q.id for q in questions if not q.is_admitted and all(overlap(q.terms, found) < 0.4 for found in said)]
+    section_texts = [terms(" ".join((facts.report.titles.get(line, ""), *texts))) for line, texts in sections.items()]
+    missed = [
+        q.id
+        for q in questions
+        if not q.is_admitted and all(overlap(q.terms, section_terms) < 0.4 for section_terms in section_texts)
+    ]
     finding = f"The report takes up {len(questions) - len(missed):,} of {counted(len(questions), 'question')}"
     finding += f"{aside(missed, 'not ')}."
     advice = "Give each question a passage in the report, or say why it has none."

@@ -11,15 +11,15 @@ from evaluations.text.phrasing import counted
 def assess(facts: Facts) -> Assessment:
     if reason := facts.lacks("sources", "id", "status"):
         return Assessment(unscored=reason)
-    found, records = facts.inventory, facts.records
+    inventory, records = facts.inventory, facts.records
     fetched = len(records.with_access(Access.FULL, Access.ABSTRACT, Access.DEGRADED, Access.MISMATCHED))
     read = sum(source.is_read for source in records.sources)
-    metadata = len(found.without_metadata) + len(found.stray_metadata)
-    notes, cited = len(found.without_note) + len(found.stray_notes), len(found.cited_unread)
-    unsound = len(found.unsound_in_use)
-    if not (fetched or metadata or notes or cited or unsound or found.stray_files or found.orphans):
+    metadata = len(inventory.without_metadata) + len(inventory.stray_metadata)
+    notes, cited = len(inventory.without_note) + len(inventory.stray_notes), len(inventory.cited_unread)
+    unsound = len(inventory.unsound_in_use)
+    if not (fetched or metadata or notes or cited or unsound or inventory.stray_files or inventory.orphans):
         return Assessment(unscored="Nothing was downloaded, so there are no files to compare with state.db.")
-    orphans, strays = len(found.orphans), len(found.stray_files)
+    orphans, strays = len(inventory.orphans), len(inventory.stray_files)
     files = f"{orphans:,} of {counted(fetched, 'download')} had no file, and {counted(strays, 'file')} no row."
     unread = f"{counted(cited, 'source')} got cited with no download, and {unsound:,} with unsound text."
     checks = (
@@ -33,8 +33,8 @@ def assess(facts: Facts) -> Assessment:
         *(cap(c.key, SMALL_FAULT, "records that disagree", c.met < 1) for c in checks),
         *(cap(c.key, NOTICEABLE, "records that often disagree", c.met == 0) for c in checks),
         cap("files", WEAKENED, "losing most downloads", orphans * 2 > fetched),
-        cap("cascade", NOTICEABLE, "a failed download that reached the report", found.in_report_unread),
-        cap("cascade", NOTICEABLE, "an unsound download that reached the report", found.in_report_unsound),
+        cap("cascade", NOTICEABLE, "a failed download that reached the report", inventory.in_report_unread),
+        cap("cascade", NOTICEABLE, "an unsound download that reached the report", inventory.in_report_unsound),
         metadata_mismatches=metadata,
         notes_mismatches=notes,
         sources_cited_without_notes=cited,
@@ -53,5 +53,5 @@ def _agreement(key: str, what: str, faults: int, total: int, advice: str) -> Che
 
 
 def _met(faults: int, total: int) -> float:
-    """The first fault costs most, since it shows that the tooling can go wrong."""
+    # The first fault costs most, since it shows that the tooling can go wrong.
     return 0.8 * ramp(share(faults, max(total, faults)), 0.4, 0) if faults else 1

@@ -88,7 +88,7 @@ def _is_cited(passage: Passage) -> bool:
 
 
 def _needs_citation(passage: Passage) -> bool:
-    """A recap needs none. Nor does a short passage with no figure or attribution, which only leads on."""
+    # A recap needs none. Nor does a short passage with no figure or attribution, which only leads on.
     if _is_cited(passage):
         return True
     if _SIGNPOST.match(passage.text) or passage.length < 10:

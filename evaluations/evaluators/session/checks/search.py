@@ -58,18 +58,18 @@ def _providers(facts: Facts, searches: tuple[Search, ...]) -> Check | None:
     used = Counter(search.provider for search in searches if search.provider)
     if not used:
         return None
-    said = f"{counted(len(searches), 'search', 'searches')} used {counted(len(used), 'provider')}"
+    finding = f"{counted(len(searches), 'search', 'searches')} used {counted(len(used), 'provider')}"
     wanted, leader = 3 if facts.context.scale == "large" else 2, used.most_common(1)[0][0]
     if len(used) < wanted and facts.context.scale == "small":
-        return Check("providers", f"{said}, enough for a small session.", 1, 2)
+        return Check("providers", f"{finding}, enough for a small session.", 1, 2)
     if len(used) < wanted and facts.context.is_canonical(leader):
-        return Check("providers", f"{said}; {leader} is the field's own database.", 1, 2)
+        return Check("providers", f"{finding}; {leader} is the field's own database.", 1, 2)
     advice = f"Search at least {wanted} providers that suit the field."
-    return Check("providers", f"{said}.", ramp(len(used), 1, wanted), 2, advice)
+    return Check("providers", f"{finding}.", ramp(len(used), 1, wanted), 2, advice)
 
 
 def _repeats(searches: tuple[Search, ...], queries: list[frozenset[str]]) -> tuple[int, int]:
-    """How many searches reuse earlier terms on the same provider, and how many on another."""
+    """Return how many searches reuse earlier terms on the same provider, and how many on another."""
     sent: dict[tuple[frozenset[str], str], set[str]] = defaultdict(set)
     repeats = resent = 0
     for search, query in zip(searches, queries, strict=True):

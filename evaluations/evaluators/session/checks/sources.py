@@ -92,12 +92,12 @@ def _balance(facts: Facts, usable: list[Source]) -> Check | None:
         return None
     leader, most = providers.most_common(1)[0]
     part = share(most, providers.total())
-    said = f"{part:.0%} of full texts came from {leader}"
+    finding = f"{part:.0%} of full texts came from {leader}"
     if part > 0.7 and facts.context.scale == "small":
-        return Check("balance", f"{said}, as a small session may.", 1)
+        return Check("balance", f"{finding}, as a small session may.", 1)
     if part > 0.7 and facts.context.is_canonical(leader):
-        return Check("balance", f"{said}, the field's own database.", 1)
-    return Check("balance", f"{said}.", ramp(part, 1, 0.7), 1, "Download from a second provider too.")
+        return Check("balance", f"{finding}, the field's own database.", 1)
+    return Check("balance", f"{finding}.", ramp(part, 1, 0.7), 1, "Download from a second provider too.")
 
 
 def _expected_metadata(source: Source) -> tuple[str, ...]:

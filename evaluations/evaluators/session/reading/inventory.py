@@ -146,7 +146,7 @@ def stem(path: str) -> str:
 
 
 def noted_source(path: str, sources: Collection[str]) -> str:
-    """The source that a note is on. A note that names none is the agent's own business."""
+    """Return the source that a note is on. A note that names none is the agent's own business."""
     name = stem(path)
     named = _SOURCE_ID.match(name)
     return name if name in sources else named[0] if named else ""
@@ -158,7 +158,7 @@ def _is_unmarked(source: Source | None) -> bool:
 
 
 def _marks(source: Source) -> set[str]:
-    """What would show the source in a reference list. A short title could be anyone's."""
+    """Return what would show the source in a reference list. A short title could be anyone's."""
     address = source.described.get("url", "").partition("://")[2].strip("/")
     title = source.title if len(source.title) >= 25 else ""
     marks = (source.described.get("doi", ""), address if "/" in address else "", title)

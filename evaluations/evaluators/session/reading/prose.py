@@ -62,7 +62,7 @@ class Prose:
 
     @cached_property
     def argument(self) -> list[Passage]:
-        """What the report says of its subject."""
+        """Return what the report says of its subject."""
         return self.within(SUMMARY, BODY, CLOSING)
 
     @cached_property
@@ -112,12 +112,12 @@ def _title(line: str) -> tuple[int, str] | None:
 
 def _entered(outline: list[tuple[int, str]], level: int, title: str) -> list[tuple[int, str]]:
     above = [entry for entry in outline if entry[0] < level]
-    inherited, own = above[-1][1] if above else BODY, _part(title)
+    inherited, part_name = above[-1][1] if above else BODY, _part(title)
     # A Methodology may have its own "Sources", and a topic its own "Methods" or "Overview".
     nested = any(depth > 1 for depth, _ in above)
-    if inherited == METHOD or own == BODY or (nested and own in (METHOD, SUMMARY)):
-        own = inherited
-    return [*above, (level, own)]
+    if inherited == METHOD or part_name == BODY or (nested and part_name in (METHOD, SUMMARY)):
+        part_name = inherited
+    return [*above, (level, part_name)]
 
 
 def _part(title: str) -> str:

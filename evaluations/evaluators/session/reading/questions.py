@@ -29,14 +29,17 @@ class Question:
 
 def read_questions(records: Records, documented: Iterable[Gap]) -> list[Question]:
     asked = {key: terms(text) for key, text in records.brief.questions}
-    spread = Counter(term for found in asked.values() for term in found)
+    spread = Counter(term for question_terms in asked.values() for term in question_terms)
     topic = {term for term, times in spread.items() if times > max(1, len(asked) / 2)}
     filed: dict[str, dict[str, Finding]] = {key: {} for key in asked}
     for finding in records.findings:
         for key in _filed_under(finding, asked) | _merged_from(finding, records.brief, asked):
             filed[key].setdefault(finding.text.casefold() or finding.id, finding)  # One logged twice is still one.
     admitted = {key for gap in documented for key in _filed_under(gap, asked)}
-    return [Question(k, found - topic or found, tuple(filed[k].values()), k in admitted) for k, found in asked.items()]
+    return [
+        Question(k, question_terms - topic or question_terms, tuple(filed[k].values()), k in admitted)
+        for k, question_terms in asked.items()
+    ]
 
 
 def _filed_under(row: Finding | Gap, asked: dict[str, frozenset[str]]) -> set[str]:
@@ -61,7 +64,7 @@ def _merged_from(finding: Finding, brief: Brief, asked: dict[str, frozenset[str]
 
 
 def _named(label: str, asked: dict[str, frozenset[str]]) -> set[str]:
-    """The questions that a label means: by id, by number, or by the closest wording."""
+    """Return the questions that a label means: by id, by number, or by the closest wording."""
     keys = list(asked)
     if exact := {key for key in keys if key.casefold() == label.casefold()}:
         return exact
@@ -77,7 +80,7 @@ def _named(label: str, asked: dict[str, frozenset[str]]) -> set[str]:
 
 
 def documented_gaps(records: Records, report: Prose, journal: Prose) -> list[Gap]:
-    """The open gaps that the report or the journal owns up to."""
+    """Return the open gaps that the report or the journal owns up to."""
     open_gaps = [gap for gap in records.gaps if gap.is_open]
     if not open_gaps:
         return []
@@ -88,8 +91,8 @@ def documented_gaps(records: Records, report: Prose, journal: Prose) -> list[Gap
         for sentence in split_sentences(passage.text)
         if passage.part == LIMITS or (passage.part != REFERENCES and _admits(sentence, prose))
     ]
-    said = [(set(re.findall(r"\b(?:gap-|q)\d+\b", text.lower())), terms(text)) for text in admissions]
-    return [gap for gap in open_gaps if _is_mentioned(gap, said)]
+    admitted = [(set(re.findall(r"\b(?:gap-|q)\d+\b", text.lower())), terms(text)) for text in admissions]
+    return [gap for gap in open_gaps if _is_mentioned(gap, admitted)]
 
 
 def _admits(sentence: str, prose: Prose) -> bool:
@@ -99,4 +102,4 @@ def _admits(sentence: str, prose: Prose) -> bool:
 def _is_mentioned(gap: Gap, said: list[tuple[set[str], frozenset[str]]]) -> bool:
     subject, names = terms(_ADMISSION.sub(" ", gap.text)), {gap.id.lower(), gap.question_id.lower()}
     needed = min(len(subject), max(2, min(4, len(subject) // 2)))
-    return any(names & ids or 0 < needed <= len(subject & found) for ids, found in said)
+    return any(names & ids or 0 < needed <= len(subject & admitted_terms) for ids, admitted_terms in said)

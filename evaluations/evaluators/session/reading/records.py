@@ -50,12 +50,12 @@ class Search:
 
     @property
     def is_recovery(self) -> bool:
-        """Whether this looked for another copy of a source that did not download."""
+        """Return whether this looked for another copy of a source that did not download."""
         return self.kind == "recovery"
 
     @property
     def has_yield(self) -> bool:
-        """Whether the two counts say anything. The pipeline's search tool writes one number to both."""
+        """Return whether the two counts say anything. The pipeline's search tool writes one number to both."""
         return self.ingested is not None and self.ingested != self.results
 
 
@@ -82,12 +82,12 @@ class Finding:
 
     @property
     def is_pointer(self) -> bool:
-        """Whether this only refers to another question's findings, which loggers are told to do with no sources."""
+        """Return whether this only refers to another question's findings, as loggers may do with no sources."""
         return not self.sources and bool(_POINTER.match(self.text))
 
     @property
     def is_from_abstract(self) -> bool:
-        """Whether this says that it rests on an abstract, which needs no download, note or evidence unit."""
+        """Return whether this says that it rests on an abstract, which needs no download, note or evidence unit."""
         return bool(_FROM_ABSTRACT.search(self.text))
 
 

@@ -21,7 +21,7 @@ _FILLER = frozenset(
 
 
 def terms(text: str) -> frozenset[str]:
-    """The words that carry a text's subject, cut to rough stems. Unspaced scripts give pairs of characters."""
+    """Return the words that carry a text's subject, cut to rough stems. Unspaced scripts give pairs of characters."""
     words = set(_WORD.findall(_UNSPACED.sub(" ", text.casefold()))) - _FILLER
     pairs = {run[i : i + 2] for run in _UNSPACED.findall(text) for i in range(len(run) - 1)}
     return frozenset({*map(_stem, words), *pairs})
@@ -37,7 +37,7 @@ def overlap(wanted: frozenset[str], found: frozenset[str]) -> float:
 
 
 def length(text: str) -> int:
-    """In words. Unspaced scripts take about two characters to a word."""
+    """Return a text's length in words. Unspaced scripts take about two characters to a word."""
     return len(text.split()) + (0 if text.isascii() else sum(map(len, _UNSPACED.findall(text))) // 2)
 
 

@@ -58,7 +58,9 @@ _LOCAL = re.compile(r"localhost|127\.0\.0\.1|(?:[\w-]+\.)*example\.(?:com|org|ne
 
 
 def named_values(text: str, bare: bool) -> Iterator[Span]:
-    """`bare` says that a value may lack quotes, as in a settings file, where in a program it would be a variable."""
+    """Yield values that are named as secrets. `bare` says that a value may lack quotes, as in a settings file, where in
+    a program it would be a variable.
+    """
     for pattern in (_ASSIGNED, *_OTHER_FORMS):
         for match in pattern.finditer(text):
             if span := _assigned(text, match, bare):
@@ -75,7 +77,7 @@ def named_values(text: str, bare: bool) -> Iterator[Span]:
 
 
 def named_columns(text: str) -> Iterator[Span]:
-    """The cells under a heading such as "password", in a Markdown table or in a file that is one table."""
+    """Yield the cells under a heading such as "password", in a Markdown table or in a file that is one table."""
     start, mark, place, width, word = 0, "", 0, 0, ""
     for line in text.split("\n"):
         if mark and line.count(mark) == width:
@@ -107,7 +109,7 @@ def is_stand_in(value: str) -> bool:
 
 def _assigned(text: str, match: re.Match[str], bare: bool) -> Span | None:
     before = text[max(match.start() - 60, 0) : match.start()]
-    prefix = found[0] if (found := _PREFIX.search(before)) else ""
+    prefix = prefix_match[0] if (prefix_match := _PREFIX.search(before)) else ""
     word = match["word"].lower()
     start, end = match.span("quoted" if match["quoted"] else "bare")
     value = text[start:end]
@@ -126,7 +128,7 @@ def _assigned(text: str, match: re.Match[str], bare: bool) -> Span | None:
 
 
 def _is_phrase(word: str, value: str) -> bool:
-    """Whether words with spaces are a passphrase, and not a prompt or a message."""
+    """Return whether words with spaces are a passphrase, and not a prompt or a message."""
     return word.startswith("pass") and bool(_PHRASE.fullmatch(value)) and not _PROMPT.search(value)
 
 
@@ -135,7 +137,7 @@ def _starts_line(before: str) -> bool:
 
 
 def _bare_value(run: str, before: str, bare: bool) -> str:
-    """A setting on a line of its own runs to the next space. Elsewhere punctuation ends it."""
+    # A setting on a line of its own runs to the next space. Elsewhere punctuation ends it.
     if re.match(r"[A-Za-z_][\w.:>-]*[(\[{](?:$|.*[)\]}][,;]?$)", run):  # A call or a look-up.
         return ""
     if bare and _starts_line(before):
@@ -144,7 +146,7 @@ def _bare_value(run: str, before: str, bare: bool) -> str:
 
 
 def _is_literal(match: re.Match[str], value: str, before: str, bare: bool) -> bool:
-    """Whether a value without quotes is neither a variable nor a word of a sentence."""
+    """Return whether a value without quotes is neither a variable nor a word of a sentence."""
     tight = (
         match["sign"] == "=" and match.end("sign") == match.start("bare") and not match[0].split("=")[0][-1].isspace()
     )
@@ -164,9 +166,9 @@ def _is_literal(match: re.Match[str], value: str, before: str, bare: bool) -> bo
 
 
 def _repeats_name(value: str, name: str) -> bool:
-    """As in `RESET_PASSWORD = "reset-password"`."""
-    own = {word.lower() for word in _WORDS.findall(name)}
-    return all(word.lower() in own or _STOCK.fullmatch(word) for word in _WORDS.findall(value))
+    # As in `RESET_PASSWORD = "reset-password"`.
+    name_words = {word.lower() for word in _WORDS.findall(name)}
+    return all(word.lower() in name_words or _STOCK.fullmatch(word) for word in _WORDS.findall(value))
 
 
 def _kind(word: str, prefix: str, value: str) -> str:
@@ -189,7 +191,7 @@ def _is_id(value: str, prefix: str) -> bool:
 
 
 def _is_opaque(value: str) -> bool:
-    """Not words, as a setting's name or a parser's token is."""
+    # Not words, as a setting's name or a parser's token is.
     words = _WORDS.findall(value)
     digits = sum(len(word) for word in words if word.isdigit())
     return digits >= 3 or (len(words) >= 5 and len(value) < 3 * len(words))

@@ -55,15 +55,15 @@ def without(text: str, values: Collection[str]) -> str:
 
 
 def _occurrences(text: str, values: set[str]) -> list[Span]:
-    found = []
+    occurrences = []
     for value in values:
         start = text.find(value)
         while start >= 0:
             end = start + len(value)
             if len(value) >= _DISTINCTIVE or not (text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()):
-                found.append(Span(start, end, ""))
+                occurrences.append(Span(start, end, ""))
             start = text.find(value, end)
-    return found
+    return occurrences
 
 
 def _merged(spans: list[Span]) -> list[Span]:

@@ -53,7 +53,7 @@ def _earned(practice: Practice, reading: Reading) -> Check:
 
 
 def _uses(practice: Practice, noun: str, uses: list[Place], reading: Reading) -> Check:
-    """A practice that only applies to a skill that installs something, or draws at random."""
+    # A practice that only applies to a skill that installs something, or draws at random.
     stated = _earned(practice, reading)
     if not uses:
         # With nothing left loose, saying it once is all there is to do.

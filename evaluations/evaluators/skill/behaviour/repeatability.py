@@ -45,7 +45,7 @@ SEEDS = Practice(
 
 
 def _thresholds(reading: Reading) -> list[Sentence]:
-    """A table that maps ranges of a number to what to do."""
+    # A table that maps ranges of a number to what to do.
     return [row for row in reading.main.orders if row.block.kind == "row" and _RANGE.match(row.text)][:1]
 
 

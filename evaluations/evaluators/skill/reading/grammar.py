@@ -102,14 +102,14 @@ def clauses(sentence: Sentence) -> Iterator[Clause]:
     if _is_label(text) and not (forbidden or _CONDITION.match(lead or heading)):
         return
     for part in _parts(text):
-        for mood, said in _read(part):
+        for mood, clause_text in _read(part):
             if not forbidden or mood is not Mood.STATES:
-                yield Clause(Mood.NEVER if forbidden else mood, said, sentence, setting)
+                yield Clause(Mood.NEVER if forbidden else mood, clause_text, sentence, setting)
         forbidden = forbidden and len(part.split()) < 3  # What follows the fault is its remedy.
 
 
 def _is_label(text: str) -> bool:
-    """Two words are a label, unless they are a ban or the second is code, as in "install `x`"."""
+    # Two words are a label, unless they are a ban or the second is code, as in "install `x`".
     words = text.split()
     return len(words) < 3 and not (
         text.startswith(("never ", "avoid ", "fail ")) or (len(words) == 2 and words[1].isupper())
@@ -126,24 +126,29 @@ def _parts(text: str) -> Iterator[str]:
 def _read(part: str) -> Iterator[tuple[Mood, str]]:
     mood, conditional = None, bool(_CONDITION.match(part))
     for start, joint in [(0, ""), *((match.end(), match[0]) for match in _JOINT.finditer(part))][:12]:
-        found = _order(part[start:]) or (_participle(part[start:]) if mood is Mood.DO and joint == ", " else None)
-        if found is None:
+        order = _order(part[start:]) or (_participle(part[start:]) if mood is Mood.DO and joint == ", " else None)
+        if order is None:
             continue
-        own, said = found
+        clause_mood, clause_text = order
         # In "it parses and reports errors", what follows the joint is no order.
-        if start and mood is None and own is Mood.DO and not (conditional and (joint == ", " or "then" in joint)):
+        if (
+            start
+            and mood is None
+            and clause_mood is Mood.DO
+            and not (conditional and (joint == ", " or "then" in joint))
+        ):
             continue
-        if mood is Mood.NEVER and said == part[start:] and _continues_ban(joint, said):
-            own = Mood.NEVER
-        mood = own
-        yield mood, _WITHOUT.sub("", said) if mood is Mood.DO else said
+        if mood is Mood.NEVER and clause_text == part[start:] and _continues_ban(joint, clause_text):
+            clause_mood = Mood.NEVER
+        mood = clause_mood
+        yield mood, _WITHOUT.sub("", clause_text) if mood is Mood.DO else clause_text
     if mood is None:
         yield (Mood.NEVER if part.startswith("no ") else Mood.STATES), part
         yield from _passive(part)
 
 
 def _participle(text: str) -> tuple[Mood, str] | None:
-    """The second order in "run the build, saving its output"."""
+    """Return the second order in "run the build, saving its output"."""
     first, _, tail = text.partition(" ")
     return _order(f"{_stem(first)} {tail}") if first.endswith("ing") else None
 
@@ -157,7 +162,7 @@ def _passive(part: str) -> Iterator[tuple[Mood, str]]:
 
 
 def _continues_ban(joint: str, rest: str) -> bool:
-    """True for "never guess, pad or round"; false for "never guess, ask"."""
+    # True for "never guess, pad or round"; false for "never guess, ask".
     return "or " in joint or joint == " and " or (joint == ", " and " or " in rest)
 
 
@@ -188,7 +193,7 @@ def _is_noun(verb: str, text: str) -> bool:
 
 
 def _stem(word: str) -> str:
-    """The verb in "writes", "making", "skipping" or "verified"."""
+    """Return the verb in "writes", "making", "skipping" or "verified"."""
     bare = re.sub(r"(?:ing|ed|es|s)$", "", word)
     forms = (_IRREGULAR.get(word, word), bare, f"{bare}e", bare[:-1], f"{bare[:-1]}y")
     return next((form for form in forms if form in VERBS), word)

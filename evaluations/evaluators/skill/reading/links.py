@@ -23,21 +23,21 @@ _NAME = re.compile(r"[\w.-]+/?")
 
 def reached(main: str, texts: Mapping[str, str]) -> set[str]:
     """SKILL.md, and each file that a reached one names, or whose folder it names."""
-    found, waiting = {main}, [main]
+    seen, waiting = {main}, [main]
     while waiting:
         text = unquote(texts[waiting.pop()])
         named = {name.rstrip(".") for name in _NAME.findall(text)}
         folders = set(re.findall(r"(?<![\w-])([\w-]+)/(?![\w-])", text))
-        for path in texts.keys() - found:
+        for path in texts.keys() - seen:
             *parents, name = path.split("/")
             if name.rpartition(" ")[2] in named or folders.intersection(parents):
-                found.add(path)
+                seen.add(path)
                 waiting.append(path)
-    return found
+    return seen
 
 
 def missing(folder: Folder, name: str, blocks: Iterable[Block]) -> list[Place]:
-    """The first mention of each file that should be in the skill and is not."""
+    """Return the first mention of each file that should be in the skill and is not."""
     places: dict[str, Place] = {}
     seen: set[str] = set()
     for block in blocks:

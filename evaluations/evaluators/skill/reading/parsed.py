@@ -40,7 +40,7 @@ class Page:
 
     @cached_property
     def prose(self) -> list[Sentence]:
-        """Without headings and examples."""
+        """Return the sentences, without headings and examples."""
         return [s for s in self.sentences if s.block.kind != "heading" and not s.block.example]
 
     @cached_property
@@ -84,7 +84,7 @@ class Reading:
 
     @cached_property
     def references(self) -> list[Page]:
-        """The other prose, less what sits beside a skill for people and that nothing points to."""
+        """Return the other prose, less what sits beside a skill for people and that nothing points to."""
         return [
             Page(path, text)
             for path, text in self.texts.by_path.items()
@@ -105,7 +105,7 @@ class Reading:
 
     @cached_property
     def foreign_share(self) -> float:
-        """Of all that the agent is sent to follow."""
+        """Return the share that is not English of all that the agent is sent to follow."""
         lengths = [(page, sum(sentence.length for sentence in page.prose)) for page in self.followed]
         return sum(page.foreign_share * length for page, length in lengths) / max(1, sum(n for _, n in lengths))
 

@@ -111,12 +111,14 @@ def _success_criteria(page: Page) -> Check:
     listed = {s.block.heading: s for s in reversed(meant) if _OUTCOME_TITLE.search(plain(s.block.heading))}
     stated = {s.text: s for s in meant if _states_outcome(s) or listed.get(s.block.heading) is s}
     places = [sentence.place("Says what success looks like.", helps=True) for sentence in stated.values()]
-    found = f"success stated {counted(len(places), 'time')} ({cite(places[:1])})" if places else "success never stated"
+    summary = (
+        f"success stated {counted(len(places), 'time')} ({cite(places[:1])})" if places else "success never stated"
+    )
     met = round(min(1, len(places) / min(8, max(1, len(page.orders) / 4))), 3)
-    finding = f"{counted(len(page.orders), 'instruction')}; {found}."
+    finding = f"{counted(len(page.orders), 'instruction')}; {summary}."
     return check("success_criteria", finding, met, 3, "End each step with how to tell that it worked.", places)
 
 
 def _faults(key: str, noun: str, places: list[Place], advice: str) -> Check:
-    """It weighs only when there are some: sound frontmatter does not make prose clear."""
+    # It weighs only when there are some: sound frontmatter does not make prose clear.
     return fault(key, noun, places, 0 if places else 1, min(2, len(places)), advice)

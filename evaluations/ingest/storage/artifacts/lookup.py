@@ -7,7 +7,7 @@ from evaluations.models import Artifact, Project, Revision, Snapshot, TimeSource
 
 
 def known_artifact(project: Project, found: FoundArtifact, runs: list[FoundRun]) -> Artifact | None:
-    """By its key. Where either copy of a session has no id, by its name and its reflection."""
+    """Find a stored artifact by its key. Where either copy of a session has no id, by its name and its reflection."""
     if artifact := project.artifacts.filter(kind=found.kind, key=found.key).first():
         return artifact
     if found.kind != "session":
@@ -39,7 +39,7 @@ def known_snapshot(artifact: Artifact, found: FoundArtifact) -> Snapshot | None:
 
 
 def _is_revert(found: FoundArtifact, same: Snapshot, artifact: Artifact) -> bool:
-    """A skill edited back to an earlier text, as opposed to an old copy sent again."""
+    # A skill edited back to an earlier text, as opposed to an old copy sent again.
     current = artifact.snapshot
     if found.kind != "skill" or current is None or current.pk == same.pk:
         return False

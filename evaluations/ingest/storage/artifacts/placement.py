@@ -39,16 +39,16 @@ def recognise(upload: Upload, found: FoundArtifact) -> None:
 
 
 def place(upload: Upload, prepared: Prepared) -> Placement:
-    found = prepared.item.artifact
-    assert found is not None
-    if found.kind == "skill":
-        return _place_skill(upload, found)
-    known = lookup.known_artifact(upload.project, found, prepared.item.runs)
-    if found.kind == "session":
-        return Placement(known) if known else _place_mended_session(upload, found, prepared)
-    if found.kind == "story" or upload.subject:
+    incoming = prepared.item.artifact
+    assert incoming is not None
+    if incoming.kind == "skill":
+        return _place_skill(upload, incoming)
+    known = lookup.known_artifact(upload.project, incoming, prepared.item.runs)
+    if incoming.kind == "session":
+        return Placement(known) if known else _place_mended_session(upload, incoming, prepared)
+    if incoming.kind == "story" or upload.subject:
         return Placement(known)
-    return _place_text(upload, found, known)
+    return _place_text(upload, incoming, known)
 
 
 def _place_skill(upload: Upload, found: FoundArtifact) -> Placement:
@@ -62,7 +62,7 @@ def _place_skill(upload: Upload, found: FoundArtifact) -> Placement:
 
 
 def _place_mended_session(upload: Upload, found: FoundArtifact, prepared: Prepared) -> Placement:
-    """Where one copy's database cannot be read, the other files must show that the two are one session."""
+    # Where one copy's database cannot be read, the other files must show that the two are one session.
     hashes = {file.path: file.sha256 for file in prepared.artifact_files if not file.path.lower().startswith("state.")}
     has_id = bool(found.details["session_id"])
     if not (has_id or found.findings):
@@ -88,7 +88,7 @@ def _place_mended_session(upload: Upload, found: FoundArtifact, prepared: Prepar
 
 
 def _place_text(upload: Upload, found: FoundArtifact, known: Artifact | None) -> Placement:
-    """An output or an analysis follows its name. One that has none starts a series, unless it is stored already."""
+    # An output or an analysis follows its name. One that has none starts a series, unless it is stored already.
     text = _text_of(found.originals)
     if known and known.snapshot:
         if known.snapshot.digest == found.digest or are_alike(text, _stored_text(known.snapshot)):
@@ -112,7 +112,7 @@ def _stored_text(snapshot: Snapshot) -> str:
 
 
 def _text_of(files: dict[str, File]) -> str:
-    """The start of each of the first files, which is enough to tell an edit from something else."""
+    """Return the start of each of the first files, which is enough to tell an edit from something else."""
     starts = []
     for path in sorted(files)[:20]:
         if not path.startswith(f"{KEPT_FOLDER}/"):

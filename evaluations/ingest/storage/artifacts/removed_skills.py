@@ -14,7 +14,7 @@ _MESSAGE = "Its repo no longer holds it, so it leaves the ranking. Its runs are 
 
 
 def mark_gone(upload: Upload, repo: Repo) -> list[ReceiptLine]:
-    """The upload's lines so far must be stored."""
+    """Mark the skills that a repo no longer has. The upload's lines so far must be stored."""
     if repo.part is None or _is_old_copy(upload):
         return []
     lines = upload.lines.filter(kind="skill").exclude(outcome=Outcome.GONE)
@@ -34,7 +34,9 @@ def mark_gone(upload: Upload, repo: Repo) -> list[ReceiptLine]:
 
 
 def _is_old_copy(upload: Upload) -> bool:
-    """Whether the upload holds a version that a later upload of a repo has replaced. It then lacks what came since."""
+    """Return whether the upload holds a version that a later upload of a repo has replaced. It then lacks what came
+    since.
+    """
     outdated = upload.lines.filter(kind="skill", outcome=Outcome.UNCHANGED).exclude(snapshot=F("artifact__snapshot"))
     for line in outdated.exclude(snapshot__time_source=TimeSource.COMMIT).select_related("artifact__snapshot"):
         current = line.artifact.snapshot if line.artifact else None
@@ -68,7 +70,7 @@ def _is_covered(repo: Repo, path: str) -> bool:
 
 
 def _was_in(repo: Repo, names: set[str], sources: list[Source]) -> bool:
-    """Whether a skill was in the part of the repo that was sent, and in no other repo that may still hold it."""
+    """Return whether a skill was in the part of the repo that was sent, and in no other repo that may still hold it."""
     paths = []
     for source in (source for source in sources if source.path):
         here = repo.source(source.path)
@@ -83,7 +85,7 @@ def _was_in(repo: Repo, names: set[str], sources: list[Source]) -> bool:
 
 
 def _came_with(repo: Repo, pk: int, known: set[int]) -> bool:
-    """A skill that was stored before places were kept belongs with the others of its last upload."""
+    # A skill that was stored before places were kept belongs with the others of its last upload.
     last = (
         ReceiptLine.objects.filter(artifact=pk, upload__undone_at=None).select_related("artifact").order_by("pk").last()
     )

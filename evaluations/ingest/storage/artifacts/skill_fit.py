@@ -43,7 +43,7 @@ def fit(new: Source, stored: StoredSkill) -> Fit:
 
 
 def _fit_with_other_remote(new: Source, stored: StoredSkill) -> Fit:
-    """It may be a fork, a repo that has moved, or one made from the same template."""
+    # It may be a fork, a repo that has moved, or one made from the same template.
     same_path = [source for source in stored.seen_at if source.path == new.path]
     if not same_path or any(new.same_git_repo(source) is False for source in same_path):
         return Fit.ANOTHER

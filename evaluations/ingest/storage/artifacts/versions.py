@@ -13,24 +13,24 @@ Outcome = ReceiptLine.Outcome
 
 def store_version(upload: Upload, prepared: Prepared, moment: Moment) -> list[ReceiptLine]:
     """Return its line of the receipt, which has its snapshot, and then any question or note."""
-    found, path = prepared.item.artifact, prepared.item.path
-    assert found is not None
+    incoming, path = prepared.item.artifact, prepared.item.path
+    assert incoming is not None
     placement = place(upload, prepared)
-    artifact = placement.artifact or _new_artifact(upload, found)
-    line = ReceiptLine(kind=found.kind, path=path, artifact=artifact, sent=moment.to_json())
-    if placement.artifact and (same := lookup.known_snapshot(artifact, found)):
+    artifact = placement.artifact or _new_artifact(upload, incoming)
+    line = ReceiptLine(kind=incoming.kind, path=path, artifact=artifact, sent=moment.to_json())
+    if placement.artifact and (same := lookup.known_snapshot(artifact, incoming)):
         line.snapshot, line.outcome = same, Outcome.UNCHANGED
-        _see_again(artifact, same, found)
+        _see_again(artifact, same, incoming)
     else:
-        line.snapshot = _new_snapshot(upload, artifact, found, moment)
+        line.snapshot = _new_snapshot(upload, artifact, incoming, moment)
         line.outcome = Outcome.UPDATED if placement.artifact else Outcome.CREATED
         attach(owned(prepared.artifact_files, snapshot=line.snapshot))
-    if found.kind == "skill" and "/" in found.key and "/" not in artifact.key:
-        rename(artifact, found.key, found.source.repo)  # It came alone, and its repo now shows where it lives.
+    if incoming.kind == "skill" and "/" in incoming.key and "/" not in artifact.key:
+        rename(artifact, incoming.key, incoming.source.repo)  # It came alone, and its repo now shows where it lives.
     remark = ReceiptLine(kind="file", path=path, snapshot=line.snapshot)
     if placement.other and line.outcome != Outcome.UNCHANGED:
         remark.outcome, remark.other, remark.message = Outcome.QUESTION, placement.other, placement.question
-    elif line.outcome == Outcome.CREATED and artifact.key != found.key:
+    elif line.outcome == Outcome.CREATED and artifact.key != incoming.key:
         remark.outcome = Outcome.NOTE
         remark.message = f"Another repo has a skill at this path, so this one is {quote(artifact.key, 200)}."
     return [line, remark] if remark.message else [line]
@@ -88,7 +88,7 @@ def _see_again(artifact: Artifact, same: Snapshot, found: FoundArtifact) -> None
 
 
 def _make_current(artifact: Artifact, snapshot: Snapshot, found: FoundArtifact) -> None:
-    """What was sent last is the latest version, unless a repo's history says otherwise."""
+    # What was sent last is the latest version, unless a repo's history says otherwise.
     if found.standing != "past" or artifact.snapshot_id is None:
         artifact.name, artifact.snapshot = found.name, snapshot
     artifact.is_gone = found.standing == "gone"

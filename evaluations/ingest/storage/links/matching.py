@@ -10,14 +10,14 @@ from evaluations.ingest.storage.links.namesakes import parts_of, shared_tail
 
 class SkillIndex:
     def __init__(self, skills: Iterable[tuple[str, str]]) -> None:
-        """`skills` are pairs of path and name."""
+        # `skills` are pairs of path and name.
         self._by_name: dict[str, set[str]] = {}
         for path, name in skills:
             for known_as in (name, path.rpartition("/")[2]):
                 self._by_name.setdefault(known_as.casefold(), set()).add(path)
 
     def match(self, report: Report) -> str | None:
-        """The path of the one skill that fits best, or None where two fit alike."""
+        """Return the path of the one skill that fits best, or None where two fit alike."""
         best = self.best(report)
         return best[0] if len(best) == 1 else None
 
@@ -43,7 +43,9 @@ class Graded:
 
 
 def run_before(run: Graded, quoted: float, others: Iterable[Graded], *, named: bool) -> int | None:
-    """A re-evaluation seldom names what it grades, so the score that it quotes is the next best clue."""
+    """Return the run that a re-evaluation follows. A re-evaluation seldom names what it grades, so the score that it
+    quotes is the next best clue.
+    """
     ranked = []
     for other in others:
         same_subject, same_score = other.subject == run.subject, quoted in other.overalls

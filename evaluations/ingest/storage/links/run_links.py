@@ -16,14 +16,14 @@ _IMPORTED = Q(revision__origin=Revision.Origin.EXPORT)
 
 
 def link(project: Project, upload: Upload | None = None) -> None:
-    """With `upload`, look only at what its runs can have changed."""
+    """Link runs to skills and to earlier runs. With `upload`, look only at what its runs can have changed."""
     link_skills(project, upload)
     _link_imported(project)
     _link_re_evaluations(project, upload)
 
 
 def _link_imported(project: Project) -> None:
-    """An export says which run each follows, so nothing is guessed."""
+    # An export says which run each follows, so nothing is guessed.
     loose = project.runs.filter(_IMPORTED, previous_overall__isnull=False, previous=None)
     for pk in list(loose.values_list("pk", flat=True)):
         run = Run.objects.select_related("revision").get(pk=pk)
@@ -87,9 +87,9 @@ def refresh_chains(runs: Iterable[Run]) -> list[Run]:
 
 
 def _followers(run: Run) -> list[Run]:
-    """The runs further down its chain, nearest first."""
-    found: list[Run] = []
+    """Return the runs further down its chain, nearest first."""
+    chain: list[Run] = []
     runs = [run]
     while runs := list(Run.objects.filter(previous__in=runs)):
-        found += runs
-    return found
+        chain += runs
+    return chain

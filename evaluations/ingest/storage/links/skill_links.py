@@ -38,7 +38,7 @@ def link_skills(project: Project, upload: Upload | None) -> None:
 
 
 def _by_path(skills: list[Artifact]) -> dict[str, Artifact]:
-    """A report's path may name the repo too, which tells two repos' skills apart."""
+    # A report's path may name the repo too, which tells two repos' skills apart.
     paths = {}
     for skill in skills:
         for source in sources_of(skill.snapshot) if skill.snapshot else ():
@@ -77,7 +77,7 @@ def _tell_apart(reports: QuerySet[Run], upload: Upload | None) -> None:
 
 
 def _is_nearest(run: Run, skill_path: str, reports: QuerySet[Run]) -> bool:
-    """Whether the skill's path fits this report better than it fits those on other skills of its name."""
+    """Return whether the skill's path fits this report better than it fits those on other skills of its name."""
     assert run.revision is not None
     name, subject, path = run.revision.name, run.revision.subject, parts_of(skill_path)
     if subject == name or path == parts_of(subject) or run.judge != REPORTED or run.revision.is_imported:
@@ -100,7 +100,7 @@ def _beside(run: Run, skills: list[Artifact]) -> Artifact | None:
 
 
 def _link(run: Run, skill: Artifact, *, has_version: bool) -> None:
-    """Without `has_version`, another instance judged a text that may not be here."""
+    # Without `has_version`, another instance judged a text that may not be here.
     assert run.revision is not None
     if has_version:
         versions = skill.snapshots.order_by("pk")

@@ -25,7 +25,7 @@ class Block:
 
 
 def fit(blocks: Sequence[Block], room: int) -> list[Block]:
-    """Every block, shortened where it must be. One that is left out has no text."""
+    """Return every block, shortened where it must be. One that is left out has no text."""
     wanted = sum(block.size for block in blocks)
     fitted = []
     for block in blocks:

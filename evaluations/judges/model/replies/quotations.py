@@ -53,11 +53,11 @@ class Sources:
 
     def find(self, quote: str) -> Quotation | None:
         needle = _fold(quote).strip(".,;:")
-        found = (source.locate(needle) for source in self._sources)
-        return next(filter(None, found), None) if has_words(needle) else None
+        locations = (source.locate(needle) for source in self._sources)
+        return next(filter(None, locations), None) if has_words(needle) else None
 
     def vet(self, reason: str) -> tuple[str, int]:
-        """The reason without the quotations in it that do not exist, and how many those were."""
+        """Return the reason without the quotations in it that do not exist, and how many those were."""
         invented = []
 
         def check(match: re.Match[str]) -> str:
@@ -83,7 +83,7 @@ def _fold(text: str) -> str:
 
 @cache
 def _plain(character: str) -> str:
-    """What is left once white space, letter case, emphasis and typography are set aside."""
+    """Return what is left once white space, letter case, emphasis and typography are set aside."""
     category = unicodedata.category(character)
     if character.isspace() or character in _DRESSING or category == "Cf":
         return ""

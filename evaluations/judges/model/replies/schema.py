@@ -36,7 +36,7 @@ def schema(prompt: Prompt) -> dict[str, Any]:
 
 
 def parse(text: str, prompt: Prompt) -> tuple[dict[str, Answer], list[str]]:
-    """The answers by criterion, and the entities said to be invented."""
+    """Return the answers by criterion, and the entities said to be invented."""
     rubric = prompt.rubric
     score = Annotated[float, Field(ge=guide(rubric).lowest, le=10, multiple_of=10 if rubric.pass_or_fail else None)]
     ranged = create_model("Answer", __base__=Answer, score=(score | None, ...))

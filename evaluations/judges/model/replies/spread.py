@@ -10,7 +10,7 @@ from evaluations.rubrics.base import exact
 
 
 def middle(scores: Sequence[Score]) -> Score:
-    """The median, with the reason of the sample nearest to it. Unscored if most samples left it so."""
+    """Return the median, with the reason of the sample nearest to it. Unscored if most samples left it so."""
     given = [(exact(score.value), score) for score in scores if score.value is not None]
     if 2 * len(given) < len(scores):
         return next(score for score in scores if score.value is None)

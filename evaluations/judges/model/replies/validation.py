@@ -31,11 +31,11 @@ def vet(text: str, prompt: Prompt, config: Config) -> Sample:
 def _score(answer: schema.Answer, sources: Sources, config: Config) -> tuple[Score, int]:
     reason, dropped = sources.vet(_tidy(answer.reason, 2 * schema.REASON_LENGTH, config))
     quote = _tidy(answer.quote or "", 2 * schema.QUOTE_LENGTH, config)
-    found = sources.find(quote)
-    dropped += has_words(quote) and not found
-    if not (has_words(reason) or found):
+    location = sources.find(quote)
+    dropped += has_words(quote) and not location
+    if not (has_words(reason) or location):
         return Score(None, BASELESS), dropped
-    cited = _tidy(f"“{found.text}” ({found.place})", 1000, config) if found else ""
+    cited = _tidy(f"“{location.text}” ({location.place})", 1000, config) if location else ""
     return Score(answer.score, " ".join(filter(None, (reason, cited, MISQUOTED if dropped else "")))), dropped
 
 
