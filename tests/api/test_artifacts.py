@@ -16,10 +16,10 @@ def _stored(ingest, settings, tmp_path):
 def test_sessions_with_their_metrics_runs_and_files(viewer):
     moss, kelp = viewer.get("sessions").json()["items"]
     assert (moss["run"]["judge"], kelp["version"]["metrics"]["sources_total"]) == ("rules", 3)
-    assert (kelp["run"]["judge"], kelp["run"]["overall"]) == ("reported", 7.2)
     assert items(viewer.get("sessions", unreported=True), "name") == items(viewer.get("sessions", q="MOSS"), "name")
     assert viewer.get(f"artifacts/{kelp['id']}").json() == kelp
-    assert items(viewer.get(f"artifacts/{kelp['id']}/runs"), "id") == [kelp["run"]["id"]]
+    runs = dict(items(viewer.get(f"artifacts/{kelp['id']}/runs"), "id", "overall"))
+    assert (runs.pop(kelp["run"]["id"]), list(runs.values())) == (kelp["run"]["overall"], [7.2])
     files = dict(items(viewer.get(f"versions/{kelp['version']['id']}/files"), "path", "original"))
     assert files["sources/src-1.md"] is None
     assert viewer.get(f"originals/{files['report.md']['id']}").getvalue().decode() == samples.REPORT

@@ -138,4 +138,4 @@ def test_reading_writes_nothing_and_lists_take_a_fixed_number_of_queries(walk, a
         assert first.json()["count"] == len(whole.json()["items"]), operation
         assert send(admin, query={"limit": 501}).status_code == 422
         single |= {operation["operationId"]} if first.json()["count"] < 2 else set()
-    assert single == {"list_projects", "list_judge_pairs"}  # Every other list was long enough to show growth.
+    assert single == {"list_projects"}  # Every other list was long enough to show growth.

@@ -27,9 +27,9 @@ def test_from_a_drop_to_a_fix_that_worked(page, tmp_path):
 
     go(page, "Bugs")
     page.get_by_role("link", name="Triage repeats").click()
-    expect(page.get_by_role("button", name="Merge")).to_be_visible()  # A worker may still be comparing them.
     page.wait_for_load_state()
     for key, result in (("1", "Merged into"), ("u", "The merge is undone"), ("1", "Merged into")):
+        expect(page.locator(f"[data-key='{key}']")).to_be_visible()  # A worker may still be comparing the bugs.
         page.keyboard.press(key)
         expect(page.get_by_text(result)).to_be_visible()
         page.wait_for_load_state()

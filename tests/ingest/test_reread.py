@@ -31,7 +31,7 @@ def test_nothing_changes_when_nothing_changed(ingest, cli, exported, tmp_path, h
     assert cli("reread", "--json").json == {"updated": 0, "unchanged": 9, "problems": []}
     assert (exported(), list(Snapshot.objects.order_by("pk").values())) == before
     assert heard == ["changed"]
-    assert counts(ingest(tmp_path)) == (0, 0, 7)
+    assert counts(ingest(tmp_path)) == (0, 0, 9)
 
 
 def test_a_misread_run_is_mended_and_peoples_edits_are_kept(kelp, cli, project, exported, heard):
