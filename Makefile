@@ -11,10 +11,11 @@ run: install
 
 install: .venv/installed
 
-# A process for each core. A file's tests stay together, since some share a server. ARGS=-n0 uses one process.
+# A process for each core and one more, since browsers and servers often wait.
+# A file's tests stay together, since some share a server. ARGS=-n0 uses one process.
 test: .venv/installed-dev .venv/minilm/installed
 	$(BIN)/python -m tests.chromium
-	$(BIN)/python -m pytest -n auto --maxprocesses 8 --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(BIN)/python -m pytest -n $$(( $$(getconf _NPROCESSORS_ONLN) + 1 )) --maxprocesses 8 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 # On SQLite, and again on a PostgreSQL and a Redis that it starts and stops.
 test-both: .venv/installed-dev
