@@ -30,8 +30,8 @@ class Difference:
         return (self.low > 0 or self.high < 0) and not too_alike
 
 
-def difference(before: ArrayLike, after: ArrayLike) -> Difference | None:
-    """Welch's interval, which lets the groups differ in size and spread. Missing values are left out."""
+def difference(before: ArrayLike, after: ArrayLike, level: float = 0.05, least_spread: float = 0) -> Difference | None:
+    """Return Welch's interval, which lets the groups differ in size and spread. Missing values are left out."""
     from scipy.special import stdtrit
 
     first, second = (values[np.isfinite(values)] for values in (np.asarray(group, float) for group in (before, after)))
@@ -40,12 +40,12 @@ def difference(before: ArrayLike, after: ArrayLike) -> Difference | None:
     change = round(float(second.mean() - first.mean()), 9)
     low = high = None
     if min(len(first), len(second)) > 1:
-        one, two = (float(group.var(ddof=1)) / len(group) for group in (first, second))
+        one, two = (max(float(group.var(ddof=1)), least_spread**2) / len(group) for group in (first, second))
         margin = 0.0
         if one + two > 1e-18:
             share = one / (one + two)
             freedom = 1 / (share**2 / (len(first) - 1) + (1 - share) ** 2 / (len(second) - 1))
-            margin = float(stdtrit(freedom, 0.975)) * sqrt(one + two)
+            margin = float(stdtrit(freedom, 1 - level / 2)) * sqrt(one + two)
         low, high = change - margin, change + margin
     effect = change / float(np.concatenate([first, second]).std()) if change else 0.0
     return Difference(float(first.mean()), float(second.mean()), len(first), len(second), low, high, effect)

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from dashboards.analysis.cases.levels import Codes, fit, mostly_recur
 from dashboards.analysis.memo import per_frame
 from evaluations.rubrics import Criterion, Rubric
 
@@ -31,13 +32,29 @@ def known_values(frame: pd.DataFrame, column: str) -> NDArray[np.float64]:
 
 
 @per_frame
+def case_numbers(frame: pd.DataFrame) -> Codes:
+    """Return a number for each row's case. Runs with no case share one."""
+    return np.asarray(pd.factorize(frame["case:key"])[0]) if "case:key" in frame else np.zeros(len(frame), np.intp)
+
+
+def evened(values: NDArray[np.float64], cases: Codes, width: int) -> NDArray[np.float64]:
+    """Return the values as if each were of the average case, where cases recur. `width` runs count as one level."""
+    if not mostly_recur(cases):
+        return values
+    return fit(values, cases, np.arange(len(values))[::-1] // width).adjusted
+
+
+@per_frame
 def level(frame: pd.DataFrame, column: str) -> Level | None:
     values = known_values(frame, column)
     known = values[~np.isnan(values)]
     if not len(known):
         return None
     recent, before = known[-WINDOW:], known[-2 * WINDOW : -WINDOW]
-    change = float(recent.mean() - before.mean()) if len(before) >= 3 else None
+    change = None
+    if len(before) >= 3:
+        even = evened(known[-2 * WINDOW :], case_numbers(frame)[~np.isnan(values)][-2 * WINDOW :], WINDOW)
+        change = float(even[-WINDOW:].mean() - even[:-WINDOW].mean())
     return Level(float(recent.mean()), len(recent), change)
 
 

@@ -20,6 +20,8 @@ IGNORED_FOLDERS = (".git", ".hg", ".svn", "__MACOSX", "__pycache__")
 # A file with one of these names is meant to be a report, so failing to read it is a problem.
 REPORT_NAMES = ("reflection.json", "eval-report.md")
 REPO_NOTE = "evalsite.json"  # `push` sends it in place of all that is in `.git`.
+FOLDER_NOTE = "evalsite.json"  # People write it, to describe all that is under its folder.
+OUTER_NOTE = "._outer.evalsite"  # `push` sends it in place of the notes in the folders above. Older servers ignore it.
 IGNORED_FILES = (".DS_Store", "Thumbs.db", "desktop.ini")
 VENDORED_FOLDERS = ("node_modules", "site-packages")
 ARCHIVE_SUFFIXES = (".zip", ".skill", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
@@ -97,6 +99,7 @@ class Folder:
         self.name = name
         self.is_repo_root = False
         self.repo_note: File | None = None  # What `push` says of the repo whose root this is.
+        self.outer_note: File | None = None
         self.is_archive = False
         self.problems: list[Problem] = []  # Paths are relative to this folder.
         self.skipped: list[Problem] = []
@@ -139,6 +142,8 @@ class Folder:
         folder.is_repo_root |= file.name == ".git"
         if file.name == ".git" and not file.size:  # An older `push` marks a root with an empty note.
             folder.repo_note = file
+        if file.name == OUTER_NOTE:
+            folder.outer_note = file
         if not is_ignored(file.name):
             name = free_name(file.name, folder._files.__contains__)
             folder._files[name] = file if name == file.name else File(name, file.size, file.modified, file.opener)

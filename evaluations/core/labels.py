@@ -1,6 +1,8 @@
-"""Labels as people type them: commit=1624959."""
+"""Labels and cases as people type them: commit=1624959, "heat pumps"."""
 
+import hashlib
 import re
+import unicodedata
 from collections.abc import Iterable
 
 from evaluations.core.errors import Refusal, quote
@@ -21,3 +23,14 @@ def parse_labels(pairs: Iterable[str]) -> dict[str, str]:
             raise Refusal(f"The value of the label {key} is longer than 200 characters.")
         labels[key] = storable(value.strip())
     return labels
+
+
+def tidy_case(case: str) -> str:
+    """Return a case's name on one line, with single spaces."""
+    return " ".join(storable(case).split())
+
+
+def case_key(case: str) -> str:
+    """Return a short key that is the same for every spelling of a case, or nothing if there is no case."""
+    plain = unicodedata.normalize("NFC", tidy_case(case).casefold())
+    return hashlib.sha256(plain.encode()).hexdigest()[:16] if plain else ""

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from evaluations.core import limits
-from evaluations.core.files import IGNORED_FOLDERS, VENDORED_FOLDERS, DiskFolder, is_ignored
+from evaluations.core.files import FOLDER_NOTE, IGNORED_FOLDERS, VENDORED_FOLDERS, DiskFolder, is_ignored
 from evaluations.readers.sessions import is_session
 
 # What copying tools and editors write first, and rename when it is whole.
@@ -77,23 +77,25 @@ def _everything(path: str, depth: int = 0) -> int:
     return sum(_everything(e.path, depth + 1) if e.is_dir(follow_symlinks=False) else _stamp(e) for e in entries)
 
 
-def _units(path: str, names: tuple[str, ...], own: str) -> Iterator[tuple[Unit, int]]:
+def _units(path: str, names: tuple[str, ...], own: str, notes: int = 0) -> Iterator[tuple[Unit, int]]:
     # Each with its outline. A session's is of its top level alone, so that looking at thousands costs little.
+    # `notes` stands for the evalsite.json files above, since a change to one is a change to all that it describes.
     entries = _entries(path)
     files = {entry.name.lower(): entry for entry in entries if not entry.is_dir(follow_symlinks=False)}
     if "skill.md" in files:
-        yield Unit(names, "skill"), _everything(path)
+        yield Unit(names, "skill"), notes + _everything(path)
     elif _is_session(path, files):
         if any(name in files and _has_content(files[name]) for name in ("report.md", "reflection.json")):
-            yield Unit(names, "session"), sum(map(_stamp, entries))
+            yield Unit(names, "session"), notes + sum(map(_stamp, entries))
     else:
+        notes += _stamp(files[FOLDER_NOTE]) if FOLDER_NOTE in files else 0
         for entry in entries:
             if entry.name.lower().endswith(_DRAFTS):
                 continue
             if not entry.is_dir(follow_symlinks=False):
-                yield Unit((*names, entry.name), "file"), _stamp(entry)
+                yield Unit((*names, entry.name), "file"), notes + _stamp(entry)
             elif len(names) < limits.NESTING.value and entry.path != own:
-                yield from _units(entry.path, (*names, entry.name), own)
+                yield from _units(entry.path, (*names, entry.name), own, notes)
 
 
 def _has_content(entry: os.DirEntry[str]) -> bool:

@@ -1,7 +1,8 @@
 """What a search finds, before any of it is stored."""
 
 import logging
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -48,6 +49,26 @@ class Moment:
 
     def to_json(self) -> dict[str, Any]:
         return {"at": self.at.isoformat(), "time_source": str(self.source)}
+
+
+@dataclass(frozen=True)
+class FolderNote:
+    """What the evalsite.json files in a folder and above it say of the runs under it."""
+
+    case: str = ""
+    subject: str = ""
+    labels: dict[str, str] = field(default_factory=dict)
+    metrics: dict[str, Any] = field(default_factory=dict)
+    # The labels that are about one run alone. Only these replace a stored run's: a folder of many runs may be
+    # given each new commit while it still holds the runs of the last.
+    own_labels: dict[str, str] = field(default_factory=dict)
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if value}
+
+    def without_labels(self, keys: Collection[str]) -> "FolderNote":
+        labels = {key: value for key, value in self.labels.items() if key not in keys}
+        return replace(self, labels=labels, own_labels={key: labels[key] for key in self.own_labels if key in labels})
 
 
 @dataclass
@@ -100,6 +121,7 @@ class ImportedRun(FoundRun):
     labels: dict[str, str]
     excluded: bool
     edited_at: datetime | None = None  # When a person last edited it, where it came from.
+    case: str | None = None  # None in an export from before there were cases.
 
 
 @dataclass
@@ -115,6 +137,7 @@ class Item:
     snapshot_id: int | None = None  # What its runs grade, where that is already stored.
     notes: list[Problem] = field(default_factory=list)  # What was assumed in reading it. They fail nothing.
     repo: Repo | None = None  # A repo that has been searched to its end.
+    folder_note: FolderNote = FolderNote()
 
     def all_problems(self, *, timed: bool = False) -> list[Problem]:
         """Return the item's problems, with the dates that were rejected, unless `timed` or a database makes them

@@ -72,7 +72,7 @@ class Watch:
         if first := next(items, None):
             upload = self._new_upload()
             try:
-                ingest(upload, lambda _: chain([first], items))
+                ingest(upload, lambda _: _under_flags(chain([first], items), upload))
             finally:
                 is_kept = upload.revisions.exists() or upload.snapshots.exists() or upload.summary["problems"]
                 if not is_kept:
@@ -108,6 +108,13 @@ class Watch:
             except Exception as error:
                 self._complain(problem_from(str(changes.top.joinpath(*still[0].names)), error))
             read += filter(changes.is_still, still)
+
+
+def _under_flags(items: Iterator[Item], upload: Upload) -> Iterator[Item]:
+    # A watch's labels count as automatic, but they were typed, and so win over those in evalsite.json.
+    for item in items:
+        item.folder_note = item.folder_note.without_labels(upload.labels)
+        yield item
 
 
 def _by_folder(units: list[Unit]) -> dict[tuple[str, ...], list[Unit]]:

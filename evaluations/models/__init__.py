@@ -3,13 +3,14 @@ from evaluations.models.artifacts import Artifact, Snapshot
 from evaluations.models.common import TimeSource
 from evaluations.models.jobs import Job
 from evaluations.models.originals import Original
-from evaluations.models.projects import Project
+from evaluations.models.projects import JoinedCase, Project
 from evaluations.models.runs import Label, Revision, Run
 from evaluations.models.uploads import ReceiptLine, Upload
 
 __all__ = [
     "Artifact",
     "Job",
+    "JoinedCase",
     "Label",
     "Member",
     "Origin",

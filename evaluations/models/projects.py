@@ -19,7 +19,7 @@ class Project(models.Model):
     name = models.CharField(max_length=100)
     is_demo = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
-    edition = models.UUIDField(default=uuid4, editable=False)  # New whenever a stored run is altered or deleted.
+    edition = models.UUIDField(default=uuid4, editable=False)  # New whenever a stored run or its labels change.
 
     class Meta:
         ordering = ["is_demo", "name"]
@@ -61,6 +61,10 @@ class Project(models.Model):
         if key is not None and not self.has_rubric(key):
             raise Refusal(f"{quote(key)} is not a rubric. Choose from {', '.join(self.rubrics)}.")
 
+    def case_joins(self) -> dict[str, str]:
+        """Return the case that each joined case counts as, by its key."""
+        return dict(self.joined_cases.values_list("key", "into"))
+
     def lock(self) -> None:
         """Make other writers to this project wait until the transaction ends."""
         Project.objects.select_for_update().only("pk").get(pk=self.pk)
@@ -74,3 +78,19 @@ class Project(models.Model):
         newest = models.Subquery(self.runs.order_by("-pk").values("pk")[:1])
         row = Project.objects.filter(pk=self.pk).order_by("pk").values_list("edition", newest).first()
         return (row[0], row[1] or 0) if row else (None, 0)
+
+
+class JoinedCase(models.Model):
+    """A case that somebody said is the same as another. It holds for later uploads too."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="joined_cases", db_index=False)
+    case = models.TextField()
+    key = models.CharField(max_length=16)
+    into = models.TextField()
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_join_per_case")]
+
+    def __str__(self) -> str:
+        return f"{self.case}, joined to {self.into}"

@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 from uuid import uuid4
@@ -6,7 +7,7 @@ from django.db import models, transaction
 from django.urls import reverse
 
 from evaluations.core.report import Report
-from evaluations.models.common import TimeSource, sparse_index
+from evaluations.models.common import TimeSource, chunks, sparse_index
 from evaluations.models.projects import Project
 from evaluations.rubrics import Rubric
 
@@ -33,8 +34,8 @@ class RunQuerySet(models.QuerySet["Run"]):
 class Run(models.Model):
     """One judge's grading of one artifact.
 
-    Only the labels, `excluded` and an edited time, name or subject are people's own. The rest is derived from the
-    revisions by `ingest.storage.derive`, and kept here so that lists and charts read one table.
+    Only the labels, `excluded` and an edited time, name, subject or case are people's own. The rest is derived from
+    the revisions by `ingest.storage.derive`, and kept here so that lists and charts read one table.
     """
 
     project = models.ForeignKey("Project", models.CASCADE, related_name="runs", db_index=False)
@@ -46,12 +47,15 @@ class Run(models.Model):
     judge = models.CharField(max_length=110)
     name = models.TextField()
     subject = models.TextField(blank=True)
+    case = models.TextField(blank=True, default="")  # The task that it attempted.
+    case_key = models.CharField(max_length=16, blank=True, default="")  # The same for every spelling of the case.
     domain = models.TextField(blank=True)
     occurred_at = models.DateTimeField()
     time_source = models.CharField(max_length=10, choices=TimeSource)
     excluded = models.BooleanField(default=False)
     edited_name = models.TextField(blank=True, default="")
     edited_subject = models.TextField(blank=True, default="")
+    edited_case = models.TextField(blank=True, default="")
     edited_at = models.DateTimeField(null=True)  # Exports carry it, so that an old one undoes no later edit.
     overall = models.FloatField(null=True)
     default_overall = models.FloatField(null=True)
@@ -65,6 +69,7 @@ class Run(models.Model):
     weights = models.JSONField(default=dict)
     audit = models.JSONField(default=list)
     numbers = models.JSONField(default=dict)  # The metrics that can be charted.
+    noted_metrics = models.JSONField(default=dict)  # Those from evalsite.json.
 
     objects = RunQuerySet.as_manager()
 
@@ -113,7 +118,7 @@ class Run(models.Model):
 
     @property
     def measured(self) -> dict[str, Any]:
-        return self.snapshot.metrics if self.snapshot else {}
+        return self.noted_metrics | (self.snapshot.metrics if self.snapshot else {})
 
     @property
     def metrics(self) -> dict[str, Any]:
@@ -152,6 +157,7 @@ class Revision(models.Model):
     time_source = models.CharField(max_length=10, choices=TimeSource)
     replaced_labels = models.JSONField(default=dict)  # For undoing; null where there was none.
     content = models.JSONField()
+    note = models.JSONField(default=dict)  # The `FolderNote` that it came with.
     # Where its date was rejected, the digest of the rest, by which the mended report is known.
     undated_digest = models.CharField(max_length=64, null=True)  # noqa: DJ001
     repeat = models.PositiveIntegerField(default=0)  # How many earlier trials gave this very verdict.
@@ -190,12 +196,41 @@ class Revision(models.Model):
         self.position = None if self.is_imported else max(int(position or 0), 0)
 
 
+class LabelQuerySet(models.QuerySet["Label"]):
+    """Starts a new edition of each project whose labels it changes, as `RunQuerySet` does for runs."""
+
+    @transaction.atomic(savepoint=False)
+    def update(self, **changes: Any) -> int:
+        _mark_projects_of(self.values("run"))
+        return super().update(**changes)
+
+    @transaction.atomic(savepoint=False)
+    def delete(self) -> tuple[int, dict[str, int]]:
+        _mark_projects_of(self.values("run"))
+        return super().delete()
+
+    delete.queryset_only = True  # type: ignore[attr-defined]
+
+    @transaction.atomic(savepoint=False)
+    def bulk_create(self, objs: Iterable["Label"], *args: Any, **kwargs: Any) -> list["Label"]:
+        labels = list(objs)
+        for run_ids in chunks({label.run_id for label in labels}):
+            _mark_projects_of(run_ids)
+        return super().bulk_create(labels, *args, **kwargs)
+
+
+def _mark_projects_of(run_ids: Iterable[object]) -> None:
+    Project.objects.filter(pk__in=Run.objects.filter(pk__in=run_ids).values("project")).update(edition=uuid4())
+
+
 class Label(models.Model):
     run = models.ForeignKey(Run, models.CASCADE, related_name="labels", db_index=False)
     key = models.CharField(max_length=40)
     value = models.CharField(max_length=200)
     # The upload that added it to a run which it left unchanged, for undoing.
     added_by = models.ForeignKey("Upload", models.SET_NULL, null=True, related_name="+", db_index=False)
+
+    objects = LabelQuerySet.as_manager()
 
     class Meta:
         ordering = ["key"]
@@ -204,3 +239,13 @@ class Label(models.Model):
 
     def __str__(self) -> str:
         return f"{self.key}={self.value}"
+
+    @transaction.atomic(savepoint=False)
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        _mark_projects_of([self.run_id])
+        super().save(*args, **kwargs)
+
+    @transaction.atomic(savepoint=False)
+    def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
+        _mark_projects_of([self.run_id])
+        return super().delete(*args, **kwargs)

@@ -17,6 +17,7 @@ class Upload(models.Model):
     automatic_labels = models.JSONField(default=list)  # The keys of those that nobody typed. Only new runs get them.
     is_build = models.BooleanField(default=True)  # False for an evaluation or a grading, which a plain gate passes by.
     subject = models.TextField(blank=True)
+    case = models.TextField(blank=True, default="")
     at = models.DateTimeField(null=True)
     key = models.CharField(max_length=64, blank=True, default="")  # The hash of its sender's Idempotency-Key.
     staged_as = models.CharField(max_length=32, blank=True)
@@ -126,7 +127,7 @@ class ReceiptLine(models.Model):
     # For a question: a version of what `snapshot` may be the same thing as.
     other = models.ForeignKey("Snapshot", models.SET_NULL, null=True, related_name="+", db_index=False)
     is_unread = models.BooleanField(default=False)  # A file that was not read, and may hold a failing report.
-    sent = models.JSONField(default=dict)  # What came beside the report: its times, and an export's edits.
+    sent = models.JSONField(default=dict)  # What came beside the report: its times, its note, an export's edits.
 
     class Meta:
         indexes = [

@@ -1,5 +1,6 @@
 """Lays out paths as an upload in which the server finds what `ingest` would find on disk."""
 
+import json
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -10,7 +11,9 @@ from evaluations.core import limits
 from evaluations.core.errors import Problem, Refusal
 from evaluations.core.files import (
     BULKY_SUFFIXES,
+    FOLDER_NOTE,
     IMAGE_SUFFIXES,
+    OUTER_NOTE,
     REPO_NOTE,
     VENDORED_FOLDERS,
     DiskFolder,
@@ -24,6 +27,7 @@ from evaluations.core.files import (
 from evaluations.core.storable import storable
 from evaluations.ingest.discovery import repo_root
 from evaluations.ingest.discovery.discover import NOTHING
+from evaluations.ingest.discovery.folder_notes import ALONE, is_note, note_above
 from evaluations.ingest.discovery.reports import read_file
 from evaluations.ingest.exports.export_file import is_export
 from evaluations.ingest.repos import Repo
@@ -64,7 +68,9 @@ class Listing:
 
     @classmethod
     def of(cls, paths: Iterable[Path]) -> "Listing":
-        listing = cls()
+        listing, paths = cls(), list(paths)
+        if all(path.name.lower() == FOLDER_NOTE for path in paths):
+            listing.problems += [Problem(storable(str(path)), ALONE) for path in paths]
         for (is_file, parent), group in groupby(paths, lambda path: (os.path.isfile(path), path.parent)):  # noqa: PTH113
             if is_file:
                 listing._add_files(parent, [File.at(path) for path in group])
@@ -81,7 +87,8 @@ class Listing:
     def _add_files(self, parent: Path, files: list[File]) -> None:
         if any(file.name.lower() == "skill.md" for file in files):
             self._add_folder(parent, skill_only=True)
-        files = [file for file in files if file.name.lower() != "skill.md"]
+        files = [file for file in files if file.name.lower() != "skill.md" and not is_note(file)]
+        note = self._note_above(parent.resolve() / FOLDER_NOTE)
         for file in list(files):
             if not self._opens(file, str(parent / file.name)):  # Its name goes, so that a gate knows that it is unread.
                 files.remove(file)
@@ -89,7 +96,13 @@ class Listing:
                 self._add(name, file, False)
         # A report may take its name and date from its folder. Anything else stays on top, to be named if it is none.
         reports = {f.name for f in files if not is_export(f, named=True) and read_file(f, Folder(), "").runs}
+        if note:  # It is for this folder's files alone.
+            reports |= {file.name for file in files if file.is_archive}
         folder = self._place(clean_name(parent.resolve().name)) if reports else ""
+        if note and folder:
+            self._add(join(folder, OUTER_NOTE), note, True)
+            if os.path.isfile(parent / FOLDER_NOTE):  # noqa: PTH113
+                self._add(join(folder, FOLDER_NOTE), File.at(parent / FOLDER_NOTE), True)
         for file in files:
             sent = is_needed(file, asset=False, name_only=False) or is_export(file, named=True)
             if file.name in reports or (reports and file.is_image):
@@ -116,8 +129,17 @@ class Listing:
         if len(self.entries) > before:
             is_complete = not skill_only and len(self.problems) == problems
             self._add(mark, File.of(REPO_NOTE, Repo(root, prefix).note(is_complete=is_complete)), True)
+            if note := self._note_above(path):
+                self._add(join(place, prefix, OUTER_NOTE), note, True)
         else:
             self.problems.append(Problem(shown, NOTHING))
+
+    def _note_above(self, path: Path) -> File | None:
+        """Return, as one file, what the notes above a path say."""
+        note, problems = note_above(path)
+        self.problems += [problem for problem in problems if problem not in self.problems]
+        fields = {name: value for name, value in note.to_json().items() if name != "own_labels"}
+        return File.of(OUTER_NOTE, json.dumps(fields).encode()) if fields else None
 
     def _walk(
         self, folder: Folder, path: str, shown: str, skill_only: bool, *, asset: bool = False, name_only: bool = False

@@ -9,13 +9,25 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from evaluations import signals
-from evaluations.core.errors import Refusal
+from evaluations.core.errors import Refusal, quote
+from evaluations.core.labels import case_key, tidy_case
 from evaluations.evaluators import EXAMINED_KINDS
 from evaluations.ingest import staging
-from evaluations.ingest.storage import corrections, handover, originals
+from evaluations.ingest.storage import corrections, handover, originals, unchanged
 from evaluations.ingest.storage.derive import refresh
 from evaluations.ingest.storage.links.run_links import link, refresh_chains
-from evaluations.models import Artifact, Label, Project, ReceiptLine, Revision, Run, Snapshot, TimeSource, Upload
+from evaluations.models import (
+    Artifact,
+    JoinedCase,
+    Label,
+    Project,
+    ReceiptLine,
+    Revision,
+    Run,
+    Snapshot,
+    TimeSource,
+    Upload,
+)
 from evaluations.models.common import chunks
 from evaluations.services import joining
 
@@ -71,6 +83,50 @@ def rename(run: Run, *, name: str | None = None, subject: str | None = None) -> 
         run.edited_subject = run.edited_subject if subject is None else subject.strip()
         run.edited_at = timezone.now()
         signals.runs_stored.send(Run, project=run.project, runs=refresh_chains([run]))
+
+
+def set_case(project: Project, runs: QuerySet[Run], case: str) -> None:
+    """Set these runs' case. An empty one goes back to what the files give. A session has one case for all judges."""
+    with changing(project):
+        for ids in _chunks(runs):
+            sessions = project.artifacts.filter(kind="session", runs__in=ids)
+            for run in project.runs.filter(Q(pk__in=ids) | Q(artifact__in=sessions)):
+                run.edited_case, run.edited_at = tidy_case(case), timezone.now()
+                refresh(run)
+
+
+def join_cases(project: Project, case: str, into: str) -> JoinedCase:
+    """Make one case count as another, in stored and later runs. With a new name for `into`, that renames it."""
+    key, into = case_key(case), tidy_case(into)
+    with changing(project):
+        name = project.runs.filter(case_key=key).values_list("case", flat=True).first() if key else None
+        if name is None:
+            raise Refusal(f"No run has the case {quote(case)}. It may have been joined to another already.")
+        if not into or into == name:
+            raise Refusal("Name another case for it to join, or give it a new name.")
+        if case_key(into) != key:
+            joined = project.case_joins().get(case_key(into), into)
+            if case_key(joined) == key:  # It goes back to a name that it had.
+                project.joined_cases.filter(key=case_key(into)).delete()
+            else:
+                spellings = project.runs.filter(case_key=case_key(joined)).values_list("case", flat=True)
+                into = spellings.first() or joined
+        for earlier in project.joined_cases.all():
+            if case_key(earlier.into) == key:
+                project.joined_cases.filter(pk=earlier.pk).update(into=into)
+        project.runs.filter(case_key=key).update(case=into, case_key=case_key(into), edited_at=timezone.now())
+        return project.joined_cases.update_or_create(key=key, defaults={"case": name, "into": into})[0]
+
+
+def part_case(joined: JoinedCase) -> None:
+    """Undo a join."""
+    project = joined.project
+    with changing(project):
+        project.joined_cases.filter(pk=joined.pk).delete()
+        for ids in _chunks(project.runs.filter(case_key=case_key(joined.into))):
+            for run in project.runs.filter(pk__in=ids):
+                run.edited_at = timezone.now()
+                refresh(run)
 
 
 def answer(question: ReceiptLine, *, same: bool) -> None:
@@ -150,7 +206,8 @@ def undo(upload: Upload) -> None:
 def _undo_revisions(upload: Upload, heirs: list[ReceiptLine]) -> None:
     added = Label.objects.filter(added_by=upload)
     labelled = {*added.values_list("run", flat=True), *upload.revisions.values_list("run", flat=True)}
-    keys = handover.label_keys(labelled) if upload.labels else set()
+    has_labels = upload.labels or upload.lines.filter(sent__note__isnull=False).exists()
+    keys = handover.label_keys(labelled) if has_labels else set()
     passed = [handover.pass_labels(upload, line) for line in heirs]
     _restore_labels(upload)
     added.delete()
@@ -166,11 +223,12 @@ def _restore_labels(upload: Upload) -> None:
         later = list(
             Revision.objects.filter(run_id=revision.run_id, upload_id__gt=upload.pk).order_by("upload_id", "pk")
         )
+        given = upload.labels | unchanged.labels_for(upload, revision, is_new=True)
         for key, before in revision.replaced_labels.items():
             heir = next((each for each in later if key in each.replaced_labels), None)
             if heir is None:
-                _restore_label(revision.run_id, key, upload.labels[key], before)
-            elif heir.replaced_labels[key] == upload.labels[key]:
+                _restore_label(revision.run_id, key, given[key], before)
+            elif heir.replaced_labels[key] == given[key]:
                 # A later upload set it again. Undoing that one must not bring this one's value back.
                 heir.replaced_labels[key] = before
                 heir.save(update_fields=["replaced_labels"])

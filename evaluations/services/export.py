@@ -14,7 +14,8 @@ from evaluations.core.report import Report
 from evaluations.ingest.exports.imported import unpacked
 from evaluations.ingest.exports.keys import keys_of
 from evaluations.ingest.exports.seal import FORMAT, FORMAT_FIELD, seal
-from evaluations.ingest.items import FoundRun, ImportedRun
+from evaluations.ingest.items import FoundRun, ImportedRun, Item
+from evaluations.ingest.storage.cases import own_case
 from evaluations.models import Label, Run
 from evaluations.rubrics import BUILT_IN
 from evaluations.text.printing import printable, timestamp
@@ -43,18 +44,30 @@ def _content(report: Report, measured: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def found_json(found: FoundRun, measured: dict[str, Any]) -> dict[str, Any]:
-    report, measured = unpacked(found.report, measured)
+def _found_case(found: FoundRun, item: Item) -> str:
+    if isinstance(found, ImportedRun) and found.case:
+        return found.case
+    session = item.artifact if item.artifact and item.artifact.kind == "session" else None
+    stated = own_case(found.report, session.name, session.details) if session else own_case(found.report)
+    return item.folder_note.case or stated
+
+
+def found_json(found: FoundRun, measured: dict[str, Any], item: Item | None = None) -> dict[str, Any]:
+    """Return a run that is not stored. `item` is the one that holds it."""
+    item = item or Item(found.path)
+    note = item.folder_note
+    report, measured = unpacked(found.report, note.metrics | measured)
     grade = BUILT_IN[report.rubric].grade(report, measured)
     return {
         "rubric": report.rubric,
         "judge": report.judge,
         "name": found.name,
-        "subject": found.subject,
+        "subject": note.subject or found.subject,
+        "case": _found_case(found, item),
         "path": found.path,
         "occurred_at": timestamp(found.moment.at),
         "time_source": found.moment.source,
-        "labels": found.labels if isinstance(found, ImportedRun) else {},
+        "labels": found.labels if isinstance(found, ImportedRun) else note.labels,
         "overall": grade.overall,
         "default_overall": grade.default_overall,
         "band": grade.band,
@@ -72,6 +85,7 @@ def run_json(run: Run) -> dict[str, Any]:
         "judge": run.judge,
         "name": run.name,
         "subject": run.subject,
+        "case": run.case,
         "occurred_at": timestamp(run.occurred_at),
         "time_source": run.time_source,
         "labels": run.label_map,
@@ -146,11 +160,11 @@ def as_csv(runs: QuerySet[Run]) -> Iterator[str]:
         for name in numbers:
             first_runs.setdefault(name, pk)
     names = _without_map_entries(first_runs)
-    stated = ("reported_overall", "reported_band", "audit", "excluded")
+    stated = ("reported_overall", "reported_band", "audit", "excluded", "case")
     yield _line([*_COLUMNS, *stated, *scores, *(f"label:{k}" for k in labels), *(f"metric:{k}" for k in names)])
     for row in map(run_json, _loaded(runs)):
         audit = " ".join(finding["code"] for finding in row["audit"])
-        cells = [*(row[column] for column in _COLUMNS), *row["reported"].values(), audit, row["excluded"]]
+        cells = [*(row[column] for column in _COLUMNS), *row["reported"].values(), audit, row["excluded"], row["case"]]
         yield _line(
             [*cells, *map(row["scores"].get, scores), *map(row["labels"].get, labels), *map(row["metrics"].get, names)]
         )

@@ -5,7 +5,7 @@ from dataclasses import replace
 from evaluations.core.errors import Refusal
 from evaluations.ingest.storage.artifacts import skill_identity
 from evaluations.ingest.storage.artifacts.versions import rename
-from evaluations.ingest.storage.derive import refresh, share_edited_time
+from evaluations.ingest.storage.derive import refresh, share_edits
 from evaluations.ingest.storage.runs.write import merge_runs
 from evaluations.models import Artifact, ReceiptLine, Run, Snapshot
 
@@ -92,5 +92,5 @@ def _one_run_for_each_judge(session: Artifact) -> list[Run]:
             merge_runs(run, kept)
     for run in first.values():
         refresh(run)
-    share_edited_time(session)
+    share_edits(session)
     return list(session.runs.all())

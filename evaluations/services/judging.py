@@ -15,15 +15,16 @@ from evaluations.core.evidence import Evidence
 from evaluations.core.files import File
 from evaluations.core.report import Report
 from evaluations.ingest.discovery.judged import judged_run
-from evaluations.ingest.items import FoundRun, Item, Moment
+from evaluations.ingest.items import FolderNote, FoundRun, Item, Moment
 from evaluations.ingest.pipeline import ingest
 from evaluations.ingest.reread import folder_of
 from evaluations.ingest.storage import originals
+from evaluations.ingest.storage.derive import given_case
 from evaluations.ingest.storage.links import earlier_runs
 from evaluations.jobs import queue
 from evaluations.judges import model, rules
 from evaluations.judges.follow_up import follow
-from evaluations.models import Job, Run, Snapshot, Upload
+from evaluations.models import Job, Revision, Run, Snapshot, Upload
 
 MOST_SAMPLES = 10
 
@@ -68,7 +69,21 @@ def _upload(snapshot: Snapshot, judge: str, user_id: int | None, job: Job | None
     commit = {"commit": snapshot.details["commit"][:7]} if "commit" in snapshot.details else {}
     labels = brought.labels | commit
     described = {"subject": brought.subject, "labels": labels, "automatic_labels": list(labels), "is_build": False}
+    described["case"] = given_case(_revisions_on(snapshot))
     return Upload.objects.create(project=brought.project, user_id=user_id, title=title, job=job, **described)
+
+
+def _revisions_on(snapshot: Snapshot) -> list[Revision]:
+    return list(snapshot.revisions.select_related("upload").defer("content").order_by("upload_id", "pk"))
+
+
+def _note_on(snapshot: Snapshot) -> FolderNote:
+    """Return the latest note that came with the snapshot, less the labels that were typed over it."""
+    for revision in reversed(_revisions_on(snapshot)):
+        if revision.note:
+            typed = snapshot.upload.labels.keys() - snapshot.upload.automatic_labels
+            return FolderNote(**revision.note).without_labels(typed)
+    return FolderNote()
 
 
 def _store(upload: Upload, snapshot: Snapshot, report: Report, **hooks: Any) -> None:
@@ -76,7 +91,8 @@ def _store(upload: Upload, snapshot: Snapshot, report: Report, **hooks: Any) -> 
     shots = {original.path: originals.as_file(original) for original in named}
     moment = Moment(snapshot.occurred_at, snapshot.time_source)
     run = run_of(report, snapshot.name, moment, shots, partial(earlier_runs.before_stored, snapshot))
-    ingest(upload, lambda _: iter([Item(snapshot.name, runs=[run], snapshot_id=snapshot.pk)]), **hooks)
+    item = Item(snapshot.name, runs=[run], snapshot_id=snapshot.pk, folder_note=_note_on(snapshot))
+    ingest(upload, lambda _: iter([item]), **hooks)
 
 
 def save_manual(snapshot: Snapshot, report: Report, user_id: int | None) -> Run:

@@ -1,4 +1,4 @@
-"""Does for a long stretch what `shuffles` does for a short one, from formulas, in time that grows with its length.
+"""Does for a long stretch what `permutation` does for a short one, from formulas, in time that grows with its length.
 
 A window's mean becomes the signed root of its likelihood ratio, which is close to normal even where the values are
 lopsided, as a criterion that is nearly always 10 is. Siegmund's approximations give the chance of the largest.
@@ -60,16 +60,17 @@ def best_cut(scaled: Values) -> int:
     return _Stretch(scaled).step()[0]
 
 
-def split(scaled: Values) -> list[int]:
+def split(scaled: Values, shrink: float = 1) -> list[int]:
     stretch, size = _Stretch(scaled), len(scaled)
     cut, score = stretch.step()
     # Cuts are alike from either end, and only those near one differ much from their neighbours.
     places = np.geomspace(MIN_SEGMENT, size / 2, 65)
-    if _chance(score, size / (places[:-1] * (size - places[:-1])) / 2, 2 * np.diff(places)) < STEP_LEVEL:
+    if _chance(score * shrink, size / (places[:-1] * (size - places[:-1])) / 2, 2 * np.diff(places)) < STEP_LEVEL:
         return [cut]
     edges, score = stretch.episode()
     lengths = np.array(widths(size), dtype=float)
-    return edges if _chance(score, size / (lengths * (size - lengths)), size - lengths) < EPISODE_LEVEL else []
+    chance = _chance(score * shrink, size / (lengths * (size - lengths)), size - lengths)
+    return edges if chance < EPISODE_LEVEL else []
 
 
 def _chance(score: float, decays: Values, places: Values) -> float:

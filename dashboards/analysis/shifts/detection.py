@@ -8,15 +8,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from dashboards.analysis.cases.levels import fit, mostly_recur
 from dashboards.analysis.intervals import Difference, difference
 from dashboards.analysis.memo import per_frame
 from dashboards.analysis.shifts.changepoints import MIN_RUNS, changepoints
-from dashboards.analysis.trends import known_values
+from dashboards.analysis.trends import case_numbers, known_values
 from evaluations.rubrics import Rubric
 
 Rows = NDArray[np.intp]  # Places in a frame, in order.
 FirstRuns = tuple[int, ...] | None  # The ids of the runs at which shifts were found to start.
-VERSION = 1  # Raise it when detection changes, so that stored shifts are not used.
+VERSION = 2  # Raise it when detection changes, so that stored shifts are not used.
 _DRIFT = 3  # As runs arrive, a shift's estimated start can move by about this many.
 
 
@@ -29,6 +30,7 @@ class Shift:
     after: Rows
     size: Difference
     subject: str = ""
+    allows_for_cases: bool = False  # If so, its levels are those of the average case.
 
     @property
     def index(self) -> int:
@@ -97,18 +99,25 @@ def find_shifts(
     for rows in _testable(frame, rubric, all_values):
         values, subjects = all_values[rows], _subjects(frame)[rows]
         subject = frame["subject"].iloc[rows[0]] if (subjects == subjects[0]).all() else ""
-        cuts = changepoints(values) if known is None else np.flatnonzero(np.isin(frame["id"].to_numpy()[rows], known))
+        cases = case_numbers(frame)[rows]
+        by_case = mostly_recur(cases)
+        if known is None:
+            cuts = list(changepoints(values, cases if by_case else None))
+        else:
+            cuts = np.flatnonzero(np.isin(frame["id"].to_numpy()[rows], known)).tolist()
         edges = [0, *cuts, len(values)]
+        if cuts and by_case:
+            values = fit(values, cases, np.searchsorted(cuts, np.arange(len(values)), side="right")).adjusted
         for start, cut, end in zip(edges, edges[1:], edges[2:], strict=False):
             if size := difference(values[start:cut], values[cut:end]):
-                shifts.append(Shift(column, rows[start:cut], rows[cut:end], size, subject))
+                shifts.append(Shift(column, rows[start:cut], rows[cut:end], size, subject, by_case))
     return sorted(shifts, key=lambda shift: shift.index)
 
 
 @per_frame
 def digest(frame: pd.DataFrame, rubric: Rubric) -> str:
     """Return a hash of all that the frame's shifts and their reviews depend on."""
-    columns = ["id", "occurred_at", "subject", "partial", "overall", *(criterion.key for criterion in rubric.criteria)]
+    columns = ["id", "occurred_at", "subject", "case:key", "partial", "overall", *(c.key for c in rubric.criteria)]
     hashes = pd.util.hash_pandas_object(frame[columns], index=False).to_numpy()
     return f"{VERSION}-{hashlib.sha256(hashes.tobytes()).hexdigest()}"
 

@@ -13,10 +13,11 @@ def best_cut(scaled: Values) -> int:
     return MIN_SEGMENT + int(_steps(scaled[None]).argmax())
 
 
-def split(scaled: Values) -> list[int]:
-    if _is_unlikely(scaled, _steps, STEP_LEVEL):
+def split(scaled: Values, shrink: float = 1) -> list[int]:
+    """Return where the stretch changes level, if anywhere. Its own statistic counts `shrink` times."""
+    if _is_unlikely(scaled, _steps, STEP_LEVEL, shrink):
         return [best_cut(scaled)]
-    if _is_unlikely(scaled, _episodes, EPISODE_LEVEL):
+    if _is_unlikely(scaled, _episodes, EPISODE_LEVEL, shrink):
         width = widths(len(scaled))[int(_episodes(scaled[None]).argmax())]
         start = MIN_SEGMENT + int(_windows(scaled[None].cumsum(axis=1), width).argmax())
         return [start, start + width]
@@ -45,8 +46,8 @@ def _episodes(rows: Values) -> Values:
     return np.stack([_windows(sums, width).max(axis=1) for width in widths(rows.shape[1])], axis=1)
 
 
-def _is_unlikely(scaled: Values, statistic: Callable[[Values], Values], level: float) -> bool:
-    observed = statistic(scaled[None]).max()
+def _is_unlikely(scaled: Values, statistic: Callable[[Values], Values], level: float, shrink: float) -> bool:
+    observed = statistic(scaled[None]).max() * shrink
     shuffler = np.random.default_rng(0)
     done, as_large = 0, 1  # The real order counts as one of the shuffles.
     while done < _PERMUTATIONS:

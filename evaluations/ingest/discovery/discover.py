@@ -1,28 +1,39 @@
 """Searches folders for sessions, skills and reports. Stores nothing."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 
 from evaluations.core.errors import Problem, Refusal
-from evaluations.core.files import VENDORED_FOLDERS, DiskFolder, File, Folder, join, natural, why_no_folder
+from evaluations.core.files import (
+    FOLDER_NOTE,
+    REPORT_NAMES,
+    VENDORED_FOLDERS,
+    DiskFolder,
+    File,
+    Folder,
+    join,
+    natural,
+    why_no_folder,
+)
 from evaluations.core.storable import storable
 from evaluations.ingest.archives.unpack import Unpacker, looks_like_archive
 from evaluations.ingest.discovery import repo_root
 from evaluations.ingest.discovery.artifacts import session_item, skill_item
+from evaluations.ingest.discovery.folder_notes import ALONE, is_note, note_above, note_in
 from evaluations.ingest.discovery.reports import read_file, read_files, session_runs
 from evaluations.ingest.exports.export_file import is_export, read_export
-from evaluations.ingest.items import Item, problem_from
+from evaluations.ingest.items import FolderNote, Item, problem_from
 from evaluations.ingest.repos import Repo
 from evaluations.readers.sessions import is_session, read_session
 from evaluations.readers.skills.directory import skill_file
 from evaluations.rubrics import BUILT_IN
 
 _SESSION_FOLDERS = ("sources", "notes", "evidence")
-_SESSION_FILES = ("report.md", "journal.md", "state.json", "state.db", "state.db-wal", "state.db-shm")
+_SESSION_FILES = ("report.md", "journal.md", "state.json", "state.db", "state.db-wal", "state.db-shm", FOLDER_NOTE)
 NOTHING = "No session, skill or report was found in it. Give a folder with a state.db, a SKILL.md or a report."
 _EXAMPLE = "A report inside a skill is taken for its example. To store it, upload that file by itself."
 
@@ -38,12 +49,13 @@ class _Place:
     root: Folder | None = None
     repo: Repo | None = None
     starts_repo: bool = False  # Whether all of the repo that was given is under this folder.
+    note: FolderNote = FolderNote()
 
     def inside(self, name: str, **changes: bool) -> "_Place":
         folder = self.folder.folders[name]
         place = replace(self, folder=folder, path=join(self.path, name), starts_repo=False, **changes)  # type: ignore[arg-type]
         if folder.is_archive:
-            return _top(folder, place.path)
+            return _top(folder, place.path, self.note)
         from_root = None if self.from_root is None else join(self.from_root, name)
         place = replace(place, from_root=from_root, vendored=self.vendored or name in VENDORED_FOLDERS)
         return place.as_root() if folder is self.root else place
@@ -55,12 +67,14 @@ class _Place:
         path = self.from_root or ""
         if self.repo:
             self.repo.paths.add(path)
-        return skill_item(self.folder, self.path, path, reports, self.repo)
+        notes = [name for name, file in self.folder.files.items() if is_note(file)]
+        return skill_item(self.folder, self.path, path, [*reports, *notes], self.repo)
 
 
-def _top(folder: Folder, path: str) -> _Place:
+def _top(folder: Folder, path: str, note: FolderNote = FolderNote()) -> _Place:
     root, prefix = repo_root.find(folder)
-    return _Place(folder, path).as_root(prefix) if root is folder else _Place(folder, path, root=root)
+    place = _Place(folder, path, note=note)
+    return place.as_root(prefix) if root is folder else replace(place, root=root)
 
 
 class Search:
@@ -68,9 +82,13 @@ class Search:
 
     def __init__(self, tick: Callable[[int], None] = lambda _: None) -> None:
         self._tick = tick  # Told how many more files have been dealt with.
+        self._told: set[Problem] = set()  # Many paths may lie under one faulty note.
 
     def paths(self, paths: Iterable[Path]) -> Iterator[Item]:
         """Search what was named on the command line."""
+        paths = list(paths)
+        if all(path.name.lower() == FOLDER_NOTE for path in paths):
+            yield from self._tell([Problem(storable(str(path)), ALONE) for path in paths])
         # Unlike Path's, os.path's checks do not raise for a path that is too long or forbidden.
         for (is_file, parent), group in groupby(paths, lambda path: (os.path.isfile(path), path.parent)):  # noqa: PTH113
             if is_file:
@@ -81,7 +99,9 @@ class Search:
                 if cause := why_no_folder(path):
                     yield Item(shown, problems=[Problem(shown, cause)])
                 else:
-                    yield from self._whole(_top(DiskFolder(path), shown))
+                    note, problems = note_above(path)
+                    yield from self._tell(problems)
+                    yield from self._whole(_top(DiskFolder(path), shown, note))
 
     def folder(self, path: Path) -> Iterator[Item]:
         """Search one folder, naming its files from there as an upload would."""
@@ -89,14 +109,18 @@ class Search:
 
     def part(self, top: DiskFolder, names: Sequence[str], files: Collection[str] | None = None) -> Iterator[Item]:
         """Yield what a search of `top` would find in the folder that `names` lead to, or in just these files of it."""
-        place = _top(top, storable(str(top.path)))
+        note, problems = note_above(top.path)
+        yield from self._tell(problems)
+        place = _top(top, storable(str(top.path)), note)
         for name in names:
             if name not in place.folder.folders:
                 return
+            place = yield from self._with_note(place)
             place = (place.as_root() if place.folder.is_repo_root else place).inside(name)
         if files is None:
             yield from self._folder(place)
         else:
+            place = yield from self._with_note(place)
             yield from self._loose(place, [file for name, file in place.folder.files.items() if name in files])
 
     def upload(self, root: Folder) -> Iterator[Item]:
@@ -108,34 +132,55 @@ class Search:
             yield Item("", problems=[Problem("", NOTHING)])
         yield from _notices(root, "")
         exports = {name: file for name, file in root.files.items() if is_export(file, named=True)}
-        yield from self._named([file for name, file in root.files.items() if name not in exports], root, "")
+        note, problems = note_in(root, "", FolderNote())
+        yield from self._tell(problems)
+        if not root.folders and all(map(is_note, root.files.values())):
+            yield from self._tell([Problem(name, ALONE) for name in root.files])
+        named = [file for name, file in root.files.items() if name not in exports]
+        yield from _described(self._named(named, root, ""), note)
         for file in exports.values():
             yield from self._export(file, "")
         for name, folder in sorted(root.folders.items(), key=lambda pair: natural(pair[0])):
-            yield from self._whole(_top(folder, name))
+            yield from self._whole(_top(folder, name, note))
+
+    def _with_note(self, place: _Place) -> Generator[Item, None, _Place]:
+        """Return the place with its folder's own note, and yield what is wrong with that."""
+        note, problems = note_in(place.folder, place.path, place.note)
+        yield from self._tell(problems)
+        return replace(place, note=note)
+
+    def _tell(self, problems: list[Problem]) -> Iterator[Item]:
+        for problem in problems:
+            if problem not in self._told:
+                self._told.add(problem)
+                yield Item(problem.path, problems=[problem])
 
     def _named_files(self, parent: Path, paths: list[Path]) -> Iterator[Item]:
         shown = "" if parent == Path() else storable(str(parent))
         folder = Folder(storable(parent.resolve().name))
+        note, problems = note_above(parent.resolve() / FOLDER_NOTE)
+        yield from self._tell(problems)
         for path in paths:
             file, is_archive = File.at(path), False
             with suppress(Refusal):  # Reading it as a report will give the cause.
                 is_archive = looks_like_archive(file)
             if is_archive:
-                yield from self._archive(file, join(shown, file.name), named=True)
+                yield from self._archive(file, join(shown, file.name), note, named=True)
             elif is_export(file, named=True):
                 yield from self._export(file, shown)
             elif file.name.lower() == "skill.md":
                 self._tick(1)
-                yield _top(DiskFolder(parent), shown).skill()
+                yield from _described([_top(DiskFolder(parent), shown).skill()], note)
             else:
                 folder.files[file.name] = file
         order = {join(shown, name): index for index, name in enumerate(folder.files)}
-        yield from sorted(self._named(list(folder.files.values()), folder, shown), key=lambda item: order[item.path])
+        items = sorted(self._named(list(folder.files.values()), folder, shown), key=lambda item: order[item.path])
+        yield from _described(items, note)
 
     def _named(self, files: list[File], folder: Folder, path: str) -> Iterator[Item]:
         # Images picked along with a report are its screenshots.
-        reports = [file for file in files if not file.is_image] or files
+        others = [file for file in files if not is_note(file)]
+        reports = [file for file in others if not file.is_image] or others
         self._tick(len(files) - len(reports))
         for item in read_files(reports, folder, path, named=True):
             self._tick(1)
@@ -154,11 +199,11 @@ class Search:
         yield from read_export(file, join(folder_path, file.name))
         self._tick(1)
 
-    def _archive(self, file: File, path: str, *, named: bool = False) -> Iterator[Item]:
+    def _archive(self, file: File, path: str, note: FolderNote, *, named: bool = False) -> Iterator[Item]:
         self._tick(1)
         with Unpacker() as unpacker:
             try:
-                place = _top(unpacker.open(file), path)
+                place = _top(unpacker.open(file), path, note)
             except Refusal as refusal:
                 yield Item(path, problems=[Problem(path, str(refusal))])
             else:
@@ -171,12 +216,14 @@ class Search:
         if place.repo and folder.problems:
             place.repo.has_unread_folder = True
         yield from _notices(folder, place.path)
+        if not place.vendored:
+            place = yield from self._with_note(place)
         is_own_folder = not (place.in_skill or place.vendored or is_skill)
         session = is_own_folder and is_session(folder)
         if is_skill:
-            yield from _guarded(place.path, self._skill(place))
+            yield from _described(_guarded(place.path, self._skill(place)), place.note)
         elif session:
-            yield from _guarded(place.path, self._session(place))
+            yield from _described(_guarded(place.path, self._session(place)), place.note)
         elif is_own_folder:
             yield from self._loose(place, folder.files.values())
         elif place.in_skill and not place.vendored:
@@ -196,7 +243,9 @@ class Search:
     def _loose(self, place: _Place, listed: Iterable[File]) -> Iterator[Item]:
         files = []
         for file in sorted(listed, key=lambda file: natural(file.name)):
-            if is_export(file):
+            if is_note(file):
+                self._tick(1)
+            elif is_export(file):
                 yield from self._export(file, place.path)
             else:
                 files.append(file)
@@ -204,9 +253,9 @@ class Search:
         for item in read_files((f for f in files if place.in_session or not f.is_archive), place.folder, place.path):
             self._tick(1)
             if item.runs or item.problems or item.skipped:
-                yield item
+                yield from _described([item], place.note)
         for file in archives:
-            yield from self._archive(file, join(place.path, file.name))
+            yield from self._archive(file, join(place.path, file.name), place.note)
 
     def _skill(self, place: _Place) -> Iterator[Item]:
         files = [file for name, file in place.folder.files.items() if name.lower() != "skill.md"]
@@ -221,7 +270,8 @@ class Search:
         files = [file for name, file in sorted(folder.files.items()) if name.lower() not in _SESSION_FILES]
         items = [read_file(file, folder, join(place.path, file.name)) for file in files]
         runs = [run for item in items for run in item.runs if BUILT_IN[run.report.rubric].grades == "session"]
-        item = session_item(folder, place.path, session, [run.file.name for run in runs])
+        notes = [name for name, file in folder.files.items() if is_note(file)]
+        item = session_item(folder, place.path, session, [*notes, *(run.file.name for run in runs)])
         item.runs = session_runs(runs)
         for run in item.runs:
             run.name = folder.name or run.name
@@ -231,6 +281,16 @@ class Search:
         for other in items:
             other.runs = [run for run in other.runs if BUILT_IN[run.report.rubric].grades != "session"]
             yield other
+
+
+def _described(items: Iterable[Item], note: FolderNote) -> Iterator[Item]:
+    """Give the items their folder's note."""
+    shared = replace(note, own_labels={})
+    for item in items:
+        is_session = item.artifact is not None and item.artifact.kind == "session"
+        has_own_folder = is_session or any(run.file.name.lower() in REPORT_NAMES for run in item.runs)
+        item.folder_note = note if has_own_folder else shared
+        yield item
 
 
 def _notices(folder: Folder, path: str) -> Iterator[Item]:

@@ -16,7 +16,7 @@ from dulwich.repo import Repo, UnsupportedExtension, UnsupportedVersion
 
 from evaluations.core import limits
 from evaluations.core.errors import Problem, Refusal
-from evaluations.core.files import IGNORED_FOLDERS, DiskFolder, File, Folder, join
+from evaluations.core.files import FOLDER_NOTE, IGNORED_FOLDERS, DiskFolder, File, Folder, join
 from evaluations.core.storable import storable
 from evaluations.ingest.discovery.artifacts import skill_item
 from evaluations.ingest.discovery.discover import NOTHING, Search
@@ -156,6 +156,6 @@ class _History:
         for name, mode, sha in self._entries(tree):
             if stat.S_ISDIR(mode) and "" not in self._skills(sha):
                 self._fill(folder, [*parents, name], sha)
-            elif stat.S_ISREG(mode) and (parents or name.lower() != "eval-report.md"):
+            elif stat.S_ISREG(mode) and (parents or name.lower() not in ("eval-report.md", FOLDER_NOTE)):
                 file = File.of(name, self._repo[sha].data)
                 folder.add(parents, File(name, file.size) if file.is_bulky else file)

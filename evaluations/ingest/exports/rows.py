@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from evaluations.core import limits
 from evaluations.core.errors import Refusal, quote
 from evaluations.core.files import File
-from evaluations.core.labels import parse_labels
+from evaluations.core.labels import parse_labels, tidy_case
 from evaluations.core.report import Bug, Recommendation, Report, Score
 from evaluations.core.storable import storable
 from evaluations.ingest.exports import imported
@@ -54,6 +54,7 @@ def found_run(data: Any, file: File, path: str) -> ImportedRun:
         labels={k: v for k, v in parse_labels(f"{k}={v}" for k, v in row.labels.items()).items() if v},
         excluded=row.excluded,
         edited_at=_time(row.edited_at) if row.edited_at else None,
+        case=None if row.case is None else tidy_case(row.case),
     )
 
 

@@ -85,6 +85,7 @@ class Row(_Strict):
     judge: Annotated[str, Field(min_length=1, max_length=110)]
     name: Words
     subject: str = ""
+    case: str | None = None
     occurred_at: str
     time_source: str = "report"
     labels: dict[str, str] = {}

@@ -14,6 +14,6 @@ _SEALED = (
 
 
 def seal(row: dict[str, Any]) -> str:
-    """Shows whether a row was edited since its export. Labels, exclusion and whatever is recomputed do not count."""
+    """Return a hash that shows whether a row was edited. Labels, case, exclusion and the recomputed do not count."""
     text = json.dumps([row.get(name) for name in _SEALED])
     return fingerprint(json.loads(text, parse_int=float))[:16]  # Tools such as jq write 8.0 as 8.

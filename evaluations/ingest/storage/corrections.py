@@ -11,17 +11,18 @@ from evaluations.ingest.items import ImportedRun
 from evaluations.ingest.storage.derive import refresh
 from evaluations.models import Label, ReceiptLine, Revision, Run, Upload
 
-Marks = dict[str, Any]  # The time, exclusion, name and subject, and each label under "label KEY".
+Marks = dict[str, Any]  # The time, exclusion, name, subject and case, and each label under "label KEY".
 _LABEL = "label "
 
 
 def marks_of_row(row: ImportedRun) -> Marks:
-    return _marks(row.moment.at, row.moment.source, row.excluded, row.name, row.subject, row.labels)
+    marks = _marks(row.moment.at, row.moment.source, row.excluded, row.name, row.subject, row.labels)
+    return marks if row.case is None else marks | {"case": row.case}
 
 
 def marks_of_run(run: Run) -> Marks:
     labels = dict(Label.objects.filter(run=run).values_list("key", "value"))
-    return _marks(run.occurred_at, run.time_source, run.excluded, run.name, run.subject, labels)
+    return _marks(run.occurred_at, run.time_source, run.excluded, run.name, run.subject, labels) | {"case": run.case}
 
 
 def _marks(at: datetime, source: str, excluded: bool, name: str, subject: str, labels: dict[str, str]) -> Marks:
@@ -48,6 +49,11 @@ def correct(run: Run, row: ImportedRun) -> dict[str, Any]:
         sent["marks"],
         earlier[-1]["marks"] if earlier else _unedited(run, sent["marks"], row.edited_at is not None),
     )
+    if "case" not in new:  # An export from before there were cases says nothing of them.
+        base = {key: value for key, value in base.items() if key != "case"}
+    elif "case" not in base:
+        is_better_known = run.revisions.filter(origin=Revision.Origin.EXPORT).exists() or row.edited_at is not None
+        base = base | {"case": run.case if is_better_known and not run.edited_case else new["case"]}
     corrected = [key for key in {**new, **base} if base.get(key) != new.get(key) != here.get(key)]
     if sent["edited_at"] < last_edit:
         return {"unused": [f"older export's {key}" for key in corrected]} if corrected else {}
@@ -91,6 +97,7 @@ def apply(run: Run, marks: Marks) -> None:
     run.excluded = marks.get("exclusion", run.excluded)
     run.edited_name = marks.get("name", run.edited_name)
     run.edited_subject = marks.get("subject", run.edited_subject)
+    run.edited_case = marks.get("case", run.edited_case)
     refresh(run)
 
 

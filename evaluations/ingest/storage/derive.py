@@ -1,25 +1,32 @@
 """Fills in a run from its revisions."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
 from evaluations import signals
+from evaluations.core.labels import case_key
+from evaluations.core.report import Report
 from evaluations.ingest.exports.imported import unpacked
+from evaluations.ingest.storage.cases import own_case
 from evaluations.models import Artifact, Revision, Run, TimeSource
 
 GUESSED_TIMES = (TimeSource.FILE, TimeSource.UPLOAD)
 _TRUST = {source: rank for rank, source in enumerate(TimeSource.values)}
 
 
-def derive(run: Run, revisions: Sequence[Revision]) -> None:
-    """Fill in a run's columns. `revisions` are oldest first. People's edits are left alone, and nothing is saved."""
+def derive(run: Run, revisions: Sequence[Revision], case_joins: Mapping[str, str] | None = None) -> None:
+    """Fill in a run's columns. People's edits are left alone, and nothing is saved.
+
+    `revisions` are oldest first. Give the project's `case_joins` to save looking them up for each of many runs.
+    """
     latest = revisions[-1]
     rubric = run.project.rubric(latest.report.rubric)
     placed = next((revision for revision in reversed(revisions) if revision.snapshot), latest)
     if rubric.grades == "session" or placed.snapshot:
         run.snapshot = placed.snapshot
         run.artifact = run.snapshot.artifact if run.snapshot else None
+    run.noted_metrics = _noted(revisions, "metrics") or {}
     report, measured = unpacked(latest.report, run.measured)
     run.rubric, run.judge, run.name = report.rubric, report.judge, run.edited_name or placed.name
     linked = run.artifact.key if run.artifact and rubric.grades not in ("session", "story") else ""
@@ -28,6 +35,10 @@ def derive(run: Run, revisions: Sequence[Revision]) -> None:
         imported = ""  # It is the skill's name or path on the other instance, and here the skill has its own.
     settled = run.edited_subject or given_subject(revisions) or imported or linked
     run.subject = settled or (run.previous and run.previous.subject) or latest.subject
+    case = run.edited_case or given_case(revisions) or _own_case(run, report)
+    if case:
+        case = (run.project.case_joins() if case_joins is None else case_joins).get(case_key(case), case)
+    run.case, run.case_key = case, case_key(case)
     run.domain = str(report.details.get("domain", "")).casefold()
     if run.time_source != TimeSource.EDITED:
         timed = _best_timed(revisions)
@@ -66,18 +77,39 @@ def refresh(run: Run) -> None:
         signals.subject_changed.send(Run, run=run, before=subject)
 
 
-def share_edited_time(session: Artifact) -> None:
-    """Give every run of a session the time that an editor gave to one of them."""
+def share_edits(session: Artifact) -> None:
+    """Give every run of a session the time and the case that an editor gave to one of them."""
     runs = list(session.runs.order_by("pk"))
-    edited = next((run for run in runs if run.time_source == TimeSource.EDITED), None)
+    timed = next((run for run in runs if run.time_source == TimeSource.EDITED), None)
+    case = next((run.edited_case for run in runs if run.edited_case), "")
     for run in runs:
-        if edited and run.time_source != TimeSource.EDITED:
-            run.occurred_at, run.time_source = edited.occurred_at, TimeSource.EDITED
+        lacks_time = timed and run.time_source != TimeSource.EDITED
+        if timed and lacks_time:
+            run.occurred_at, run.time_source = timed.occurred_at, TimeSource.EDITED
+        if lacks_time or (case and not run.edited_case):
+            run.edited_case = run.edited_case or case
             refresh(run)
 
 
 def given_subject(revisions: Sequence[Revision]) -> str:
-    return next((r.upload.subject for r in reversed(revisions) if r.upload.subject), "")
+    typed = next((r.upload.subject for r in reversed(revisions) if r.upload.subject), "")
+    return typed or _noted(revisions, "subject") or ""
+
+
+def given_case(revisions: Sequence[Revision]) -> str:
+    typed = next((r.upload.case for r in reversed(revisions) if r.upload.case), "")
+    return typed or _noted(revisions, "case") or ""
+
+
+def _noted(revisions: Sequence[Revision], field: str) -> Any:
+    """Return the latest value that evalsite.json gave this field, if any."""
+    return next((revision.note[field] for revision in reversed(revisions) if field in revision.note), None)
+
+
+def _own_case(run: Run, report: Report) -> str:
+    if run.snapshot and run.snapshot.artifact.kind == "session":
+        return own_case(report, run.snapshot.name, run.snapshot.details)
+    return own_case(report)
 
 
 def _best_timed(revisions: Sequence[Revision]) -> Revision:

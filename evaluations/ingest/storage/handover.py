@@ -23,10 +23,11 @@ def pass_labels(upload: Upload, line: ReceiptLine) -> dict[str, str | None]:
     """Give the labels that both uploads set the heir's values. Return what those had replaced."""
     revision = line.revision
     assert revision is not None
-    labels = unchanged.labels_for(line.upload, revision, is_new=True)
+    undone = unchanged.labels_for(upload, revision, is_new=True)
+    labels = unchanged.labels_for(line.upload, revision, is_new=True, note=line.sent.get("note", {}))
     passed = {key: before for key, before in revision.replaced_labels.items() if key in labels}
     for key in passed:
-        Label.objects.filter(run=revision.run_id, key=key, value=upload.labels[key]).update(value=labels[key])
+        Label.objects.filter(run=revision.run_id, key=key, value=undone.get(key)).update(value=labels[key])
         del revision.replaced_labels[key]
     revision.save(update_fields=["replaced_labels"])
     return passed
@@ -35,7 +36,7 @@ def pass_labels(upload: Upload, line: ReceiptLine) -> dict[str, str | None]:
 def pass_revision(line: ReceiptLine, replaced_labels: dict[str, str | None]) -> None:
     revision = line.revision
     assert revision is not None
-    revision.replaced_labels = replaced_labels
+    revision.replaced_labels, revision.note = replaced_labels, line.sent.get("note", {})
     if line.snapshot_id is None:  # The heir sent the report without what it grades.
         revision.snapshot = None
     _pass(revision, line)
@@ -77,7 +78,7 @@ def add_labels_again(upload: Upload, removed: set[tuple[int, str]]) -> None:
         )
         for line in lines.select_related("upload", "revision", "run").order_by(*_ORDER):
             assert line.run is not None and line.revision is not None
-            labels = unchanged.labels_for(line.upload, line.revision, is_new=False)
+            labels = unchanged.labels_for(line.upload, line.revision, is_new=False, note=line.sent.get("note", {}))
             if key in labels:
                 unchanged.add_lacking(line.upload, line.run, {key: labels[key]})
 

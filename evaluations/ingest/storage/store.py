@@ -10,7 +10,7 @@ from evaluations.core.errors import Refusal, Unread
 from evaluations.ingest.items import Item, problem_from
 from evaluations.ingest.storage.artifacts.removed_skills import mark_gone
 from evaluations.ingest.storage.artifacts.versions import store_version
-from evaluations.ingest.storage.derive import share_edited_time
+from evaluations.ingest.storage.derive import share_edits
 from evaluations.ingest.storage.prepared import Prepared
 from evaluations.ingest.storage.runs.decide import Action, Decision, decide
 from evaluations.ingest.storage.runs.facts import Clue
@@ -84,14 +84,16 @@ def store_items(upload: Upload, items: Sequence[Prepared]) -> list[ReceiptLine]:
         for incoming_run, originals in zip(item.runs, prepared.run_files, strict=True):
             sent = given_or(upload, incoming_run.moment).to_json() | {"modified": incoming_run.file.modified or 0}
             line = ReceiptLine(kind="run", path=incoming_run.path, snapshot=snapshot, sent=sent)
-            revision = build_revision(upload, incoming_run, originals, snapshot)
+            revision = build_revision(upload, incoming_run, originals, snapshot, item.folder_note)
+            if revision.note:
+                sent["note"] = revision.note
             drafts.append(Draft(incoming_run, revision, originals, line, item.labels))
             lines.append(line)
         lines += notices(item, timed=upload.at is not None)
     for chunk in chunks(drafts):
         _store_runs(upload, chunk)
     for session in sessions:
-        share_edited_time(session)
+        share_edits(session)
     return lines
 
 

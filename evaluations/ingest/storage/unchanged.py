@@ -1,25 +1,46 @@
-"""What the labels, subject and time of an upload do to the runs that it leaves unchanged."""
+"""What the labels, subject, case and time of an upload do to the runs that it leaves unchanged."""
 
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import Any
 
 from django.db.models import Q
 
 from evaluations.core.errors import quote
+from evaluations.core.labels import case_key
 from evaluations.core.report import REPORTED
 from evaluations.models import Label, ReceiptLine, Revision, Run, Upload
 
 _NAMED = 3
 
 
-def labels_for(upload: Upload, revision: Revision, *, is_new: bool) -> dict[str, str]:
-    """Return those of the upload's labels that belong on this run."""
-    left_off = set() if is_new else set(upload.automatic_labels)
+def labels_for(upload: Upload, revision: Revision, *, is_new: bool, note: dict[str, Any] | None = None) -> dict[str, str]:
+    """Return the labels of the upload and of the revision's note, or of another `note`, that belong on this run.
+
+    A typed label wins over the note's, and the note's over an automatic one.
+    """
+    noted: dict[str, str] = (revision.note if note is None else note).get("labels", {})
+    left_off = {key for key in upload.automatic_labels if key in noted or not is_new}
     if revision.is_imported:  # These say how a run was made, and that was elsewhere.
         left_off |= {"commit", "grader"}
     if revision.report.judge != REPORTED:  # The upload's grader had no part in what Evalsite judged.
         left_off.add("grader")
-    return {key: value for key, value in upload.labels.items() if key not in left_off}
+        noted = {key: value for key, value in noted.items() if key != "grader"}
+    return noted | {key: value for key, value in upload.labels.items() if key not in left_off}
+
+
+def shared_labels(upload: Upload, revision: Revision) -> dict[str, str]:
+    """Return the labels that come from a note about many runs. They replace none of a stored run's."""
+    typed = labels_for(upload, revision, is_new=False, note={})
+    shared = {}
+    for key, value in labels_for(upload, revision, is_new=False).items():
+        if key not in typed and key not in revision.note.get("own_labels", ()):
+            shared[key] = value
+    return shared
+
+
+def label_words(key: str, value: str) -> str:
+    return f"label {quote(f'{key}={value}', 250)}"
 
 
 def add_lacking(upload: Upload, run: Run, labels: dict[str, str]) -> dict[str, str]:
@@ -38,9 +59,15 @@ def apply_to_unchanged(upload: Upload, run: Run, revision: Revision) -> dict[str
     unused: list[str] = []
     for key, value in labels.items():
         if before.get(key) != value:
-            (unused if key in before else added).append(f"label {quote(f'{key}={value}', 250)}")
-    if upload.subject and upload.subject != run.subject:
-        unused.append(f"subject {quote(upload.subject)}")
+            (unused if key in before else added).append(label_words(key, value))
+    noted = {} if revision.is_imported else revision.note
+    if (subject := upload.subject or noted.get("subject")) and subject != run.subject:
+        unused.append(f"subject {quote(subject)}")
+    if (case := upload.case or noted.get("case")) and case_key(case) != run.case_key:
+        if case_key(upload.project.case_joins().get(case_key(case), "")) != run.case_key or not run.case:
+            unused.append(f"case {quote(case)}")
+    if noted.get("metrics", run.noted_metrics) != run.noted_metrics:
+        unused.append("set of metrics in evalsite.json")
     if upload.at and upload.at != run.occurred_at:
         unused.append("time that was given")
     return {key: value for key, value in (("added", added), ("unused", unused)) if value}

@@ -137,11 +137,11 @@ class Command(base.StoringCommand):
                 if self.log:
                     self.log.add(run.report, artifact.originals)
                 self.reports[place] = run.report
-                subject = {"subject": artifact.details["subject"]} if report.version else {}
-                self.runs.append(found_json(run, artifact.metrics) | subject)
+                subject = {"subject": item.folder_note.subject or artifact.details["subject"]} if report.version else {}
+                self.runs.append(found_json(run, artifact.metrics, item) | subject)
                 self.unread += item.problems
                 self.notes += item.notes
-                yield Item(item.path, artifact, [run], problems=item.problems, notes=item.notes)
+                yield Item(item.path, artifact, [run], item.problems, notes=item.notes, folder_note=item.folder_note)
             advance()
 
     def _earlier(self, found: FoundArtifact, report: Report) -> Iterable[Report]:
@@ -170,9 +170,9 @@ def _check(kind: str, paths: list[Path], options: dict[str, Any]) -> None:
         raise base.BadInput(f"Name {_WANTED[kind]}.")
     if options["subject"] and kind in protocols.KINDS and len(paths) > 1:
         raise base.BadInput("--subject names one thing's series, so give one PATH with it.")
-    for_storing = ("label", "at") if kind == "output" else ("label", "subject", "at")
+    for_storing = ("label", "case", "at") if kind == "output" else ("label", "case", "subject", "at")
     if not options["save"] and (options["project"] != DEFAULT_SLUG or any(map(options.get, for_storing))):
-        raise base.BadInput("--project, --label, --subject and --at say how to store runs, so they need --save.")
+        raise base.BadInput("--project, --label, --subject, --case and --at say how to store runs, so they need --save.")
     protocols.check(kind, options)
 
 

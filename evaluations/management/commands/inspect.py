@@ -31,7 +31,7 @@ class Findings:
     def add(self, item: Item) -> None:
         artifact = item.artifact
         for run in item.runs:
-            self.runs.append(found_json(run, artifact.metrics if artifact else {}))
+            self.runs.append(found_json(run, artifact.metrics if artifact else {}, item))
             if BUILT_IN[run.report.rubric].grades == "skill":
                 self.skill_reports.append((run.report, self.runs[-1]))
         if artifact and artifact.kind == "skill":

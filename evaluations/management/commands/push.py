@@ -40,7 +40,7 @@ class Command(base.Command):
         client, labels = server_options.client_for(self, options), self._labels(paths, options["label"])
         fields = [("label", f"{key}={value}") for key, value in labels.items()]
         fields += [("automatic", key) for key in labels if key not in parse_labels(options["label"])]
-        fields += [("subject", storable(options["subject"]))]
+        fields += [("subject", storable(options["subject"])), ("case", storable(options["case"]))]
         if options["at"]:
             parse_typed_date(options["at"])  # A mistake shows before anything is sent.
             fields.append(("at", storable(options["at"])))

@@ -11,12 +11,13 @@ from typing import Any
 
 from evaluations.core.errors import Problem, Refusal
 from evaluations.core.evidence import Examined
-from evaluations.core.files import DiskFolder, File, why_no_folder
+from evaluations.core.files import FOLDER_NOTE, DiskFolder, File, why_no_folder
 from evaluations.core.storable import storable
 from evaluations.evaluators import output, result, sprint
 from evaluations.ingest.archives.unpack import Unpacker, looks_like_archive
 from evaluations.ingest.discovery.analysis_root import unwrapped
 from evaluations.ingest.discovery.artifacts import PASTED_TEXT, examined_item
+from evaluations.ingest.discovery.folder_notes import note_above
 from evaluations.ingest.items import Item, problem_from
 from evaluations.management.base import BadInput
 from evaluations.rubrics.critic import TYPES
@@ -80,6 +81,9 @@ def targets_of(kind: str, paths: list[Path], options: Options, say: Callable[[st
                 else:
                     examined = _analysis(path, options, unpacker)
                 item = examined_item(examined, shown, subject)
+                if str(path) != "-":
+                    item.folder_note, problems = note_above(path / FOLDER_NOTE if path.is_dir() else path)
+                    item.problems += problems
             except OSError as error:
                 item = Item(
                     shown, problems=[Problem(shown, f"It cannot be read: {error.strerror}. Check its permissions.")]

@@ -8,10 +8,11 @@ from pathlib import Path
 from rich.prompt import Prompt
 
 from evaluations.core.errors import Problem
-from evaluations.core.files import DiskFolder, File
+from evaluations.core.files import FOLDER_NOTE, DiskFolder, File
 from evaluations.ingest.archives.unpack import looks_like_archive
 from evaluations.ingest.discovery.artifacts import session_item, skill_item
 from evaluations.ingest.discovery.discover import NOTHING, Search
+from evaluations.ingest.discovery.folder_notes import note_above
 from evaluations.ingest.items import Item
 from evaluations.management import base
 from evaluations.readers.sessions import read_session
@@ -56,18 +57,22 @@ def _numbers(answer: str, count: int) -> list[int]:
 def targets_of(kind: str, paths: list[Path], installed: list[InstalledSkill]) -> Iterator[Item]:
     """Yield an item for each artifact of this kind, and one with a problem for each path that has none."""
     for skill in installed:
-        yield skill_item(DiskFolder(skill.path), str(skill.path), skill.within, ["eval-report.md"])
+        yield skill_item(DiskFolder(skill.path), str(skill.path), skill.within, ["eval-report.md", FOLDER_NOTE])
     for path in paths:
         has_target, problems = False, []
         for item in Search().paths([path]):
             problems += [problem for problem in item.problems if not item.artifact and problem.path == str(path)]
-            if item.artifact and item.artifact.kind == kind:
+            if item.path.lower().endswith(FOLDER_NOTE) and item.path != str(path):
+                yield item  # Its problem.
+            elif item.artifact and item.artifact.kind == kind:
                 has_target = True
                 yield item
         if has_target:
             continue
         if kind == "session" and DiskFolder(path).named("report.md"):  # Named on purpose, a report alone will do.
-            yield session_item(DiskFolder(path), str(path), read_session(DiskFolder(path)))
+            item = session_item(DiskFolder(path), str(path), read_session(DiskFolder(path)), [FOLDER_NOTE])
+            item.folder_note, _ = note_above(path / FOLDER_NOTE)
+            yield item
         elif path.is_file() and not looks_like_archive(File.at(path)):
             yield Item(str(path), problems=[Problem(str(path), f"This is a file. Name the {kind}'s directory.")])
         else:

@@ -11,6 +11,9 @@ from evaluations.core.errors import Refusal, quote
 
 _ZONES = {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2, "JST": 9}
 _DAY_IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)(-?)(\d\d)\2(\d\d)(?:[T_ -](\d\d)[-:.]?(\d\d)[-:.]?(\d\d))?(?!\d)")
+_STAMP_IN_NAME = re.compile(
+    r"([-_. ]*(?<!\d)\(?\d{4}-?\d\d-?\d\d(?:[T_ -]\d\d[-:.]?\d\d(?:[-:.]?\d\d)?Z?)?(?!\d)\)?)"
+)
 _EARLIEST, _LATEST = 1971, 2200
 
 
@@ -100,3 +103,13 @@ def date_in_name(name: str) -> datetime | None:
         except Refusal:
             continue
     return None
+
+
+def without_dates(name: str) -> str:
+    """Return a folder's name less its ISO dates, each with its time and the mark that sets it apart."""
+    pieces = re.split(_STAMP_IN_NAME, name[:1000])
+    texts, stamps = pieces[::2], pieces[1::2]
+    kept = texts[0]
+    for stamp, text in zip(stamps, texts[1:], strict=True):
+        kept += text if date_in_name(stamp) else stamp + text
+    return kept if kept == name else kept.strip("-_. ")

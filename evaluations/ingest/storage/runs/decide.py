@@ -52,7 +52,7 @@ def _decide_uploaded(new: Incoming, runs: Sequence[StoredRun]) -> Decision:
         same_report_id = duplicate.id if duplicate.digest == new.digest else None
         if session_run and run.artifact_id is None:
             return Decision(Action.REVISION, session_run.id, same_report_id, merged_run_id=run.id)
-        if adds_to(new, run, duplicate):
+        if adds_to(new, run, duplicate) or (duplicate.digest == run.latest.digest and _describes_anew(new, run)):
             return Decision(Action.REVISION, (session_run or run).id, same_report_id)
         return Decision(Action.UNCHANGED, run.id, _exact_copy(new, run, duplicate).id)
     if revised := session_run or _find_undated_run(new, runs):
@@ -62,7 +62,7 @@ def _decide_uploaded(new: Incoming, runs: Sequence[StoredRun]) -> Decision:
 
 def _decide_judged(new: Incoming, runs: Sequence[StoredRun]) -> Decision:
     if run := _find_judged_run(new, runs):
-        if not is_settled(new, run):
+        if not is_settled(new, run) or (run.snapshot_id == new.snapshot_id and _describes_anew(new, run)):
             return Decision(Action.REVISION, run.id)
         same_version = [revision.id for revision in run.revisions if revision.snapshot_id == new.snapshot_id]
         return Decision(Action.UNCHANGED, run.id, max(same_version, default=None))
@@ -121,6 +121,16 @@ def adds_to(new: Incoming, run: StoredRun, duplicate: StoredRevision) -> bool:
     return bool(new.screenshots - duplicate.screenshots)
 
 
+def _describes_anew(new: Incoming, run: StoredRun) -> bool:
+    """Return whether a known report came with a case, or a value in evalsite.json, that its run has never had."""
+    if new.upload_case and all(revision.upload_case != new.upload_case for revision in run.revisions):
+        return True
+    for name in new.note.keys() - {"labels"}:
+        if all(revision.note.get(name) != new.note[name] for revision in run.revisions):
+            return True
+    return False
+
+
 def _exact_copy(new: Incoming, run: StoredRun, duplicate: StoredRevision) -> StoredRevision:
     """Return the run's revision that holds exactly what was sent again, or failing that the duplicate."""
     for revision in (duplicate, *reversed(run.revisions)):
@@ -137,7 +147,8 @@ def _is_another_trial(new: Incoming, run: StoredRun, duplicate: StoredRevision) 
     differs = is_timed and new.occurred_at not in (duplicate.occurred_at, run.occurred_at)
     for key in ("version", "commit"):
         if key in new.given_labels and key in run.labels:
-            differs |= new.given_labels[key] not in (run.labels[key], duplicate.upload_labels.get(key))
+            first_given = duplicate.note.get("labels", {}) | duplicate.upload_labels
+            differs |= new.given_labels[key] not in (run.labels[key], first_given.get(key))
     return differs and not _has_grown(new, run)
 
 
@@ -222,7 +233,8 @@ def holds(run: StoredRun, digest: str, report: Report) -> bool:
     """Return whether an export's row is this run as it is, or as it once was."""
     measured = _measured(report)
     for revision in run.revisions:
-        if revision.digest == digest and (run.snapshot_id or not measured or _measured(revision.report) == measured):
+        stored = _measured(revision.report) or revision.note.get("metrics")
+        if revision.digest == digest and (run.snapshot_id or not measured or stored == measured):
             return True
     return False
 

@@ -17,7 +17,7 @@ Clue = tuple[str, Hashable]
 
 @dataclass(kw_only=True)
 class RevisionFacts:
-    """What identifies a report, stored or incoming. But for `screenshots`, these are columns of `Revision`."""
+    """What identifies a report, stored or incoming. But for the last two, these are columns of `Revision`."""
 
     digest: str
     upload_id: int
@@ -30,7 +30,9 @@ class RevisionFacts:
     position: int | None = None
     export_key: str | None = None
     snapshot_id: int | None = None
+    note: dict[str, Any] = field(default_factory=dict)
     screenshots: set[str] = field(default_factory=set)
+    upload_case: str = ""
 
     @property
     def is_imported(self) -> bool:

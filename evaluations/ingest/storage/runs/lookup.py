@@ -20,10 +20,11 @@ from evaluations.ingest.storage.runs.facts import (
     export_clues,
     undated_digest,
 )
+from evaluations.ingest.storage.unchanged import labels_for
 from evaluations.models import Label, Original, Project, Revision, Run
 from evaluations.models.common import chunks
 
-_REVISION_COLUMNS = [field.name for field in fields(RevisionFacts) if field.name != "screenshots"]
+_REVISION_COLUMNS = [field.name for field in fields(RevisionFacts) if field.name not in ("screenshots", "upload_case")]
 _RUN_COLUMNS = ("id", "rubric", "judge", "occurred_at", "time_source", "artifact_id", "snapshot_id")
 
 
@@ -33,13 +34,14 @@ def describe(revision: Revision, file: File, originals: list[Original]) -> Incom
     return Incoming(
         **{column: getattr(revision, column) for column in _REVISION_COLUMNS},
         screenshots={original.path for original in originals if original.role == Original.Role.SCREENSHOT},
+        upload_case=upload.case,
         report=report,
         file=file,
         artifact_id=snapshot.artifact_id if snapshot else None,
         is_session=snapshot is not None and snapshot.artifact.kind == "session",
         has_session_id=snapshot is not None and bool(snapshot.details.get("session_id")),
         is_trial=upload.project.rubric(report.rubric).grades == "story" and report.judge == REPORTED,
-        given_labels={key: value for key, value in upload.labels.items() if key not in upload.automatic_labels},
+        given_labels=labels_for(upload, revision, is_new=False),
     )
 
 
@@ -109,8 +111,8 @@ def load_runs(ids: list[int], *, with_keys: bool = False) -> dict[int, StoredRun
 
     revisions = {}
     columns = ("id", "run_id", "content", "repeat", *_REVISION_COLUMNS)
-    rows = Revision.objects.filter(run__in=ids).order_by("pk").values(*columns, upload_labels=F("upload__labels"))
-    for row in rows:
+    of_upload = {"upload_labels": F("upload__labels"), "upload_case": F("upload__case")}
+    for row in Revision.objects.filter(run__in=ids).order_by("pk").values(*columns, **of_upload):
         revisions[row["id"]] = revision = StoredRevision(**row)
         runs[revision.run_id].revisions.append(revision)
     originals = Original.objects.filter(revision__run__in=ids).values_list("revision", "role", "path", "size")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db.models import OuterRef, Subquery
 
 from evaluations.ingest.discovery.judged import labels_of
-from evaluations.ingest.items import FoundRun, ImportedRun, Moment
+from evaluations.ingest.items import FolderNote, FoundRun, ImportedRun, Moment
 from evaluations.ingest.storage import corrections, unchanged
 from evaluations.ingest.storage.derive import derive, refresh
 from evaluations.ingest.storage.prepared import attach, owned
@@ -28,7 +28,9 @@ class Draft:
     item_labels: dict[str, str]
 
 
-def build_revision(upload: Upload, found: FoundRun, originals: list[Original], snapshot: Snapshot | None) -> Revision:
+def build_revision(
+    upload: Upload, found: FoundRun, originals: list[Original], snapshot: Snapshot | None, note: FolderNote
+) -> Revision:
     """Return the unsaved revision for a report. The first of `originals` is its file."""
     moment = given_or(upload, found.moment)
     revision = Revision(
@@ -46,7 +48,9 @@ def build_revision(upload: Upload, found: FoundRun, originals: list[Original], s
     if isinstance(found, ImportedRun):
         revision.origin, revision.export_key = Revision.Origin.EXPORT, found.key
         revision.narrative_digest = found.narrative_digest or None
+        revision.note = FolderNote(case=found.case or "").to_json()
     else:
+        revision.note = note.to_json()
         revision.origin = Revision.Origin.JUDGED if found.is_judged else Revision.Origin.FILE
         revision.file_sha256, revision.position = originals[0].sha256, found.position
         revision.narrative_digest = found.narrative.digest if found.narrative else None
@@ -61,10 +65,12 @@ def given_or(upload: Upload, moment: Moment) -> Moment:
 def write(upload: Upload, decided: Sequence[tuple[Draft, Decision]]) -> None:
     """Carry out the decisions, no two of which may concern one run."""
     stored_runs = Run.objects.in_bulk([decision.run_id for _, decision in decided if decision.run_id])
+    has_new_runs = any(decision.run_id is None for _, decision in decided)
+    case_joins = upload.project.case_joins() if has_new_runs else {}
     to_save = []
     for draft, decision in decided:
         if decision.run_id is None:
-            run = _start_run(upload, draft)
+            run = _start_run(upload, draft, case_joins)
         else:
             run = stored_runs[decision.run_id]
             run.project = upload.project
@@ -84,12 +90,12 @@ def write(upload: Upload, decided: Sequence[tuple[Draft, Decision]]) -> None:
         _save(upload, to_save)
 
 
-def _start_run(upload: Upload, draft: Draft) -> Run:
+def _start_run(upload: Upload, draft: Draft, case_joins: dict[str, str]) -> Run:
     run = Run(project=upload.project)
     if isinstance(draft.found, ImportedRun):
         run.excluded, run.edited_at = draft.found.excluded, draft.found.edited_at
         draft.line.sent |= corrections.remembered(draft.found)
-    derive(run, [draft.revision])
+    derive(run, [draft.revision], case_joins)
     return run
 
 
@@ -126,13 +132,13 @@ def _save(upload: Upload, drafts: list[Draft]) -> None:
     Run.objects.bulk_create(new_runs)
     labels = [label for draft in drafts for label in _labels(upload, draft)]
     revisions = Revision.objects.bulk_create(draft.revision for draft in drafts)
-    Label.objects.bulk_create(
+    # The plain managers start no new edition. New runs need none, and a revised run starts its own.
+    Label._base_manager.bulk_create(
         labels, update_conflicts=True, unique_fields=["run", "key"], update_fields=["value", "added_by"]
     )
     attach([file for draft in drafts for file in owned(draft.originals, revision=draft.revision)])
 
     only_revision = Revision.objects.filter(run=OuterRef("pk")).values("pk")
-    # The plain manager starts no new edition, which new runs do not need.
     Run._base_manager.filter(pk__in=[run.pk for run in new_runs]).update(revision=Subquery(only_revision))
     for draft, revision in zip(drafts, revisions, strict=True):
         revision.run.revision = revision
@@ -145,6 +151,10 @@ def _labels(upload: Upload, draft: Draft) -> list[Label]:
     revision, is_new = draft.revision, draft.line.outcome == Outcome.CREATED
     labels = unchanged.labels_for(upload, revision, is_new=is_new)
     before = {} if is_new else revision.run.label_map
+    for key, value in unchanged.shared_labels(upload, revision).items():
+        if before.get(key, value) != value:
+            del labels[key]
+            draft.line.sent.setdefault("unused", []).append(unchanged.label_words(key, value))
     revision.replaced_labels = {key: before.get(key) for key in labels}
     if not isinstance(draft.found, ImportedRun):
         labels |= labels_of(revision.report) | draft.item_labels
@@ -161,6 +171,7 @@ def merge_runs(run: Run, into: Run) -> None:
     into.excluded |= run.excluded
     into.edited_name = into.edited_name or run.edited_name
     into.edited_subject = into.edited_subject or run.edited_subject
+    into.edited_case = into.edited_case or run.edited_case
     if run.time_source == TimeSource.EDITED:
         into.occurred_at, into.time_source = run.occurred_at, run.time_source
     run.delete()

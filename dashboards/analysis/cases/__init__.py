@@ -1,0 +1,1 @@
+"""Statistics that set each run against others of its own case."""
