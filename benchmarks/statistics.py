@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from benchmarks import statistics_of_cases
+from benchmarks.statistics_of_cases import NEAR
 from dashboards.analysis import fixes
 from dashboards.analysis.shifts.changepoints import MIN_RUNS, changepoints
 from dashboards.analysis.shifts.segments import Values
 
 SEED = 1
-NEAR = 3  # A step counts as found only if a shift starts within this many runs of it.
 
 
 def scores(chance: Generator, runs: int, carry: float = 0.0) -> Values:
@@ -83,7 +84,7 @@ def main() -> None:
         return np.random.default_rng(SEED)
 
     # Each has its trials, and the range that it must stay in.
-    rows = (
+    rows: tuple[tuple[str, Callable[[int], float], int, float, float], ...] = (
         ("False shifts per 60 unchanged runs, one look", lambda n: false_shifts(chance(), n), 5000, 0, 0.02),
         ("Unchanged series that ever alarm, looking after every run", lambda n: ever_alarms(chance(), n), 1000, 0, 1),
         ("False shifts per 60 runs with lag-1 correlation 0.3", lambda n: false_shifts(chance(), n, 0.3), 2000, 0, 9),
@@ -97,10 +98,14 @@ def main() -> None:
         ("Unchanged series of 100,000 that show a shift", lambda n: long_alarms(chance(), n, 100_000), 1000, 0, 0.015),
         ("1.0 step found: 1,000 runs before, 10 after", lambda n: found(chance(), n, 1.0, 1000, 10), 2000, 0.6, 1),
         *fix_rows(),
+        *(
+            (title, partial(measure, chance()), trials, least, most)
+            for title, measure, trials, least, most in statistics_of_cases.rows()
+        ),
     )
     missed = False
     for title, measure, trials, least, most in rows:
-        figure = measure(trials)  # type: ignore[no-untyped-call]
+        figure = measure(trials)
         missed |= not least <= figure <= most
         print(
             f"{title:<60}{figure:7.3f}  {trials:>5} trials{'' if least <= figure <= most else '  MISSED'}", flush=True

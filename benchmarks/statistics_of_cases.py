@@ -58,7 +58,7 @@ def suites_called(chance: Generator, trials: int, *, cases: int, tries: tuple[in
         rates, sides = chance.beta(2, 1, cases), []
         for count in tries:
             codes = np.tile(np.arange(cases), count)
-            sides.append(paired.Sample(10.0 * (chance.random(len(codes)) < rates[codes]), codes))
+            sides.append(paired.Sample(np.where(chance.random(len(codes)) < rates[codes], 10.0, 0.0), codes))
         estimate = paired.paired(sides[0], sides[1], OUT_OF_TEN)
         hits += estimate is not None and estimate.is_clear
     return hits / trials
@@ -98,18 +98,27 @@ def steps_found(chance: Generator, trials: int, *, step: float, before: int, aft
 
 
 def fixes_improved(
-    chance: Generator, trials: int, *, cases: int, gain: float = 0, counts: bool = False, most_after: int = 20
+    chance: Generator,
+    trials: int,
+    *,
+    cases: int,
+    gain: float = 0,
+    counts: bool = False,
+    most_after: int = 20,
+    rounds: int = 1,
 ) -> float:
-    """Return the share of fixes called improved at any look. Each case ran once before, and they take turns after."""
+    """Return the share of fixes called improved at any look. The cases take turns, `rounds` times before the fix."""
     hits = 0
-    codes = np.arange(cases + min(most_after, fixes.most_after(cases))) % cases
+    start = cases * rounds
+    codes = np.arange(start + min(most_after, fixes.most_after(start))) % cases
     for _ in range(trials):
-        levels = chance.normal(6, 1, cases)[codes] + gain * (np.arange(len(codes)) >= cases)
+        levels = chance.normal(6, 1, cases)[codes] + gain * (np.arange(len(codes)) >= start)
         values = chance.poisson(np.exp(levels / 2 - 2.4)).astype(float) if counts else scores_of(chance, levels)
-        base = paired.Sample(values[:cases], codes[:cases])
-        for end in range(cases + 2, len(codes) + 1):
-            new = paired.Sample(values[cases:end], codes[cases:end])
-            estimate = paired.paired(base, new, None if counts else OUT_OF_TEN, level=fixes.PAIRED_LEVEL)
+        base = paired.Sample(values[:start], codes[:start])
+        for end in range(start + 2, len(codes) + 1):
+            new = paired.Sample(values[start:end], codes[start:end])
+            scale = None if counts else OUT_OF_TEN
+            estimate = paired.paired(base, new, scale, level=fixes.PAIRED_LEVEL, these_cases_only=True)
             if estimate and estimate.is_clear and (estimate.change < 0 if counts else estimate.change > 0):
                 hits += 1
                 break
@@ -142,12 +151,12 @@ def rows() -> list[Row]:
     for step, before, after, least in ((1.0, 40, 10, 0.73), (1.5, 40, 5, 0.8), (1.0, 10, 10, 0)):
         found = partial(steps_found, step=step, before=before, after=after)
         table.append((f"{step} step found among 5 cases: {before} before, {after} after", found, 2000, least, 1))
-    for cases in (3, 5, 10):
-        fix = partial(fixes_improved, cases=cases)
+    for cases, rounds in ((3, 1), (5, 1), (10, 1), (2, 5), (3, 3), (5, 2)):
+        fix, paired_on = partial(fixes_improved, cases=cases, rounds=rounds), f"{cases} cases, {rounds} times before"
         table += [
-            (f"False 'improved', paired on {cases} cases: scores", fix, 2000, 0, 0.05),
-            (f"False 'improved', paired on {cases} cases: counts", partial(fix, counts=True), 2000, 0, 0.05),
-            (f"Gain of 1.0, {cases} cases run once more", partial(fix, gain=1.0, most_after=cases), 2000, 0, 1),
-            (f"Gain of 1.0, {cases} cases, by the last look", partial(fix, gain=1.0), 2000, 0, 1),
+            (f"False 'improved' on scores: {paired_on}", fix, 1000, 0, 0.05),
+            (f"False 'improved' on counts: {paired_on}", partial(fix, counts=True), 1000, 0, 0.05),
+            (f"Gain of 1.0 after one more round: {paired_on}", partial(fix, gain=1.0, most_after=cases), 1000, 0, 1),
+            (f"Gain of 1.0 by the last look: {paired_on}", partial(fix, gain=1.0), 1000, 0, 1),
         ]
     return table

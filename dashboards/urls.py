@@ -1,7 +1,7 @@
 from django.urls import include, path
 
-from dashboards.views.data import artifacts, documents, evaluate, judging, run, runs, uploads
-from dashboards.views.insights import audit, compare, overview, shifts, trends
+from dashboards.views.data import artifacts, cases, documents, evaluate, judging, run, runs, uploads
+from dashboards.views.insights import audit, compare, overview, shifts, trends, versions
 from dashboards.views.settings import alerts, people, projects, team
 from dashboards.views.work import lists, topics, triage
 
@@ -13,6 +13,9 @@ in_project = [
     path("runs/<int:pk>/", run.detail, name="run"),
     path("runs/<int:pk>/edit/", run.edit, name="run-edit"),
     path("runs/<int:pk>/delete/", run.delete, name="run-delete"),
+    path("versions/", versions.versions, name="versions"),
+    path("versions/baseline/", versions.pin, name="baseline"),
+    path("cases/", cases.cases, name="cases"),
     path("trends/", trends.trends, name="trends"),
     path("shifts/", shifts.shift_list, name="shifts"),
     path("shifts/<int:pk>/review/", shifts.review, name="shift-review"),

@@ -30,7 +30,9 @@ class Difference:
         return (self.low > 0 or self.high < 0) and not too_alike
 
 
-def difference(before: ArrayLike, after: ArrayLike, level: float = 0.05, least_spread: float = 0) -> Difference | None:
+def difference(
+    before: ArrayLike, after: ArrayLike, *, level: float = 0.05, least_spread: float = 0
+) -> Difference | None:
     """Return Welch's interval, which lets the groups differ in size and spread. Missing values are left out."""
     from scipy.special import stdtrit
 

@@ -12,8 +12,8 @@ from dashboards.api.common import errors
 from dashboards.api.common.auth import Bearer
 from dashboards.api.common.inputs import CleanParser
 from dashboards.api.common.outputs import Renderer
-from dashboards.api.data import artifacts, evaluations, runs, uploads
-from dashboards.api.insights import audit, compare, gate, shifts, trends
+from dashboards.api.data import artifacts, cases, evaluations, runs, uploads
+from dashboards.api.insights import audit, compare, gate, shifts, trends, versions
 from dashboards.api.settings import alerts, people, projects, team
 from dashboards.api.work import grouping, topics
 from evaluations.transactions import one_moment
@@ -22,9 +22,11 @@ ROUTERS = [
     projects.router,
     uploads.router,
     runs.router,
+    cases.router,
     trends.router,
     shifts.router,
     compare.router,
+    versions.router,
     audit.router,
     gate.router,
     artifacts.router,

@@ -4,6 +4,7 @@ import html
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from datetime import date
 from functools import reduce
 from typing import Any
 
@@ -23,6 +24,8 @@ class Chart:
     rows: list[tuple[int | None, list[Any]]] = field(default_factory=list)  # Each with the run that it leads to.
     note: str = ""
     total_rows: int = 0
+    line_note: str = ""  # The start of `note`, which is about the line.
+    days: list[date] | None = None  # Where the axis has a place for each version: the day that each began.
 
 
 def plain(text: object, width: int = 70) -> str:

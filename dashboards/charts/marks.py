@@ -1,5 +1,6 @@
 """What is drawn over a chart through time: notes, and the levels on each side of a shift."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
@@ -29,10 +30,11 @@ def with_notes(chart: Chart, frame: pd.DataFrame, notes: Sequence[tuple[date, st
     layout = chart.figure["layout"]
     for day, text in notes:
         if first <= day <= last:
-            at = {"x0": day.isoformat(), "x1": day.isoformat(), "yref": "paper", "y0": 0, "y1": 1}
+            x = day.isoformat() if chart.days is None else bisect_left(chart.days, day) - 0.45
+            at = {"x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1}
             layout["shapes"].append({"type": "line", "line": {"color": MUTED, "width": 1, "dash": "dot"}, **at})
             label = {"text": plain(text, 18) if labelled else "✎", "hovertext": plain(f"{day}: {text}", 120)}
-            place = {"x": day.isoformat(), "yref": "paper", "y": 0, "yanchor": "bottom", "showarrow": False}
+            place = {"x": x, "yref": "paper", "y": 0, "yanchor": "bottom", "showarrow": False}
             style = {"bgcolor": SURFACE, "font": {"size": 11, "color": TEXT}, "borderpad": 2}
             layout["annotations"].append(label | place | style)
     return chart
@@ -40,7 +42,7 @@ def with_notes(chart: Chart, frame: pd.DataFrame, notes: Sequence[tuple[date, st
 
 def with_levels(chart: Chart, frame: pd.DataFrame, shifts: Sequence[Shift], *, only: bool = False) -> Chart:
     """Draw each level between shifts. `only` puts the levels in place of the running median."""
-    if not shifts:
+    if not shifts or chart.days is not None:
         return chart
     chart = _copy(chart)
     moments = times(frame.iloc[[row for s in shifts for row in (s.before[0], s.index, s.after[-1])]])

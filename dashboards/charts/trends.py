@@ -7,12 +7,16 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from dashboards.analysis.cases.levels import mostly_recur
+from dashboards.analysis.cases.units import units_in
 from dashboards.analysis.memo import per_frame
-from dashboards.analysis.trends import known_values, smoothed, thinned
+from dashboards.analysis.trends import WINDOW, case_numbers, evened, known_values, smoothed, thinned
 from dashboards.charts import base
 from dashboards.charts.base import ACCENT, MUTED, SURFACE, Chart, numbers, plain, run_ticks, times, tone_colour
 from evaluations.rubrics import OUT_OF_TEN, Criterion, Rubric, Scale
 
+CASE_LINES = "Lines join the runs of one case."
+_COLOURS = 6
 _HEAT_MAP_RUNS = 120
 _SMOOTH_FROM, _AVERAGE_FROM = 8, 600
 
@@ -49,7 +53,8 @@ def overall(frame: pd.DataFrame, rubric: Rubric, height: int = 340) -> Chart:
         notes.append(f"Runs with no overall are not drawn: {missing:,}.")
     if len(shown) + missing < len(frame):
         notes.append("Each stretch's highest and lowest runs are drawn.")
-    return base.run_chart("Overall score", drawn, frame, {"overall": "Overall", "band": "Band"}, " ".join(notes))
+    chart = base.run_chart("Overall score", drawn, frame, {"overall": "Overall", "band": "Band"}, " ".join(notes))
+    return replace(chart, line_note=note)
 
 
 @per_frame
@@ -124,28 +129,52 @@ def _points(shown: pd.DataFrame, column: str, each: dict[str, list[Any]], marker
     )
 
 
+@per_frame
+def has_lines(frame: pd.DataFrame, rubric: Rubric) -> bool:
+    """Return whether there are several cases, and any of them ran twice."""
+    return bool(0 < units_in(frame, rubric).codes.max(initial=0) < len(frame) - 1)
+
+
+def case_lines(frame: pd.DataFrame, column: str, rubric: Rubric, *, coloured: bool = True) -> list[dict[str, Any]]:
+    """Return lines through each case's latest runs: one trace for each case, or one for all where they are many."""
+    units, values = units_in(frame, rubric), known_values(frame, column)
+    rows = np.flatnonzero(~np.isnan(values))[-2000:]
+    points: dict[int, list[tuple[str | None, float | None]]] = {}
+    for code, time, value in zip(
+        units.codes[rows].tolist(), times(frame.iloc[rows]), numbers(values[rows]), strict=True
+    ):
+        points.setdefault(code, []).append((time, value))
+    lines = {code: line for code, line in points.items() if len(line) > 1}
+
+    def trace(line: list[tuple[str | None, float | None]], colour: str, **style: Any) -> dict[str, Any]:
+        along: dict[str, list[Any]] = {"x": [time for time, _ in line], "y": [value for _, value in line]}
+        return base.scatter(along, mode="lines", hoverinfo="skip", line={"color": colour, "width": 2}, **style)
+
+    if coloured and 1 < len(lines) <= _COLOURS:
+        colours = (f"var(--series-{(place + 1) % _COLOURS})" for place in range(_COLOURS))
+        return [trace(lines[code], next(colours), name=plain(units[code], 36)) for code in sorted(lines)]
+    joined = [point for line in lines.values() for point in ((None, None), *line)][1:]
+    return [trace(joined, ACCENT, opacity=0.4 if len(lines) > 1 else 1)]
+
+
 def _line(frame: pd.DataFrame, column: str, rubric: Rubric) -> tuple[dict[str, Any], str]:
     style = {"mode": "lines", "hoverinfo": "skip", "line": {"color": ACCENT, "width": 2}}
     values = known_values(frame, column)
     known = np.flatnonzero(~np.isnan(values))
+    # One skill's score says nothing about the next skill's, nor one topic's about the next topic's.
     if rubric.grades == "skill" and frame["subject"].iloc[known].nunique() > 1:
-        # One skill's score says nothing about the next skill's.
-        latest = frame.iloc[known[-2000:]]
-        points: dict[str, list[tuple[str | None, float | None]]] = {}
-        for subject, time, value in zip(latest["subject"], times(latest), numbers(latest[column]), strict=True):
-            points.setdefault(subject, []).append((time, value))
-        joined = [
-            point for line_points in points.values() if len(line_points) > 1 for point in (*line_points, (None, None))
-        ]
-        x, y = [time for time, _ in joined], [value for _, value in joined]
-        return base.scatter({"x": x, "y": y}, opacity=0.4, **style), "Lines join the runs of one skill."
-    line, note = values[known], ""
+        return case_lines(frame, column, rubric, coloured=False)[0], "Lines join the runs of one skill."
+    if len(known) < _SMOOTH_FROM:
+        return case_lines(frame, column, rubric, coloured=False)[0], CASE_LINES * has_lines(frame, rubric)
+    cases = case_numbers(frame)[known]
+    values[known] = evened(values[known], cases, max(WINDOW, len(known) // 300))
+    allowing = ", allowing for their cases" * mostly_recur(cases)
     if len(known) > _AVERAGE_FROM:
         stretches = np.array_split(known, min(len(known) // 10, 300))
         known, line = np.array([s[len(s) // 2] for s in stretches]), np.array([values[s].mean() for s in stretches])
-        note = f"The line is the mean of each {len(stretches[-1]):,} runs."
-    elif len(known) >= _SMOOTH_FROM:
-        line, note = smoothed(line), "The line is the median of 7 runs."
+        note = f"The line is the mean of each {len(stretches[-1]):,} runs{allowing}."
+    else:
+        line, note = smoothed(values[known]), f"The line is the median of 7 runs{allowing}."
     return base.scatter({"x": times(frame.iloc[known]), "y": numbers(line)}, **style), note
 
 

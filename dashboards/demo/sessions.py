@@ -12,7 +12,7 @@ from random import Random
 from typing import Any
 
 from dashboards.demo import story
-from evaluations.core.files import DiskFolder
+from evaluations.core.files import FOLDER_NOTE, DiskFolder
 from evaluations.core.report import Bug, Recommendation, Report, Score
 from evaluations.readers.sessions import read_session
 from evaluations.rubrics.reflect import AUDITED_TOTALS, REFLECT
@@ -31,19 +31,19 @@ _EVIDENCE = (
 
 
 def write(root: Path, start: datetime, chance: Random) -> Iterator[tuple[Path, dict[str, str]]]:
-    topics = [(domain, topic) for domain, names in story.TOPICS.items() for topic in names]
-    chance.shuffle(topics)
     number = 0
     for release in story.RELEASES:
         folder = root / f"sessions-{release.commit}"
         for index in range(release.sessions + (release is story.RELEASES[-1])):
-            domain, topic = topics[number % len(topics)]
+            topic = story.TOPICS[number % len(story.TOPICS)]
             at = start + timedelta(days=number * 1.48, minutes=chance.randrange(240))
             number += 1
-            directory = folder / f"{topic.lower().replace(' ', '-')}-{number:02}"
-            _write_files(directory, topic, at, release, chance)
+            directory = folder / f"{topic.name.replace(' ', '-')}-{number:02}"
+            _write_files(directory, topic.name, at, release, chance)
+            cost = round(release.cost * (1 - topic.ease / 5) * chance.uniform(0.9, 1.1), 2)
+            (directory / FOLDER_NOTE).write_text(json.dumps({"metrics": {"cost_usd": cost}}))
             if index < release.sessions:  # The very last has not been reflected on yet.
-                _write_reflection(directory, domain, release, chance)
+                _write_reflection(directory, topic, release, chance)
         yield folder, {"commit": release.commit, "model": release.model, "grader": release.grader}
 
 
@@ -138,10 +138,10 @@ def _faults(metrics: dict[str, Any], chance: Random) -> Iterator[tuple[Bug, int,
     yield from ((bug, chance.randint(2, 9), None) for share, bug in story.OCCASIONAL if chance.random() < share)
 
 
-def _write_reflection(directory: Path, domain: str, release: story.Release, chance: Random) -> None:
+def _write_reflection(directory: Path, topic: story.Topic, release: story.Release, chance: Random) -> None:
     metrics = read_session(DiskFolder(directory)).measured
     weights = chance.choice(((20, 20, 25, 20, 10, 5), (20, 20, 25, 20, 10, 5), (15, 15, 35, 20, 10, 5)))
-    mood = chance.gauss(0, 0.25)
+    mood = chance.gauss(topic.ease, 0.25)
     scores = {
         c.key: Score(
             float(min(10, max(1, round(level + mood + chance.gauss(0, 0.6))))),
@@ -158,7 +158,7 @@ def _write_reflection(directory: Path, domain: str, release: story.Release, chan
         metrics={key: metrics[key] for key in AUDITED_TOTALS if metrics[key] is not None},
         bugs=tuple(replace(bug, description=bug.description.format(n=n)) for bug, n, _ in faults),
         recommendations=(*(advice for _, _, advice in faults if advice), chance.choice(story.GENERAL_ADVICE)),
-        details={"domain": domain, "scale": "large", "scope": "moderate"},
+        details={"domain": topic.domain, "scale": "large", "scope": "moderate"},
     )
     # One grader often flatters its sums; the other sometimes miscounts.
     careless = release.grader.endswith("a")

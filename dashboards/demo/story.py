@@ -12,22 +12,33 @@ class Release:
     grader: str
     sessions: int
     levels: tuple[float, ...]  # The usual score for each criterion, in the rubric's order.
+    cost: float  # Of a usual session, in dollars.
     loses_files: bool = False
 
 
 RELEASES = (
-    Release("4e1a9c2", "demo-model-1", "demo-grader-a", 13, (7.4, 7.6, 7.5, 7.7, 6.8, 8.4)),
-    Release("b73d0f5", "demo-model-1", "demo-grader-b", 13, (7.4, 7.6, 7.6, 7.7, 6.8, 8.4)),
-    Release("91c6e08", "demo-model-1", "demo-grader-b", 15, (7.2, 4.4, 5.3, 6.1, 6.5, 3.2), loses_files=True),
-    Release("d25f7b1", "demo-model-2", "demo-grader-b", 19, (7.8, 8.2, 8.3, 8.3, 7.0, 8.8)),
+    Release("4e1a9c2", "demo-model-1", "demo-grader-a", 13, (7.4, 7.6, 7.5, 7.7, 6.8, 8.4), 9.0),
+    Release("b73d0f5", "demo-model-1", "demo-grader-b", 13, (7.4, 7.6, 7.6, 7.7, 6.8, 8.4), 7.4),
+    Release("91c6e08", "demo-model-1", "demo-grader-b", 15, (7.2, 4.4, 5.3, 6.1, 6.5, 3.2), 6.2, loses_files=True),
+    Release("d25f7b1", "demo-model-1", "demo-grader-b", 19, (7.8, 8.2, 8.3, 8.3, 7.0, 8.8), 12.4),
 )
 
-TOPICS = {
-    "psychology": ("sleep and memory", "choice overload", "bilingual ageing", "habit formation", "placebo size"),
-    "biomedical": ("statin myopathy", "gut microbiome", "migraine triggers", "vitamin D dosing", "wound healing"),
-    "computer science": ("sparse attention", "vector indexes", "flaky tests", "code review bots", "model routing"),
-    "energy": ("sodium batteries", "grid inertia", "district heating", "tidal power", "green steel"),
-}
+
+@dataclass(frozen=True)
+class Topic:
+    name: str
+    domain: str
+    ease: float  # What it adds to every score.
+
+
+# Each release runs all of them, several times.
+TOPICS = (
+    Topic("sleep and memory", "psychology", 0.7),
+    Topic("sodium batteries", "energy", -0.3),
+    Topic("flaky tests", "computer science", 0.3),
+    Topic("gut microbiome", "biomedical", -0.8),
+    Topic("district heating", "energy", 0.1),
+)
 
 LOST_FILES = (
     "{n} sources have status 'downloaded' but no content file on disk.",

@@ -5,7 +5,7 @@ from typing import Any
 
 from django import forms
 
-from dashboards.forms.runs import LabelsField
+from dashboards.forms.runs import CaseField, LabelsField
 from evaluations.core.errors import Refusal
 from evaluations.core.files import File, clean_name
 from evaluations.ingest.discovery.artifacts import PASTED_TEXT
@@ -24,6 +24,7 @@ class EvaluateForm(forms.Form):
     summary = ""
     judge = forms.ChoiceField(required=False)
     subject = forms.CharField(required=False, max_length=500, help_text="What its series follows. Default: its name.")
+    case = CaseField(help_text="The task that it attempted, for pairing.")
     labels = LabelsField(required=False, widget=forms.Textarea({"rows": 1}), help_text="One KEY=VALUE on each line.")
 
     def __init__(self, data: Any, files: Any, model: str) -> None:
@@ -40,7 +41,8 @@ class EvaluateForm(forms.Form):
     def start(self, project: Project, user_id: int | None) -> Upload:
         data = self.cleaned_data
         labels = {key: value for key, value in data["labels"].items() if value}
-        upload = Upload(project=project, user_id=user_id, subject=data["subject"], labels=labels, is_build=False)
+        given = {"subject": data["subject"], "case": data["case"], "labels": labels}
+        upload = Upload(project=project, user_id=user_id, is_build=False, **given)
         return self._start(upload, data["judge"] or "rules")
 
     def _start(self, upload: Upload, judge: str) -> Upload:

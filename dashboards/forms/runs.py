@@ -5,7 +5,7 @@ from django import forms
 from dashboards.forms.times import DateOrTimeField
 from evaluations.core import files, limits
 from evaluations.core.errors import Refusal
-from evaluations.core.labels import SUGGESTED, parse_labels
+from evaluations.core.labels import LONGEST_CASE, SUGGESTED, parse_labels, tidy_case
 from evaluations.models import Project
 from evaluations.models.projects import DEFAULT_SLUG
 
@@ -20,6 +20,14 @@ class LabelsField(forms.CharField):
             raise forms.ValidationError(str(refusal)) from refusal
 
 
+class CaseField(forms.CharField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(required=False, max_length=LONGEST_CASE, **options)
+
+    def to_python(self, value: Any) -> str:
+        return tidy_case(super().to_python(value) or "")
+
+
 class UploadForm(forms.Form):
     project = forms.ChoiceField(required=False)
     commit = forms.CharField(required=False, max_length=200)
@@ -27,6 +35,7 @@ class UploadForm(forms.Form):
     grader = forms.CharField(required=False, max_length=200)
     prompt_version = forms.CharField(required=False, max_length=200)
     subject = forms.CharField(required=False, max_length=500)
+    case = CaseField()
     at = DateOrTimeField(required=False, label="Time")
     text = forms.CharField(required=False, strip=False)
 
@@ -46,7 +55,7 @@ class UploadForm(forms.Form):
         return {key: value for key in SUGGESTED if (value := self.cleaned_data[key])}
 
     def label_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in (*SUGGESTED, "subject", "at")]
+        return [self[name] for name in (*SUGGESTED, "subject", "case", "at")]
 
     def rules(self) -> dict[str, Any]:
         """Return what the browser needs in order to leave out what the server would not keep."""
@@ -66,6 +75,7 @@ class RunForm(forms.Form):
     subject = forms.CharField(
         required=False, max_length=500, help_text="Runs with one subject are one series. Empty uses the files' own."
     )
+    case = CaseField(help_text="The task that it attempted. Runs of one case are paired. Empty uses the files' own.")
     labels = LabelsField(required=False, widget=forms.Textarea({"rows": 4}), help_text="One KEY=VALUE on each line.")
     at = DateOrTimeField(required=False, label="Time", help_text="Leave it empty to use the time that the files give.")
     excluded = forms.BooleanField(required=False, label="Exclude from trends")

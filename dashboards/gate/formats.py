@@ -6,11 +6,13 @@ from collections.abc import Iterable
 from typing import Any
 from xml.etree import ElementTree
 
+from dashboards.versions import case_title
 from evaluations.text.printing import printable
 
 Json = dict[str, Any]
 _BUDGET = 25_000  # Characters for each of the two lists, since a comment on GitHub holds 65,536.
 _NAMED = 8
+_MOST_CASES = 15
 # What build systems obey anywhere in a log, and what a host or a bot may take for a mention.
 _SIGNALS = re.compile(r"(?<=:)(?=:)|(?<=#)(?=#)|(?<=[@<])|(?<=\])(?=\()")
 _NOT_XML = re.compile("[^\t\n\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
@@ -45,11 +47,32 @@ def markdown(result: Json) -> str:
     blocks = [
         f"## Evalsite gate: {'passed' if result['passed'] else 'failed'}",
         f"Project {_text(result['project'])}{source}. Runs: {len(runs):,}. Checks: {tally}.",
-        _fitting([_bullet(check, runs) for check in failed + others]),
+        *map(_comparison, result.get("comparisons", ())),
+        _fitting([_bullet(check, runs) for check in failed + others if check["name"] != "against" or check["quote"]]),
         _table(result),
         _left_out(result.get("left_out", ())),  # An older server sends none.
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _comparison(answer: Json) -> str:
+    """Return the verdict against an earlier version, and the cases that got worse."""
+    sides = f"{_text(answer['new'])} against {_text(answer['base'])}"
+    blocks = [
+        f"**{answer['sentence']}**",
+        " ".join(
+            [f"{sides}, on {answer['rubric']} by {_text(answer['judge'])}.", *answer["cautions"], answer["advice"]]
+        ),
+    ]
+    worse = [case for case in answer["cases"] if (case["change"] or 0) < 0]
+    if worse:
+        rows = ["| Case that got worse | Before | Now | Change |", "|---|---:|---:|---:|"]
+        for case in worse[:_MOST_CASES]:
+            rows.append(
+                f"| {_text(case_title(case))} | {case['base']:.1f} | {case['new']:.1f} | {case['change']:+.1f} |"
+            )
+        blocks += ["\n".join(rows), f"And {len(worse) - _MOST_CASES:,} more." if len(worse) > _MOST_CASES else ""]
+    return "\n\n".join(block.strip() for block in blocks if block)
 
 
 def _bullet(check: Json, runs: dict[int, Json]) -> str:

@@ -1,9 +1,10 @@
 """What a gate asks for."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
+from dashboards.versions.sides import Labels, typed_labels
 from evaluations.core.errors import Refusal, quote
 from evaluations.rubrics import BUILT_IN, RubricSet
 from evaluations.text.slugs import slug
@@ -21,6 +22,7 @@ class Rules:
     allow_empty: bool = False
     allow_incomplete: bool = False
     allow_unread: bool = False
+    against: Labels = field(default_factory=dict)  # The runs that the chosen ones must be no worse than.
 
     @classmethod
     def asked(
@@ -35,6 +37,7 @@ class Rules:
         allow_incomplete: bool = False,
         allow_unread: bool = False,
         rubrics: RubricSet = BUILT_IN,
+        against: Iterable[str] = (),
     ) -> Self:
         """Make the rules from what a person typed. Each list's entries may hold several, between commas."""
         scale = rubrics[rubric].scale if rubric and rubric in rubrics else rubrics.widest_scale
@@ -43,9 +46,10 @@ class Rules:
         bands = _bands(_split(min_band), rubric, rubrics)
         codes = _among(audit_code, tuple(rubrics.audit_titles), "an audit code")
         checks = _among([*fail_on, *(["audit"] if codes else [])], CHECKS, "something to fail on")
-        if min_score is None and not bands and not checks:
+        base = typed_labels(against)
+        if min_score is None and not (bands or checks or base):
             checks = USUAL_CHECKS
-        return cls(min_score, bands, checks, codes, allow_empty, allow_incomplete, allow_unread)
+        return cls(min_score, bands, checks, codes, allow_empty, allow_incomplete, allow_unread, base)
 
 
 def _split(texts: Iterable[str]) -> list[str]:

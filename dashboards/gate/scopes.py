@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from django.db.models import Q, QuerySet
 
 from evaluations.core.errors import Refusal
+from evaluations.core.labels import case_key
 from evaluations.models import Job, Label, Project, ReceiptLine, Run, TimeSource, Upload
 
 _SHORTEST_COMMIT = 7
@@ -27,10 +28,16 @@ class Choice:
     upload: int | None = None
     all_uploads: bool = False
     every_run: bool = False
+    case: str | None = None
 
     @property
     def filters(self) -> dict[str, str]:
-        asked = {"rubric": self.rubric, "judge": self.judge, "subject": self.subject}
+        asked = {
+            "rubric": self.rubric,
+            "judge": self.judge,
+            "subject": self.subject,
+            "case_key": case_key(self.case or ""),
+        }
         return {key: value for key, value in asked.items() if value}  # As in the API, an empty one is none.
 
 

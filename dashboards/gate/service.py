@@ -23,8 +23,11 @@ from evaluations.core.labels import parse_labels
 from evaluations.models import Project, ReceiptLine, Run
 from evaluations.rubrics import BUILT_IN
 
-CHOOSING = ("rubric", "judge", "subject", "label", "upload", "all_uploads", "every_run")
-DEMANDING = ("min_score", "min_band", "fail_on", "audit_code", "allow_empty", "allow_incomplete", "allow_unread")
+CHOOSING = ("rubric", "judge", "subject", "label", "upload", "all_uploads", "every_run", "case")
+DEMANDING = (
+    *("min_score", "min_band", "fail_on", "audit_code", "against"),
+    *("allow_empty", "allow_incomplete", "allow_unread"),
+)
 
 
 def understood(asked: dict[str, Any], project: Project | None = None) -> tuple[Choice, Rules]:
@@ -36,7 +39,7 @@ def understood(asked: dict[str, Any], project: Project | None = None) -> tuple[C
         raise Refusal("Each label to choose runs by needs a key of its own and a value, as in commit=1624959.")
     if asked["upload"] is not None and (asked["all_uploads"] or not 0 <= asked["upload"] < 2**62):
         raise Refusal("Choose either one upload by its id, or all uploads.")
-    choice = Choice(labels=labels, **{name: asked[name] for name in CHOOSING if name != "label"})
+    choice = Choice(labels=labels, **{name: asked[name] for name in CHOOSING if name in asked and name != "label"})
     demands = {name: asked[name] for name in ("rubric", *DEMANDING) if name in asked}
     return choice, Rules.asked(**demands, rubrics=project.rubrics if project else BUILT_IN)
 
@@ -63,7 +66,7 @@ def run_gate(project: Project, choice: Choice, rules: Rules) -> dict[str, Any]:
     runs, passed_over = pick(scope, choice)
     ungraded = unchecked.ungraded(scope, set(scope.held.values_list("artifact", flat=True).distinct()))
     if choice.filters:
-        no_run = "It has no run of the rubric, judge or subject that was asked for."
+        no_run = "It has no run of the rubric, judge, subject or case that was asked for."
         passed_over, ungraded = [*passed_over, *((no_run, path) for path in ungraded)], []
     facts = Facts(
         runs=[_plain(project, run) for run in runs],
@@ -75,6 +78,14 @@ def run_gate(project: Project, choice: Choice, rules: Rules) -> dict[str, Any]:
         unfinished=scope.unfinished,
     )
     checks = decide(rules, facts, project.rubrics)
+    comparisons: list[dict[str, Any]] = []
+    if rules.against:
+        from dashboards.gate import against
+
+        keys = sorted({(run.rubric, run.judge) for run in runs})
+        every = [Series(project, project.rubric(rubric), judge) for rubric, judge in keys]
+        comparisons, compared = against.compare(every, scope.runs, choice, rules.against)
+        checks = [*compared, *checks]
     return {
         "passed": all(check.outcome != "failed" for check in checks),
         "project": project.slug,
@@ -82,6 +93,7 @@ def run_gate(project: Project, choice: Choice, rules: Rules) -> dict[str, Any]:
         "runs": [asdict(run) for run in facts.runs],
         "checks": [asdict(check) for check in checks],
         "left_out": [asdict(group) for group in unchecked.left_out(scope, choice, passed_over)],
+        "comparisons": comparisons,
     }
 
 

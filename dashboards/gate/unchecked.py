@@ -77,7 +77,7 @@ def _runs_left_out(scope: Scope, choice: Choice) -> Iterator[tuple[str, str]]:
         elif is_gone:
             yield "Its repo no longer holds the skill.", name
         elif choice.filters:
-            yield "The run is of another rubric, judge or subject than was asked for.", name
+            yield "The run is of another rubric, judge, subject or case than was asked for.", name
         else:
             yield "The run is a grading from a page or the API. To gate it, ask for its judge.", name
 

@@ -17,11 +17,12 @@ class SeriesCommand(base.StoringCommand):
         parser.add_argument("--rubric", help="default: the first that has runs")
         parser.add_argument("--judge", help="default: reported, if it has runs")
         parser.add_argument("--subject", help="only this skill's path, story or file")
+        parser.add_argument("--case", help="only this case")
         base.add_json(parser)
 
     def series(self, options: dict[str, Any]) -> tuple[Series, QuerySet[Run]]:
         project = self.project(options["project"])
-        return results.series_for(project, options["rubric"], options["judge"], options["subject"])
+        return results.series_for(project, options["rubric"], options["judge"], options["subject"], options["case"])
 
     def on_empty(self, series: Series) -> str:
-        return advice.on_no_runs(series.project, "--rubric, --judge or --subject")
+        return advice.on_no_runs(series.project, "--rubric, --judge, --subject or --case")

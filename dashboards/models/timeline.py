@@ -18,6 +18,20 @@ class Note(models.Model):
         return self.text
 
 
+class Baseline(models.Model):
+    """The version that a team compares each new one with."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="baselines", db_index=False)
+    by = models.CharField(max_length=40, blank=True)  # A label's key. Empty means `version`, or else `commit`.
+    value = models.CharField(max_length=200)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "by"], name="one_baseline_per_label")]
+
+    def __str__(self) -> str:
+        return self.value
+
+
 class ShiftReview(models.Model):
     """What somebody made of a shift. It outlasts the shift's row, since a start can move as runs arrive."""
 

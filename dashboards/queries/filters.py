@@ -11,10 +11,12 @@ from django.http import QueryDict
 
 from dashboards import times
 from dashboards.queries.counts import series_counts
+from evaluations.core.labels import case_key
 from evaluations.models import Label, Project, Revision, Run
 from evaluations.rubrics import Rubric
 
 _MOST_CHOICES = 300
+_RUNS_FOR_CASES = 2000
 
 
 class RunFilter(forms.Form):
@@ -23,6 +25,7 @@ class RunFilter(forms.Form):
     judge = forms.CharField(required=False)
     band = forms.CharField(required=False)
     subject = forms.CharField(required=False)
+    case = forms.CharField(required=False)
     domain = forms.CharField(required=False)
     label = forms.CharField(required=False)
     audit = forms.CharField(required=False)
@@ -41,9 +44,10 @@ class RunFilter(forms.Form):
         runs = runs.filter(**{k: v for k, v in chosen.items() if k in ("rubric", "judge", "band", "subject", "domain")})
         for word in chosen.get("q", "").split()[:10]:
             labelled = Exists(Label.objects.filter(run=OuterRef("pk"), value__icontains=word))
-            runs = runs.filter(
-                Q(name__icontains=word) | Q(subject__icontains=word) | Q(domain__icontains=word) | labelled
-            )
+            named = Q(name__icontains=word) | Q(subject__icontains=word) | Q(case__icontains=word)
+            runs = runs.filter(named | Q(domain__icontains=word) | labelled)
+        if "case" in chosen:
+            runs = runs.filter(case_key=case_key(chosen["case"]))
         if "label" in chosen:
             key, _, value = chosen["label"].partition("=")
             runs = runs.filter(labels__key=key, labels__value=value)
@@ -66,9 +70,17 @@ def choices(project: Project, runs: QuerySet[Run]) -> dict[str, list[tuple[str, 
     labels = Label.objects.filter(run__in=runs.values("pk")).order_by().values_list("key", "value").distinct()
     return {
         "subject": [(value, value) for value in _first(subject for subject, _ in pairs)],
+        "case": case_choices(runs),
         "domain": [(value, value) for value in _first(domain for _, domain in pairs)],
         "label": [(f"{key}={value}", f"{key}: {value}") for key, value in _first(labels)],
     }
+
+
+def case_choices(runs: QuerySet[Run]) -> list[tuple[str, str]]:
+    """Return the cases of the latest runs. The Cases page lists them all."""
+    recent = dict(runs.order_by("-occurred_at").values_list("case_key", "case")[:_RUNS_FOR_CASES])
+    names = [name for name in recent.values() if name][:_MOST_CHOICES]
+    return [(name, name) for name in sorted(names, key=str.casefold)]
 
 
 def _first(values: Iterable[Any]) -> list[Any]:

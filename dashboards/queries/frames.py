@@ -14,14 +14,15 @@ from django.db.models import QuerySet
 from dashboards.analysis.measures.metrics import breakdowns, value_in, without_breakdowns
 from dashboards.queries.filters import Series
 from evaluations.core.report import fingerprint
-from evaluations.models import Run
+from evaluations.models import Label, Run
 from evaluations.rubrics import Criterion, Rubric
 from evaluations.rubrics.base import extra_criteria
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-_COLUMNS = ("id", "name", "subject", "occurred_at", "overall", "band", "partial")
+_COLUMNS = ("id", "name", "subject", "occurred_at", "overall", "band", "partial", "case:key", "case:name")
+_USUAL_LABELS = ("version", "commit", "arm", "model")
 _MOST_EXTRAS = 24  # A model may name its extra criteria anew in each run, and each is a column.
 
 
@@ -39,23 +40,31 @@ _lock = threading.Lock()
 
 
 def run_frame(
-    series: Series, runs: QuerySet[Run] | None = None, *, default_weights: bool = False, metrics: Sequence[str] = ()
+    series: Series,
+    runs: QuerySet[Run] | None = None,
+    *,
+    default_weights: bool = False,
+    metrics: Sequence[str] = (),
+    label: str = "",
 ) -> "DataFrame":
     """Return one row for each run, oldest first, with a column for each criterion and each `metric:NAME` asked for.
 
+    The labels that pairing needs have a column `label:KEY`, and so does `label`. A run that lacks one has "" there.
     `runs` narrows the series. The frame is shared, so do not change it. It is the very same one until its runs change.
     """
     runs = series.runs if runs is None else runs
     edition, newest = series.project.state_of_runs()
     ids = None if series.is_whole(runs) else fingerprint(sorted(runs.values_list("pk", flat=True)))
-    key = (series.project.pk, series.rubric.key, series.judge, ids, default_weights, tuple(metrics), settings.TIME_ZONE)
+    labels = _USUAL_LABELS if label in ("", *_USUAL_LABELS) else (*_USUAL_LABELS, label)
+    wanted = (series.rubric, default_weights, tuple(metrics), labels)
+    key = (series.project.pk, series.rubric.key, series.judge, ids, wanted[1:], settings.TIME_ZONE)
     runs = runs.filter(pk__lte=newest)
     with _lock:
         kept = _frames.get(key)
         if kept is None or kept.edition != edition:
-            frame = _read(runs, series.rubric, default_weights, metrics)
+            frame = _read(runs, *wanted)
         elif kept.newest < newest:
-            frame = _joined(kept.frame, _read(runs.filter(pk__gt=kept.newest), series.rubric, default_weights, metrics))
+            frame = _joined(kept.frame, _read(runs.filter(pk__gt=kept.newest), *wanted))
         elif kept.newest > newest:  # This request reads the database as it was a moment ago.
             return kept.frame[kept.frame["id"] <= newest].reset_index(drop=True)
         else:
@@ -69,35 +78,49 @@ def forget_frames() -> None:
         _frames.clear()
 
 
-def _read(runs: QuerySet[Run], rubric: Rubric, default_weights: bool, metrics: Sequence[str]) -> "DataFrame":
+def _read(
+    runs: QuerySet[Run], rubric: Rubric, default_weights: bool, metrics: Sequence[str], labels: Sequence[str]
+) -> "DataFrame":
     import pandas as pd  # Half a second, which only pages with charts should pay.
 
     keys = [criterion.key for criterion in rubric.criteria]
     overall = "default_overall" if default_weights else "overall"
-    columns = ["id", "name", "subject", "occurred_at", overall, "band", "partial", "scores"]
+    columns = ["id", "name", "subject", "occurred_at", overall, "band", "partial", "case_key", "case", "scores"]
     known = set(keys)
     rows: list[tuple[object, ...]] = []
     extras: dict[int, dict[str, float | None]] = {}  # The scores of the runs that have extra criteria, by row.
     for row in runs.values_list(*columns, *(["numbers"] if metrics else [])).iterator(2000):
-        pk, name, subject, at, score, band, partial, scores = row[:8]
+        pk, name, subject, at, score, band, partial, case_key, case, scores = row[:10]
         if default_weights and score is not None and not partial:
             band = rubric.band_at(score)
         if not known.issuperset(scores):
             extras[len(rows)] = {key: value for key, value in scores.items() if key not in known}
-        measured = (value_in(row[8], name) for name in metrics)
-        rows.append((pk, name, intern(subject), at, score, intern(band), partial, *map(scores.get, keys), *measured))
+        measured = (value_in(row[10], name) for name in metrics)
+        about = (pk, name, intern(subject), at, score, intern(band), partial, intern(case_key), intern(case))
+        rows.append((*about, *map(scores.get, keys), *measured))
     numeric = [*keys, *(f"metric:{name}" for name in metrics)]
     frame = pd.DataFrame(rows, columns=[*_COLUMNS, *numeric])
     frame = frame.astype({"id": "int64", "partial": bool, **dict.fromkeys(["overall", *numeric], float)})
     for key, _ in Counter(key for scores in extras.values() for key in scores).most_common(_MOST_EXTRAS):
         frame[key] = pd.Series({row: scores.get(key) for row, scores in extras.items()}, dtype=float)
+    for key, values in _label_values(runs, labels).items():
+        frame[f"label:{key}"] = pd.Series([values.get(pk, "") for pk in frame["id"].tolist()], dtype=object)
     frame["occurred_at"] = pd.to_datetime(frame["occurred_at"], utc=True).dt.tz_convert(settings.TIME_ZONE)
     return _in_time_order(frame)
 
 
+def _label_values(runs: QuerySet[Run], keys: Sequence[str]) -> dict[str, dict[int, str]]:
+    """Return each key's value, by run."""
+    values: dict[str, dict[int, str]] = {key: {} for key in keys}
+    labels = Label.objects.filter(run__in=runs.values("pk"), key__in=keys).order_by()
+    for run, key, value in labels.values_list("run", "key", "value").iterator(10_000):
+        values[key][run] = intern(value)
+    return values
+
+
 def criteria_in(frame: "DataFrame", rubric: Rubric) -> tuple[Criterion, ...]:
     """Return the rubric's criteria, then the commonest of those that judges added."""
-    keys = [key for key in frame.columns if key not in _COLUMNS and not key.startswith("metric:")]
+    keys = [key for key in frame.columns if key not in _COLUMNS and not key.startswith(("metric:", "label:"))]
     keys.sort(key=lambda key: (-frame[key].count(), key))
     return rubric.criteria + extra_criteria(keys, rubric.criteria)[:_MOST_EXTRAS]
 

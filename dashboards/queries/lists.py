@@ -1,6 +1,8 @@
 """What the lists of runs, artifacts, uploads and people hold, and in what order. Pages and the API share it."""
 
-from django.db.models import BooleanField, ExpressionWrapper, F, OuterRef, Q, QuerySet, Subquery
+from typing import Any
+
+from django.db.models import BooleanField, Count, ExpressionWrapper, F, Max, Min, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce, Lower
 
 from evaluations.core.report import REPORTED
@@ -69,6 +71,13 @@ def with_latest(artifacts: QuerySet[Artifact]) -> QuerySet[Artifact]:
 
 def examined(project: Project) -> QuerySet[Artifact]:
     return with_latest(project.artifacts.filter(kind__in=EXAMINED_KINDS)).order_by("-snapshot_id", "-pk")
+
+
+def cases(project: Project) -> QuerySet[Run, Any]:
+    """Return each case's `title`, its number of `runs` and its `last_run` time, latest first."""
+    by_case = project.runs.exclude(case_key="").values("case_key")
+    described = by_case.annotate(title=Min("case"), runs=Count("pk"), last_run=Max("occurred_at"))
+    return described.order_by("-last_run", "case_key")
 
 
 def uploads(project: Project) -> QuerySet[Upload]:

@@ -1,19 +1,19 @@
 """Runs side by side, and groups of runs against each other."""
 
 import difflib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from dashboards.analysis.measures import naming
 from dashboards.analysis.measures.metrics import without_breakdowns
 from dashboards.models import Occurrence, Topic
 from dashboards.queries.filters import Series
-from dashboards.queries.frames import metric_names, run_frame
 from dashboards.templatetags.display import when
 from dashboards.topics.lists.ranking import bug_shares
+from dashboards.versions.sides import Labels, Side, having
 from evaluations.core.errors import Refusal
 from evaluations.ingest.storage import originals
 from evaluations.models import Run
@@ -68,11 +68,19 @@ def load(runs: QuerySet[Run], ids: Sequence[int]) -> list[Run]:
 
 
 def previous_of(run: Run) -> int | None:
-    """Return the run that this one follows, or else the one before it in its series."""
+    """Return the run that this one follows, or else the one before it: of its own case, if that has one."""
     earlier = Q(occurred_at__lte=run.occurred_at) & (Q(occurred_at__lt=run.occurred_at) | Q(pk__lt=run.pk))
     series = Run.objects.filter(earlier, project_id=run.project_id, rubric=run.rubric, judge=run.judge, excluded=False)
     same = series.filter(subject=run.subject).order_by("-occurred_at", "-pk")
-    return run.previous_id or same.values_list("pk", flat=True).first()
+    if run.previous_id:
+        return run.previous_id
+    same_case = same.filter(case_key=run.case_key)
+    arm = run.label_map.get("arm")
+    choices = [same_case.filter(having("arm", [arm]))] if arm else []
+    for choice in (*choices, same_case, same):
+        if previous := choice.values_list("pk", flat=True).first():
+            return previous
+    return None
 
 
 def names_of(runs: list[Run]) -> list[str]:
@@ -122,6 +130,8 @@ def cautions(runs: list[Run]) -> Iterator[str]:
     if len({run.rubric for run in runs}) > 1:
         yield "These runs follow different rubrics, so their scores measure different things."
         return
+    if len({run.case_key for run in runs} - {""}) > 1:
+        yield "These runs are of different cases, which can differ far more than two versions do."
     if len({(run.judge, run.label_map.get("grader")) for run in runs}) > 1:
         yield "These runs have different judges or graders, which can move scores by itself."
     if runs[0].rules.judge_sets_weights and any(run.weights != runs[0].weights for run in runs):
@@ -158,28 +168,33 @@ class GroupRow:
     judgement: str  # Only where the interval leaves out zero.
 
 
-def groups(series: Series, one: QuerySet[Run], other: QuerySet[Run]) -> dict[str, Any]:
-    """Compare the second group of a series' runs with the first."""
+def groups(
+    series: Series, one: QuerySet[Run], other: QuerySet[Run], chosen_by: Sequence[Labels] = ({}, {})
+) -> dict[str, Any]:
+    """Compare the second group of a series' runs with the first. `chosen_by` has each one's labels and subject."""
+    from dashboards.versions import wording
+    from dashboards.versions.comparison import Comparison, Result
+
+    def rows(results: list[Result]) -> list[GroupRow]:
+        return [GroupRow(result.title, result.size, result.judgement) for result in results if result.size]
+
+    compared = Comparison(series, Side("A", one, chosen_by[0]), Side("B", other, chosen_by[1]))
     sizes = [one.count(), other.count()]
-    result: dict[str, Any] = {"sizes": sizes, "scores": [], "metrics": [], "bugs": []}
-    if all(sizes):
-        result["scores"], result["metrics"] = _group_rows(series, one, other)
-        result["bugs"] = bug_shares(series.project, one, other, sizes)
-    return result | {"shared": one.filter(Exists(other.filter(pk=OuterRef("pk")))).count()}
+    return {
+        "sizes": sizes,
+        "shared": compared.in_both,
+        "paired": compared.is_paired,
+        **wording.in_words(compared),
+        "scores": rows([compared.overall, *compared.criteria]),
+        "metrics": rows(compared.metrics),
+        "bugs": bug_shares(series.project, one, other, sizes) if all(sizes) else [],
+    }
 
 
-def _group_rows(series: Series, one: QuerySet[Run], other: QuerySet[Run]) -> tuple[list[GroupRow], list[GroupRow]]:
-    from dashboards.analysis.intervals import difference
-    from dashboards.analysis.trends import known_values
-
-    rubric, names = series.rubric, sorted(set(metric_names(one)) & set(metric_names(other)))
-    frames = [run_frame(series, runs, metrics=names) for runs in (one, other)]
-
-    def rows(keys: Sequence[str], prefix: str = "") -> Iterator[GroupRow]:
-        for key in keys:
-            if size := difference(*(known_values(frame, prefix + key) for frame in frames)):
-                judgement = naming.judgement(size.change, naming.better_way(key, rubric)) if size.is_clear else ""
-                yield GroupRow(naming.title(key, rubric), size, judgement)
-
-    metrics = sorted(rows(names, "metric:"), key=lambda row: -abs(row.size.effect))
-    return list(rows(["overall", *(c.key for c in rubric.criteria)])), metrics
+def group_labels(labels: Iterable[str], subject: str | None) -> Labels:
+    """Return what a group's filters say of its runs, for `groups`."""
+    chosen_by = {"subject": [subject]} if subject else {}
+    for label in labels:
+        key, _, value = label.partition("=")
+        chosen_by[key] = [value]
+    return chosen_by

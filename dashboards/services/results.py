@@ -1,5 +1,6 @@
 """The JSON that a command prints and the API gives, so that the two cannot drift apart."""
 
+from collections.abc import Sequence
 from math import isnan
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,8 @@ from dashboards.queries.frames import run_frame
 from dashboards.services import comparison
 from dashboards.services.shifts import shifts_in
 from dashboards.topics.lists.spread import Spread
+from dashboards.versions import sides
+from evaluations.core.labels import case_key
 from evaluations.models import Project, Run
 from evaluations.services.export import run_json
 from evaluations.text.printing import timestamp
@@ -20,15 +23,29 @@ if TYPE_CHECKING:
 
 
 def series_for(
-    project: Project, rubric: str | None, judge: str | None, subject: str | None
+    project: Project, rubric: str | None, judge: str | None, subject: str | None, case: str | None = None
 ) -> tuple[Series, QuerySet[Run]]:
     """Choose a series and its runs. With no fitting runs, a series that is empty."""
     project.check_rubric(rubric)
     narrowed = {} if subject is None else {"subject": subject}
+    narrowed |= {"case_key": case_key(case)} if case else {}
     asked = (series for series in all_series(project) if pick_series([series], rubric, judge))
     empty = Series(project, project.rubric(rubric or next(iter(project.rubrics))), judge or "reported")
     series = next((series for series in asked if series.runs.filter(**narrowed).exists()), empty)
     return series, series.runs.filter(**narrowed)
+
+
+def compare_versions(project: Project, base: Sequence[str], new: Sequence[str], **which: str | None) -> dict[str, Any]:
+    """Compare the runs that two lists of KEY=VALUE choose. `which` is as for `series_for`."""
+    from dashboards.versions.answer import comparison_json
+    from dashboards.versions.picking import compare_labels
+
+    labels = [sides.typed_labels(pairs) for pairs in (base, new)]
+    fitting = [s.key for s in all_series(project) if pick_series([s], which["rubric"], which["judge"])]
+    choices = [series_for(project, **chosen) for chosen in (which | key for key in fitting or [{}])]
+    # Of several series, the first in which both sides have runs is meant.
+    complete = (c for c in choices if all(sides.labelled(c[1], side).runs.exists() for side in labels))
+    return comparison_json(compare_labels(*next(complete, choices[0]), *labels))
 
 
 def trend(series: Series, runs: QuerySet[Run]) -> dict[str, Any]:

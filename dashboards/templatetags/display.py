@@ -65,6 +65,11 @@ def delta(change: float | None) -> str:
 
 
 @register.filter
+def dollars(amount: float | None) -> str:
+    return "–" if amount is None else f"${amount:,.{4 if 0 < amount < 0.1 else 2}f}"
+
+
+@register.filter
 def percent(share: float | None) -> str:
     return "–" if share is None else f"{share * 100:.0f}%"
 

@@ -13,6 +13,7 @@ from dashboards.models.topics import series_title
 from dashboards.topics import owners, upkeep
 from dashboards.topics.fixes import sides
 from evaluations.core.errors import Conflict, Refusal, quote
+from evaluations.core.labels import is_same_commit
 
 LABELS = {
     "due": "due date",
@@ -71,7 +72,7 @@ def _differences(topic: Topic, values: dict[str, Any]) -> dict[str, Any]:
 def _is_the_last_fix(topic: Topic, changes: dict[str, Any]) -> bool:
     """Say whether a topic is going back to the fix that it had, rather than getting a new one."""
     commit = changes.get("commit") or topic.commit
-    if topic.last_fixed_at is None or (topic.commit and not sides.is_same_commit(topic.commit, commit)):
+    if topic.last_fixed_at is None or (topic.commit and not is_same_commit(topic.commit, commit)):
         return False
     since = sides.surely_after_fix(topic.last_fixed_at, topic.commit)
     return topic.kind == Topic.Kind.RECOMMENDATION or not sides.runs_with(topic).filter(since).exists()

@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from evaluations.core.errors import Refusal, quote
 from evaluations.core.storable import storable
 
+SHORTEST_HASH = 6
+LONGEST_CASE = 10_000  # As typed into a form. A session's question can be a page long.
 SUGGESTED = ("commit", "model", "grader", "prompt_version")
 
 
@@ -23,6 +25,17 @@ def parse_labels(pairs: Iterable[str]) -> dict[str, str]:
             raise Refusal(f"The value of the label {key} is longer than 200 characters.")
         labels[key] = storable(value.strip())
     return labels
+
+
+def is_hash(commit: str) -> bool:
+    return bool(re.fullmatch(rf"[0-9a-f]{{{SHORTEST_HASH},}}", commit, re.IGNORECASE))
+
+
+def is_same_commit(one: str, other: str) -> bool:
+    """Say whether two names are of one commit. Either hash may be the shorter."""
+    if is_hash(one) and is_hash(other):
+        return one[: len(other)].lower() == other[: len(one)].lower()
+    return one == other
 
 
 def tidy_case(case: str) -> str:

@@ -63,6 +63,9 @@ class FolderNote:
     # given each new commit while it still holds the runs of the last.
     own_labels: dict[str, str] = field(default_factory=dict)
 
+
+NO_NOTE = FolderNote()
+
     def to_json(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if value}
 
@@ -137,7 +140,7 @@ class Item:
     snapshot_id: int | None = None  # What its runs grade, where that is already stored.
     notes: list[Problem] = field(default_factory=list)  # What was assumed in reading it. They fail nothing.
     repo: Repo | None = None  # A repo that has been searched to its end.
-    folder_note: FolderNote = FolderNote()
+    folder_note: FolderNote = NO_NOTE
 
     def all_problems(self, *, timed: bool = False) -> list[Problem]:
         """Return the item's problems, with the dates that were rejected, unless `timed` or a database makes them

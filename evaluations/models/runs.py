@@ -118,7 +118,7 @@ class Run(models.Model):
 
     @property
     def measured(self) -> dict[str, Any]:
-        return self.noted_metrics | (self.snapshot.metrics if self.snapshot else {})
+        return {**self.noted_metrics, **(self.snapshot.metrics if self.snapshot else {})}
 
     @property
     def metrics(self) -> dict[str, Any]:
@@ -219,7 +219,7 @@ class LabelQuerySet(models.QuerySet["Label"]):
         return super().bulk_create(labels, *args, **kwargs)
 
 
-def _mark_projects_of(run_ids: Iterable[object]) -> None:
+def _mark_projects_of(run_ids: Iterable[Any]) -> None:
     Project.objects.filter(pk__in=Run.objects.filter(pk__in=run_ids).values("project")).update(edition=uuid4())
 
 

@@ -48,7 +48,8 @@ def _found_case(found: FoundRun, item: Item) -> str:
     if isinstance(found, ImportedRun) and found.case:
         return found.case
     session = item.artifact if item.artifact and item.artifact.kind == "session" else None
-    stated = own_case(found.report, session.name, session.details) if session else own_case(found.report)
+    details = found.report.details
+    stated = own_case(details, session.name, session.details) if session else own_case(details)
     return item.folder_note.case or stated
 
 

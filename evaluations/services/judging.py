@@ -15,7 +15,7 @@ from evaluations.core.evidence import Evidence
 from evaluations.core.files import File
 from evaluations.core.report import Report
 from evaluations.ingest.discovery.judged import judged_run
-from evaluations.ingest.items import FolderNote, FoundRun, Item, Moment
+from evaluations.ingest.items import NO_NOTE, FolderNote, FoundRun, Item, Moment
 from evaluations.ingest.pipeline import ingest
 from evaluations.ingest.reread import folder_of
 from evaluations.ingest.storage import originals
@@ -83,7 +83,7 @@ def _note_on(snapshot: Snapshot) -> FolderNote:
         if revision.note:
             typed = snapshot.upload.labels.keys() - snapshot.upload.automatic_labels
             return FolderNote(**revision.note).without_labels(typed)
-    return FolderNote()
+    return NO_NOTE
 
 
 def _store(upload: Upload, snapshot: Snapshot, report: Report, **hooks: Any) -> None:

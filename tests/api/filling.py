@@ -7,7 +7,7 @@ from dashboards.models import Decision, Person, Topic
 from dashboards.services.actions import invitations
 from dashboards.topics import changes, merging, owners
 from evaluations.models import Job, Original, Project, ReceiptLine, Role, Run
-from evaluations.services import access
+from evaluations.services import access, edits
 from tests import samples
 from tests.api.conftest import holder, part
 from tests.loop.helpers import day, runs
@@ -57,6 +57,10 @@ def fill(project, cli, folder):
         sending.queue(project.channels.create(target=f"{WORD}{number}@example.com", kinds=["shift"]))
     Job.objects.filter(kind="deliver").update(status="failed")
     access.create_token(project, member.user, Role.VIEWER)
+    for number in (1, 2):
+        edits.join_cases(project, f"day-{number}", WORD)
+    for commit, name in (("one", "day-1"), ("two", "day-2")):
+        edits.relabel(project, project.runs.filter(name__startswith=name), {"commit": commit})
     run = project.runs.get(name=WORD, judge="reported")
     question = ReceiptLine.objects.get(outcome="question")
     ids = {
@@ -71,6 +75,7 @@ def fill(project, cli, folder):
         "members": member.pk,
         **{"bugs": lost.pk, "topics": lost.pk, "recommendations": advice.pk},
         **{name: getattr(project, name).earliest("pk").pk for name in _FIRSTS},
+        "case-joins": project.joined_cases.earliest("pk").pk,
         "lines": question.pk,
         "uploads": question.upload_id,
     }
@@ -87,6 +92,8 @@ def _arguments(ids, other):
         "change_runs": {"ids": [ids["runs"]], "excluded": True},
         "change_run": {"excluded": True},
         "answer_question": {"same": True},
+        "join_cases": {"case": "day-3", "into": "day-4"},
+        "pin_baseline": {"value": "one"},
         "create_note": {"day": "2026-01-01", "text": "New"},
         "review_shift": {"state": "dismissed"},
         "judge_by_model": {},

@@ -24,6 +24,9 @@ class Noise:
         return self.squares / self.freedom if self.freedom else 0
 
 
+NO_NOISE = Noise()
+
+
 @dataclass(frozen=True, eq=False)
 class Fit:
     adjusted: Values  # Each value, less how much easier its case is than the average one.
@@ -65,7 +68,7 @@ def noise_in(values: Values, cases: Codes, versions: Codes) -> Noise:
     """Return the noise that is left when cases and versions are allowed for. Missing values are left out."""
     known = ~np.isnan(values)
     if len(np.unique(cases[known])) == known.sum():
-        return Noise()
+        return NO_NOISE
     return fit(values[known], cases[known], versions[known]).noise
 
 

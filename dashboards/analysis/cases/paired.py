@@ -5,7 +5,7 @@ from math import ceil, hypot, sqrt
 
 import numpy as np
 
-from dashboards.analysis.cases.levels import Codes, Noise, Values, means_by, numbered
+from dashboards.analysis.cases.levels import NO_NOISE, Codes, Noise, Values, means_by, numbered
 from dashboards.analysis.intervals import Difference, difference
 from evaluations.rubrics import Scale
 
@@ -13,6 +13,7 @@ LEVEL = 0.05
 LEAST_SPREAD = 0.03  # Of the scale. Differences that happen to be equal are taken to vary this much.
 _MOST_BORROWED = 20  # Degrees of freedom. More would add little, and would drown what the cases themselves show.
 _FEWEST_FLIPS = 6  # The sign test cannot reach 5% with fewer.
+_FEWEST_REPEATS = 2  # On each side, for them alone to show the noise.
 _POWER = 0.8
 
 
@@ -67,9 +68,18 @@ def shared_cases(base: Sample, new: Sample) -> Codes:
 
 
 def paired(
-    base: Sample, new: Sample, scale: Scale | None = None, earlier: Noise = Noise(), level: float = LEVEL
+    base: Sample,
+    new: Sample,
+    scale: Scale | None = None,
+    earlier: Noise = NO_NOISE,
+    level: float = LEVEL,
+    *,
+    these_cases_only: bool = False,
 ) -> Estimate | None:
-    """Compare each case with itself. `scale` is a score's, and `earlier` is the noise that other runs showed."""
+    """Compare each case with itself. `scale` is a score's, and `earlier` is the noise that other runs showed.
+
+    With `these_cases_only`, cases that changed by different amounts add no doubt, if repeats show that it is no noise.
+    """
     from scipy.special import stdtrit
 
     shared = shared_cases(base, new)
@@ -89,6 +99,9 @@ def paired(
     # A change is one mean less another, and each has the noise of a run over its number of repeats.
     share = float(sum((1 / np.bincount(numbered(side.cases))).mean() for side in (base, new)))
     noise = _pooled(own, earlier + base.noise + new.noise, share)
+    if these_cases_only and min(base.noise.freedom, new.noise.freedom) >= _FEWEST_REPEATS:
+        repeats = base.noise + new.noise
+        noise = Noise(repeats.squares * share, repeats.freedom)
     # Passes and fails are often all alike by chance, so half of one flip is added to what was seen.
     variance = (noise.squares + flip**2 / 2) / noise.freedom
     spread = max(sqrt(variance), _least_spread(base, new, scale))
@@ -109,7 +122,7 @@ def unpaired(base: Sample, new: Sample, scale: Scale | None = None, level: float
         top = scale.highest if scale else 1
         low, high = _rates_interval(before == top, after == top, level)
         return replace(estimate, low=low * flip, high=high * flip, is_pass_or_fail=True)
-    size = difference(before, after, level, _least_spread(base, new, scale) / sqrt(2))
+    size = difference(before, after, level=level, least_spread=_least_spread(base, new, scale) / sqrt(2))
     assert size is not None
     return replace(estimate, low=size.low, high=size.high)
 

@@ -13,12 +13,13 @@ from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema
 from pydantic_core import core_schema
 
 from dashboards.api.common.errors import invalid
-from evaluations.core.labels import parse_labels
+from evaluations.core.labels import LONGEST_CASE, parse_labels, tidy_case
 from evaluations.core.storable import storable
 from evaluations.readers.fields.dates import parse_typed_date
 
 Id = Annotated[int, Field(ge=0, le=2**62)]
 Words = Annotated[str, Field(max_length=1000)]
+Case = Annotated[str, Field(max_length=LONGEST_CASE)]
 Day = Annotated[date, Field(ge=date(1901, 1, 1), le=date(2999, 12, 31))]
 
 
@@ -68,10 +69,12 @@ class Stamp(BaseModel):
 
     label: list[str] = Field([], max_length=100, description="KEY=VALUE. Repeat it for more.")
     subject: str = Field("", max_length=500)
+    case: Case = ""
     at: str = Field("", max_length=100, description="The runs' time, such as 2026-04-20T09:14:05Z.")
 
     def fields(self) -> dict[str, Any]:
-        return {"labels": parse_labels(self.label), "subject": self.subject.strip(), "at": time_of(self.at)}
+        about = {"subject": self.subject.strip(), "case": tidy_case(self.case)}
+        return {"labels": parse_labels(self.label), **about, "at": time_of(self.at)}
 
 
 def time_of(text: str | None) -> datetime | None:

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, Validati
 from pydantic_core import PydanticKnownError
 
 from dashboards.api.common.auth import caller_of
-from dashboards.api.common.inputs import Body, Day, Id, Words
+from dashboards.api.common.inputs import Body, Case, Day, Id, Words
 from dashboards.queries.filters import RunFilter, Series
 from dashboards.services import results
 from evaluations.models import Project, Run
@@ -55,8 +55,9 @@ AuditCode = Annotated[str, Field(examples=["any", *BUILT_IN.audit_titles]), Befo
 
 
 class Narrowing(BaseModel):
-    q: Words | None = Field(None, description="Words to find in the name, the subject, the domain or a label's value.")
+    q: Words | None = Field(None, description="Words to find in the name, subject, case, domain or a label's value.")
     subject: Words | None = None
+    case: Case | None = None
     band: Words | None = None
     domain: Words | None = None
     label: list[Annotated[Words, Field(pattern="=")]] = Field([], max_length=10, description="KEY=VALUE. All must fit.")
@@ -85,6 +86,7 @@ class WhichSeries(BaseModel):
     rubric: RubricKey | None = Field(None, description="Default: the first that has runs.")
     judge: Words | None = Field(None, description="Default: `reported`, if it has runs.")
     subject: Words | None = None
+    case: Case | None = None
 
     def of(self, project: Project) -> tuple[Series, QuerySet[Run]]:
-        return results.series_for(project, self.rubric, self.judge, self.subject)
+        return results.series_for(project, self.rubric, self.judge, self.subject, self.case)

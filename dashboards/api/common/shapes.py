@@ -47,6 +47,7 @@ class Run(Out):
     judge: str
     name: str
     subject: str
+    case: str = Field("", description="The task that it attempted. Runs of one case can be paired.")
     occurred_at: Time
     time_source: str
     labels: dict[str, str]

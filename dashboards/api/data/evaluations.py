@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 
 from dashboards.api.common.auth import author, caller_of, project_for
 from dashboards.api.common.errors import invalid
-from dashboards.api.common.inputs import Body, Page, Words, checked, one_of
+from dashboards.api.common.inputs import Body, Case, Page, Words, checked, one_of
 from dashboards.api.common.lists import Listed, listed
 from dashboards.api.common.outputs import Out
 from dashboards.api.common.selection import OnScale
@@ -33,6 +33,7 @@ router = Router(tags=["Evaluations"])
 class Start(BaseModel):
     judge: Literal["rules", "model"] = "rules"
     subject: str = Field("", max_length=500, description="What its series follows. Default: its name.")
+    case: Case = ""
     label: list[str] = Field([], max_length=100, description="KEY=VALUE. Repeat it for more.")
 
 

@@ -8,7 +8,7 @@ from ninja import Query, Router
 from pydantic import Field
 
 from dashboards.api.common.auth import project_for
-from dashboards.api.common.inputs import Body, Id, Page, Words, one_of, time_of
+from dashboards.api.common.inputs import Body, Case, Id, Page, Words, one_of, time_of
 from dashboards.api.common.lists import Listed, listed
 from dashboards.api.common.outputs import GONE, Out, Time, also
 from dashboards.api.common.selection import Filters, StrictFilters
@@ -28,11 +28,14 @@ Sort = Annotated[str, one_of(way + key for key in lists.SORTS for way in ("", "-
 class Marks(Body):
     labels: dict[str, str | None] = Field({}, max_length=100, description="Others stay. Null or empty removes one.")
     excluded: bool | None = Field(None, description="Whether to leave it out of trends.")
+    case: Case | None = Field(None, description="Null or empty goes back to the files' own.")
 
     def put_on(self, project: models.Project, runs: QuerySet[models.Run]) -> None:
         if wrong := [key for key in self.labels if "=" in key]:
             raise Refusal(f"A label's key cannot hold an equals sign, as {quote(wrong[0])} does.")
         labels = parse_labels(f"{key}={value or ''}" for key, value in self.labels.items())
+        if "case" in self.model_fields_set:
+            edits.set_case(project, runs, self.case or "")
         if labels:
             edits.relabel(project, runs, labels)
         if self.excluded is not None:

@@ -68,7 +68,10 @@ class Groups(Out):
     rubric: str
     judge: str
     sizes: list[int]
-    shared: int = Field(description="How many runs are in both.")
+    shared: int = Field(description="How many runs are in both. They count only in the smaller group.")
+    paired: bool = Field(False, description="Whether each case was set against itself.")
+    sentence: str = ""
+    cautions: list[str] = []
     scores: list[GroupRow]
     metrics: list[GroupRow]
     bugs: list[BugShares]
@@ -95,4 +98,6 @@ def compare_groups(request: HttpRequest, slug: str, which: Query[WhichSeries], s
     filters = [{name[2:]: value for name, value in given.items() if name[0] == side} for side in "ab"]
     if not all(filters):
         raise Refusal("Give each group a filter, such as a_label=model=small and b_label=model=large.")
-    return series.key | comparison.groups(series, *(Narrowing(**chosen).apply(runs) for chosen in filters))
+    one, other = (Narrowing(**chosen) for chosen in filters)
+    chosen_by = [comparison.group_labels(group.label, group.subject) for group in (one, other)]
+    return series.key | comparison.groups(series, one.apply(runs), other.apply(runs), chosen_by)

@@ -8,6 +8,7 @@ from dashboards.api.common.auth import project_for
 from dashboards.api.common.errors import invalid
 from dashboards.api.common.inputs import Id
 from dashboards.api.common.selection import OnScale
+from dashboards.api.insights.versions import VersionComparison
 from dashboards.gate.decision import GateCheck, GatedRun
 from dashboards.gate.rules import CHECKS
 from dashboards.gate.service import run_gate, understood
@@ -21,6 +22,7 @@ class GateQuery(BaseModel):
     rubric: str | None = None
     judge: str | None = None
     subject: str | None = None
+    case: str | None = None
     label: list[str] = Field([], max_length=20, description="KEY=VALUE, on a run or on an upload that held it.")
     upload: Id | None = Field(None, description="Without this, a label or `all_uploads`, the latest upload counts.")
     all_uploads: bool = False
@@ -29,6 +31,7 @@ class GateQuery(BaseModel):
     min_band: list[str] = Field([], max_length=20, description="One for each rubric.")
     fail_on: list[str] = Field([], max_length=20, description=f"Any of {', '.join(CHECKS)}.")
     audit_code: list[str] = Field([], max_length=20, description="Fail on these audit findings alone.")
+    against: list[str] = Field([], max_length=20, description="KEY=VALUE. Fail if worse than these, or too few.")
     allow_empty: bool = False
     allow_incomplete: bool = False
     allow_unread: bool = Field(False, description="Do not fail for a file that could not be read.")
@@ -41,9 +44,10 @@ class Gate(BaseModel):
     runs: list[GatedRun]
     checks: list[GateCheck]
     left_out: list[LeftOut] = []
+    comparisons: list[VersionComparison] = Field([], description="With `against`: one for each rubric and judge.")
 
 
-@router.get("/projects/{slug}/gate", response=Gate)
+@router.get("/projects/{slug}/gate", response=Gate, exclude_unset=True)
 def get_gate(request: HttpRequest, slug: str, asked: Query[GateQuery]) -> dict[str, Any]:
     """Decide the gate, as `evalsite gate --json`. A gate that fails is still a 200, with `passed` false."""
     project = project_for(request, slug)

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from dashboards.analysis import fixes
 from dashboards.analysis.measures import naming
-from dashboards.api.common.inputs import Body, Day, Id, Words, one_of
+from dashboards.api.common.inputs import Body, Case, Day, Id, Words, one_of
 from dashboards.api.common.outputs import Name, Out, Time
 from dashboards.api.common.selection import RubricKey
 from dashboards.models import Topic
@@ -23,6 +23,7 @@ class TopicFilters(BaseModel):
         None
     )
     owner: Id | Literal["none", "me"] | None = Field(None, description="A person's id, `none` or `me`.")
+    case: Case = Field("", description="Only those that a run of this case raises.")
     triaged: bool | None = Field(None, description="Whether someone has ruled on its likely repeats.")
 
 
@@ -91,6 +92,7 @@ class Verdict(Out):
     before: list[Measured]
     after: list[Measured]
     is_final: bool
+    paired: bool = Field(False, description="Whether each case was set against its own earlier runs.")
     most_after: int = Field(fixes.WINDOW, description="How many runs after the fix are compared in the end.")
     guessed: str = Field("", description=_GUESSED)
     series: WatchedSeries | None = None

@@ -31,7 +31,7 @@ from dashboards.services import results
 from dashboards.topics import changes, owners
 from dashboards.topics.fixes import cautions, verdicts
 from dashboards.topics.lists import history, suggestions
-from dashboards.topics.lists.ranking import by_share, searched, topics_of, with_owners
+from dashboards.topics.lists.ranking import by_share, of_case, searched, topics_of, with_owners
 from dashboards.topics.lists.spread import Spread, stored_spreads
 from evaluations.models import Project, Role
 
@@ -40,7 +40,7 @@ BUG, ADVICE = Topic.Kind.BUG, Topic.Kind.RECOMMENDATION
 
 
 def _matching(request: HttpRequest, project: Project, kind: str, filters: TopicFilters) -> QuerySet[Topic]:
-    topics = searched(topics_of(project, kind), filters.q, filters.status or "")
+    topics = searched(of_case(topics_of(project, kind), project, filters.case), filters.q, filters.status or "")
     if filters.owner == "me":
         topics = topics.filter(owner__in=owners.names_of(project, author(request)))
     elif filters.owner is not None:
@@ -152,6 +152,7 @@ def get_verdict(request: HttpRequest, slug: str, id: int) -> dict[str, Any]:
     answer = {"verdict": watch.verdict, "before": before, "after": after, "is_final": watch.is_final}
     return answer | {
         **{field: getattr(topic, field) for field in ("measure", "better", "guessed", "series")},
+        "paired": watch.pairs is not None,
         "most_after": watch.most_after,
         "raised": cautions.times_raised(topic, topic.fixed_at),
         "above_zero": cautions.times_above_zero(topic, topic.fixed_at),

@@ -22,6 +22,7 @@ class Command(base.StoringCommand):
     )
     examples = (
         "evalsite gate --rubric reflect --min-score 7 --fail-on shift,regression --junit gate.xml",
+        "evalsite gate --against commit=4e1a9c2 > comment.md",
         "EVALSITE_TOKEN=... evalsite gate --url https://evalsite.example.org --label commit=1624959",
     )
 
@@ -32,6 +33,7 @@ class Command(base.StoringCommand):
         add("--rubric", help="default: any")
         add("--judge", help="default: reported, and any other judge where nothing was reported")
         add("--subject", help="only this skill's path, story or file")
+        add("--case", help="only this case")
         add("--label", metavar="K=V", help="on the run, or on an upload that held it, such as commit=1624959", **many)
         add("--upload", metavar="ID", type=int, help="this upload, instead of the latest")
         add("--all-uploads", action="store_true", help="the whole project, instead of the latest upload")
@@ -41,6 +43,7 @@ class Command(base.StoringCommand):
         add("--min-band", metavar="BAND", help="a band below this; give one for each rubric", **many)
         add("--fail-on", metavar="CHECK,...", help=f"any of {', '.join(CHECKS)}", **many)
         add("--audit-code", metavar="CODE,...", help="these audit findings alone", **many)
+        add("--against", metavar="K=V", help="being worse than these runs, or too few to tell", **many)
         add("--allow-empty", action="store_true", help="pass where no run matches")
         add("--allow-incomplete", action="store_true", help="do not fail a run for being INCOMPLETE")
         add("--allow-unread", action="store_true", help="do not fail for a file that could not be read")

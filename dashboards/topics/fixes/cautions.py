@@ -110,7 +110,10 @@ def obstacle(topic: Topic, watch: Watch) -> str:
             f"No verdict can ever come: it takes {fixes.FEWEST_BEFORE} runs before the fix{besides}, and this has "
             f"{len(before)}. Upload earlier runs, or go by the plain count."
         )
-    return _no_room(topic, before, watch.most_after) if topic.better else ""
+    # Pairs can show a gain in a few cases, though most of the runs before had no room for one.
+    if not topic.better or (watch.pairs and len(set(before)) > 1):
+        return ""
+    return _no_room(topic, before, watch.most_after)
 
 
 def _no_room(topic: Topic, before: list[float], runs_after: int) -> str:
@@ -140,6 +143,8 @@ def notes(topic: Topic, fixed_at: datetime, watch: Watch) -> list[str]:
     sentences = [_outside(topic, fixed_at)]
     if watch.lacking:
         sentences.append(f"Left out: {_runs(watch.lacking)} since the fix with no number for {topic.measure}.")
+    if watch.unpaired:
+        sentences.append(f"Left out: {_runs(watch.unpaired)} since the fix with no earlier run of the same case.")
     if watch.undated:
         sentences.append(
             f"Left out: {_runs(watch.undated)} from the day of the fix, which could be on either side of it. "

@@ -1,31 +1,18 @@
 """Which side of a fix a run is on. Verdicts, regressions and alerts all ask here."""
 
-import re
 from datetime import datetime
 
 from django.db.models import Q, QuerySet
 
 from dashboards import times
 from dashboards.models import Occurrence, Topic
+from evaluations.core.labels import SHORTEST_HASH, is_hash
 from evaluations.core.report import REPORTED
 from evaluations.ingest.storage.derive import GUESSED_TIMES
 from evaluations.models import Label, Run
 
-_SHORTEST_HASH = 6
-
 # A file's time says when a report was last copied. Only a skill that was graded here is as new as its files.
 UNDATED = Q(time_source__in=GUESSED_TIMES) & (Q(judge=REPORTED) | ~Q(artifact__kind="skill"))
-
-
-def _is_hash(commit: str) -> bool:
-    return bool(re.fullmatch(rf"[0-9a-f]{{{_SHORTEST_HASH},}}", commit, re.IGNORECASE))
-
-
-def is_same_commit(one: str, other: str) -> bool:
-    """Say whether two names are of one commit. Either hash may be the shorter."""
-    if _is_hash(one) and _is_hash(other):
-        return one[: len(other)].lower() == other[: len(one)].lower()
-    return one == other
 
 
 def of_commit(commit: str) -> Q:
@@ -33,8 +20,8 @@ def of_commit(commit: str) -> Q:
     if not commit:
         return Q(pk__in=[])
     same = Q(value=commit)
-    if _is_hash(commit):
-        shorter = [commit[:length].lower() for length in range(_SHORTEST_HASH, len(commit))]
+    if is_hash(commit):
+        shorter = [commit[:length].lower() for length in range(SHORTEST_HASH, len(commit))]
         same = Q(value__istartswith=commit) | Q(value__in=shorter)
     return Q(pk__in=Label.objects.filter(same, key="commit").values("run"))
 

@@ -1,6 +1,6 @@
 """Watches a shipped recommendation's measure, before and after."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
@@ -10,16 +10,11 @@ from dashboards.analysis import fixes
 from dashboards.analysis.measures import metrics, naming
 from dashboards.models import Event, Occurrence, Topic, Wording
 from dashboards.topics.fixes import sides
+from dashboards.topics.fixes.pairing import Pairs, Point, pair
 from evaluations.models import Run
 
 LOOK_AT = 300  # Runs on each side, where many lack the measure.
 _TWO_DAYS = timedelta(days=2)
-
-
-@dataclass(frozen=True)
-class Point:
-    run: Run
-    value: float
 
 
 @dataclass(frozen=True)
@@ -30,9 +25,14 @@ class Watch:
     undated: int = 0  # Runs from the day of the fix, where the run or the fix has no time of day.
     lacking: int = 0  # Runs after the fix that were passed over for having no value.
     prompt: Run | None = None  # The run that prompted the fix, which is left out of `before`.
+    pairs: Pairs | None = None  # Set where the same cases ran on both sides. `before` and `after` are then its runs.
+    unpaired: int = 0  # Runs after the fix that were left out, since their case did not run before it.
+    window: int = 0  # How many runs after the fix are compared in the end, where pairing changed `before`.
 
     @property
     def means(self) -> list[float | None]:
+        if self.pairs:
+            return self.pairs.means
         return [sum(p.value for p in side) / len(side) if side else None for side in (self.before, self.after)]
 
     @property
@@ -41,11 +41,11 @@ class Watch:
 
     @property
     def most_after(self) -> int:
-        return fixes.most_after(len(self.before))
+        return self.window or fixes.most_after(len(self.before))
 
     @property
     def is_final(self) -> bool:
-        return len(self.after) == self.most_after
+        return len(self.after) + self.unpaired == self.most_after
 
 
 def watched_runs(topic: Topic) -> QuerySet[Run]:
@@ -79,13 +79,38 @@ def _value(run: Run, measure: str) -> float | None:
 def watch(topic: Topic, shipped_at: datetime) -> Watch:
     runs = watched_runs(topic)
     is_before, is_after = sides.before_fix(shipped_at, topic.commit), sides.after_fix(shipped_at, topic.commit)
-    before, prompt = _baseline(topic, runs.filter(is_before).order_by("-occurred_at", "-pk"))
+    earlier = runs.filter(is_before).order_by("-occurred_at", "-pk")
+    before, prompt = _baseline(topic, earlier)
     later = runs.filter(is_after).order_by("occurred_at", "pk")
     after, lacking = _points(later, topic.measure, fixes.most_after(len(before)))
     values = ([point.value for point in side] for side in (before, after))
     verdict = topic.better and fixes.verdict(*values, lower_is_better=topic.better == naming.LOWER)
     around = runs.filter(occurred_at__range=(shipped_at - _TWO_DAYS, shipped_at + _TWO_DAYS))
-    return Watch(before, after, verdict, around.exclude(is_before | is_after).count(), lacking, prompt)
+    watched = Watch(before, after, verdict, around.exclude(is_before | is_after).count(), lacking, prompt)
+    return _paired(topic, watched, earlier) or watched
+
+
+def _paired(topic: Topic, watched: Watch, earlier: QuerySet[Run]) -> Watch | None:
+    """Return the same watch with each case set against itself, if the same cases ran before and after."""
+    cases = {point.run.case_key for point in watched.after} - {""}
+    if len(cases) < 2:
+        return None
+    same_cases = earlier.filter(case_key__in=cases).exclude(pk=watched.prompt.pk if watched.prompt else 0)
+    pairs = pair(_points(same_cases, topic.measure, LOOK_AT)[0], watched.before, watched.after)
+    if pairs is None:
+        return None
+    rubric = topic.project.rubric(topic.series["rubric"])
+    scale = rubric.scale if rubric.is_known and not naming.is_metric(topic.measure, rubric) else None
+    is_lower_better = topic.better == naming.LOWER
+    return replace(
+        watched,
+        before=pairs.before,
+        after=pairs.after,
+        verdict=topic.better and pairs.verdict(scale, lower_is_better=is_lower_better, is_final=watched.is_final),
+        pairs=pairs,
+        unpaired=len(watched.after) - len(pairs.after),
+        window=watched.most_after,
+    )
 
 
 def _baseline(topic: Topic, earlier: QuerySet[Run]) -> tuple[list[Point], Run | None]:

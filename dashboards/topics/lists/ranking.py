@@ -7,9 +7,11 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from dashboards.models import Topic
+from dashboards.queries.counts import occurrences_in
 from dashboards.queries.paging import Lazy, in_order
 from dashboards.topics import owners
 from dashboards.topics.lists.spread import NOWHERE, Spread, spreads, stored_spreads
+from evaluations.core.labels import case_key
 from evaluations.models import Project, Run
 
 NEEDS_WORK = Q(status__in=Topic.TO_DO) | Q(regressed=True)
@@ -43,6 +45,13 @@ def searched(topics: QuerySet[Topic], words: str, status: str) -> QuerySet[Topic
         topics = topics.filter(Q(title__icontains=word) | Q(file__icontains=word))
     named = {"": Q(), "to_do": NEEDS_WORK, "regressed": Q(regressed=True)}
     return topics.filter(named.get(status, Q(status=status.replace("\0", ""), regressed=False)))
+
+
+def of_case(topics: QuerySet[Topic], project: Project, case: str) -> QuerySet[Topic]:
+    """Keep the topics that a run of this case raises. With no case, keep all."""
+    if not (key := case_key(case)):
+        return topics
+    return topics.filter(pk__in=occurrences_in(project.runs.filter(case_key=key)).values("wording__topic"))
 
 
 def with_owners(project: Project, topics: QuerySet[Topic]) -> Lazy[dict[str, Any]]:

@@ -77,7 +77,8 @@ def _details(run: Run) -> Iterator[dict[str, Any]]:
         filled_details = [(title, value) for title, value in filled_details if value is not details.get("screenshots")]
     filled_details += [("Spread across samples", details["spread"])] if "spread" in details else []
     filled_details += [(words(key), value) for key, value in details.get("provenance", {}).items()]
-    for title, value in [*filled_details, *details.get("other", {}).items()]:
+    others = [(key, value) for key, value in details.get("other", {}).items() if (key, value) != ("case", run.case)]
+    for title, value in [*filled_details, *others]:
         if isinstance(value, list) and value and all(isinstance(row, dict) for row in value):
             columns = list(dict.fromkeys(key for row in value for key in row))
             rows = [[row.get(column) for column in columns] for row in value]
@@ -105,7 +106,7 @@ def _history(run: Run) -> list[Run]:
 def edit(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
     run = get_object_or_404(project.runs, pk=pk)
     initial = {"labels": "\n".join(map(str, run.labels.all())), "at": run.occurred_at, "excluded": run.excluded}
-    initial |= {"name": run.name, "subject": run.subject}
+    initial |= {"name": run.name, "subject": run.subject, "case": run.case}
     form = RunForm(request.POST if request.method == "POST" else None, initial=initial)
     if not form.is_valid():
         return page(request, project, "runs/edit.html", {"run": run, "form": form})
@@ -114,6 +115,8 @@ def edit(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
         edits.relabel(project, this, form.label_changes())
         if "excluded" in form.changed_data:
             edits.set_excluded(project, this, form.cleaned_data["excluded"])
+        if "case" in form.changed_data:
+            edits.set_case(project, this, form.cleaned_data["case"])
         if "at" in form.changed_data:
             edits.set_time(run, form.cleaned_data["at"])
         if names := {key: form.cleaned_data[key] for key in ("name", "subject") if key in form.changed_data}:

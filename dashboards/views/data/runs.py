@@ -22,8 +22,8 @@ from dashboards.views.common import (
     refusals_shown,
     require,
 )
-from evaluations.core.errors import Refusal
-from evaluations.core.labels import parse_labels
+from evaluations.core.errors import Refusal, quote
+from evaluations.core.labels import parse_labels, tidy_case
 from evaluations.models import Project, Role
 from evaluations.rubrics import INCOMPLETE
 from evaluations.services import edits
@@ -81,6 +81,10 @@ def bulk(request: HttpRequest, project: Project) -> HttpResponseBase:
         if action in ("exclude", "include"):
             edits.set_excluded(project, runs, action == "exclude")
             messages.success(request, f"{which} {'excluded from' if action == 'exclude' else 'back in'} trends.")
+        elif action == "case":
+            case = tidy_case(request.POST.get("case", ""))
+            edits.set_case(project, runs, case)
+            messages.success(request, f"{which} now of the case {quote(case) if case else 'that the files give'}.")
         elif labels := parse_labels([request.POST.get("label", "")]):
             edits.relabel(project, runs, labels)
             messages.success(request, f"{which} relabelled.")

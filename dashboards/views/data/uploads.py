@@ -62,9 +62,8 @@ def _accept(request: HttpRequest, form: UploadForm) -> Upload:
     if not (entries or parts):
         raise Refusal("Choose files or a folder, or paste a report.")
     data = form.cleaned_data
-    new = Upload(
-        project=form.target(), user_id=request.user.pk, labels=form.labels(), subject=data["subject"], at=data["at"]
-    )
+    given = {name: data[name] for name in ("subject", "case", "at")}
+    new = Upload(project=form.target(), user_id=request.user.pk, labels=form.labels(), **given)
     staging.accept(new, parts, entries)
     return new
 

@@ -1,7 +1,7 @@
 from django.http import HttpRequest, HttpResponseBase
 
 from dashboards.analysis.audit import KINDS
-from dashboards.queries.filters import RunFilter, all_series
+from dashboards.queries.filters import RunFilter, all_series, case_choices
 from dashboards.queries.paging import by_ids
 from dashboards.services import grading
 from dashboards.views.common import page, paged, project_view
@@ -22,6 +22,7 @@ def audit(request: HttpRequest, project: Project) -> HttpResponseBase:
         "rows": paged(request, by_ids(flagged)),
         "choices": {
             "rubric": list({s.rubric.key: s.rubric.title for s in all_series(project)}.items()),
+            "case": case_choices(project.runs.all()),
             "audit": list(project.rubrics.audit_titles.items()),
         },
     }

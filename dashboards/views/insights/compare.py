@@ -5,8 +5,10 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from dashboards.queries.filters import RunFilter, all_series, choices, pick_series
+from dashboards.queries.lists import originals_of
 from dashboards.services import comparison
 from dashboards.views.common import ids, page, project_view
+from dashboards.views.data import documents
 from evaluations.core.errors import Refusal
 from evaluations.models import Project, Run
 
@@ -24,7 +26,16 @@ def compare(request: HttpRequest, project: Project) -> HttpResponseBase:
     if request.GET.get("order") == "time":  # Picked in no special order, so the oldest is the one to start from.
         oldest_first = [run.pk for run in sorted(runs, key=lambda run: (run.occurred_at, run.pk))]
         return redirect(reverse("compare", args=[project.slug], query={"run": oldest_first}))
-    return page(request, project, "compare/runs.html", _side_by_side(runs, bool(request.GET.get("differences"))))
+    context = _side_by_side(runs, bool(request.GET.get("differences")))
+    return page(request, project, "compare/runs.html", context | _documents(request, runs))
+
+
+def _documents(request: HttpRequest, runs: list[Run]) -> dict[str, Any]:
+    """Return two runs' reports, or whichever of their documents is open. More would be too narrow to read."""
+    if len(runs) > 2:
+        return {}
+    each = [documents.readable(request, originals_of(run), is_output=run.rules.grades == "output") for run in runs]
+    return {"documents": each, "tabs": list(dict.fromkeys(name for own in each for name in own.get("names", ())))}
 
 
 def _side_by_side(runs: list[Run], only_differences: bool) -> dict[str, Any]:
@@ -60,7 +71,10 @@ def groups(request: HttpRequest, project: Project) -> HttpResponseBase:
     if series:
         context["choices"] = choices(series.project, series.runs)
     if series and all(side.chosen for side in sides.values()):
-        compared = comparison.groups(series, *(side.apply(series.runs) for side in sides.values()))
+        one, other = (side.apply(series.runs) for side in sides.values())
+        chosen = [side.chosen for side in sides.values()]
+        chosen_by = [comparison.group_labels(filter(None, [c.get("label")]), c.get("subject")) for c in chosen]
+        compared = comparison.groups(series, one, other, chosen_by)
         context |= compared
         if all(compared["sizes"]):
             context["tables"] = {"Scores": compared["scores"], "Metrics": compared["metrics"]}

@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponseBase
 
 from dashboards.queries.filters import Series, all_series, pick_series
 from dashboards.queries.frames import run_frame
-from dashboards.services import attention
+from dashboards.services import attention, comparison
 from dashboards.services.shifts import shifts_in
 from dashboards.views.common import page, project_view
 from evaluations.models import Project
@@ -26,11 +26,13 @@ def overview(request: HttpRequest, project: Project) -> HttpResponseBase:
 
 def _summary(series: Series) -> dict[str, Any]:
     from dashboards.analysis import trends
-    from dashboards.charts import marks
+    from dashboards.charts import marks, versions
     from dashboards.charts import trends as charts
+    from dashboards.versions.picking import latest_change
 
     frame = run_frame(series)
-    chart = charts.overall(frame, series.rubric, 300)
+    view, _ = versions.views_of(frame, series.rubric, None)
+    chart = versions.in_view(charts.overall(frame, series.rubric, 300), frame, series.rubric, "overall", view)
     shifts = shifts_in(series, frame)
     chart = marks.with_levels(chart, frame, [reviewed.shift for reviewed in shifts if not reviewed.is_dismissed])
     chart = marks.with_notes(chart, frame, list(series.project.notes.values_list("day", "text")))
@@ -38,6 +40,8 @@ def _summary(series: Series) -> dict[str, Any]:
     return {
         "recent": recent,
         "latest": next(iter(recent), None),
+        "previous": comparison.previous_of(recent[0]) if recent else None,
+        "change": latest_change(series, series.runs),
         "level": trends.level(frame, "overall"),
         "criteria": trends.criterion_levels(frame, series.rubric),
         "audited": series.runs.exclude(audit_codes="").count(),

@@ -23,7 +23,7 @@ _MOST_ELSEWHERE = 5  # Each criterion's tab has the rest.
 
 @project_view
 def shift_list(request: HttpRequest, project: Project) -> HttpResponseBase:
-    filters = RunFilter({key: request.GET.get(key) for key in ("rubric", "judge", "subject")})
+    filters = RunFilter({key: request.GET.get(key) for key in ("rubric", "judge", "subject", "case")})
     every = all_series(project)
     series = pick_series(every, filters.chosen.get("rubric"), filters.chosen.get("judge"))
     context = {"all_series": every, "series": series, "filters": filters, "note_form": NoteForm()}
@@ -34,6 +34,7 @@ def _shifts(request: HttpRequest, series: Series, filters: RunFilter) -> dict[st
     from dashboards.analysis.shifts import changepoints, detection
     from dashboards.analysis.trends import level
     from dashboards.charts import marks, trends, work
+    from dashboards.versions.picking import latest_change
 
     rubric = series.rubric
     frame = run_frame(series, series.narrowed(filters))
@@ -62,6 +63,7 @@ def _shifts(request: HttpRequest, series: Series, filters: RunFilter) -> dict[st
     real: set[int] = set()
     for reviewed in standing["overall"]:
         real.update((reviewed.shift.before[-1], *reviewed.shift.after[:2]))
+    is_enough = bool(detection.latest_rows(frame, rubric, measure))
     elsewhere = [shift for shift in notable(by_measure) if measure == "overall" != shift.shift.column]
     return context | {
         "measure": measure,
@@ -70,7 +72,9 @@ def _shifts(request: HttpRequest, series: Series, filters: RunFilter) -> dict[st
         "timeline": work.band_timeline(frame, series.rubric),
         "elsewhere": sorted(elsewhere, key=lambda shift: shift.at, reverse=True)[:_MOST_ELSEWHERE],
         "shifts": by_measure[measure][::-1],
-        "enough": bool(detection.latest_rows(frame, rubric, measure)),
+        "enough": is_enough,
+        "has_several_cases": frame["case:key"].nunique() > 1,
+        "change": None if is_enough else latest_change(series, series.narrowed(filters)),
         "needed": changepoints.MIN_RUNS,
         "rows": rows,
         "changes": [(change, run, change.index in real) for change, run in zip(rows, runs, strict=True)],

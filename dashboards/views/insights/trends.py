@@ -22,7 +22,7 @@ def trends(request: HttpRequest, project: Project) -> HttpResponseBase:
 
 def _charts(request: HttpRequest, series: Series, filters: RunFilter) -> dict[str, Any]:
     from dashboards.analysis.trends import level
-    from dashboards.charts import marks
+    from dashboards.charts import marks, versions
     from dashboards.charts import trends as charts
 
     rubric, runs = series.rubric, series.narrowed(filters)
@@ -43,10 +43,17 @@ def _charts(request: HttpRequest, series: Series, filters: RunFilter) -> dict[st
     notes = list(series.project.notes.all())
     pins = [(note.day, note.text) for note in notes]
     shifts = [reviewed.shift for reviewed in shifts_in(series, frame) if not reviewed.is_dismissed]
-    small = [charts.criterion(frame, rubric, c) for c in criteria]
-    measured = charts.metric(run_frame(series, runs, metrics=[metric]), rubric, metric) if metric else None
+    view, views = versions.views_of(frame, rubric, request.GET.get("view"))
+    overall = versions.in_view(charts.overall(frame, rubric), frame, rubric, "overall", view)
+    small = [versions.in_view(charts.criterion(frame, rubric, c), frame, rubric, c.key, view) for c in criteria]
+    measured = None
+    if metric:
+        values = run_frame(series, runs, metrics=[metric])
+        measured = versions.in_view(charts.metric(values, rubric, metric), values, rubric, f"metric:{metric}", view)
     return context | {
-        "overall": marks.with_notes(marks.with_levels(charts.overall(frame, rubric), frame, shifts), frame, pins),
+        "view": view,
+        "views": views,
+        "overall": marks.with_notes(marks.with_levels(overall, frame, shifts), frame, pins),
         "criteria": [marks.with_notes(chart, frame, pins, labelled=False) for chart in small],
         "heat_map": charts.heat_map(frame, criteria, rubric.scale) if criteria and rubric.is_known else None,
         "metrics": sorted({*names, above, below} - {"", *keys}),

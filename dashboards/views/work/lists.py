@@ -8,12 +8,12 @@ from django.utils.http import content_disposition_header
 
 from dashboards.models import Topic
 from dashboards.queries.counts import topic_counts
-from dashboards.queries.filters import RunFilter, Series, all_series, pick_series
+from dashboards.queries.filters import RunFilter, Series, all_series, case_choices, pick_series
 from dashboards.queries.frames import run_frame
 from dashboards.schedule import is_refreshing
 from dashboards.services.plan import write_plan
 from dashboards.topics.lists import suggestions
-from dashboards.topics.lists.ranking import by_share, searched, topics_of, with_owners
+from dashboards.topics.lists.ranking import by_share, of_case, searched, topics_of, with_owners
 from dashboards.topics.lists.spread import Spread, runs_by_bug, stored_spreads
 from dashboards.views.common import ids, page, paged, project_view
 from evaluations.models import Project
@@ -25,7 +25,8 @@ _CHARTED_BUGS, _CHARTED_RUNS = 8, 200
 _CARDS = 30
 
 
-def _filtered(request: HttpRequest, topics: QuerySet[Topic]) -> QuerySet[Topic]:
+def _filtered(request: HttpRequest, project: Project, kind: str) -> QuerySet[Topic]:
+    topics = of_case(topics_of(project, kind), project, request.GET.get("case", ""))
     owner = request.GET.get("owner", "")
     if owner:
         topics = topics.filter(owner=None) if owner == "none" else topics.filter(owner__in=ids([owner]))
@@ -37,7 +38,9 @@ def _controls(request: HttpRequest, project: Project, kind: str) -> dict[str, An
         "kind": kind,
         "statuses": Topic.STATUSES[kind],
         "people": list(project.people.all()),
-        "filtered": any(request.GET.get(key) for key in ("q", "status", "owner")),
+        "filtered": any(request.GET.get(key) for key in ("q", "status", "owner", "case")),
+        "case_field": RunFilter(request.GET)["case"],
+        "cases": case_choices(project.runs.all()),
     }
 
 
@@ -51,7 +54,7 @@ def bugs(request: HttpRequest, project: Project) -> HttpResponseBase:
     context = _controls(request, project, Topic.Kind.BUG) | {"all_series": every, "series": series}
     if series:
         here = {place.topic for place in places if place.rubric == series.rubric.key and place.judge == series.judge}
-        topics = _filtered(request, topics_of(project, Topic.Kind.BUG))
+        topics = _filtered(request, project, Topic.Kind.BUG)
         ranking = by_share(project, topics, stored_spreads(project, **series.key), among=here)
         rows = paged(request, ranking)
         context |= {"rows": rows, "bugs": _with_likely(series, list(rows)), "refreshing": is_refreshing(project)}
@@ -85,7 +88,7 @@ def _bug_chart(series: Series, bugs: list[Topic]) -> "Chart | None":
 @project_view
 def recommendations(request: HttpRequest, project: Project) -> HttpResponseBase:
     context = _controls(request, project, Topic.Kind.RECOMMENDATION)
-    topics = _filtered(request, topics_of(project, Topic.Kind.RECOMMENDATION))
+    topics = _filtered(request, project, Topic.Kind.RECOMMENDATION)
     if request.GET.get("view") == "table":
         context["rows"] = paged(request, with_owners(project, topics))
     else:

@@ -26,7 +26,7 @@ from evaluations.ingest.discovery.artifacts import session_item, skill_item
 from evaluations.ingest.discovery.folder_notes import ALONE, is_note, note_above, note_in
 from evaluations.ingest.discovery.reports import read_file, read_files, session_runs
 from evaluations.ingest.exports.export_file import is_export, read_export
-from evaluations.ingest.items import FolderNote, Item, problem_from
+from evaluations.ingest.items import NO_NOTE, FolderNote, Item, problem_from
 from evaluations.ingest.repos import Repo
 from evaluations.readers.sessions import is_session, read_session
 from evaluations.readers.skills.directory import skill_file
@@ -49,7 +49,7 @@ class _Place:
     root: Folder | None = None
     repo: Repo | None = None
     starts_repo: bool = False  # Whether all of the repo that was given is under this folder.
-    note: FolderNote = FolderNote()
+    note: FolderNote = NO_NOTE
 
     def inside(self, name: str, **changes: bool) -> "_Place":
         folder = self.folder.folders[name]
@@ -71,7 +71,7 @@ class _Place:
         return skill_item(self.folder, self.path, path, [*reports, *notes], self.repo)
 
 
-def _top(folder: Folder, path: str, note: FolderNote = FolderNote()) -> _Place:
+def _top(folder: Folder, path: str, note: FolderNote = NO_NOTE) -> _Place:
     root, prefix = repo_root.find(folder)
     place = _Place(folder, path, note=note)
     return place.as_root(prefix) if root is folder else replace(place, root=root)
@@ -132,7 +132,7 @@ class Search:
             yield Item("", problems=[Problem("", NOTHING)])
         yield from _notices(root, "")
         exports = {name: file for name, file in root.files.items() if is_export(file, named=True)}
-        note, problems = note_in(root, "", FolderNote())
+        note, problems = note_in(root, "", NO_NOTE)
         yield from self._tell(problems)
         if not root.folders and all(map(is_note, root.files.values())):
             yield from self._tell([Problem(name, ALONE) for name in root.files])

@@ -11,7 +11,7 @@ from evaluations.core.errors import Problem, Refusal, quote
 from evaluations.core.files import FOLDER_NOTE, File, Folder, join
 from evaluations.core.labels import parse_labels, tidy_case
 from evaluations.core.storable import storable
-from evaluations.ingest.items import FolderNote
+from evaluations.ingest.items import NO_NOTE, FolderNote
 from evaluations.readers import loose_json
 from evaluations.readers.fields import values
 from evaluations.readers.formats.reflect import metric_key
@@ -44,7 +44,7 @@ def note_above(path: Path) -> tuple[FolderNote, list[Problem]]:
     while folder != folder.parent and not os.path.exists(folder / ".git"):  # noqa: PTH110
         folder = folder.parent
         folders.append(folder)
-    note, problems = FolderNote(), []
+    note, problems = NO_NOTE, []
     for file in (folder / FOLDER_NOTE for folder in reversed(folders)):
         note = replace(note, own_labels={})
         if os.path.isfile(file):  # noqa: PTH113

@@ -108,8 +108,8 @@ def _noted(revisions: Sequence[Revision], field: str) -> Any:
 
 def _own_case(run: Run, report: Report) -> str:
     if run.snapshot and run.snapshot.artifact.kind == "session":
-        return own_case(report, run.snapshot.name, run.snapshot.details)
-    return own_case(report)
+        return own_case(report.details, run.snapshot.name, run.snapshot.details)
+    return own_case(report.details)
 
 
 def _best_timed(revisions: Sequence[Revision]) -> Revision:

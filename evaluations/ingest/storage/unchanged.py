@@ -14,7 +14,9 @@ from evaluations.models import Label, ReceiptLine, Revision, Run, Upload
 _NAMED = 3
 
 
-def labels_for(upload: Upload, revision: Revision, *, is_new: bool, note: dict[str, Any] | None = None) -> dict[str, str]:
+def labels_for(
+    upload: Upload, revision: Revision, *, is_new: bool, note: dict[str, Any] | None = None
+) -> dict[str, str]:
     """Return the labels of the upload and of the revision's note, or of another `note`, that belong on this run.
 
     A typed label wins over the note's, and the note's over an automatic one.
@@ -64,7 +66,8 @@ def apply_to_unchanged(upload: Upload, run: Run, revision: Revision) -> dict[str
     if (subject := upload.subject or noted.get("subject")) and subject != run.subject:
         unused.append(f"subject {quote(subject)}")
     if (case := upload.case or noted.get("case")) and case_key(case) != run.case_key:
-        if case_key(upload.project.case_joins().get(case_key(case), "")) != run.case_key or not run.case:
+        joined = upload.project.case_joins().get(case_key(case), case)
+        if case_key(joined) != run.case_key:
             unused.append(f"case {quote(case)}")
     if noted.get("metrics", run.noted_metrics) != run.noted_metrics:
         unused.append("set of metrics in evalsite.json")

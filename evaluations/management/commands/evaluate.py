@@ -172,7 +172,9 @@ def _check(kind: str, paths: list[Path], options: dict[str, Any]) -> None:
         raise base.BadInput("--subject names one thing's series, so give one PATH with it.")
     for_storing = ("label", "case", "at") if kind == "output" else ("label", "case", "subject", "at")
     if not options["save"] and (options["project"] != DEFAULT_SLUG or any(map(options.get, for_storing))):
-        raise base.BadInput("--project, --label, --subject, --case and --at say how to store runs, so they need --save.")
+        raise base.BadInput(
+            "--project, --label, --subject, --case and --at say how to store runs, so they need --save."
+        )
     protocols.check(kind, options)
 
 

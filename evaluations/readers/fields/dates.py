@@ -11,9 +11,7 @@ from evaluations.core.errors import Refusal, quote
 
 _ZONES = {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2, "JST": 9}
 _DAY_IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)(-?)(\d\d)\2(\d\d)(?:[T_ -](\d\d)[-:.]?(\d\d)[-:.]?(\d\d))?(?!\d)")
-_STAMP_IN_NAME = re.compile(
-    r"([-_. ]*(?<!\d)\(?\d{4}-?\d\d-?\d\d(?:[T_ -]\d\d[-:.]?\d\d(?:[-:.]?\d\d)?Z?)?(?!\d)\)?)"
-)
+_STAMP_IN_NAME = re.compile(r"([-_. ]*(?<!\d)\(?\d{4}-?\d\d-?\d\d(?:[T_ -]\d\d[-:.]?\d\d(?:[-:.]?\d\d)?Z?)?(?!\d)\)?)")
 _EARLIEST, _LATEST = 1971, 2200
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db.models import OuterRef, Subquery
 
 from evaluations.ingest.discovery.judged import labels_of
-from evaluations.ingest.items import FolderNote, FoundRun, ImportedRun, Moment
+from evaluations.ingest.items import NO_NOTE, FolderNote, FoundRun, ImportedRun, Moment
 from evaluations.ingest.storage import corrections, unchanged
 from evaluations.ingest.storage.derive import derive, refresh
 from evaluations.ingest.storage.prepared import attach, owned
@@ -29,7 +29,7 @@ class Draft:
 
 
 def build_revision(
-    upload: Upload, found: FoundRun, originals: list[Original], snapshot: Snapshot | None, note: FolderNote
+    upload: Upload, found: FoundRun, originals: list[Original], snapshot: Snapshot | None, note: FolderNote = NO_NOTE
 ) -> Revision:
     """Return the unsaved revision for a report. The first of `originals` is its file."""
     moment = given_or(upload, found.moment)
