@@ -47,7 +47,7 @@ def _by_version(chart: Chart, frame: pd.DataFrame, rubric: Rubric, column: str) 
     first = max(len(versions.listed) - _MOST_VERSIONS, 0)
     shown, levels = versions.listed[first:], [v for v in levels_in(frame, rubric, column) if v.place >= first]
     ticks = list(range(len(shown)))[:: -max(len(shown) // (_MOST_LABELS if column == "overall" else 3), 1)]
-    axis = {"type": "linear", "range": [-0.5, len(shown) - 0.5], "fixedrange": True, "tickangle": "auto"}
+    axis = {"type": "linear", "range": [-0.5, len(shown) - 0.5], "fixedrange": True, "tickangle": None}
     axis |= {"tickvals": ticks, "ticktext": [plain(shown[tick].title, 16) for tick in ticks]}
     layout = chart.figure["layout"] | {"xaxis": chart.figure["layout"]["xaxis"] | axis}
     hover = [_hover(versions.listed[level.place].title, level) for level in levels]

@@ -63,15 +63,15 @@ class FolderNote:
     # given each new commit while it still holds the runs of the last.
     own_labels: dict[str, str] = field(default_factory=dict)
 
-
-NO_NOTE = FolderNote()
-
     def to_json(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if value}
 
     def without_labels(self, keys: Collection[str]) -> "FolderNote":
         labels = {key: value for key, value in self.labels.items() if key not in keys}
         return replace(self, labels=labels, own_labels={key: labels[key] for key in self.own_labels if key in labels})
+
+
+NO_NOTE = FolderNote()
 
 
 @dataclass

@@ -18,7 +18,7 @@ def upload_folder(page, folder, **labels):
     go(page, "Upload")
     page.get_by_label("Choose a folder").set_input_files(folder)
     expect(page.get_by_text("will be sent")).to_be_visible()
-    page.get_by_text("Labels, subject and time").click()
+    page.get_by_text("Labels, subject, case and time").click()
     for label, value in labels.items():
         page.get_by_label(label).fill(value)
     return send(page)

@@ -47,6 +47,8 @@ def _reflections(levels, first):
     for path, text in files.items():
         report = json.loads(text)
         report["session"] |= {"name": name(path[:3]), "domain": name("Domain")}
+        report["case"] = name(f"Case {int(path[:3]) % (4 + first // 8)}")
+        report["metrics"]["cost_usd"] = 1234.5 + first
         report["dimensions"][0]["justification"] = name("Evidence ")
         yield path, json.dumps(report)
 
@@ -124,7 +126,8 @@ def _examples(project, bug, advice):
         "run": [run, *(pk for (_, judge), pk in firsts.items() if judge == "rules")],
         "run-edit": [run],
         "run-delete": [run],
-        "compare": [at("compare", f"run={run},{run + 9},{firsts['reflect', 'rules']}")],
+        "compare": [at("compare", f"run={run},{run + 9},{firsts['reflect', 'rules']}"), at("compare", f"run={firsts['reflect', 'rules']},{run}")],
+        "trends": [at("trends", f"view={view}") for view in ("cases", "runs")],
         "compare-groups": [at("compare-groups", "a-until=2026-01-08&b-since=2026-01-09")],
         "bug": [bug.pk],
         "recommendation": [advice.pk],

@@ -1,8 +1,6 @@
 import pytest
 
-from tests.versions.helpers import TOPICS, raised, version
-
-GAINS = (1.4, 0.5, 0.9, 1.2, 0.5)
+from tests.versions.helpers import GAINS, TOPICS, raised, version
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ from tests import samples
 from tests.loop.helpers import day
 
 TOPICS = {"heat pumps": 4.6, "kelp": 7.9, "sleep": 6.1, "tides": 5.2, "yeast": 8.3}
+GAINS = (1.4, 0.5, 0.9, 1.2, 0.5)
 _days = itertools.count()
 
 

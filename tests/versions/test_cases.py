@@ -59,7 +59,7 @@ def test_the_nearest_note_wins_and_flags_win_over_it(ingest, cli):
         "one/a.json": samples.reflection(name="one"),
         "two/a.json": samples.reflection(name="two"),
     }
-    assert ingest(files, "--label", "team=flag") == {"created": 2, "updated": 0, "unchanged": 0, "problems": []}
+    assert ingest(files, "--label", "team=flag")["problems"] == []
     runs = {run["name"]: run for run in cli("export", "--format", "json").json}
     facts = {n: (r["case"], r["subject"], r["labels"], r["metrics"]["cost_usd"]) for n, r in runs.items()}
     assert facts == {

@@ -5,8 +5,7 @@ from dashboards import github
 from dashboards.versions import sides
 from evaluations.services import edits
 from tests import samples
-from tests.versions.conftest import GAINS
-from tests.versions.helpers import TOPICS, raised, version
+from tests.versions.helpers import GAINS, TOPICS, raised, version
 
 SIDES = ("--base", "commit=aaa1111", "--new", "commit=bbb2222")
 

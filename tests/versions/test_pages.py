@@ -5,8 +5,7 @@ from dashboards.topics import changes
 from dashboards.topics.fixes import verdicts
 from tests import samples
 from tests.pages.helpers import figures, names, text
-from tests.versions.conftest import GAINS
-from tests.versions.helpers import TOPICS, raised, version
+from tests.versions.helpers import GAINS, TOPICS, raised, version
 
 SENTENCE = "Better on 5 of 5 cases, +0.9 (0.4 to 1.4), at twice the cost."
 
