@@ -14,6 +14,7 @@ LEAST_SPREAD = 0.03  # Of the scale. Differences that happen to be equal are tak
 _MOST_BORROWED = 20  # Degrees of freedom. More would add little, and would drown what the cases themselves show.
 _FEWEST_FLIPS = 6  # The sign test cannot reach 5% with fewer.
 _FEWEST_REPEATS = 2  # On each side, for them alone to show the noise.
+_POOLING_LEVEL = 0.01  # Of the F test that the changes vary more than repeats do.
 _POWER = 0.8
 
 
@@ -171,7 +172,7 @@ def _pooled(own: Noise, repeats: Noise, share: float) -> Noise:
     from scipy.special import fdtri
 
     freedom, variance = min(repeats.freedom, _MOST_BORROWED), repeats.variance * share
-    if not freedom or own.variance > variance * fdtri(own.freedom, freedom, 0.9):
+    if not freedom or own.variance > variance * fdtri(own.freedom, freedom, 1 - _POOLING_LEVEL):
         return own
     return own + Noise(variance * freedom, freedom)
 
