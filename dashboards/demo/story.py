@@ -12,15 +12,15 @@ class Release:
     grader: str
     sessions: int
     levels: tuple[float, ...]  # The usual score for each criterion, in the rubric's order.
-    cost: float  # Of a usual session, in dollars.
     loses_files: bool = False
+    cost: float = 9.0  # Of a usual session, in dollars.
 
 
 RELEASES = (
-    Release("4e1a9c2", "demo-model-1", "demo-grader-a", 13, (7.4, 7.6, 7.5, 7.7, 6.8, 8.4), 9.0),
-    Release("b73d0f5", "demo-model-1", "demo-grader-b", 13, (7.4, 7.6, 7.6, 7.7, 6.8, 8.4), 7.4),
-    Release("91c6e08", "demo-model-1", "demo-grader-b", 15, (7.2, 4.4, 5.3, 6.1, 6.5, 3.2), 6.2, loses_files=True),
-    Release("d25f7b1", "demo-model-1", "demo-grader-b", 19, (7.8, 8.2, 8.3, 8.3, 7.0, 8.8), 12.4),
+    Release("4e1a9c2", "demo-model-1", "demo-grader-a", 13, (7.4, 7.6, 7.5, 7.7, 6.8, 8.4)),
+    Release("b73d0f5", "demo-model-1", "demo-grader-b", 13, (7.4, 7.6, 7.6, 7.7, 6.8, 8.4), cost=7.4),
+    Release("91c6e08", "demo-model-1", "demo-grader-b", 15, (7.2, 4.4, 5.3, 6.1, 6.5, 3.2), loses_files=True, cost=6.2),
+    Release("d25f7b1", "demo-model-1", "demo-grader-b", 19, (7.8, 8.2, 8.3, 8.3, 7.0, 8.8), cost=12.4),
 )
 
 

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.urls import reverse
 
 from dashboards.gate import candidates, unchecked
-from dashboards.gate.decision import Drop, Facts, GatedRun, decide
+from dashboards.gate.decision import Drop, Facts, GateCheck, GatedRun, decide
 from dashboards.gate.latest import reasons_to_leave_out
 from dashboards.gate.rules import Rules
 from dashboards.gate.scopes import Choice, Scope, scope_of
@@ -78,14 +78,8 @@ def run_gate(project: Project, choice: Choice, rules: Rules) -> dict[str, Any]:
         unfinished=scope.unfinished,
     )
     checks = decide(rules, facts, project.rubrics)
-    comparisons: list[dict[str, Any]] = []
-    if rules.against:
-        from dashboards.gate import against
-
-        keys = sorted({(run.rubric, run.judge) for run in runs})
-        every = [Series(project, project.rubric(rubric), judge) for rubric, judge in keys]
-        comparisons, compared = against.compare(every, scope.runs, choice, rules.against)
-        checks = [*compared, *checks]
+    compared = list(_against(project, runs, scope, choice, rules)) if rules.against else []
+    checks = [*(check for _, check in compared), *checks]
     return {
         "passed": all(check.outcome != "failed" for check in checks),
         "project": project.slug,
@@ -93,8 +87,24 @@ def run_gate(project: Project, choice: Choice, rules: Rules) -> dict[str, Any]:
         "runs": [asdict(run) for run in facts.runs],
         "checks": [asdict(check) for check in checks],
         "left_out": [asdict(group) for group in unchecked.left_out(scope, choice, passed_over)],
-        "comparisons": comparisons,
+        "comparisons": [answer for answer, _ in compared],
     }
+
+
+def _against(
+    project: Project, runs: list[Run], scope: Scope, choice: Choice, rules: Rules
+) -> Iterator[tuple[dict[str, Any], GateCheck]]:
+    """Yield each series' comparison with the earlier version, as JSON and as a check."""
+    from dashboards.versions.against import compare_build
+    from dashboards.versions.answer import comparison_json
+    from dashboards.versions.comparison import TOO_FEW, WORSE
+
+    for rubric, judge in sorted({(run.rubric, run.judge) for run in runs}):
+        series = Series(project, project.rubric(rubric), judge)
+        among = series.runs.filter(**choice.filters)
+        comparison, cause = compare_build(series, among, scope.runs, choice.labels, rules.against)
+        answer, has_failed = comparison_json(comparison), comparison.overall.verdict in (WORSE, TOO_FEW)
+        yield answer, GateCheck("against", "failed" if has_failed else "passed", answer["sentence"], quote=cause)
 
 
 def _plain(project: Project, run: Run) -> GatedRun:

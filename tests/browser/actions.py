@@ -34,7 +34,8 @@ def drop(page, *paths):
 
 
 def chart_points(page):
-    return page.locator(".plot").first.locator(".scatterlayer .point")
+    """The points that lead to a run."""
+    return page.locator(".plot").first.locator(".scatterlayer .point.plotly-customdata")
 
 
 def point_at(page, point):

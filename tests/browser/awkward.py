@@ -126,7 +126,10 @@ def _examples(project, bug, advice):
         "run": [run, *(pk for (_, judge), pk in firsts.items() if judge == "rules")],
         "run-edit": [run],
         "run-delete": [run],
-        "compare": [at("compare", f"run={run},{run + 9},{firsts['reflect', 'rules']}"), at("compare", f"run={firsts['reflect', 'rules']},{run}")],
+        "compare": [
+            at("compare", f"run={run},{run + 9},{firsts['reflect', 'rules']}"),
+            at("compare", f"run={firsts['reflect', 'rules']},{run}"),
+        ],
         "trends": [at("trends", f"view={view}") for view in ("cases", "runs")],
         "compare-groups": [at("compare-groups", "a-until=2026-01-08&b-since=2026-01-09")],
         "bug": [bug.pk],

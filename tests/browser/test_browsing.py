@@ -10,34 +10,34 @@ DEMO = "/p/synthetic-demo/"
 def test_filters_live_in_the_address_and_back_works(page):
     page.goto(f"{DEMO}runs/?rubric=reflect&judge=reported")
     rows = page.locator("#results tbody tr")
-    page.get_by_label("Search").fill("tidal")
-    expect(rows).to_have_count(3)
+    page.get_by_label("Search").fill("flaky")
+    expect(rows).to_have_count(12)
     page.get_by_role("link", name="Overall").click()
-    expect(page).to_have_url(re.compile(r"q=tidal.*sort=-overall"))
+    expect(page).to_have_url(re.compile(r"q=flaky.*sort=-overall"))
     page.reload()
-    expect(rows).to_have_count(3)
+    expect(rows).to_have_count(12)
     page.evaluate("() => history.go(-2)")
     expect(rows).to_have_count(50)
     expect(page.get_by_label("Search")).to_have_value("")
 
 
 def test_ticking_runs_shows_the_bulk_actions(page):
-    page.goto(f"{DEMO}runs/?q=tidal&judge=reported")
+    page.goto(f"{DEMO}runs/?q=flaky&judge=reported&rubric=reflect")
     page.get_by_label("Select every run").check()
     page.get_by_label("Label to set").fill("checked=yes")
     page.get_by_role("button", name="Set label").click()
-    expect(page.get_by_role("link", name="checked yes")).to_have_count(3)
+    expect(page.get_by_role("link", name="checked yes")).to_have_count(12)
 
 
 def test_charts_follow_the_filters(page):
     page.goto(f"{DEMO}trends/")
     expect(chart_points(page)).to_have_count(60)
     page.get_by_label("Domain").select_option("energy")
-    expect(chart_points(page)).to_have_count(15)
+    expect(chart_points(page)).to_have_count(24)
     page.get_by_label("Metric", exact=True).select_option("sources_orphaned")
-    expect(page.get_by_role("group", name="Chart: sources_orphaned").locator(".point")).to_have_count(15)
+    expect(page.get_by_role("group", name="Chart: sources_orphaned").locator(".plotly-customdata")).to_have_count(24)
     page.get_by_label("Domain").select_option("")
-    expect(page.get_by_role("group", name="Chart: sources_orphaned").locator(".point")).to_have_count(60)
+    expect(page.get_by_role("group", name="Chart: sources_orphaned").locator(".plotly-customdata")).to_have_count(60)
 
 
 def test_plotly_loads_only_with_a_chart_compressed_and_cached(page):

@@ -39,8 +39,8 @@ def test_browsing_trends(overview):
 
 
 def test_comparing_runs(overview):
-    overview.get_by_role("link", name="Compare the last two").click()
-    expect(overview.locator("a.stat")).to_have_text([re.compile("-59"), re.compile("-60")])
+    overview.get_by_role("link", name="Compare the latest with previous").click()
+    expect(overview.locator("a.stat")).to_have_text([re.compile("heating-55"), re.compile("heating-60")])
     assert clicks(overview) <= 2
 
 

@@ -19,7 +19,7 @@ def test_two_uploads_give_a_verdict(page, tmp_path):
     expect(page.get_by_role("heading", name=verdict)).to_be_visible()
     page.get_by_role("button", name="Pin aaa1111 as the baseline").click()
     expect(page.get_by_role("button", name="Unpin aaa1111")).to_be_visible()
-    page.get_by_label("Case", exact=True).select_option("kelp")
+    page.get_by_role("combobox", name="Case").select_option("kelp")
     expect(page.get_by_role("heading", name="Too few runs to tell")).to_be_visible()
     page.locator("#cases").get_by_role("link", name="kelp").click()
     expect(page.get_by_role("heading", name="Compare", level=1)).to_be_visible()

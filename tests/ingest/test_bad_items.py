@@ -31,7 +31,9 @@ def test_a_readers_own_fault_costs_one_file(ingest, monkeypatch):
 
 def test_an_item_that_cannot_be_stored_leaves_nothing(ingest, monkeypatch, tmp_path, stored_files):
     derive = write.derive
-    monkeypatch.setattr(write, "derive", lambda run, found: {}["fault"] if found[0].snapshot else derive(run, found))
+    monkeypatch.setattr(
+        write, "derive", lambda run, found, joins: {}["fault"] if found[0].snapshot else derive(run, found)
+    )
     samples.session(tmp_path / "kelp")
     answer = ingest(samples.write(tmp_path, GOOD))
     assert (names(answer["problems"]), Run.objects.get().name, Artifact.objects.count()) == (["kelp"], "good.md", 0)

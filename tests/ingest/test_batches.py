@@ -41,7 +41,9 @@ def test_twins_narratives_and_problems_in_one_batch(ingest, tmp_path, monkeypatc
 
 def test_one_report_that_cannot_be_stored_spoils_none_of_its_batch(ingest, project, monkeypatch):
     derive = write.derive
-    monkeypatch.setattr(write, "derive", lambda run, found: 1 / 0 if found[0].name == "day-2" else derive(run, found))
+    monkeypatch.setattr(
+        write, "derive", lambda run, found, joins: 1 / 0 if found[0].name == "day-2" else derive(run, found)
+    )
     answer = ingest(runs([7] * 5))
     assert [problem["path"][-8:] for problem in answer["problems"]] == ["002.json"]
     assert sorted(project.runs.values_list("name", flat=True)) == ["day-0", "day-1", "day-3", "day-4"]

@@ -37,7 +37,8 @@ def said(first, levels):
 @pytest.fixture
 def grow(ingest, cli, tmp_path):
     def add(first, levels, others):
-        ingest(said(first, levels), "--label", f"commit={first}")
+        ingest(said(first, levels[:10]), "--label", f"commit={first}")
+        ingest(said(first + 10, levels[10:]), "--label", f"commit={first + 10}")
         for n in range(first, first + others):
             ingest(samples.session(tmp_path / f"s{n}", key=f"s{n}", at="2025-06-01T10:00:00Z", graded=False))
             ingest({f"k{n}/SKILL.md": samples.skill_md(f"k{n}"), "eval-report.md": samples.skill_report(f"k{n}")})
