@@ -26,6 +26,8 @@ ALL = MAIN | {
     "Runs, searched": "runs/?q=energy",
     "Edit a run": "runs/{run}/edit/",
     "Trends of skills": "trends/?rubric=skill",
+    "Versions": "versions/",
+    "Cases": "cases/",
     "Pick runs to compare": "compare/",
     "Compare groups": "compare/groups/?a-domain=energy&b-domain=psychology",
     "Triage bugs": "bugs/triage/",

@@ -31,7 +31,10 @@ def in_view(chart: Chart, frame: pd.DataFrame, rubric: Rubric, column: str, view
         return _by_version(chart, frame, rubric, column)
     if view == CASES:
         lines, layout = trends.case_lines(frame, column, rubric), chart.figure["layout"]
-        legend = {"showlegend": column == "overall" and len(lines) > 1, "legend": {"orientation": "h", "y": -0.12}}
+        legend = {
+            "showlegend": column == "overall" and len(lines) > 1,
+            "legend": {"orientation": "h", "y": 1, "yanchor": "bottom"},
+        }
         figure = {"data": [*lines, chart.figure["data"][-1] | {"showlegend": False}], "layout": layout | legend}
         return replace(chart, figure=figure, note=_with_note(chart, trends.CASE_LINES, column))
     return chart

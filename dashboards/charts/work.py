@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 
 from dashboards.analysis import fixes
 from dashboards.analysis.memo import per_frame
+from dashboards.analysis.trends import case_numbers
 from dashboards.charts import base
 from dashboards.charts.base import ACCENT, GRID, MUTED, TEXT, Chart, plain, times, tone_colour
 from evaluations.rubrics import BUILT_IN, Rubric, Scale
@@ -30,7 +31,7 @@ def band_timeline(frame: pd.DataFrame, rubric: Rubric | None = None) -> Chart:
             "customdata": shown["id"].tolist(),
         },
         name="runs",
-        mode="lines+markers",
+        mode="markers" if case_numbers(frame).any() else "lines+markers",  # No line joins different cases.
         line={"shape": "hv", "color": MUTED, "width": 1},
         marker={"symbol": "square", "size": 9},
         hovertemplate="%{text}<extra></extra>",

@@ -59,9 +59,11 @@ class Command(base.StoringCommand):
             rows.append((case_title(case), *_change(case), "unsteady" * (case_title(case) in answer["unsteady"])))
         self.print_table(("Case", "Base", "New", "Change", ""), rows)
         for title, key in (("Criterion", "criteria"), ("Metric", "metrics")):
-            shown = {name: row for name, row in answer[key].items() if row["change"] or not options["differences"]}
+            shown = {name: row for name, row in answer[key].items() if row["change"] or row["wins"]}
             rows = [(name, *_change(row), row["verdict"].replace("_", " ")) for name, row in shown.items()]
             self.print_table((title, "Base", "New", "Change", "Verdict"), rows)
+            if unchanged := len(answer[key]) - len(shown):
+                self.say(f"Unchanged {key}: {unchanged}.", "dim")
         self.print_table(("Now fails", "Case"), ((row["check"], row["case"]) for row in answer["broken_checks"]))
         for title, key in (("New bug", "new_bugs"), ("Bug that is gone", "gone_bugs")):
             self.print_table((title, "Runs"), ((bug["title"], f"{bug['runs']} of {bug['of']}") for bug in answer[key]))
