@@ -9,7 +9,7 @@ LONG_WINDOW = 20  # Runs after a fix that had few before it.
 FEW_BEFORE = 5
 FEWEST_BEFORE = 2  # With one, even a long window could not beat chance.
 LEVEL = 0.015  # Lower than usual, because the test is looked at again after every run.
-PAIRED_LEVEL = 2 * LEVEL  # The paired test's interval has two ends.
+PAIRED_LEVEL = 0.02  # For both ends of its interval together. It can decide sooner, so it is looked at more often.
 
 TOO_FEW, IMPROVED, WORSE, NOT_SHOWN = "too_few_runs", "improved", "worse", "not_shown"
 

@@ -53,17 +53,13 @@ def _changepoints(runs: Runs) -> tuple[int, ...]:
     return tuple(edges[1:-1])
 
 
-def _within_cases(runs: Runs) -> tuple[Values, Codes, float]:
-    """Return each recurring case's values less its mean, their places, and how much to shrink a statistic of them.
-
-    Taking out the means leaves less spread than the noise has, which would make every step look larger than it is.
-    """
+def _within_cases(runs: Runs) -> tuple[Values, Codes, Codes | None]:
+    """Return each recurring case's values less its mean, their places, and their cases if there are several."""
     if (runs[:, 1] == runs[0, 1]).all():
-        return runs[:, 0], np.arange(len(runs)), 1
+        return runs[:, 0], np.arange(len(runs)), None
     places = np.flatnonzero(recurring(numbered(runs[:, 1])))
     values, cases = runs[places, 0], numbered(runs[places, 1])
-    means = means_by(cases, values)
-    return values - means[cases], places, sqrt(1 - len(means) / max(len(values), 1))
+    return values - means_by(cases, values)[cases], places, cases
 
 
 @_by_content
@@ -78,8 +74,12 @@ def _best_cut(runs: Runs) -> int | None:
 def _split(runs: Runs) -> list[int]:
     if len(runs) < MIN_RUNS:
         return []
-    values, places, shrink = _within_cases(runs)
+    values, places, cases = _within_cases(runs)
     if len(values) < MIN_RUNS or not (scaled := standardised(values)).any():
         return []
-    cuts = permutation.split(scaled, shrink) if len(values) <= LONG else analytic.split(scaled, shrink)
+    if len(values) <= LONG:
+        cuts = permutation.split(scaled, cases)
+    else:
+        # Taking out the cases' means leaves less spread than the noise has, which would make every step look larger.
+        cuts = analytic.split(scaled, 1 if cases is None else sqrt(1 - (cases.max() + 1) / len(values)))
     return [int(places[cut]) for cut in cuts]
