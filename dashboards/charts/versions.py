@@ -1,6 +1,7 @@
 """Other ways to draw a chart of runs: a line for each case, or a point for each version."""
 
 from dataclasses import replace
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -49,7 +50,8 @@ def _by_version(chart: Chart, frame: pd.DataFrame, rubric: Rubric, column: str) 
     versions = versions_in(frame)
     first = max(len(versions.listed) - _MOST_VERSIONS, 0)
     shown, levels = versions.listed[first:], [v for v in levels_in(frame, rubric, column) if v.place >= first]
-    ticks = list(range(len(shown)))[:: -max(len(shown) // (_MOST_LABELS if column == "overall" else 3), 1)]
+    step = ceil(len(shown) / (8 if column == "overall" else 4)) or 1
+    ticks = sorted(range(len(shown) - 1, -1, -step))
     axis = {"type": "linear", "range": [-0.5, len(shown) - 0.5], "fixedrange": True, "tickangle": None}
     axis |= {"tickvals": ticks, "ticktext": [plain(shown[tick].title, 16) for tick in ticks]}
     layout = chart.figure["layout"] | {"xaxis": chart.figure["layout"]["xaxis"] | axis}
@@ -137,7 +139,9 @@ def score_against_cost(frame: pd.DataFrame, rubric: Rubric, by: str, cost: str, 
     )
     most = max(costs[level.place] for level in levels)
     xaxis = {"title": {"text": "Cost of a run"}, "tickprefix": "$", "range": [0, most * 1.15 or 1], "fixedrange": True}
-    drawn = base.figure([points], 280, xaxis=xaxis, yaxis={"title": {"text": "Overall"}})
+    means, room = [level.mean for level in levels], rubric.scale.span / 20  # With less, noise would look large.
+    yaxis = {"title": {"text": "Overall"}, "range": [min(means) - room, max(means) + room]}
+    drawn = base.figure([points], 280, xaxis=xaxis, yaxis=yaxis)
     rows = [[version.title, level.mean, costs[level.place]] for version, level in zip(versions, levels, strict=True)]
     note = "Higher and further left is better. Both allow for which cases each ran."
     return Chart("Score against cost", drawn, ["Version", "Overall", "Cost"], [(None, row) for row in rows], note)
