@@ -219,3 +219,16 @@ def test_the_environments_proxy_is_used(server, slug, cli, report, monkeypatch):
         outcome = cli("push", report, "--url", "http://evalsite.invalid")
     assert ([headers["Host"] for _, headers in seen], outcome.status) == (["evalsite.invalid"], 2)
     assert "does not accept this token" in outcome.err
+
+
+def test_a_pushed_session_carries_the_case_and_labels_of_its_evalsite_json(server, slug, cli, tmp_path):
+    files = {
+        "evalsite.json": json.dumps({"labels": {"commit": "c1"}}),
+        "kelp/evalsite.json": json.dumps({"case": "Seaweed", "metrics": {"cost_usd": 1.5}}),
+    }
+    samples.session(tmp_path / "repo/kelp")
+    commit(samples.write(tmp_path / "repo", files))
+    assert cli("push", "repo/kelp").status == 0
+    runs = json.loads(on_server(server, ("export", "--project", slug))[0])
+    facts = {run["judge"]: (run["case"], run["labels"]["commit"], run["metrics"]["cost_usd"]) for run in runs}
+    assert facts == dict.fromkeys(("reported", "rules"), ("Seaweed", "c1", 1.5))

@@ -142,3 +142,11 @@ def test_a_signal_stops_it_cleanly(tmp_path, number):
     finally:
         process.kill()
     assert (process.returncode, json.loads(out)) == (0, {"created": 1, "updated": 0, "unchanged": 0, "problems": []})
+
+
+def test_a_session_takes_its_case_and_labels_from_an_evalsite_json_that_comes_later(watcher, tmp_path):
+    session = samples.session(tmp_path / "kelp")
+    watcher.look()
+    samples.write(session, {"evalsite.json": json.dumps({"case": "Seaweed", "labels": {"commit": "c1"}})})
+    watcher.look()
+    assert [(run.case, run.label_map) for run in reported()] == [("Seaweed", {"commit": "c1"})]
