@@ -13,6 +13,7 @@ from django.conf import settings
 from django.db import Error, close_old_connections
 
 from evalsite.celery import app
+from evalsite.config import imports
 from evalsite.runtime import cleanup, process_locks
 from evaluations.core.errors import Refusal
 from evaluations.jobs import broker, queue
@@ -33,6 +34,7 @@ def check_broker() -> None:
 def running(count: int) -> Iterator[None]:
     """Run workers. On the way out, by Ctrl-C or SIGTERM, unfinished jobs are handed back at once."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    imports.take_turns()
     if count:
         queue.just_started.set()
         _spawn("settling", _settle)
