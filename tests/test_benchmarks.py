@@ -7,7 +7,7 @@ from django.urls import resolve
 
 from benchmarks import synthetic, tables
 from benchmarks.faults.instance import Failure
-from benchmarks.growth import pages
+from benchmarks.growth import pages, report
 from benchmarks.mlflow.checking import check_all, check_best, check_trend
 from benchmarks.mlflow.side import Run
 
@@ -51,3 +51,9 @@ def test_each_timed_page_has_a_route():
     ids = {key: 1 for path in pages.ALL.values() for _, key, _, _ in Formatter().parse(path) if key}
     routes = {name: resolve(urlsplit(path).path).url_name for name, path in pages.paths(ids).items()}
     assert (routes["Overview"], routes["Bug"], routes["New project"]) == ("overview", "bug", "project-new")
+
+
+def test_the_growth_benchmark_runs_to_its_last_table(capsys, tmp_path):
+    report.main(["--runs", "10", "--skills", "1", "--pages", "Overview", "--keep", str(tmp_path)])
+    rows = [line.split(" | ")[0] for line in capsys.readouterr().out.splitlines()]
+    assert {"| One more upload", "| Overview", "| 20"} <= set(rows)

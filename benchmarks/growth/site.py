@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -100,5 +101,6 @@ class Site:
         run["date"] = datetime.now(UTC).isoformat()
         self._unused += 1
         seconds, _ = self.send("uploads", {"file": (f"{run['session']['name']}.json", json.dumps(run).encode())})
-        expect(self._jobs()[-1] == ("notice", "done"), "No search for alerts followed the upload.")
+        followers = set(takewhile(lambda job: job[0] != "upload", reversed(self._jobs())))
+        expect(followers == {("notice", "done"), ("refresh", "done")}, f"The upload was followed by {followers}.")
         return seconds
