@@ -10,7 +10,7 @@ from uuid import UUID
 
 from django.db.models import Count, Max, Min, QuerySet
 
-from dashboards.models import Occurrence, SeriesCount, TopicCount
+from dashboards.models import Occurrence, SeriesCount, Topic, TopicCount
 from evaluations.models import Project, Run
 from evaluations.models.common import chunks
 
@@ -40,9 +40,12 @@ def count_series(runs: QuerySet[Run]) -> Counter[tuple[str, str]]:
     return Counter({(rubric, judge): count for rubric, judge, count in rows})
 
 
-def count_topics(runs: QuerySet[Run]) -> dict[Place, Hits]:
+def count_topics(runs: QuerySet[Run], topics: QuerySet[Topic] | None = None) -> dict[Place, Hits]:
     """Count, for each topic and series, how many of these runs mention it, and when."""
-    rows = occurrences_in(runs).values_list("wording__topic", "wording__topic__kind", "run__rubric", "run__judge")
+    mentions = occurrences_in(runs)
+    if topics is not None:
+        mentions = mentions.filter(wording__topic__in=topics.values("pk"))
+    rows = mentions.values_list("wording__topic", "wording__topic__kind", "run__rubric", "run__judge")
     counted = rows.annotate(Count("run", distinct=True), Min("run__occurred_at"), Max("run__occurred_at"))
     return {Place(*row[:4]): Hits(*row[4:]) for row in counted}
 
@@ -57,11 +60,14 @@ def series_counts(project: Project, **series: str | bool) -> Counter[tuple[str, 
     return sizes
 
 
-def topic_counts(project: Project, *, excluded: bool = False, **series: str) -> dict[Place, Hits]:
+def topic_counts(
+    project: Project, topics: QuerySet[Topic] | None = None, *, excluded: bool = False, **series: str
+) -> dict[Place, Hits]:
     """Return `count_topics` of the project's runs, which may be chosen by `rubric` and `judge`."""
+    topics = project.topics.all() if topics is None else topics
     if not _is_current(project):
-        return count_topics(project.runs.filter(excluded=excluded, **series))
-    return _read(TopicCount.objects.filter(topic__project=project, excluded=excluded, **series))
+        return count_topics(project.runs.filter(excluded=excluded, **series), topics)
+    return _read(TopicCount.objects.filter(topic__in=topics.values("pk"), excluded=excluded, **series))
 
 
 def _read(stored: QuerySet[TopicCount]) -> dict[Place, Hits]:

@@ -2,7 +2,19 @@
 
 from typing import Any
 
-from django.db.models import BooleanField, Count, ExpressionWrapper, F, Max, Min, OuterRef, Q, QuerySet, Subquery
+from django.db.models import (
+    BooleanField,
+    Count,
+    Exists,
+    ExpressionWrapper,
+    F,
+    Max,
+    Min,
+    OuterRef,
+    Q,
+    QuerySet,
+    Subquery,
+)
 from django.db.models.functions import Coalesce, Lower
 
 from evaluations.core.report import REPORTED
@@ -54,7 +66,9 @@ def skills(project: Project, words: str, runs: QuerySet[Run]) -> QuerySet[Artifa
     """Return the skills, best first, each with the id of the run that counts as `latest`."""
     # A run on the current version counts before any other, whatever their dates.
     is_current = ExpressionWrapper(Q(snapshot=F("artifact__snapshot")), BooleanField())
-    skill_runs = runs.filter(artifact=OuterRef("pk"), artifact__is_gone=False)
+    # Filtering `runs` itself would have SQLite walk the whole series for each skill.
+    is_chosen = Exists(runs.filter(pk=OuterRef("pk")))
+    skill_runs = Run.objects.filter(is_chosen, artifact=OuterRef("pk"), artifact__is_gone=False)
     latest = skill_runs.order_by(is_current.desc(nulls_last=True), "-occurred_at", "-pk")
     ranked = _searched(project, "skill", words).annotate(
         latest=Subquery(latest.values("pk")[:1]),

@@ -43,7 +43,7 @@ def explain(shifts: list[Reviewed], frame: "DataFrame") -> None:
     occurrences = Occurrence.objects.filter(run__in=nearest, wording__topic__kind=Topic.Kind.BUG)
     runs_with_bugs = list(occurrences.values_list("run", "wording__topic"))
     bugs = project.topics.in_bulk({bug for _, bug in runs_with_bugs})
-    spreads = stored_spreads(project, **series.key)
+    spreads = stored_spreads(project, project.topics.filter(pk__in=bugs), **series.key)
     for shift, (before, after) in zip(shifts, sides, strict=True):
         changed = _changed_labels([labels[run] for run in before[::-1][:NEAR]], [labels[run] for run in after[:NEAR]])
         present = sorted({bug for run, bug in runs_with_bugs if run in after[:NEAR]})

@@ -55,9 +55,8 @@ def write_plan(series: Series, runs: QuerySet[Run], last: int = MATRIX_RUNS) -> 
 
 def _other_series(series: Series) -> Iterator[str]:
     project = series.project
-    waiting = set(project.topics.filter(NEEDS_WORK).values_list("pk", flat=True))
-    places = topic_counts(project)
-    for (rubric, judge), count in sorted(Counter((p.rubric, p.judge) for p in places if p.topic in waiting).items()):
+    places = topic_counts(project, project.topics.filter(NEEDS_WORK))
+    for (rubric, judge), count in sorted(Counter((p.rubric, p.judge) for p in places).items()):
         if (rubric, judge) != (series.rubric.key, series.judge):
             options = shlex.join(["--project", series.project.slug, "--rubric", rubric, "--judge", judge])
             yield f"- Open in the {rubric} runs by {_text(judge)}: {count:,}. See {_code(f'evalsite plan {options}')}."

@@ -10,7 +10,7 @@ from dashboards.topics.lists.spread import NOWHERE, Spread, stored_spreads
 
 
 def spread(topic: Topic) -> Spread:
-    return stored_spreads(topic.project).get(topic.pk, NOWHERE)
+    return stored_spreads(topic.project, Topic.objects.filter(pk=topic.pk)).get(topic.pk, NOWHERE)
 
 
 def once_a_run(topic: Topic) -> Lazy[Occurrence]:

@@ -56,7 +56,7 @@ def of_case(topics: QuerySet[Topic], project: Project, case: str) -> QuerySet[To
 
 def with_owners(project: Project, topics: QuerySet[Topic]) -> Lazy[dict[str, Any]]:
     """Return cards for the topics, most pressing first: by priority, then due date, then the runs that raise it."""
-    by_topic, rules = stored_spreads(project), owners.rules_of(project)
+    by_topic, rules = stored_spreads(project, topics), owners.rules_of(project)
     today = timezone.localdate()
 
     def shape(topic: Topic) -> dict[str, Any]:

@@ -32,9 +32,9 @@ def spreads(project: Project, runs: QuerySet[Run]) -> dict[int, Spread]:
     return _combine(counts.count_topics(runs), counts.count_series(runs))
 
 
-def stored_spreads(project: Project, **series: str) -> dict[int, Spread]:
+def stored_spreads(project: Project, topics: QuerySet[Topic] | None = None, **series: str) -> dict[int, Spread]:
     """Return `spreads` of the runs that are not excluded, from the stored counts. Choose by `rubric` and `judge`."""
-    hits = counts.topic_counts(project, excluded=False, **series)
+    hits = counts.topic_counts(project, topics, excluded=False, **series)
     return _combine(hits, counts.series_counts(project, excluded=False, **series))
 
 

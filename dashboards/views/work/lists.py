@@ -1,5 +1,6 @@
 """The lists of bugs and recommendations, and the plan made from them."""
 
+from collections import defaultdict
 from typing import TYPE_CHECKING, Any
 
 from django.db.models import QuerySet
@@ -7,7 +8,7 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.utils.http import content_disposition_header
 
 from dashboards.models import Topic
-from dashboards.queries.counts import topic_counts
+from dashboards.queries.counts import occurrences_in, topic_counts
 from dashboards.queries.filters import RunFilter, Series, all_series, case_choices, pick_series
 from dashboards.queries.frames import run_frame
 from dashboards.schedule import is_refreshing
@@ -47,15 +48,16 @@ def _controls(request: HttpRequest, project: Project, kind: str) -> dict[str, An
 @project_view
 def bugs(request: HttpRequest, project: Project) -> HttpResponseBase:
     # A bug stays listed when its runs are excluded.
-    places = [*topic_counts(project), *topic_counts(project, excluded=True)]
-    with_bugs = {(place.rubric, place.judge) for place in places if place.kind == Topic.Kind.BUG}
+    all_bugs = topics_of(project, Topic.Kind.BUG)
+    places = [*topic_counts(project, all_bugs), *topic_counts(project, all_bugs, excluded=True)]
+    with_bugs = {(place.rubric, place.judge) for place in places}
     every = [series for series in all_series(project) if (series.rubric.key, series.judge) in with_bugs]
     series = pick_series(every, request.GET.get("rubric"), request.GET.get("judge")) or next(iter(every), None)
     context = _controls(request, project, Topic.Kind.BUG) | {"all_series": every, "series": series}
     if series:
         here = {place.topic for place in places if place.rubric == series.rubric.key and place.judge == series.judge}
         topics = _filtered(request, project, Topic.Kind.BUG)
-        ranking = by_share(project, topics, stored_spreads(project, **series.key), among=here)
+        ranking = by_share(project, topics, stored_spreads(project, topics, **series.key), among=here)
         rows = paged(request, ranking)
         context |= {"rows": rows, "bugs": _with_likely(series, list(rows)), "refreshing": is_refreshing(project)}
         context["chart"] = _bug_chart(series, [topic for topic, spread in ranking[:_CHARTED_BUGS] if spread.runs])
@@ -81,8 +83,10 @@ def _bug_chart(series: Series, bugs: list[Topic]) -> "Chart | None":
     if not bugs:
         return None
     recent = series.project.runs.filter(pk__in=series.runs.order_by("-occurred_at", "-pk").values("pk")[:_CHARTED_RUNS])
-    run_ids = runs_by_bug(series.project, recent, [bug.pk for bug in bugs])
-    return bugs_by_run(run_frame(series, recent), [(bug.title, run_ids.get(bug.pk, ())) for bug in bugs])
+    run_ids = defaultdict(set)
+    for topic, run in occurrences_in(recent).values_list("wording__topic", "run"):
+        run_ids[topic].add(run)
+    return bugs_by_run(run_frame(series, recent), [(bug.title, run_ids[bug.pk]) for bug in bugs])
 
 
 @project_view

@@ -27,7 +27,7 @@ def triage(request: HttpRequest, project: Project, kind: str) -> HttpResponseBas
     context = {"kind": kind, "left": len(queue), "place": place, "last": decisions.order_by("pk").last()}
     if place < len(queue):
         shown = [queue[place], *(one.topic for one in similar[queue[place]])]
-        topics, spreads = project.topics.in_bulk(shown), stored_spreads(project)
+        topics, spreads = project.topics.in_bulk(shown), stored_spreads(project, project.topics.filter(pk__in=shown))
         contexts = dict(Wording.objects.filter(topic__in=shown).order_by("-pk").values_list("topic", "context"))
         cards = [{"topic": topics[pk], "spread": spreads.get(pk, NOWHERE), "context": contexts.get(pk)} for pk in shown]
         context |= {"current": cards[0], "candidates": list(zip(cards[1:], similar[queue[place]], strict=True))}
