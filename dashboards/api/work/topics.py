@@ -104,7 +104,7 @@ def list_bugs(
     """List the bugs, by the share of runs that each hits. A rubric or a judge keeps only the bugs in its runs."""
     project = project_for(request, slug)
     series = {key: value for key, value in {"rubric": rubric, "judge": judge}.items() if value}
-    spreads = stored_spreads(project, **series)
+    spreads = stored_spreads(project, topics_of(project, BUG), **series)
     bugs = by_share(project, _matching(request, project, BUG, filters), spreads, among=spreads if series else None)
     return listed(bugs, page, _shaper(project, BUG))
 
