@@ -9,6 +9,7 @@ from benchmarks import synthetic, tables
 from benchmarks.faults.instance import Failure
 from benchmarks.growth import pages, report
 from benchmarks.mlflow.checking import check_all, check_best, check_trend
+from benchmarks.mlflow.ours import Evalsite
 from benchmarks.mlflow.side import Run
 
 RUNS = [Run(*synthetic.values(index)) for index in range(60)]
@@ -45,6 +46,15 @@ def test_only_a_right_answer_counts(check, right, wrong):
     check("It", right, RUNS)
     with pytest.raises(Failure):
         check("It", wrong, RUNS)
+
+
+def test_evalsite_gives_the_answers_that_the_comparison_expects(tmp_path):
+    side = Evalsite(tmp_path / "evalsite")
+    side.load(len(RUNS))
+    with side.serving():
+        check_best(side.name, side.best()[1], RUNS)
+        check_trend(side.name, side.trend()[1], RUNS)
+    assert side.everything() == RUNS
 
 
 def test_each_timed_page_has_a_route():

@@ -15,7 +15,8 @@ _PROJECT = "/api/v1/projects/default"
 
 def _run(run: dict[str, Any]) -> Run:
     numbers = {"overall": run["overall"], **run.get("scores", {}), **run.get("metrics", {})}
-    return Run(run["name"], datetime.fromisoformat(run["occurred_at"]), numbers)
+    # An export marks a time at midnight with one microsecond, to tell it from a bare date.
+    return Run(run["name"], datetime.fromisoformat(run["occurred_at"]).replace(microsecond=0), numbers)
 
 
 class Evalsite(Side):
