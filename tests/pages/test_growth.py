@@ -9,9 +9,11 @@ from django.test.utils import CaptureQueriesContext
 
 from dashboards import urls
 from dashboards.models import Decision, Person, Topic
+from dashboards.queries import lists
+from dashboards.queries.filters import all_series
 from dashboards.queries.frames import forget_frames
 from dashboards.topics import changes, merging
-from evaluations.models import Artifact, Original, ReceiptLine, Run, Snapshot, Upload
+from evaluations.models import Artifact, Original, Project, ReceiptLine, Run, Snapshot, Upload
 from evaluations.services import edits
 from tests import samples
 from tests.loop.helpers import day, runs
@@ -147,3 +149,23 @@ def test_after_any_change_a_page_is_what_a_new_process_would_show(client, projec
     forget_frames()
     assert kept == shown()
     assert kept != before
+
+
+def test_ranking_skills_takes_sqlite_as_many_steps_for_each_of_many_as_of_few(ingest):
+    if connection.vendor != "sqlite":
+        pytest.skip("it counts SQLite's steps")
+
+    def steps_for_each(new_names):
+        ingest({f"{name}/SKILL.md": samples.skill_md(name) for name in new_names})
+        project, ticks = Project.objects.get(), []
+        (series,) = all_series(project)
+        connection.connection.set_progress_handler(lambda: ticks.append(1), 10)
+        try:
+            ranked = list(lists.skills(project, "", series.runs))
+        finally:
+            connection.connection.set_progress_handler(None, 0)
+        assert all(skill.latest for skill in ranked)
+        return len(ticks) / len(ranked)
+
+    few = steps_for_each(WORDS[:5])
+    assert steps_for_each(WORDS[5:50]) < 1.5 * few
