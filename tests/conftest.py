@@ -2,11 +2,13 @@ import gc
 import io
 import json
 import os
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.db import connection
 from hypothesis import settings as hypothesis_settings
 
 from tests import processes, samples
@@ -101,6 +103,24 @@ def ingest(project, cli, tmp_path_factory):
         return cli("ingest", path, "--json", *options).json
 
     return run
+
+
+@pytest.fixture
+def sqlite_steps():
+    """Gives a context manager whose list grows by one for every ten steps that SQLite takes inside it."""
+    if connection.vendor != "sqlite":
+        pytest.skip("it counts SQLite's steps")
+
+    @contextmanager
+    def counting():
+        ticks = []
+        connection.connection.set_progress_handler(lambda: ticks.append(1), 10)
+        try:
+            yield ticks
+        finally:
+            connection.connection.set_progress_handler(None, 0)
+
+    return counting
 
 
 @pytest.fixture

@@ -3,7 +3,6 @@
 import io
 
 import pytest
-from django.db import connection
 
 from dashboards.models import Occurrence
 from evalsite.config.storage import DurableStorage
@@ -61,20 +60,13 @@ def test_a_batch_of_files_appears_at_its_end_or_not_at_all(tmp_path):
     assert sorted(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()) == [b"one", b"two"]
 
 
-def test_one_more_upload_makes_no_more_work_for_sqlite_among_many_runs(ingest, tmp_path, settings):
-    if connection.vendor != "sqlite":
-        pytest.skip("it counts SQLite's steps")
-
+def test_one_more_upload_makes_no_more_work_for_sqlite_among_many_runs(ingest, tmp_path, sqlite_steps):
     def steps(name):
         files = {f"{name}/SKILL.md": samples.skill_md(name), "eval-report.md": samples.skill_report(name)}
         folder = samples.write(tmp_path / name, files | {"r.json": samples.reflection(name=name, bugs=["Stalled"])})
         samples.session(folder / f"{name}-session", key=name)
-        ticks = []
-        connection.connection.set_progress_handler(lambda: ticks.append(1), 10)
-        try:
+        with sqlite_steps() as ticks:
             assert ingest(folder)["created"] == 5
-        finally:
-            connection.connection.set_progress_handler(None, 0)
         return len(ticks)
 
     ingest(runs([7] * 20, bugs=["Stalled"]))

@@ -151,19 +151,13 @@ def test_after_any_change_a_page_is_what_a_new_process_would_show(client, projec
     assert kept != before
 
 
-def test_ranking_skills_takes_sqlite_as_many_steps_for_each_of_many_as_of_few(ingest):
-    if connection.vendor != "sqlite":
-        pytest.skip("it counts SQLite's steps")
-
+def test_ranking_skills_takes_sqlite_as_many_steps_for_each_of_many_as_of_few(ingest, sqlite_steps):
     def steps_for_each(new_names):
         ingest({f"{name}/SKILL.md": samples.skill_md(name) for name in new_names})
-        project, ticks = Project.objects.get(), []
+        project = Project.objects.get()
         (series,) = all_series(project)
-        connection.connection.set_progress_handler(lambda: ticks.append(1), 10)
-        try:
+        with sqlite_steps() as ticks:
             ranked = list(lists.skills(project, "", series.runs))
-        finally:
-            connection.connection.set_progress_handler(None, 0)
         assert all(skill.latest for skill in ranked)
         return len(ticks) / len(ranked)
 
