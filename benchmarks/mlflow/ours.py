@@ -1,7 +1,7 @@
 """Evalsite's side: the command, and the API with a token."""
 
 import os
-from datetime import datetime
+from datetime import datetime, time
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +15,10 @@ _PROJECT = "/api/v1/projects/default"
 
 def _run(run: dict[str, Any]) -> Run:
     numbers = {"overall": run["overall"], **run.get("scores", {}), **run.get("metrics", {})}
-    # An export marks a time at midnight with one microsecond, to tell it from a bare date.
-    return Run(run["name"], datetime.fromisoformat(run["occurred_at"]).replace(microsecond=0), numbers)
+    at = datetime.fromisoformat(run["occurred_at"])
+    if at.time() == time(microsecond=1):  # So an export tells a time at midnight from a bare date.
+        at = at.replace(microsecond=0)
+    return Run(run["name"], at, numbers)
 
 
 class Evalsite(Side):
