@@ -34,7 +34,8 @@ def write_plan(series: Series, runs: QuerySet[Run], last: int = MATRIX_RUNS) -> 
         return blocks(f"# Improvement plan: {_text(series.project.name)}", "Every run is excluded or filtered out.")
     recent = list(runs.select_related("revision").order_by("-occurred_at", "-pk")[:last])[::-1]
     project, total = series.project, runs.count()
-    by_topic = stored_spreads(project, None, **series.key) if series.is_whole(runs) else spreads(project, runs)
+    waiting = project.topics.filter(NEEDS_WORK)
+    by_topic = stored_spreads(project, waiting, **series.key) if series.is_whole(runs) else spreads(project, runs)
     bugs = by_share(project, topics_of(project, Topic.Kind.BUG).filter(NEEDS_WORK), by_topic, among=by_topic)
     advice = by_share(project, topics_of(project, Topic.Kind.RECOMMENDATION).filter(NEEDS_WORK), by_topic, by_topic)
     evidence = Mentions(project, runs)
