@@ -17,5 +17,6 @@ class DashboardsConfig(AppConfig):
         signals.project_changed.connect(counts.update)
         signals.project_changed.connect(schedule.look_later)
         signals.project_changed.connect(schedule.refresh_later)
+        signals.project_changed.connect(schedule.group_after_upload)
         signals.subject_changed.connect(subjects.follow_subject)
         post_migrate.connect(upgrade.after_migrating, sender=self)

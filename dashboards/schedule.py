@@ -19,10 +19,21 @@ def refresh_later(project: Project, **_: Any) -> None:
     _queue_once(project, "refresh")
 
 
+def group_later(project: Project, **arguments: int) -> Job:
+    """Queue grouping by the model. `services.actions.model_grouping` does the job."""
+    return _queue_once(project, "group", **arguments)
+
+
+def group_after_upload(project: Project, **_: Any) -> None:
+    """Queue that if the project asks for it, and has something that the model has not read."""
+    unread = project.topics.filter(project__groups_after_upload=True, read_by_model=False, merged_into=None)
+    if unread.filter(origin="report", status__in=("open", "proposed")).exists():
+        group_later(project)
+
+
 def is_refreshing(project: Project) -> bool:
     return project.jobs.filter(kind="refresh", status__in=(Job.Status.QUEUED, Job.Status.RUNNING)).exists()
 
 
-def _queue_once(project: Project, kind: str) -> None:
-    if not project.jobs.filter(kind=kind, status=Job.Status.QUEUED).exists():
-        queue.create(project, kind)
+def _queue_once(project: Project, kind: str, **arguments: int) -> Job:
+    return project.jobs.filter(kind=kind, status=Job.Status.QUEUED).first() or queue.create(project, kind, **arguments)

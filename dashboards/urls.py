@@ -3,7 +3,7 @@ from django.urls import include, path
 from dashboards.views.data import artifacts, cases, documents, evaluate, judging, run, runs, uploads
 from dashboards.views.insights import audit, compare, overview, shifts, trends, versions
 from dashboards.views.settings import alerts, people, projects, team
-from dashboards.views.work import lists, topics, triage
+from dashboards.views.work import lists, problems, topics, triage
 
 in_project = [
     path("", overview.overview, name="overview"),
@@ -22,12 +22,16 @@ in_project = [
     path("notes/", shifts.notes, name="notes"),
     path("compare/", compare.compare, name="compare"),
     path("compare/groups/", compare.groups, name="compare-groups"),
+    path("problems/", problems.problem_list, name="problems"),
+    path("problems/<int:pk>/", problems.problem, name="problem"),
     path("bugs/", lists.bugs, name="bugs"),
     path("bugs/triage/", triage.triage, {"kind": "bug"}, name="bug-triage"),
     path("bugs/<int:pk>/", topics.detail, {"kind": "bug"}, name="bug"),
     path("recommendations/", lists.recommendations, name="recommendations"),
     path("recommendations/triage/", triage.triage, {"kind": "recommendation"}, name="recommendation-triage"),
     path("recommendations/<int:pk>/", topics.detail, {"kind": "recommendation"}, name="recommendation"),
+    path("topics/new/", problems.add, name="topic-add"),
+    path("topics/group/", problems.group, name="topics-group"),
     path("topics/bulk/", topics.bulk, name="topics-bulk"),
     path("topics/<int:pk>/set/", topics.quick, name="topic-set"),
     path("topics/<int:pk>/decide/", triage.decide, name="topic-decide"),

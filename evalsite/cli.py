@@ -18,6 +18,8 @@ COMMANDS = {
     "metrics": "Print a session's metrics",
     "trend": "Print a series of scores, with its band changes and shifts",
     "compare": "Show runs side by side",
+    "next": "Say what to fix first",
+    "work": "List, add, assign, ship, resolve, merge or group bugs and recommendations",
     "bugs": "List recurring bugs",
     "plan": "Print a Markdown improvement plan",
     "export": "Print a project's runs as JSON or CSV",
@@ -37,7 +39,7 @@ _EXAMPLES = (
     "evalsite ingest ./sessions --project research",
     "evalsite trend --project research",
 )
-_STORE_NOTHING = ("inspect", "metrics", "evaluate", "push", "gate")
+_STORE_NOTHING = ("inspect", "metrics", "evaluate", "push", "gate", "next", "work")
 _OPEN_NO_DATA = ("check", "collectstatic", "diffsettings", "findstatic", "makemigrations", "sendtestemail")
 
 

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from dashboards.analysis.cases.levels import Codes, fit, mostly_recur
 from dashboards.analysis.memo import per_frame
-from evaluations.rubrics import Criterion, Rubric
 
 WINDOW = 10
 
@@ -45,23 +44,17 @@ def evened(values: NDArray[np.float64], cases: Codes, width: int) -> NDArray[np.
 
 
 @per_frame
-def level(frame: pd.DataFrame, column: str) -> Level | None:
+def level(frame: pd.DataFrame, column: str, window: int = WINDOW) -> Level | None:
     values = known_values(frame, column)
     known = values[~np.isnan(values)]
     if not len(known):
         return None
-    recent, before = known[-WINDOW:], known[-2 * WINDOW : -WINDOW]
+    recent, before = known[-window:], known[-2 * window : -window]
     change = None
     if len(before) >= 3:
-        even = evened(known[-2 * WINDOW :], case_numbers(frame)[~np.isnan(values)][-2 * WINDOW :], WINDOW)
-        change = float(even[-WINDOW:].mean() - even[:-WINDOW].mean())
+        even = evened(known[-2 * window :], case_numbers(frame)[~np.isnan(values)][-2 * window :], window)
+        change = float(even[-window:].mean() - even[:-window].mean())
     return Level(float(recent.mean()), len(recent), change)
-
-
-def criterion_levels(frame: pd.DataFrame, rubric: Rubric) -> list[tuple[Criterion, Level]]:
-    """Weakest first."""
-    levels = [(c, current) for c in rubric.criteria if (current := level(frame, c.key))]
-    return sorted(levels, key=lambda pair: pair[0].merit(pair[1].mean, rubric.scale))
 
 
 def smoothed(values: NDArray[np.float64]) -> NDArray[np.float64]:

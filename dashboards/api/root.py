@@ -15,7 +15,7 @@ from dashboards.api.common.outputs import Renderer
 from dashboards.api.data import artifacts, cases, evaluations, runs, uploads
 from dashboards.api.insights import audit, compare, gate, shifts, trends, versions
 from dashboards.api.settings import alerts, people, projects, team
-from dashboards.api.work import grouping, topics
+from dashboards.api.work import grouping, problems, topics
 from evaluations.transactions import one_moment
 
 ROUTERS = [
@@ -31,6 +31,7 @@ ROUTERS = [
     gate.router,
     artifacts.router,
     evaluations.router,
+    problems.router,
     topics.router,
     grouping.router,
     people.router,

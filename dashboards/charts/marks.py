@@ -28,15 +28,16 @@ def with_notes(chart: Chart, frame: pd.DataFrame, notes: Sequence[tuple[date, st
     week = pd.Timedelta(days=7)
     first, last = (frame["occurred_at"].iloc[0] - week).date(), (frame["occurred_at"].iloc[-1] + week).date()
     layout = chart.figure["layout"]
-    for day, text in notes:
-        if first <= day <= last:
-            x = day.isoformat() if chart.days is None else bisect_left(chart.days, day) - 0.45
-            at = {"x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1}
-            layout["shapes"].append({"type": "line", "line": {"color": MUTED, "width": 1, "dash": "dot"}, **at})
-            label = {"text": plain(text, 18) if labelled else "✎", "hovertext": plain(f"{day}: {text}", 120)}
-            place = {"x": x, "yref": "paper", "y": 0, "yanchor": "bottom", "showarrow": False}
-            style = {"bgcolor": SURFACE, "font": {"size": 11, "color": TEXT}, "borderpad": 2}
-            layout["annotations"].append(label | place | style)
+    near = [(day, text) for day, text in notes if first <= day <= last]
+    labelled = labelled and len(near) <= _MOST_LABELS
+    for day, text in near:
+        x = day.isoformat() if chart.days is None else bisect_left(chart.days, day) - 0.45
+        at = {"x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1}
+        layout["shapes"].append({"type": "line", "line": {"color": MUTED, "width": 1, "dash": "dot"}, **at})
+        label = {"text": plain(text, 18) if labelled else "✎", "hovertext": plain(f"{day}: {text}", 120)}
+        place = {"x": x, "yref": "paper", "y": 0, "yanchor": "bottom", "showarrow": False}
+        style = {"bgcolor": SURFACE, "font": {"size": 11, "color": TEXT}, "borderpad": 2}
+        layout["annotations"].append(label | place | style)
     return chart
 
 

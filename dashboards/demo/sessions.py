@@ -2,22 +2,25 @@
 
 import json
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from datetime import datetime, timedelta
 from decimal import Decimal
+from itertools import count
 from pathlib import Path
 from random import Random
 from typing import Any
 
 from dashboards.demo import story
 from evaluations.core.files import FOLDER_NOTE, DiskFolder
-from evaluations.core.report import Bug, Recommendation, Report, Score
+from evaluations.core.report import Report, Score
 from evaluations.readers.sessions import read_session
 from evaluations.rubrics.reflect import AUDITED_TOTALS, REFLECT
 from evaluations.writers import reflect
 
+Turns = dict[object, Iterator[int]]  # How often each thing has been said, so that it is next said in other words.
 _PROVIDERS = ("openalex", "semantic_scholar", "pubmed", "arxiv", "tavily")
 _MILESTONES = ("Brief set", "Source acquisition returned", "Readers complete", "Gap mode returned", "Synthesis handoff")
 _EVIDENCE = (
@@ -32,6 +35,7 @@ _EVIDENCE = (
 
 def write(root: Path, start: datetime, chance: Random) -> Iterator[tuple[Path, dict[str, str]]]:
     number = 0
+    turns: Turns = defaultdict(count)
     for release in story.RELEASES:
         folder = root / f"sessions-{release.commit}"
         for index in range(release.sessions + (release is story.RELEASES[-1])):
@@ -43,7 +47,7 @@ def write(root: Path, start: datetime, chance: Random) -> Iterator[tuple[Path, d
             cost = round(release.cost * (1 - topic.ease / 5) * chance.uniform(0.9, 1.1), 2)
             (directory / FOLDER_NOTE).write_text(json.dumps({"metrics": {"cost_usd": cost}}))
             if index < release.sessions:  # The very last has not been reflected on yet.
-                _write_reflection(directory, topic, release, chance)
+                _write_reflection(directory, topic, release, chance, turns)
         yield folder, {"commit": release.commit, "model": release.model, "grader": release.grader}
 
 
@@ -128,17 +132,20 @@ def _report(topic: str, questions: list[str], references: int, chance: Random) -
     )
 
 
-def _faults(metrics: dict[str, Any], chance: Random) -> Iterator[tuple[Bug, int, Recommendation | None]]:
+def _faults(metrics: dict[str, Any], chance: Random) -> Iterator[tuple[story.Fault, int, story.Advice | None]]:
     if lost := metrics["sources_orphaned"]:
-        yield Bug(chance.choice(story.LOST_FILES), story.LOST_FILES_QUERY, "pipeline_bug"), lost, story.CHECK_DOWNLOADS
+        check = chance.choice(story.LOST_FILES.reproductions)
+        yield replace(story.LOST_FILES, reproductions=(check,)), lost, story.CHECK_DOWNLOADS
     if metrics["findings_unsourced"]:
         yield story.UNSOURCED, metrics["findings_unsourced"], story.REQUIRE_SOURCES
     if metrics["report_phantom_refs"]:
         yield story.PHANTOM, metrics["report_max_citation"], story.CHECK_CITATIONS
-    yield from ((bug, chance.randint(2, 9), None) for share, bug in story.OCCASIONAL if chance.random() < share)
+    yield from ((fault, chance.randint(2, 9), None) for share, fault in story.OCCASIONAL if chance.random() < share)
 
 
-def _write_reflection(directory: Path, topic: story.Topic, release: story.Release, chance: Random) -> None:
+def _write_reflection(
+    directory: Path, topic: story.Topic, release: story.Release, chance: Random, turns: Turns
+) -> None:
     metrics = read_session(DiskFolder(directory)).measured
     weights = chance.choice(((20, 20, 25, 20, 10, 5), (20, 20, 25, 20, 10, 5), (15, 15, 35, 20, 10, 5)))
     mood = chance.gauss(topic.ease, 0.25)
@@ -151,13 +158,14 @@ def _write_reflection(directory: Path, topic: story.Topic, release: story.Releas
         for c, level, evidence_text, weight in zip(REFLECT.criteria, release.levels, _EVIDENCE, weights, strict=True)
     }
     faults = list(_faults(metrics, chance))
+    advice = [*(item for _, _, item in faults if item), chance.choice(story.GENERAL_ADVICE)]
     report = Report(
         rubric=REFLECT.key,
         name=directory.name,
         scores=scores,
         metrics={key: metrics[key] for key in AUDITED_TOTALS if metrics[key] is not None},
-        bugs=tuple(replace(bug, description=bug.description.format(n=n)) for bug, n, _ in faults),
-        recommendations=(*(advice for _, _, advice in faults if advice), chance.choice(story.GENERAL_ADVICE)),
+        bugs=tuple(fault.bug(next(turns[fault]), n) for fault, n, _ in faults),
+        recommendations=tuple(item.recommendation(next(turns[item])) for item in advice),
         details={"domain": topic.domain, "scale": "large", "scope": "moderate"},
     )
     # One grader often flatters its sums; the other sometimes miscounts.

@@ -27,19 +27,19 @@ def add(project: Project) -> None:
     project.notes.create(day=released[2].date(), text="Parallel downloads", author=_AUTHOR)
 
     fixed = {"owner": _SCRIPTS, "fixed_at": released[3], "commit": story.RELEASES[3].commit}
-    check = changes.change(topic(story.CHECK_DOWNLOADS.title), _AUTHOR, status="shipped", priority=1, **fixed)
+    check = changes.change(topic(story.CHECK_DOWNLOADS.wordings[0][0]), _AUTHOR, status="shipped", priority=1, **fixed)
     changes.comment(check, _AUTHOR, "Synthetic comment: parallel downloads set the status before the write finished.")
     changes.change(topic("have status 'downloaded'"), _AUTHOR, status="resolved", **fixed)
 
     # This fix did not hold, so its bug has regressed and its verdict is "not shown".
     tried = {"owner": _PROMPTS, "fixed_at": released[1], "commit": story.RELEASES[1].commit}
-    changes.change(topic(story.REQUIRE_SOURCES.title), _AUTHOR, status="shipped", **tried)
+    changes.change(topic(story.REQUIRE_SOURCES.wordings[0][0]), _AUTHOR, status="shipped", **tried)
     changes.change(topic("empty source list"), _AUTHOR, status="resolved", **tried)
 
     due = timezone.localdate() + timedelta(days=9)
     changes.change(
-        topic(story.CHECK_CITATIONS.title), _AUTHOR, status="in_progress", owner=_PROMPTS, priority=2, due=due
+        topic(story.CHECK_CITATIONS.wordings[0][0]), _AUTHOR, status="in_progress", owner=_PROMPTS, priority=2, due=due
     )
-    changes.change(topic(story.GENERAL_ADVICE[1].title), _AUTHOR, status="accepted", owner=_SCRIPTS)
+    changes.change(topic(story.GENERAL_ADVICE[1].wordings[0][0]), _AUTHOR, status="accepted", owner=_SCRIPTS)
     changes.change(topic("Cover the empty case"), _AUTHOR, status="dismissed")
     changes.change(topic("site was down"), _AUTHOR, status="ignored")

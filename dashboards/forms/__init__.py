@@ -1,4 +1,13 @@
 from dashboards.forms.runs import ProjectForm, RunForm, UploadForm
-from dashboards.forms.work import NoteForm, RepositoryForm, RuleForm, TopicForm
+from dashboards.forms.work import NewTopicForm, NoteForm, RepositoryForm, RuleForm, TopicForm
 
-__all__ = ["NoteForm", "ProjectForm", "RepositoryForm", "RuleForm", "RunForm", "TopicForm", "UploadForm"]
+__all__ = [
+    "NewTopicForm",
+    "NoteForm",
+    "ProjectForm",
+    "RepositoryForm",
+    "RuleForm",
+    "RunForm",
+    "TopicForm",
+    "UploadForm",
+]

@@ -58,11 +58,13 @@ class TopicForm(forms.Form):
     fixed_at = DateOrTimeField(required=False, label="Date of the fix", help_text="Left empty, it is when you save.")
     commit = forms.CharField(max_length=200, required=False)
 
-    _BUG_FIELDS = ("title", "status", "owner", "classification", "fixed_at", "commit")
+    _NOT_FOR_BUGS: tuple[str, ...] = ("file", "pull_request")
 
     def __init__(self, topic: Topic, data: Any = None) -> None:
         is_bug = topic.kind == Topic.Kind.BUG
-        names = self._BUG_FIELDS if is_bug else [name for name in self.base_fields if name != "classification"]
+        left_out = self._NOT_FOR_BUGS if is_bug else ("classification",)
+        left_out += () if topic.series else ("measure", "better", "series")
+        names = [name for name in self.base_fields if name not in left_out]
         shown = {name: getattr(topic, name) for name in names} | {"owner": topic.owner.name if topic.owner else ""}
         shown["series"] = topic.series_query
         super().__init__(data, initial=shown)
@@ -79,6 +81,7 @@ class TopicForm(forms.Form):
         )
         if topic.last_fixed_at and not topic.fixed_at:
             self.fields["fixed_at"].help_text = f"It was last fixed on {times.shown(topic.last_fixed_at)}."
+        self.fields["measure"].required = not is_bug
         self.fields = {name: self.fields[name] for name in names}
         for field in self.fields.values():
             field.show_hidden_initial = True
@@ -88,6 +91,27 @@ class TopicForm(forms.Form):
         if query := changed.pop("series", ""):
             changed["series"] = dict(parse_qsl(query))
         return changed
+
+
+class NewTopicForm(forms.Form):
+    kind = forms.ChoiceField(choices={"bug": "A bug", "recommendation": "A change to make"}, label="What is it?")
+    title = forms.CharField(max_length=500, widget=forms.Textarea({"rows": 2}))
+    file = forms.CharField(max_length=500, required=False, help_text="For a change: the file to make it in.")
+    measure = forms.CharField(
+        max_length=200,
+        required=False,
+        label="Metric or criterion to watch",
+        help_text="Once this is fixed, Evalsite says whether that moved.",
+        widget=forms.TextInput({"list": "measures"}),
+    )
+    better = forms.ChoiceField(
+        choices=[("", "As its name suggests"), (naming.HIGHER, "Higher"), (naming.LOWER, "Lower")],
+        required=False,
+        label="Better when",
+    )
+    owner = TopicForm.base_fields["owner"]
+    priority = forms.TypedChoiceField(choices=Topic.Priority, coerce=int, initial=Topic.Priority.NORMAL)
+    due = TopicForm.base_fields["due"]
 
 
 class NoteForm(forms.Form):

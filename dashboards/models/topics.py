@@ -1,4 +1,5 @@
 from collections.abc import Mapping
+from datetime import datetime
 from urllib.parse import urlencode
 
 from django.db import models
@@ -7,6 +8,9 @@ from django.urls import reverse
 from dashboards.analysis import fixes
 from dashboards.analysis.measures import naming, targets
 from evaluations.models import Project, Run
+from evaluations.models.common import sparse_index
+
+BY_MODEL = "model:"  # How a model's name begins, as an author. No username has a colon.
 
 
 def series_title(series: Mapping[str, str]) -> str:
@@ -25,6 +29,11 @@ class Topic(models.Model):
         BUG = "bug"
         RECOMMENDATION = "recommendation"
 
+    class Origin(models.TextChoices):
+        REPORT = "report"
+        LINT = "lint"  # Advice from the skill rules.
+        PERSON = "person"
+
     class Priority(models.IntegerChoices):
         URGENT = 1
         HIGH = 2
@@ -37,6 +46,7 @@ class Topic(models.Model):
     }
     CLASSIFICATIONS = {"pipeline_bug": "Pipeline bug", "session_specific": "One-off"}
     FIXED = ("resolved", "shipped")
+    SET_ASIDE = ("ignored", "dismissed")
     TO_DO = ("open", "proposed", "accepted", "in_progress")
     VERDICTS = {
         fixes.TOO_FEW: "Too few runs",
@@ -56,6 +66,10 @@ class Topic(models.Model):
     version = models.PositiveIntegerField(default=0)  # Counts people's changes, to notice two at once.
     merged_into = models.ForeignKey("self", models.CASCADE, null=True, related_name="merged")
     triaged = models.BooleanField(default=False)
+    origin = models.CharField(max_length=10, choices=Origin, default=Origin.REPORT)
+    read_by_model = models.BooleanField(default=False)  # A model has looked for its repeats, so it is not new.
+    priority = models.PositiveSmallIntegerField(choices=Priority, default=Priority.NORMAL)
+    due = models.DateField(null=True, blank=True)
 
     # Bugs only.
     classification = models.CharField(max_length=40, blank=True)
@@ -63,9 +77,9 @@ class Topic(models.Model):
 
     # Recommendations only.
     file = models.TextField(blank=True)
-    priority = models.PositiveSmallIntegerField(choices=Priority, default=Priority.NORMAL)
-    due = models.DateField(null=True, blank=True)
     pull_request = models.URLField(max_length=500, blank=True)
+
+    # What shows whether its fix worked. A bug may have no measure.
     series = models.JSONField(default=dict)  # The rubric, judge and perhaps subject whose runs are watched.
     measure = models.TextField(blank=True)
     better = models.CharField(
@@ -90,12 +104,32 @@ class Topic(models.Model):
         return "regressed" if self.regressed else self.status
 
     @property
+    def needs_work(self) -> bool:
+        return self.status in self.TO_DO or self.regressed
+
+    @property
+    def fixed_status(self) -> str:
+        return "resolved" if self.kind == self.Kind.BUG else "shipped"
+
+    @property
+    def watched_since(self) -> datetime | None:
+        """Return the date of its fix, if that gets a verdict. A bug's does once a person has settled its measure."""
+        is_settled = self.kind != self.Kind.BUG or (self.measure and self.guessed != targets.MEASURE)
+        return self.fixed_at if is_settled and self.status in self.FIXED else None
+
+    @property
     def kind_of_bug(self) -> str:
         return self.CLASSIFICATIONS.get(self.classification, self.classification.replace("_", " "))
 
     @property
     def statuses(self) -> tuple[str, ...]:
         return self.STATUSES[self.kind]
+
+    @property
+    def skill(self) -> str:
+        """Return the path of the skill that it is about, if it is about one."""
+        is_skill = self.series and self.project.rubric(self.series["rubric"]).grades == "skill"
+        return str(self.series.get("subject", "")) if is_skill else ""
 
     @property
     def series_title(self) -> str:
@@ -116,6 +150,12 @@ class Topic(models.Model):
     @property
     def question(self) -> str:
         """Return what a person has yet to settle about the measure, if anything."""
+        if self.kind == self.Kind.BUG and not (self.measure and self.fixed_at):
+            return ""
+        if self.kind == self.Kind.BUG and self.guessed == targets.MEASURE:
+            return f"This bug seems to concern {self.measure}. Watch that, to get a verdict on the fix?"
+        if self.guessed == targets.MEASURE and self.origin == self.Origin.PERSON:
+            return f"No measure was named, so watching {self.measure} is a guess. Is that the one?"
         if self.guessed == targets.MEASURE:
             return f"The report names no one clear measure, so watching {self.measure} is a guess. Is that the one?"
         if self.measure and not self.better:
@@ -148,13 +188,14 @@ class Wording(models.Model):
     key = models.CharField(max_length=64)
     mask = models.CharField(max_length=64)  # Shared by texts that differ only in numbers, ids and paths.
     mask_version = models.PositiveSmallIntegerField()
+    change = models.CharField(max_length=64, null=True)  # noqa: DJ001  (shared by advice that asks for one change)
     apart = models.BooleanField(default=False)  # Split from the others with its mask, so new ones do not follow it.
     text = models.TextField()
     context = models.TextField(blank=True)  # The reproduction or the behaviour, which helps similarity.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_wording_per_key")]
-        indexes = [models.Index(fields=["project", "mask"])]
+        indexes = [models.Index(fields=["project", "mask"]), sparse_index("change", "wordings_by_change")]
 
     def __str__(self) -> str:
         return self.text
@@ -184,20 +225,36 @@ class Event(models.Model):
 
 
 class Decision(models.Model):
-    """A merge, a split, or a ruling that two topics differ, with what it takes to undo it."""
+    """A merge, a split, a ruling that two topics differ, or a move between problems, with what it takes to undo it."""
 
     class Action(models.TextChoices):
         MERGE = "merge"  # `topic` went into the one of `others`.
         SPLIT = "split"  # `topic` came out of it.
         REJECT = "reject"
+        JOIN = "join"  # `topic` went under the problem of the one of `others`.
+        LEAVE = "leave"  # `topic` became a problem of its own.
+
+    MOVES = (Action.JOIN, Action.LEAVE)
 
     action = models.CharField(max_length=10, choices=Action)
     topic = models.ForeignKey(Topic, models.CASCADE, related_name="decisions")
     others = models.ManyToManyField(Topic, related_name="decisions_about")
     wordings = models.ManyToManyField(Wording, related_name="+")
     inherited = models.JSONField(default=dict)  # By field, what a merge changed on the topic that stayed: from and to.
-    author = models.CharField(max_length=150)
+    author = models.CharField(max_length=150)  # Empty when Evalsite did it.
+    reason = models.TextField(blank=True, default="")
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
         return f"{self.action} of topic {self.topic_id}"
+
+    @property
+    def verb(self) -> str:
+        """Return what stands between its topic and the others, in a sentence."""
+        return {
+            "merge": "merged into",
+            "split": "split from",
+            "reject": "marked different from",
+            "join": "put under the problem of",
+            "leave": "made a problem of its own",
+        }[self.action]

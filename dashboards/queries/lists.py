@@ -1,5 +1,7 @@
 """What the lists of runs, artifacts, uploads and people hold, and in what order. Pages and the API share it."""
 
+from collections import defaultdict
+from datetime import date
 from typing import Any
 
 from django.db.models import (
@@ -14,13 +16,18 @@ from django.db.models import (
     Q,
     QuerySet,
     Subquery,
+    Window,
 )
-from django.db.models.functions import Coalesce, Lower
+from django.db.models.functions import Coalesce, Lower, RowNumber
+from django.utils import timezone
 
+from dashboards.queries.filters import Series
 from evaluations.core.report import REPORTED
 from evaluations.evaluators import EXAMINED_KINDS
 from evaluations.models import Artifact, Original, Project, ReceiptLine, Run, TimeSource, Upload
+from evaluations.text.phrasing import first_few
 
+_MOST_CHANGES = 2000
 STORED = (ReceiptLine.Outcome.CREATED, ReceiptLine.Outcome.UPDATED, ReceiptLine.Outcome.UNCHANGED)
 SORTS: dict[str, F | Lower] = {
     "name": Lower("name"),
@@ -78,6 +85,25 @@ def skills(project: Project, words: str, runs: QuerySet[Run]) -> QuerySet[Artifa
     return ranked.order_by(F("partial").asc(nulls_last=True), F("overall").desc(nulls_last=True), "key")
 
 
+def current_skill_runs(project: Project) -> QuerySet[Run]:
+    """Return the runs on each skill's current version. Of a skill whose files were never sent, each judge's last."""
+    rubrics = [key for key, rubric in project.rubrics.items() if rubric.grades == "skill"]
+    runs = project.runs.filter(rubric__in=rubrics, excluded=False)
+    current = project.artifacts.filter(kind="skill", is_gone=False).values("snapshot")
+    last = runs.filter(artifact=None).values("judge", "subject").annotate(last=Max("pk")).values("last")
+    return runs.filter(Q(snapshot__in=current) | Q(pk__in=last))
+
+
+def standing_runs(series: Series, runs: QuerySet[Run]) -> QuerySet[Run]:
+    """Return the runs that a mean may pool. Of several skills that is each one's current run, however old."""
+    if series.rubric.grades != "skill" or runs.values("subject").distinct()[:2].count() < 2:
+        return runs
+    of_stored = skills(series.project, "", runs).order_by().filter(**{"latest__isnull": False}).values(*["latest"])
+    latest = Window(RowNumber(), partition_by="subject", order_by=("-occurred_at", "-pk"))
+    of_others = runs.filter(artifact=None).annotate(place=latest).filter(place=1).values("pk")
+    return runs.filter(Q(pk__in=of_stored) | Q(pk__in=of_others))
+
+
 def with_latest(artifacts: QuerySet[Artifact]) -> QuerySet[Artifact]:
     latest = Run.objects.filter(artifact=OuterRef("pk")).order_by("-occurred_at", "-pk").values("pk")[:1]
     return artifacts.annotate(latest=Subquery(latest))
@@ -92,6 +118,16 @@ def cases(project: Project) -> QuerySet[Run, Any]:
     by_case = project.runs.exclude(case_key="").values("case_key")
     described = by_case.annotate(title=Min("case"), runs=Count("pk"), last_run=Max("occurred_at"))
     return described.order_by("-last_run", "case_key")
+
+
+def pins(project: Project) -> list[tuple[date, str]]:
+    """Return what is pinned on the charts: people's notes, and for each day the agents and commands that changed."""
+    by_day: dict[date, list[str]] = defaultdict(list)
+    for change in project.file_changes.order_by("-occurred_at", "-pk")[:_MOST_CHANGES]:
+        name = change.path.rpartition("/")[2]
+        by_day[timezone.localdate(change.occurred_at)].append(f"{name} {change.action} in {change.commit[:7]}")
+    changes = [(day, first_few(texts, 3, 80)) for day, texts in by_day.items()]
+    return [*project.notes.values_list("day", "text"), *changes]
 
 
 def uploads(project: Project) -> QuerySet[Upload]:

@@ -9,7 +9,7 @@ import nh3
 from django import template
 from django.conf import settings
 from django.urls import reverse
-from django.utils.html import escape, format_html
+from django.utils.html import escape, format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
 from dashboards import times
@@ -109,6 +109,19 @@ def bar(score: float, rubric: Rubric) -> SafeString | str:
         return ""
     width = round(rubric.scale.to_tenths(score) * 10)
     return format_html('<div class="bar"><span style="width: {}%"></span></div>', width)
+
+
+@register.filter
+def sparkline(points: list[tuple[Any, float]], measure: str) -> SafeString:
+    """Return a bar for each run's value, drawn from zero. Its label gives the values."""
+    values = [number for _, number in points]
+    lowest, highest = min(0, *values), max(0, *values)
+    rows = []
+    for run, number in points:
+        rows.append((round((number - lowest) / (highest - lowest or 1) * 100), run.name, value(number)))
+    bars = format_html_join("", '<span style="height: {}%" title="{}: {}"></span>', rows)
+    label = f"{measure}, oldest run first: {', '.join(map(value, values))}"
+    return format_html('<span class="spark" role="img" aria-label="{}">{}</span>', label, bars)
 
 
 @register.filter

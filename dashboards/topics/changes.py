@@ -88,6 +88,8 @@ def _watching(topic: Topic, values: dict[str, Any]) -> dict[str, str]:
     if "measure" not in values:
         return {"guessed": ""} if values.get("better") and topic.guessed == targets.DIRECTION else {}
     measure = metrics.tidied(values["measure"])
+    if not measure:
+        return {"measure": "", "better": "", "guessed": ""}
     rubric = topic.project.rubric(values.get("series", topic.series)["rubric"])
     known = naming.known_way(measure, rubric)
     if "better" in values:

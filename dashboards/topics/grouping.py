@@ -5,13 +5,16 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from django.db.models import Min
+from django.db.models import Exists, Min, OuterRef
 
-from dashboards.analysis.measures.targets import read_asked
+from dashboards.analysis.measures import faults, naming, targets
 from dashboards.analysis.text import masking
-from dashboards.models import Occurrence, Topic, Wording
+from dashboards.models import Event, Occurrence, Topic, Wording
 from evaluations.core.report import REPORTED, Bug, Recommendation, fingerprint
 from evaluations.models import Project, Run
+
+# A story or a file is graded a few times at most, so its fix shows in the agent's later work.
+FOLLOWED_BY_SUBJECT = ("skill", "session")
 
 
 @dataclass(frozen=True)
@@ -24,13 +27,39 @@ class _Said:
 
     @property
     def key(self) -> str:
-        return fingerprint([self.scope, masking.normalised(self.text)])
+        return wording_key(self.scope, self.text)
 
     @property
     def mask(self) -> str:
         # A grader's own "BUG-1" names nothing across runs.
         named = self.item.key if isinstance(self.item, Bug) and self.run.judge != REPORTED else ""
         return fingerprint([self.scope, named or masking.masked(self.text)])
+
+    @property
+    def change(self) -> str | None:
+        return change_key(self.run, self.item) if isinstance(self.item, Recommendation) else None
+
+
+def wording_key(scope: tuple[str, ...], text: str) -> str:
+    return fingerprint([scope, masking.normalised(text)])
+
+
+def advice_scope(file: str, skill: str) -> tuple[str, ...]:
+    """The same advice for another file, or another skill, is another piece of work."""
+    return Topic.Kind.RECOMMENDATION.value, file.removeprefix("./"), skill
+
+
+def change_key(run: Run, item: Recommendation) -> str | None:
+    """Return what recommendations share if they ask for the same change, whatever their titles."""
+    # The rules never reword a title, and two of their checks may give the same advice.
+    if run.judge != REPORTED or any(map(masking.says_nothing, (item.current_behavior, item.desired_behavior))):
+        return None
+    behaviours = masking.normalised(item.current_behavior), masking.normalised(item.desired_behavior)
+    return fingerprint([_scope(run, item), behaviours])
+
+
+def _scope(run: Run, item: Recommendation) -> tuple[str, ...]:
+    return advice_scope(item.file, run.subject if run.rules.grades == "skill" else "")
 
 
 def group_runs(project: Project, runs: Sequence[Run], **_: Any) -> None:
@@ -48,6 +77,7 @@ def group_runs(project: Project, runs: Sequence[Run], **_: Any) -> None:
         Occurrence.objects.bulk_create(
             Occurrence(run_id=s.run.pk, wording_id=known[key].pk, said=vars(s.item)) for s, key in batch
         )
+        _learn_measures([(known[key].topic_id, mention) for mention, key in batch])
 
 
 def _said_in(run: Run) -> Iterator[_Said]:
@@ -55,48 +85,90 @@ def _said_in(run: Run) -> Iterator[_Said]:
         yield _Said(run, bug, bug.description, bug.reproduction, ("bug",))
     for item in run.report.recommendations:
         context = " ".join((item.file, item.current_behavior, item.desired_behavior)).strip()
-        # The same advice for another file, or another skill, is another piece of work.
-        scope = ("recommendation", item.file.removeprefix("./"), run.subject if run.rules.grades == "skill" else "")
-        yield _Said(run, item, item.title, context, scope)
+        yield _Said(run, item, item.title, context, _scope(run, item))
 
 
 def _new_wordings(project: Project, unknown: dict[str, _Said]) -> list[Wording]:
-    # Each joins the topic of the first wording with its mask, or else begins a topic.
-    masks = {key: mention.mask for key, mention in unknown.items()}
-    alike = Wording.objects.filter(project=project, mask__in=set(masks.values()), apart=False)
-    first = alike.values("mask").annotate(first=Min("pk")).values("first")
-    topics = dict(Wording.objects.filter(pk__in=first).values_list("mask", "topic")) if masks else {}
-    begun: dict[str, Topic] = {}
-    for key, mention in unknown.items():
-        if masks[key] not in topics and masks[key] not in begun:
-            begun[masks[key]] = new_topic(mention.run, mention.item)
-    Topic.objects.bulk_create(begun.values())
-    topics |= {mask: topic.pk for mask, topic in begun.items()}
-    return Wording.objects.bulk_create(
+    # Each joins the topic of the first wording with its mask or its change, or else begins a topic.
+    wordings = [
         Wording(
             project=project,
-            topic_id=topics[masks[key]],
             key=key,
-            mask=masks[key],
+            mask=mention.mask,
             mask_version=masking.VERSION,
+            change=mention.change,
             text=mention.text[:5000],
             context=mention.context[:2000],
         )
         for key, mention in unknown.items()
-    )
+    ]
+    by_mask, by_change = _topics_by(project, "mask", wordings), _topics_by(project, "change", wordings)
+    begun = []
+    for wording, mention in zip(wordings, unknown.values(), strict=True):
+        topic = by_mask.get(wording.mask) or by_change.get(wording.change or "")
+        if topic is None:
+            topic = new_topic(mention.run, mention.item)
+            begun.append(topic)
+        wording.topic = by_mask.setdefault(wording.mask, topic)
+        if wording.change:
+            by_change.setdefault(wording.change, topic)
+    Topic.objects.bulk_create(begun)
+    return Wording.objects.bulk_create(wordings)
+
+
+def _topics_by(project: Project, field: str, wordings: list[Wording]) -> dict[str, Topic]:
+    """Return the topic of the first stored wording that has each of these wordings' values of a field."""
+    values = {getattr(wording, field) for wording in wordings} - {None}
+    alike = Wording.objects.filter(project=project, apart=False, **{f"{field}__in": values})
+    first = alike.values(field).annotate(first=Min("pk")).values("first")
+    return {value: Topic(pk=pk) for value, pk in Wording.objects.filter(pk__in=first).values_list(field, "topic")}
 
 
 def new_topic(run: Run, item: Bug | Recommendation) -> Topic:
-    topic = Topic(project_id=run.project_id)
+    topic = Topic(project_id=run.project_id, series=series_of(run))
     if isinstance(item, Bug):
         topic.kind, topic.title, topic.classification = Topic.Kind.BUG, item.description[:500], item.classification
+        asked = bug_measure(run, item)
     else:
         topic.kind, topic.title, topic.file = Topic.Kind.RECOMMENDATION, item.title[:500], item.file[:500]
-        asked = read_asked(item.metric_to_watch, run.rules, run.numbers)
-        topic.measure, topic.better, topic.guessed = asked.measure, asked.better, asked.guessed
-        topic.series = {"rubric": run.rubric, "judge": run.judge}
-        # A story or a file is graded a few times at most, so its fix shows in the agent's later work.
-        if run.subject and run.rules.grades in ("skill", "session"):
-            topic.series["subject"] = run.subject
+        asked = targets.read_asked(item.metric_to_watch, run.rules, run.numbers)
+        if is_lint(run):
+            topic.origin = Topic.Origin.LINT
+    topic.measure, topic.better, topic.guessed = asked.measure, asked.better, asked.guessed
     topic.status = topic.statuses[0]
     return topic
+
+
+def is_lint(run: Run) -> bool:
+    """Say whether a run's advice is the skill rules'. A model's or a person's grading carries theirs along."""
+    return run.rules.grades == "skill" and run.judge != REPORTED
+
+
+def series_of(run: Run) -> dict[str, str]:
+    series = {"rubric": run.rubric, "judge": run.judge}
+    if run.subject and run.rules.grades in FOLLOWED_BY_SUBJECT:
+        series["subject"] = run.subject
+    return series
+
+
+def bug_measure(run: Run, bug: Bug) -> targets.Asked:
+    """Return the metric that a bug names, or that the rules found it by. Nobody asked to watch it, so it is a guess."""
+    if run.judge == REPORTED:
+        measure = targets.metric_named((bug.description, bug.reproduction), run.rules, run.numbers)
+    else:
+        measure = faults.BEHIND_FINDING.get(bug.key, "")
+    if not measure:
+        return targets.Asked("", "")
+    return targets.Asked(measure, naming.better_way(measure, run.rules), targets.MEASURE)
+
+
+def _learn_measures(mentions: list[tuple[int, _Said]]) -> None:
+    """Give each bug that has no measure the first that a later mention of it names, unless a person cleared it."""
+    named = {(pk, said.text, said.context): said for pk, said in mentions if "_" in said.text + said.context}
+    is_cleared = Exists(Event.objects.filter(topic=OuterRef("pk"), field="measure"))
+    unmeasured = Topic.objects.filter(~is_cleared, kind=Topic.Kind.BUG, measure="", pk__in={key[0] for key in named})
+    lacking = set(unmeasured.values_list("pk", flat=True))
+    for (pk, *_), said in named.items():
+        if pk in lacking and isinstance(said.item, Bug) and (asked := bug_measure(said.run, said.item)).measure:
+            Topic.objects.filter(pk=pk).update(series=series_of(said.run), **vars(asked))
+            lacking.remove(pk)

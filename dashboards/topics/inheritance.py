@@ -17,9 +17,13 @@ def inheritance(kept: Topic, gone: Topic) -> dict[str, Any]:
     if kept.fixed_at and gone.fixed_at and gone.fixed_at > kept.fixed_at:
         fields += ["fixed_at", "commit"]
     same_rubric = kept.series.get("rubric") == gone.series.get("rubric")
-    if same_rubric and kept.guessed == targets.MEASURE and gone.guessed != targets.MEASURE:
+    if same_rubric and _sureness(gone) > _sureness(kept):
         fields += _WATCHED
     return {field: getattr(gone, field) for field in fields}
+
+
+def _sureness(topic: Topic) -> tuple[bool, bool]:
+    return bool(topic.measure), bool(topic.measure) and topic.guessed != targets.MEASURE
 
 
 def inherit(kept: Topic, gone: Topic, author: str) -> dict[str, list[str | None]]:

@@ -4,21 +4,23 @@ from typing import Any
 
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
+from django.db.models import Min, QuerySet
 
 from dashboards import schedule
 from dashboards.analysis.measures import targets
-from dashboards.models import Decision, Event, Occurrence, Topic
+from dashboards.models import Decision, Event, Occurrence, Topic, Wording
 from dashboards.queries import counts
-from dashboards.topics import upkeep
+from dashboards.topics import grouping, merging, upkeep
 from dashboards.topics.fixes import sides
 from evaluations.core.files import Folder
+from evaluations.core.report import Bug, Recommendation
 from evaluations.ingest.discovery.reports import read_file
 from evaluations.ingest.storage import originals
 from evaluations.ingest.storage.derive import refresh
 from evaluations.models import Original, Project, Run, TimeSource
 from evaluations.readers.fields.dates import as_time_of_day, is_date_only
 
-UNREAD = "unread"  # A migration puts this in `Topic.guessed` to have the topic's measure read again.
+UNREAD = "unread"  # A migration puts this in `Topic.guessed` or `Wording.change`, to have that read again.
 
 
 def after_migrating(plan: list[Any] | None = None, **_: Any) -> None:
@@ -32,7 +34,8 @@ def after_migrating(plan: list[Any] | None = None, **_: Any) -> None:
         with transaction.atomic():
             project.lock()
             for topic in project.topics.filter(guessed=UNREAD):
-                _read_again(topic)
+                (_read_bug if topic.kind == Topic.Kind.BUG else _read_again)(topic)
+            _key_changes(project)
             for bug in project.topics.filter(kind=Topic.Kind.BUG, regressed=False, fixed_at__isnull=False):
                 for run in sides.regressing_runs(bug).filter(time_source=TimeSource.REPORT):
                     _restore_time_of_day(run)
@@ -51,6 +54,40 @@ def _restore_time_of_day(run: Run) -> None:
     if any(stated.report.date == moment for stated in item.runs):
         run.revisions.filter(occurred_at=run.occurred_at).update(occurred_at=moment)
         refresh(run)
+
+
+def _read_bug(bug: Topic) -> None:
+    """Give a bug its series, and the first metric that any of its wordings names."""
+    bug.guessed = ""
+    for mention in _first_mentions(bug.wordings.all()):
+        asked = grouping.bug_measure(mention.run, Bug(**mention.said))
+        if asked.measure or not bug.series:
+            bug.series = grouping.series_of(mention.run)
+            bug.measure, bug.better, bug.guessed = asked.measure, asked.better, asked.guessed
+        if asked.measure:
+            break
+    bug.save()
+
+
+def _key_changes(project: Project) -> None:
+    """Key the stored advice by the change that it asks for, and merge what asks for the same."""
+    unread = Wording.objects.filter(project=project, change=UNREAD)
+    first_by_change: dict[str, Topic] = {}
+    for mention in _first_mentions(unread):
+        change = grouping.change_key(mention.run, Recommendation(**mention.said))
+        Wording.objects.filter(pk=mention.wording_id).update(change=change)
+        if change:
+            topic = Topic.objects.get(wordings=mention.wording_id)
+            first = Topic.objects.get(pk=first_by_change.setdefault(change, topic).pk).current()
+            has_work = topic.events.exclude(field="reread") or topic.decisions.all() or topic.decisions_about.all()
+            if first != topic and not has_work:
+                merging.merge_into(first, topic, "", "They name the same file, and the same behaviours.")
+    unread.update(change=None)
+
+
+def _first_mentions(wordings: QuerySet[Wording]) -> QuerySet[Occurrence]:
+    firsts = Occurrence.objects.filter(wording__in=wordings).values("wording").annotate(first=Min("pk")).values("first")
+    return Occurrence.objects.filter(pk__in=firsts).select_related("run__project").order_by("pk")
 
 
 def _read_again(topic: Topic) -> None:

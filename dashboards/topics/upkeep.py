@@ -4,7 +4,9 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from dashboards.analysis.measures import targets
 from dashboards.models import Decision, Event, Topic, Wording
+from dashboards.models.topics import BY_MODEL
 from dashboards.topics.fixes import sides, verdicts
 from evaluations.models import Project
 
@@ -18,7 +20,8 @@ def bring_up_to_date(project: Project, only_added: bool = False, **_: Any) -> No
 def review(topics: QuerySet[Topic]) -> None:
     live = topics.filter(merged_into=None)
     _mark_regressions(live.filter(Q(status="resolved") | Q(regressed=True), kind=Topic.Kind.BUG))
-    for topic in live.filter(Q(status="shipped") | ~Q(verdict=""), kind=Topic.Kind.RECOMMENDATION):
+    is_settled = ~Q(measure="") & ~Q(guessed=targets.MEASURE)
+    for topic in live.filter(Q(status="shipped") | (Q(status="resolved") & is_settled) | ~Q(verdict="")):
         verdicts.update(topic)
 
 
@@ -34,10 +37,12 @@ def _mark_regressions(bugs: QuerySet[Topic]) -> None:
 
 def _forget_unused(project: Project) -> None:
     # When its runs are gone a topic goes too, unless people have put work into it.
+    by_model = Q(author__startswith=BY_MODEL)
+    decisions = Decision.objects.exclude(by_model)
     touched = (
-        Exists(Event.objects.filter(topic=OuterRef("pk")).exclude(field="reread"))
-        | Exists(Decision.objects.filter(topic=OuterRef("pk")))
-        | Exists(Decision.others.through.objects.filter(topic=OuterRef("pk")))
+        Exists(Event.objects.filter(topic=OuterRef("pk")).exclude(by_model | Q(field="reread")))
+        | Exists(decisions.filter(topic=OuterRef("pk")))
+        | Exists(decisions.filter(others=OuterRef("pk")))
     )
     mentioned = Exists(Wording.objects.filter(topic=OuterRef("pk"), occurrences__isnull=False))
-    project.topics.filter(~mentioned, ~touched).delete()
+    project.topics.filter(~mentioned, ~touched, merged_into=None).delete()  # What was merged into it goes with it.

@@ -17,7 +17,7 @@ from dashboards.analysis.trends import known_values
 from dashboards.analysis.versions import versions_in
 from dashboards.queries.filters import Series
 from dashboards.queries.frames import criteria_in, metric_names, run_frame
-from dashboards.versions.sides import Side
+from dashboards.versions.sides import VERSION_KEYS, Side
 
 BETTER, WORSE, UNCLEAR, TOO_FEW = "better", "worse", "unclear", "too_few"
 COST = "cost_usd"
@@ -174,8 +174,16 @@ class Comparison:
         cases = [CaseChange(self.units[code], repeats(base), repeats(new)) for code, (base, new) in rows.items()]
         return sorted(cases, key=lambda case: (case.change is None, case.change or 0, str(case.unit).casefold()))
 
-    def samples(self, column: str) -> tuple[Sample, Sample]:
+    @property
+    def is_of_skill_versions(self) -> bool:
+        """Say whether the sides are versions of a skill repo. Each holds only what was edited, so is no sample."""
+        is_version = (side.is_version or side.labels.keys() & VERSION_KEYS for side in (self.base, self.new))
+        return self.rubric.grades == "skill" and any(is_version)
+
+    def samples(self, column: str, *, shared_only: bool = False) -> tuple[Sample, Sample]:
         values, codes = known_values(self.frame, column), self.units.codes
+        if shared_only:
+            values[~np.isin(codes, self.shared_units)] = np.nan
         return Sample(values[~self.is_new], codes[~self.is_new]), Sample(values[self.is_new], codes[self.is_new])
 
     def _both_have(self, column: str) -> bool:
@@ -197,7 +205,7 @@ class Comparison:
         if shared > 1 or (shared and self.is_paired):
             size = paired.paired(base, new, scale, self._earlier_noise(column) if is_score else NO_NOISE, level)
         else:
-            size = paired.unpaired(base, new, scale, level)
+            size = paired.unpaired(*self.samples(column, shared_only=self.is_of_skill_versions), scale, level)
         return Result(key, title, way, size)
 
     @cached_property

@@ -12,6 +12,7 @@ from dashboards.analysis.versions import NO_VERSION, versions_in
 from dashboards.models import Repository, Topic
 from dashboards.queries.counts import occurrences_in
 from dashboards.queries.paging import in_order
+from dashboards.topics.problems.membership import Membership
 from dashboards.versions.comparison import Comparison
 from evaluations.rubrics import INCOMPLETE
 
@@ -67,7 +68,10 @@ def broken_checks(comparison: Comparison) -> list[BrokenCheck]:
 
 
 def bug_changes(comparison: Comparison) -> dict[str, BugChanges]:
-    """Return the `new` bugs and those that are `gone`. A paired bug is not gone because its case was not run again."""
+    """Return the `new` bugs and those that are `gone`.
+
+    A bug is neither while the other side has its problem in other words, nor because its case was not run again.
+    """
     ids = comparison.frame["id"].to_numpy()
     is_shared = np.isin(comparison.units.codes, comparison.shared_units) | (not comparison.is_paired)
     hits: list[dict[int, set[int]]] = []
@@ -78,10 +82,12 @@ def bug_changes(comparison: Comparison) -> dict[str, BugChanges]:
             if run in own_runs:
                 by_bug[bug].add(run)
         hits.append(by_bug)
-    (base, new), changes = hits, {}
+    (base, new), changes, problems = hits, {}, Membership(comparison.series.project).keys
     for name, own, other, is_own in (("new", new, base, comparison.is_new), ("gone", base, new, ~comparison.is_new)):
         compared = set(ids[is_own & is_shared].tolist())
-        sizes = {bug: len(runs & compared) for bug, runs in own.items() if bug not in other and runs & compared}
+        on_both = {problems.get(bug) for bug in other}
+        sizes = {bug: len(runs & compared) for bug, runs in own.items() if problems.get(bug) not in on_both}
+        sizes = {bug: size for bug, size in sizes.items() if size}
         widest = sorted(sizes, key=lambda bug: (-sizes[bug], bug))[:MOST_BUGS]
         topics = in_order(comparison.series.project.topics.select_related("project"), widest)
         changes[name] = BugChanges([BugChange(topic, sizes[topic.pk], len(compared)) for topic in topics], len(sizes))

@@ -71,9 +71,11 @@ class Lineup:
 
     def side(self, version: Version) -> Side:
         if self.by:
-            return Side(version.title, self.runs.filter(having(self.by, version.spellings)), {self.by: [version.name]})
+            return Side(
+                version.title, self.runs.filter(having(self.by, version.spellings)), {self.by: [version.name]}, True
+            )
         by_commit = having("commit", version.spellings) & ~having("version")
-        return Side(version.title, self.runs.filter(having("version", version.spellings) | by_commit))
+        return Side(version.title, self.runs.filter(having("version", version.spellings) | by_commit), is_version=True)
 
     def compare(self, base: Version, new: Version) -> Comparison:
         return Comparison(self.series, self.side(base), self.side(new))

@@ -20,6 +20,7 @@ class Side:
     title: str
     runs: QuerySet[Run]
     labels: Labels = field(default_factory=dict)  # What it was chosen by.
+    is_version: bool = False  # It was picked from the versions on offer.
 
 
 def typed_labels(pairs: Iterable[str]) -> Labels:

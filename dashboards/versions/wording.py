@@ -29,6 +29,8 @@ def sentence(comparison: Comparison) -> str:
     """Return the verdict, such as "Better on 5 of 5 cases, +0.9 (0.3 to 1.5), at twice the cost"."""
     overall = comparison.overall
     size, verdict = overall.size, overall.verdict
+    if size is None and comparison.is_of_skill_versions and not len(comparison.shared_units):
+        return "Nothing to compare: the two hold different skills. Each skill's page says what changed in it."
     if size is None:
         return "Too few runs to tell: one side has no fully scored run."
     wins, losses, _ = overall.tally

@@ -1,5 +1,6 @@
 """The table of released names that have moved, each with its new place.
 
+    "dashboards.analysis.trends:criterion_levels": "evalsite.compat.adapters.topics:criterion_levels",
     "evaluations.old": "evaluations.new"                        a module, or a package with all that is in it
     "evaluations.old:name": "evaluations.other:new_name"        one function or class
     "evaluations.old:name": "evalsite.compat.adapters.area:name"  one that has gone, or takes other arguments

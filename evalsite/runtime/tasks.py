@@ -5,6 +5,7 @@ from django.db import InterfaceError, OperationalError, close_old_connections
 
 from dashboards.alerts import detect, sending
 from dashboards.services import refresh
+from dashboards.services.actions import model_grouping
 from evaluations.ingest import staging
 from evaluations.jobs import queue
 from evaluations.services import evaluate, judging
@@ -16,6 +17,7 @@ HANDLERS = {
     "evaluate": evaluate.run,
     "notice": detect.run,
     "refresh": refresh.run,
+    "group": model_grouping.run,
     "deliver": sending.run,
 }
 

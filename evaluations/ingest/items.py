@@ -127,6 +127,17 @@ class ImportedRun(FoundRun):
     case: str | None = None  # None in an export from before there were cases.
 
 
+@dataclass(frozen=True)
+class FoundChange:
+    """A commit's change to an agent's or a command's file. Its fields are `FileChange`'s."""
+
+    commit: str
+    path: str
+    action: str
+    is_gone: bool
+    occurred_at: datetime
+
+
 @dataclass
 class Item:
     """What is stored whole or not at all: a session with its reflection, a skill, or a report."""
@@ -141,6 +152,7 @@ class Item:
     notes: list[Problem] = field(default_factory=list)  # What was assumed in reading it. They fail nothing.
     repo: Repo | None = None  # A repo that has been searched to its end.
     folder_note: FolderNote = NO_NOTE
+    changes: list[FoundChange] = field(default_factory=list)
 
     def all_problems(self, *, timed: bool = False) -> list[Problem]:
         """Return the item's problems, with the dates that were rejected, unless `timed` or a database makes them

@@ -1,5 +1,5 @@
 from evaluations.models.access import Member, Origin, Role, Token
-from evaluations.models.artifacts import Artifact, Snapshot
+from evaluations.models.artifacts import Artifact, FileChange, Snapshot
 from evaluations.models.common import TimeSource
 from evaluations.models.jobs import Job
 from evaluations.models.originals import Original
@@ -9,6 +9,7 @@ from evaluations.models.uploads import ReceiptLine, Upload
 
 __all__ = [
     "Artifact",
+    "FileChange",
     "Job",
     "JoinedCase",
     "Label",

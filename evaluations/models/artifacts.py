@@ -61,3 +61,21 @@ class Snapshot(models.Model):
     @property
     def size(self) -> int:
         return int(sum(self.manifest.values()))
+
+
+class FileChange(models.Model):
+    """A commit's change to an agent's or a command's file, as a repo's history shows it."""
+
+    project = models.ForeignKey("Project", models.CASCADE, related_name="file_changes", db_index=False)
+    upload = models.ForeignKey("Upload", models.CASCADE, related_name="file_changes")
+    commit = models.CharField(max_length=64)
+    path = models.TextField()
+    action = models.CharField(max_length=10)  # "added", "changed" or "removed".
+    is_gone = models.BooleanField()  # The repo lacked the file when its history was read.
+    occurred_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "commit", "path"], name="one_change_per_commit")]
+
+    def __str__(self) -> str:
+        return f"{self.path} {self.action} in {self.commit[:7]}"

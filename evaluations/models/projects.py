@@ -18,6 +18,7 @@ class Project(models.Model):
     slug = models.SlugField(max_length=60, unique=True, allow_unicode=True)
     name = models.CharField(max_length=100)
     is_demo = models.BooleanField(default=False)
+    groups_after_upload = models.BooleanField(default=False)  # Whether a model groups each upload's bugs and advice.
     created_at = models.DateTimeField(auto_now_add=True)
     edition = models.UUIDField(default=uuid4, editable=False)  # New whenever a stored run or its labels change.
 

@@ -192,6 +192,7 @@ def undo(upload: Upload) -> None:
         handover.pass_snapshots(upload)
         artifacts = list(project.artifacts.filter(pk__in=upload.snapshots.values("artifact")))
         upload.snapshots.all().delete()
+        upload.file_changes.all().delete()
         _fall_back(artifacts)
         handover.settle_gone(upload)
         for run in touched:

@@ -46,6 +46,7 @@ def fill(project, cli, folder):
     broke, broken, hangs, lost = project.topics.filter(kind="bug", title__startswith=WORD).order_by("pk")
     advice = project.topics.get(title=f"Mend {WORD}")
     changes.change(advice, WORD, status="shipped", fixed_at=day(20), owner=WORD)
+    changes.change(lost, WORD, status="resolved", fixed_at=day(20), measure="overall")
     holder(project, Role.ADMIN, WORD)
     member = project.members.get(user__username=WORD)
     for number, other in enumerate((broke, hangs)):
@@ -77,6 +78,7 @@ def fill(project, cli, folder):
         **{name: getattr(project, name).earliest("pk").pk for name in _FIRSTS},
         "case-joins": project.joined_cases.earliest("pk").pk,
         "lines": question.pk,
+        "groupings": Job.objects.create(project=project, kind="group", status="failed", error=WORD).pk,
         "uploads": question.upload_id,
     }
     return ids, _arguments(ids, broken)
@@ -100,6 +102,10 @@ def _arguments(ids, other):
         "judge_by_hand": {"scores": {"coverage": {"score": 5, "evidence": "Half."}}},
         "change_bug": {"status": "ignored"},
         "change_recommendation": {"priority": 1},
+        "create_bug": {"title": "New", "measure": "sources_orphaned"},
+        "create_recommendation": {"title": "New", "file": "a.md", "priority": 1},
+        "move_topic": {"beside": other.pk},
+        "start_grouping": {},
         "create_comment": {"text": "New"},
         "merge_topics": {"other": other.pk},
         "reject_repeats": {"others": [other.pk]},

@@ -42,7 +42,7 @@ def test_a_stale_version_conflicts_only_on_the_same_field(editor, admin, bug):
 
 
 @pytest.mark.parametrize(
-    "body", [{"status": "shipped"}, {"status": None}, {"title": ""}, {"priority": 1}, {"fixed_at": "2026-01-01"}]
+    "body", [{"status": "shipped"}, {"status": None}, {"title": ""}, {"file": "a"}, {"fixed_at": "2026-01-01"}]
 )
 def test_a_bad_change(editor, bug, body):
     assert error(editor.patch(bug, body)) == INVALID and editor.get(bug).json()["version"] == 0

@@ -133,6 +133,8 @@ def _examples(project, bug, advice):
         "trends": [at("trends", f"view={view}") for view in ("cases", "runs")],
         "compare-groups": [at("compare-groups", "a-until=2026-01-08&b-since=2026-01-09")],
         "bug": [bug.pk],
+        "problem": [bug.pk, project.topics.filter(origin="lint").earliest("pk").pk],
+        "problems": [at("problems", "folded=yes")],
         "recommendation": [advice.pk],
         "recommendations": [at("recommendations", "view=table")],
         "person": [advice.owner_id],

@@ -170,8 +170,8 @@ def test_the_plan(cli, client, ingest, topic):
     )
     plan = cli("plan").out
     assert "| day-16 | 2026-01-17 | 5.8 | Fair | 5.8 |" in plan
-    assert plan.index("## Scores by run") < plan.index("### 1. Files go missing.") < plan.index("### 2. Rare fault.")
-    assert "4 of 17 runs (24%)" in plan
+    assert plan.index(". Files go missing.") < plan.index("## One-offs") < plan.index(". Rare fault.")
+    assert "Seen in 4 of 10 recent sessions" in plan
     assert "point to:** fetch.py\n" in plan
     assert not re.search(r"^# Do this|\x1b", plan, re.M)
     assert client.get("/p/default/plan.md").text == plan

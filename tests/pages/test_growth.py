@@ -59,7 +59,7 @@ def every_page():
         **{f"{kind}s": Topic.objects.filter(kind=kind) for kind in Topic.Kind.values},
         **{f"{kind}s": Artifact.objects.filter(kind=kind) for kind in ("session", "skill", "output")},
         **dict.fromkeys(("artifacts", "analyses", "stories"), Artifact.objects),
-        "topics": Topic.objects,
+        **dict.fromkeys(("topics", "problems"), Topic.objects),
         "people": Person.objects,
         "versions": Snapshot.objects,
         "originals": Original.objects,

@@ -81,7 +81,8 @@ def test_the_line_is_a_centred_median_of_seven(size):
 def test_overview(client, three_runs):
     page = text(client.get("/p/default/"))
     assert "Latest run 9.0 Excellent cedar" in page
-    assert "Weakest criterion Infrastructure 5.7" in page
+    assert "Infrastructure costs 0.22 5.7" in page  # The lowest score, but with 5% of the weight.
+    assert "Weakest criterion Coverage" in page
 
 
 def test_high_token_waste_is_the_weakest_criterion(client, ingest):

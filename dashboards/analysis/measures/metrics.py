@@ -151,6 +151,14 @@ def counts_faults(name: str) -> bool:
     return likely_way(name) == LOWER and not re.search("cost|seconds|duration|latency|tokens", name)
 
 
+def is_mere_total(name: str) -> bool:
+    """Say whether a metric is an amount that any number of faults could move, or a whole tally."""
+    if "." in name:
+        return False
+    is_sum = bool(re.search(r"(?:^|_)(?:total|by|cost|duration|tokens)(?:_|$)", name))
+    return is_sum or KNOWN_WAYS.get(name) == ""
+
+
 def _keys_by_map(names: Iterable[str]) -> dict[str, dict[str, str]]:
     """Group dotted names by their map, keeping the first spelling of each key."""
     maps: dict[str, dict[str, str]] = defaultdict(dict)

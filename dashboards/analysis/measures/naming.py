@@ -10,6 +10,10 @@ def title(measure: str, rubric: Rubric) -> str:
     return next((c.title for c in rubric.criteria if c.key == measure), "Overall" if measure == "overall" else measure)
 
 
+def label(criterion: str, rubric: Rubric) -> str:
+    return next(c.label for c in rubric.criteria if c.key == criterion)
+
+
 def is_metric(measure: str, rubric: Rubric) -> bool:
     return measure != "overall" and all(c.key != measure for c in rubric.criteria)
 

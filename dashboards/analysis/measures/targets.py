@@ -1,10 +1,10 @@
 """Works out what a recommendation's `metric_to_watch` asks for, and says which part of that is a guess."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from dashboards.analysis.measures import directions, metrics, naming
+from dashboards.analysis.measures import directions, faults, metrics, naming
 from dashboards.analysis.measures.metrics import HIGHER, LOWER
 from evaluations.rubrics import Rubric
 from evaluations.rubrics.reflect import METRIC_ALIASES
@@ -12,7 +12,7 @@ from evaluations.text.slugs import slug
 
 MEASURE, DIRECTION = "measure", "direction"
 
-_LONGEST = 500
+_LONGEST, _LONGEST_BUG = 500, 3000
 _SNAKE_CASE = re.compile(r"(?<![\w.])[a-z][a-z0-9]*(?:_[a-z0-9]+)+(?!\w|\.(?:md|py|json|db)\b)")
 _SUBSCRIPT = re.compile(r"(?<=\w)\[ ?[\"'“‘]?([^\[\]\"'”’]+)[\"'”’]? ?\]")
 _DIVISION = re.compile(
@@ -43,7 +43,7 @@ class _Mention:
 
 def read_asked(text: str, rubric: Rubric, run_metrics: Collection[str]) -> Asked:
     """Read a judge's "`sources_orphaned` should fall to 0". `run_metrics` are the names that its run has."""
-    text = _plain(text)
+    text = _plain(text[:_LONGEST])
     names = _names(text, rubric, run_metrics)
     mentions = _literal_mentions(text, names) or _worded_mentions(text, names)
     if not mentions:
@@ -59,9 +59,27 @@ def read_asked(text: str, rubric: Rubric, run_metrics: Collection[str]) -> Asked
     return Asked(chosen.name, better, "" if is_way_certain else DIRECTION)
 
 
+def metric_named(texts: Iterable[str], rubric: Rubric, run_metrics: Collection[str]) -> str:
+    """Return the one metric that a bug's texts name as its fault, if any. Only a known metric's own name counts.
+
+    A count of faults is preferred to what it was set against, and otherwise the first is taken.
+    """
+    named = []
+    for text in texts:
+        if "_" not in text:
+            continue  # A name such as "errors" could as well be an ordinary word.
+        text = _plain(text[:_LONGEST_BUG])
+        names = _names(text, rubric, run_metrics)
+        for mention in _literal_mentions(text, names):
+            is_known = mention.name in names.values() or "." in mention.name  # Any other may be a column or a file.
+            if is_known and faults.fault_metric(mention.name, rubric):
+                named.append(mention.name)
+    return min(named, key=lambda name: not metrics.counts_faults(name), default="")
+
+
 def _plain(text: str) -> str:
     """Strip Markdown and JSON paths, and write `map["key"]` as `map.key`."""
-    text = re.sub(r"\\+(?=\W|_)|[`*]", "", text[:_LONGEST]).replace(directions.MEASURE, " ").replace("’", "'")
+    text = re.sub(r"\\+(?=\W|_)|[`*]", "", text).replace(directions.MEASURE, " ").replace("’", "'")
     text = _SUBSCRIPT.sub(r".\1", " ".join(text.casefold().split()))
     text = re.sub(r"(?<!\w)_+|_+(?!\w)", "", text)
     return re.sub(r"\b(?:metrics|scores|dimensions)\.(?=\w)", "", text)

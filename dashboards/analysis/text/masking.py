@@ -18,6 +18,7 @@ _MASKS = (
     (re.compile(r"(?<![^\W\d])(?<!\d)\d+(?:[.,:]\d+)*(?:st|nd|rd|th)?"), " N "),
     (re.compile(r"\b(?:two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)\b"), " N "),
 )
+_PLACEHOLDERS = ("", "n a", "na", "none", "null", "unknown", "tbd", "todo", "not specified", "not applicable")
 
 
 def normalised(text: str) -> str:
@@ -25,6 +26,11 @@ def normalised(text: str) -> str:
     return " ".join(re.sub(r"[`*\"'“”‘’]", "", unicodedata.normalize("NFKC", text[:5000]).casefold()).split()).rstrip(
         "."
     )
+
+
+def says_nothing(text: str) -> bool:
+    """Say whether a text is empty, or only stands in for an answer, as "N/A" does."""
+    return " ".join(re.findall(r"[^\W_]+", text.casefold())) in _PLACEHOLDERS
 
 
 def masked(text: str) -> str:

@@ -14,11 +14,12 @@ from dashboards.api.common.lists import Listed, listed
 from dashboards.api.common.outputs import GONE, Out, Time, json_response
 from dashboards.api.common.selection import WhichSeries
 from dashboards.api.insights.shifts import Shift, Step, shift_json
+from dashboards.api.work.problems import FixFirstEntry
 from dashboards.forms import NoteForm
+from dashboards.queries import levels
 from dashboards.queries.filters import all_series
-from dashboards.queries.frames import run_frame
 from dashboards.services import attention, results
-from dashboards.services.plan import MATRIX_RUNS, write_plan
+from dashboards.services.plan import MATRIX_RUNS, plan_json
 from evaluations.models import Role
 
 router = Router(tags=["Trends"])
@@ -63,8 +64,8 @@ class Level(Out):
 class Overview(Out):
     rubric: str
     judge: str
-    level: Level | None = Field(description="Of the series' latest runs.")
-    criteria: dict[str, Level] = Field(description="Weakest first.")
+    level: Level | None = Field(description="Of the series' latest runs. Of several skills, of each one's current run.")
+    criteria: dict[str, Level] = Field(description="The one that costs most points is first.")
     new_shifts: list[Shift] = Field(description="This and the rest are from the whole project: five at most of each.")
     regressed: list[int] = Field(description="Ids of bugs.")
     verdicts: list[int] = Field(description="Ids of recommendations with a fresh verdict.")
@@ -73,6 +74,8 @@ class Overview(Out):
 
 class Plan(Out):
     markdown: str
+    problems: list[FixFirstEntry]
+    left_out: int = Field(description="How many problems are further down the list, or folded away.")
 
 
 class NewNote(Body):
@@ -101,17 +104,16 @@ def get_trend(request: HttpRequest, slug: str, which: Query[WhichSeries]) -> Htt
 
 @router.get("/projects/{slug}/overview", response=Overview)
 def get_overview(request: HttpRequest, slug: str, which: Query[WhichSeries]) -> dict[str, Any]:
-    from dashboards.analysis import trends
-
     project = project_for(request, slug)
     series, runs = which.of(project)
-    frame, needed = run_frame(series, runs), attention.needed(project, all_series(project))
+    current, needed = levels.current(series, runs), attention.needed(project, all_series(project))
     return {
         **series.key,
-        "level": trends.level(frame, "overall"),
-        "criteria": {criterion.key: level for criterion, level in trends.criterion_levels(frame, series.rubric)},
+        "level": current.overall,
+        "criteria": {criterion.key: level for criterion, level, _ in current.criteria},
         "new_shifts": list(map(shift_json, needed["new_shifts"])),
-        **{key: [topic.pk for topic in needed[key]] for key in ("regressed", "verdicts")},
+        "regressed": [bug.pk for bug in needed["regressed"]],
+        "verdicts": [topic.pk for topic in needed["verdicts"] if topic.kind == models.Topic.Kind.RECOMMENDATION],
         "unowned": needed["unowned"],
     }
 
@@ -122,12 +124,12 @@ def get_plan(
     slug: str,
     which: Query[WhichSeries],
     last: int = Query(MATRIX_RUNS, ge=1, le=10_000),  # type: ignore[type-arg]
-) -> dict[str, str]:
+) -> dict[str, Any]:
     """Return what `evalsite plan --json` prints. `last` is how many runs its matrix has."""
     series, runs = which.of(project_for(request, slug))
     if not runs.exists():
         raise ApiError(404, "No runs fit, so there is no plan. Upload some, or ask for another series.")
-    return {"markdown": write_plan(series, runs, last)}
+    return plan_json(series, runs, last, one_rubric=which.rubric is not None)
 
 
 @router.get("/projects/{slug}/notes", response=Listed[Note])

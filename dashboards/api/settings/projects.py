@@ -13,6 +13,7 @@ from dashboards.api.common.outputs import GONE, Out
 from dashboards.api.common.shapes import RoleShown
 from dashboards.forms import ProjectForm, RepositoryForm
 from dashboards.models import Repository
+from dashboards.services.actions import model_grouping
 from evaluations.models import Role
 from evaluations.services import edits
 
@@ -28,11 +29,13 @@ class Project(Out):
 
 class ProjectDetail(Project):
     repository: str | None
+    groups_after_upload: bool = False
 
 
 class ProjectChange(Body):
     name: str | None = Field(None, max_length=100)
     repository: str | None = Field(None, max_length=250, description="As owner/name, or its address. Empty clears it.")
+    groups_after_upload: bool | None = Field(None, description="Whether the model groups each upload's new items.")
 
 
 def _project(caller: Caller) -> dict[str, Any]:
@@ -48,8 +51,9 @@ def list_projects(request: HttpRequest, page: Query[Page]) -> dict[str, Any]:
 
 @router.get("/projects/{slug}", response=ProjectDetail)
 def get_project(request: HttpRequest, slug: str) -> dict[str, Any]:
-    stored = Repository.objects.filter(project=project_for(request, slug)).values_list("url", flat=True)
-    return _project(caller_of(request)) | {"repository": stored.first()}
+    project = project_for(request, slug)
+    stored = Repository.objects.filter(project=project).values_list("url", flat=True).first()
+    return _project(caller_of(request)) | {"repository": stored, "groups_after_upload": project.groups_after_upload}
 
 
 @router.patch("/projects/{slug}", response=ProjectDetail, summary="Change Project (admin)")
@@ -63,6 +67,8 @@ def change_project(request: HttpRequest, slug: str, body: ProjectChange) -> dict
         if body.repository is not None:
             link = checked(RepositoryForm({"url": body.repository}), {"url": "repository"})
             github.set_repository(project, link["url"])
+        if body.groups_after_upload is not None:
+            model_grouping.set_after_upload(project, body.groups_after_upload)
     return get_project(request, slug)
 
 

@@ -51,6 +51,7 @@ class Decision(Out):
     topic_id: int
     others: list[int]
     author: str
+    reason: str = ""
     created_at: Time
 
 
@@ -65,6 +66,7 @@ class Comment(Body):
 
 class Merge(Body):
     other: Id
+    reason: str = Field("", max_length=400)
 
 
 class Rejection(Body):
@@ -127,7 +129,7 @@ def list_wordings(request: HttpRequest, slug: str, id: int, page: Query[Page]) -
 
 @router.get("/projects/{slug}/topics/{int:id}/decisions", response=Listed[Decision])
 def list_decisions(request: HttpRequest, slug: str, id: int, page: Query[Page]) -> dict[str, Any]:
-    """List the merges, splits and rejections that can be undone, newest first."""
+    """List the merges, splits, rejections and moves that can be undone, newest first."""
     decisions = history.decisions(_topic(request, slug, id))
     return listed(decisions, page, lambda row: vars(row) | {"others": sorted(other.pk for other in row.others.all())})
 
@@ -138,7 +140,7 @@ def merge_topics(request: HttpRequest, slug: str, id: int, body: Merge) -> model
     topic = _topic(request, slug, id, Role.EDITOR)
     (other,) = _peers(topic, [body.other])
     with _as_conflict():
-        return merging.merge(topic, other, author(request))
+        return merging.merge(topic, other, author(request), body.reason.strip())
 
 
 @router.post("/projects/{slug}/topics/{int:id}/reject", response=Outcome)

@@ -14,6 +14,9 @@ from dashboards.models import Topic
 
 _STATUSES = Topic.STATUSES
 _GUESSED = "`measure` or `direction` while that is a guess, or else empty. Send `measure` and `better` to settle it."
+_MEASURE = "`overall`, a criterion, a metric, `map.key` or `a / b`."
+_WARNINGS = "What about its measure is a guess, and why no verdict can come."
+Way = Annotated[str, one_of([naming.HIGHER, naming.LOWER])]
 Priority = Annotated[int, one_of(Topic.Priority.values), Field(description="1 is urgent and 4 is low.")]
 
 
@@ -27,8 +30,21 @@ class TopicFilters(BaseModel):
     triaged: bool | None = Field(None, description="Whether someone has ruled on its likely repeats.")
 
 
+class WatchedSeries(Out):
+    rubric: str
+    judge: str
+    subject: str | None = Field(None, description="Null for every subject.")
+
+
+class Mark(Out):
+    name: str = Field(description="`may_be_covered` or `may_be_back`.")
+    other: int = Field(description="The fix that may cover it, or the bug that it resembles or that resembles it.")
+
+
 class Tracked(Out):
     id: int
+    kind: str
+    origin: str = Field(description="`report`, `person`, or `lint` for the skill rules' advice.")
     title: str
     status: str
     owner: str | None
@@ -43,34 +59,33 @@ class Tracked(Out):
     triaged: bool
     merged_into: int | None
     url: str
+    priority: Priority
+    due: date | None
+    measure: str
+    better: str
+    guessed: str = Field("", description=_GUESSED)
+    series: WatchedSeries | None = None
+    verdict: str = Field(description=f"Empty until it is fixed, then one of {', '.join(Topic.VERDICTS)}.")
+    mark: Mark | None = None
 
 
 class Bug(Tracked):
     classification: str
 
 
-class WatchedSeries(Out):
-    rubric: str
-    judge: str
-    subject: str | None = Field(None, description="Null for every subject.")
+class BugDetail(Bug):
+    warnings: list[str] = Field([], description=_WARNINGS)
 
 
 class Recommendation(Tracked):
     file: str
-    priority: Priority
-    due: date | None
     pull_request: str
-    measure: str
-    better: str
-    guessed: str = Field("", description=_GUESSED)
-    series: WatchedSeries | None = None
-    verdict: str = Field(description=f"Empty until it ships, then one of {', '.join(Topic.VERDICTS)}.")
     suggested: Name | None = Field(description="The owner that the path rules suggest.")
 
 
 class RecommendationDetail(Recommendation):
     issue_url: str | None = Field(description="Opens a GitHub issue for it.")
-    warnings: list[str] = Field([], description="Once it has shipped: what is a guess, and why no verdict can come.")
+    warnings: list[str] = Field([], description=_WARNINGS)
 
 
 class Measured(Out):
@@ -105,6 +120,12 @@ class Verdict(Out):
     alongside: list[int] = Field(description="Other recommendations that shipped within these runs.")
 
 
+class SeriesChange(Body):
+    rubric: RubricKey
+    judge: Words
+    subject: Words | None = None
+
+
 class Change(Body):
     """Only what is sent changes. Null clears a field."""
 
@@ -113,6 +134,11 @@ class Change(Body):
     owner: Words | None = Field(None, description="A name. It needs no account.")
     fixed_at: Words | None = Field(None, description="A date or a time. Default: that of its last fix, or else now.")
     commit: Words | None = None
+    priority: Priority | None = None
+    due: Day | None = None
+    measure: Words | None = Field(None, description=_MEASURE)
+    series: SeriesChange | None = Field(None, description="The runs to watch. It cannot be cleared.")
+    better: Way | None = None
 
 
 class BugChange(Change):
@@ -120,18 +146,20 @@ class BugChange(Change):
     classification: Annotated[str, one_of(Topic.CLASSIFICATIONS)] | None = None
 
 
-class SeriesChange(Body):
-    rubric: RubricKey
-    judge: Words
-    subject: Words | None = None
-
-
 class RecommendationChange(Change):
     status: Annotated[str, one_of(_STATUSES["recommendation"])] | None = None
-    priority: Priority | None = None
-    due: Day | None = None
     file: Words | None = None
     pull_request: Words | None = None
-    measure: Words | None = Field(None, description="`overall`, a criterion, a metric, `map.key` or `a / b`.")
-    series: SeriesChange | None = Field(None, description="The runs to watch. It cannot be cleared.")
-    better: Annotated[str, one_of([naming.HIGHER, naming.LOWER])] | None = None
+
+
+class NewBug(Body):
+    title: str = Field(max_length=500, pattern=r"\S")
+    owner: str = Field("", max_length=150)
+    priority: Priority | None = None
+    due: Day | None = None
+    measure: str = Field("", max_length=200, description=_MEASURE)
+    better: Way | None = Field(None, description="Default: the way that the measure is known to be better.")
+
+
+class NewRecommendation(NewBug):
+    file: str = Field("", max_length=500)

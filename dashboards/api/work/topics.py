@@ -1,14 +1,12 @@
 """Bugs and recommendations: their lists, and changing one."""
 
-from collections.abc import Callable
 from typing import Any
 
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
-from ninja import Query, Router
+from ninja import Query, Router, Status
 
-from dashboards import github
 from dashboards.api.common.auth import author, project_for
 from dashboards.api.common.errors import ApiError
 from dashboards.api.common.inputs import Page, Words, checked, time_of
@@ -17,7 +15,10 @@ from dashboards.api.common.selection import RubricKey
 from dashboards.api.work.topic_shapes import (
     Bug,
     BugChange,
+    BugDetail,
     Change,
+    NewBug,
+    NewRecommendation,
     Recommendation,
     RecommendationChange,
     RecommendationDetail,
@@ -27,12 +28,12 @@ from dashboards.api.work.topic_shapes import (
 from dashboards.forms import TopicForm
 from dashboards.models import Topic
 from dashboards.responses import full_url
-from dashboards.services import results
+from dashboards.services import work
+from dashboards.services.actions import own_work
 from dashboards.topics import changes, owners
 from dashboards.topics.fixes import cautions, verdicts
-from dashboards.topics.lists import history, suggestions
 from dashboards.topics.lists.ranking import by_share, of_case, searched, topics_of, with_owners
-from dashboards.topics.lists.spread import Spread, stored_spreads
+from dashboards.topics.lists.spread import stored_spreads
 from evaluations.models import Project, Role
 
 router = Router(tags=["Bugs and recommendations"])
@@ -48,35 +49,12 @@ def _matching(request: HttpRequest, project: Project, kind: str, filters: TopicF
     return topics if filters.triaged is None else topics.filter(triaged=filters.triaged)
 
 
-def _shaper(project: Project, kind: str) -> Callable[[tuple[Topic, Spread]], dict[str, Any]]:
-    """Loads once what every row needs."""
-    similar, rules = suggestions.suggestions(project, kind), owners.rules_of(project)
-
-    def shape(row: tuple[Topic, Spread]) -> dict[str, Any]:
-        topic, spread = row
-        return {
-            **vars(topic),
-            **results.topic(topic, spread),
-            "runs": spread.runs,
-            "similar": [one.topic for one in similar.get(topic.pk, ())],
-            "suggested": None if topic.owner else owners.suggest(topic.file, rules),
-            "merged_into": topic.merged_into_id,
-            "url": topic.get_absolute_url(),
-        }
-
-    return shape
-
-
 def _topic(request: HttpRequest, slug: str, kind: str, pk: int, least: Role = Role.VIEWER) -> Topic:
     return get_object_or_404(project_for(request, slug, least).topics.select_related("owner"), kind=kind, pk=pk)
 
 
 def _detail(request: HttpRequest, topic: Topic) -> dict[str, Any]:
-    shaped = _shaper(topic.project, topic.kind)((topic, history.spread(topic)))
-    if topic.kind == ADVICE:
-        shaped["issue_url"] = github.new_issue_url(topic, full_url(request, topic.get_absolute_url()))
-        shaped["warnings"] = cautions.at_shipping(topic)
-    return shaped
+    return work.topic_json(topic, full_url(request, topic.get_absolute_url()))
 
 
 def _change(request: HttpRequest, topic: Topic, body: Change) -> dict[str, Any]:
@@ -90,6 +68,17 @@ def _change(request: HttpRequest, topic: Topic, body: Change) -> dict[str, Any]:
     if series:
         values["series"] = {key: value for key, value in series.items() if value}
     return _detail(request, changes.change(topic, author(request), body.version, **values))
+
+
+def _add(request: HttpRequest, slug: str, kind: str, body: NewBug) -> Status[dict[str, Any]]:
+    topic = own_work.add(project_for(request, slug, Role.EDITOR), kind, author=author(request), **body.model_dump())
+    return Status(201, _detail(request, topic))
+
+
+@router.get("/projects/{slug}/topics/{int:id}", response=RecommendationDetail | BugDetail)
+def get_topic(request: HttpRequest, slug: str, id: int) -> dict[str, Any]:
+    """Return a bug or a recommendation, whichever has this id."""
+    return _detail(request, get_object_or_404(project_for(request, slug).topics, pk=id))
 
 
 @router.get("/projects/{slug}/bugs", response=Listed[Bug])
@@ -106,15 +95,21 @@ def list_bugs(
     series = {key: value for key, value in {"rubric": rubric, "judge": judge}.items() if value}
     spreads = stored_spreads(project, topics_of(project, BUG), **series)
     bugs = by_share(project, _matching(request, project, BUG, filters), spreads, among=spreads if series else None)
-    return listed(bugs, page, _shaper(project, BUG))
+    return listed(bugs, page, work.shaper(project, BUG))
 
 
-@router.get("/projects/{slug}/bugs/{int:id}", response=Bug)
+@router.post("/projects/{slug}/bugs", response={201: BugDetail})
+def create_bug(request: HttpRequest, slug: str, body: NewBug) -> Status[dict[str, Any]]:
+    """Add a bug of your own. With a measure, it gets a verdict once it is resolved."""
+    return _add(request, slug, BUG, body)
+
+
+@router.get("/projects/{slug}/bugs/{int:id}", response=BugDetail)
 def get_bug(request: HttpRequest, slug: str, id: int) -> dict[str, Any]:
     return _detail(request, _topic(request, slug, BUG, id))
 
 
-@router.patch("/projects/{slug}/bugs/{int:id}", response=Bug)
+@router.patch("/projects/{slug}/bugs/{int:id}", response=BugDetail)
 def change_bug(request: HttpRequest, slug: str, id: int, body: BugChange) -> dict[str, Any]:
     return _change(request, _topic(request, slug, BUG, id, Role.EDITOR), body)
 
@@ -126,8 +121,14 @@ def list_recommendations(
     """List the recommendations, by priority, then due date, then the runs that raise it."""
     project = project_for(request, slug)
     rows = with_owners(project, _matching(request, project, ADVICE, filters))
-    shape = _shaper(project, ADVICE)
+    shape = work.shaper(project, ADVICE)
     return listed(rows, page, lambda row: shape((row["topic"], row["spread"])))
+
+
+@router.post("/projects/{slug}/recommendations", response={201: RecommendationDetail})
+def create_recommendation(request: HttpRequest, slug: str, body: NewRecommendation) -> Status[dict[str, Any]]:
+    """Add a change of your own."""
+    return _add(request, slug, ADVICE, body)
 
 
 @router.get("/projects/{slug}/recommendations/{int:id}", response=RecommendationDetail)
@@ -140,12 +141,21 @@ def change_recommendation(request: HttpRequest, slug: str, id: int, body: Recomm
     return _change(request, _topic(request, slug, ADVICE, id, Role.EDITOR), body)
 
 
+@router.get("/projects/{slug}/bugs/{int:id}/verdict", response=Verdict)
+def get_bug_verdict(request: HttpRequest, slug: str, id: int) -> dict[str, Any]:
+    """Return whether resolving the bug moved its measure, with the runs compared."""
+    return _verdict(_topic(request, slug, BUG, id), "the bug is resolved, and someone has set its measure")
+
+
 @router.get("/projects/{slug}/recommendations/{int:id}/verdict", response=Verdict)
 def get_verdict(request: HttpRequest, slug: str, id: int) -> dict[str, Any]:
     """Return whether the fix moved its measure, with the runs compared."""
-    topic = _topic(request, slug, ADVICE, id)
-    if topic.status != "shipped" or not topic.fixed_at:
-        raise ApiError(409, "There is no verdict until the recommendation has shipped.")
+    return _verdict(_topic(request, slug, ADVICE, id), "the recommendation has shipped")
+
+
+def _verdict(topic: Topic, condition: str) -> dict[str, Any]:
+    if not (topic.watched_since and topic.fixed_at):
+        raise ApiError(409, f"There is no verdict until {condition}.")
     watch = verdicts.watch(topic, topic.fixed_at)
     before, after = ([{"run": p.run.pk, "value": p.value} for p in side] for side in (watch.before, watch.after))
     alongside = [other.pk for other in verdicts.shipped_alongside(topic, watch)]

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from dashboards.management.series import SeriesCommand
-from dashboards.services.plan import MATRIX_RUNS, write_plan
+from dashboards.services.plan import MATRIX_RUNS, plan_json
 from evaluations.management import base
 
 
@@ -20,8 +20,8 @@ class Command(SeriesCommand):
             raise base.BadInput("--last must be from 1 to 10,000.")
         if not runs.exists():
             raise base.BadInput(self.on_empty(series))
-        plan = write_plan(series, runs, options["last"])
+        plan = plan_json(series, runs, options["last"], one_rubric=options["rubric"] is not None)
         if options["json"]:
-            self.print_json({"markdown": plan})
+            self.print_json(plan)
         else:
-            self.stdout.write(plan)
+            self.stdout.write(plan["markdown"])

@@ -49,7 +49,8 @@ def _runs_for_bug(bug: Topic, fixed_at: datetime) -> QuerySet[Run]:
     """Return the runs of the series that last had a bug, less those that could be on either side of its fix."""
     series = sides.runs_with(bug).order_by("-occurred_at").values("rubric", "judge").first()
     is_placed = sides.before_fix(fixed_at, bug.commit) | sides.surely_after_fix(fixed_at, bug.commit)
-    return verdicts.watched_runs(bug).filter(is_placed, **series) if series else Run.objects.none()
+    runs = Run.objects.filter(is_placed, project_id=bug.project_id, excluded=False)
+    return runs.filter(**series) if series else runs.none()
 
 
 def _has_had(bug: Topic) -> Q:
@@ -81,7 +82,7 @@ def plain_count(topic: Topic, fixed_at: datetime) -> str:
     """Say how often the fault was seen, which needs no statistics. The run that prompted the fix counts here."""
     raised, measured = times_raised(topic, fixed_at), times_above_zero(topic, fixed_at)
     sentences = [] if measured is None else [f"The fault ({topic.measure} above 0) was {measured}."]
-    if raised != measured:
+    if raised != measured and (raised.before or raised.since or topic.origin != Topic.Origin.PERSON):
         sentences.append(f"This {topic.kind} was {raised}.")
     if topic.kind == Topic.Kind.BUG:
         since = _runs_for_bug(topic, fixed_at).filter(sides.after_fix(fixed_at, topic.commit))
@@ -91,10 +92,20 @@ def plain_count(topic: Topic, fixed_at: datetime) -> str:
 
 
 def at_shipping(topic: Topic) -> list[str]:
-    """List what needs a person before a shipped recommendation can get a verdict that means something."""
-    if topic.status != "shipped" or topic.fixed_at is None:
+    """List what needs a person before a fix can get a verdict that means something."""
+    if topic.watched_since is None:
         return []
-    return [text for text in (topic.question, obstacle(topic, verdicts.watch(topic, topic.fixed_at))) if text]
+    return [text for text in (topic.question, obstacle(topic, verdicts.watch(topic, topic.watched_since))) if text]
+
+
+def before_shipping(topic: Topic) -> list[str]:
+    """Warn of a measure that a person typed and no recent run has, which may be a misspelling."""
+    if topic.origin != Topic.Origin.PERSON or not (topic.measure and topic.needs_work):
+        return []
+    runs = verdicts.watched_runs(topic).order_by("-occurred_at")[:LOOK_AT]
+    if any(verdicts.value_of(run, topic.measure) is not None for run in runs):
+        return []
+    return [f"No recent run has a number for {topic.measure}. Check its spelling, or there can be no verdict."]
 
 
 def obstacle(topic: Topic, watch: Watch) -> str:

@@ -1,4 +1,4 @@
-"""Watches a shipped recommendation's measure, before and after."""
+"""Watches the measure of a shipped recommendation or a resolved bug, before and after."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -62,7 +62,7 @@ def _points(runs: QuerySet[Run], measure: str, most: int) -> tuple[list[Point], 
     """Return the first runs that have the measure, and how many were passed over to find them."""
     points, lacking = [], 0
     for run in runs[:LOOK_AT].iterator(20):
-        value = _value(run, measure)
+        value = value_of(run, measure)
         if value is None:
             lacking += 1
             continue
@@ -72,7 +72,7 @@ def _points(runs: QuerySet[Run], measure: str, most: int) -> tuple[list[Point], 
     return points, lacking
 
 
-def _value(run: Run, measure: str) -> float | None:
+def value_of(run: Run, measure: str) -> float | None:
     return metrics.value_in(run.numbers | run.scores | {"overall": None if run.partial else run.overall}, measure)
 
 
@@ -126,7 +126,7 @@ def _baseline(topic: Topic, earlier: QuerySet[Run]) -> tuple[list[Point], Run | 
 
 
 def update(topic: Topic) -> None:
-    watched = watch(topic, topic.fixed_at) if topic.status == "shipped" and topic.fixed_at else Watch([], [], "")
+    watched = watch(topic, topic.watched_since) if topic.watched_since else Watch([], [], "")
     if watched.verdict == topic.verdict:
         return
     Topic.objects.filter(pk=topic.pk).update(verdict=watched.verdict, verdict_at=timezone.now())

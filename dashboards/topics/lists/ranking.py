@@ -1,6 +1,6 @@
 """Which topics a list holds, and in what order. Only those that are shown are loaded."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, TypeVar
 
 from django.db.models import F, Q, QuerySet
@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from dashboards.models import Topic
 from dashboards.queries.counts import occurrences_in
+from dashboards.queries.lists import current_skill_runs
 from dashboards.queries.paging import Lazy, in_order
 from dashboards.topics import owners
 from dashboards.topics.lists.spread import NOWHERE, Spread, spreads, stored_spreads
@@ -15,11 +16,17 @@ from evaluations.core.labels import case_key
 from evaluations.models import Project, Run
 
 NEEDS_WORK = Q(status__in=Topic.TO_DO) | Q(regressed=True)
+UNACCEPTED_LINT = Q(origin=Topic.Origin.LINT, status="proposed", owner=None, priority=Topic.Priority.NORMAL, due=None)
 Row = TypeVar("Row")
 
 
 def topics_of(project: Project, kind: str) -> QuerySet[Topic]:
-    return project.topics.filter(kind=kind, merged_into=None).select_related("owner")
+    """Return the topics of a kind. The skill rules' advice lapses with its version, unless someone took it up."""
+    topics = project.topics.filter(kind=kind, merged_into=None).select_related("owner")
+    if kind == Topic.Kind.BUG:
+        return topics
+    is_current = Q(pk__in=occurrences_in(current_skill_runs(project)).values("wording__topic"))
+    return topics.filter(~UNACCEPTED_LINT | is_current)
 
 
 def _rows(project: Project, ids: list[int], shape: Callable[[Topic], Row]) -> Lazy[Row]:
@@ -54,7 +61,9 @@ def of_case(topics: QuerySet[Topic], project: Project, case: str) -> QuerySet[To
     return topics.filter(pk__in=occurrences_in(project.runs.filter(case_key=key)).values("wording__topic"))
 
 
-def with_owners(project: Project, topics: QuerySet[Topic]) -> Lazy[dict[str, Any]]:
+def with_owners(
+    project: Project, topics: QuerySet[Topic], marks: Mapping[int, object] | None = None
+) -> Lazy[dict[str, Any]]:
     """Return cards for the topics, most pressing first: by priority, then due date, then the runs that raise it."""
     by_topic, rules = stored_spreads(project, topics), owners.rules_of(project)
     today = timezone.localdate()
@@ -63,6 +72,7 @@ def with_owners(project: Project, topics: QuerySet[Topic]) -> Lazy[dict[str, Any
         spread = by_topic.get(topic.pk, NOWHERE)
         return {
             "topic": topic,
+            "mark": marks and marks.get(topic.pk),
             "spread": spread,
             "runs": spread.runs,
             "suggested": None if topic.owner else owners.suggest(topic.file, rules),

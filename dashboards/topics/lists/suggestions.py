@@ -6,11 +6,11 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, NamedTuple
 
 from django.conf import settings
-from django.db.models import Exists, Max, OuterRef
+from django.db.models import Exists, Max, OuterRef, Q
 
 from dashboards import schedule
-from dashboards.models import Decision, Likeness, Occurrence, Stamp, Topic, Wording
-from evaluations.core.report import fingerprint
+from dashboards.models import Decision, Likeness, Occurrence, Stamp, Topic, TopicCount, Wording
+from evaluations.core.report import REPORTED, fingerprint
 from evaluations.models import Project
 
 if TYPE_CHECKING:
@@ -70,16 +70,16 @@ def method() -> "Method":
 def suggestions(project: Project, kind: str) -> dict[int, list[Suggestion]]:
     """Return each topic's likeliest repeats as of now. They are worked out here if the stored ones are old."""
     update = work_out(project, kind)
-    return _best(project, kind, update.nearest) if update else stored_suggestions(project, kind)
+    return _best(project, update.nearest) if update else stored_suggestions(project, kind)
 
 
 def stored_suggestions(
-    project: Project, kind: str, topics: Collection[int] | None = None
+    project: Project, kind: str, topics: Collection[int] | None = None, most: int = SHOWN
 ) -> dict[int, list[Suggestion]]:
     """Return the likeliest repeats that the last refresh found. Pages use this, and so never wait for similarity."""
     rows = Likeness.objects.filter(topic__project=project, topic__kind=kind)
     rows = rows if topics is None else rows.filter(topic__in=topics)
-    return _best(project, kind, dict(rows.values_list("topic", "nearest")))
+    return _best(project, dict(rows.values_list("topic", "nearest")), most)
 
 
 def stored_method(project: Project, kind: str) -> str:
@@ -114,35 +114,51 @@ def store(project: Project, update: Update) -> None:
 def _texts(project: Project, kind: str) -> tuple[tuple[int, str], ...]:
     # One text for each mask is enough, and the newest come first.
     occurs = Exists(Occurrence.objects.filter(wording=OuterRef("pk")))
-    in_use = Wording.objects.filter(occurs, project=project, topic__kind=kind)
+    in_use = Wording.objects.filter(occurs | Q(topic__origin=Topic.Origin.PERSON), project=project, topic__kind=kind)
+    in_use = in_use.exclude(topic__origin=Topic.Origin.LINT)
     latest = in_use.values("topic", "mask").annotate(newest=Max("pk")).order_by("-newest").values("newest")[:MOST_TEXTS]
     rows = Wording.objects.filter(pk__in=latest).order_by("pk").values_list("topic", "text", "context")
     return tuple((topic, f"{text} {context}"[:2000]) for topic, text, context in rows)
 
 
-def _best(project: Project, kind: str, nearest: Nearest) -> dict[int, list[Suggestion]]:
-    """Return the first few of each topic's nearest, allowing for what people have merged or ruled out since."""
-    merged_into = dict(project.topics.filter(kind=kind).values_list("pk", "merged_into"))
+class Distinctions:
+    """Which topics are known to differ: people have said so, or both are the rules', which never reword a finding."""
 
-    def current(topic: int) -> int:
-        while merged_into.get(topic):
-            topic = merged_into[topic]
+    def __init__(self, project: Project) -> None:
+        by_rules = Exists(TopicCount.objects.filter(topic=OuterRef("pk")).exclude(judge=REPORTED))
+        rows = list(project.topics.values_list("pk", "merged_into", by_rules))
+        self.merged_into = {pk: merged_into for pk, merged_into, _ in rows}
+        self._by_rules = {pk for pk, _, is_rules in rows if is_rules}
+        self._ruled_out = defaultdict(set)
+        actions = (Decision.Action.SPLIT, Decision.Action.REJECT)
+        rulings = Decision.objects.filter(topic__project=project, action__in=actions, others__isnull=False)
+        for one, other in rulings.values_list("topic", "others"):
+            self._ruled_out[self.current(one)].add(self.current(other))
+            self._ruled_out[self.current(other)].add(self.current(one))
+
+    def current(self, topic: int) -> int:
+        while self.merged_into.get(topic):
+            topic = self.merged_into[topic]
         return topic
 
-    ruled_out = defaultdict(set)
-    rulings = Decision.objects.filter(topic__project=project, topic__kind=kind).exclude(action=Decision.Action.MERGE)
-    for one, other in rulings.values_list("topic", "others"):
-        ruled_out[current(one)].add(current(other))
-        ruled_out[current(other)].add(current(one))
+    def are_ruled_out(self, one: int, other: int) -> bool:
+        return other in self._ruled_out[one]
 
+    def differ(self, one: int, other: int) -> bool:
+        return self.are_ruled_out(one, other) or (one in self._by_rules and other in self._by_rules)
+
+
+def _best(project: Project, nearest: Nearest, most: int = SHOWN) -> dict[int, list[Suggestion]]:
+    """Return the first few of each topic's nearest, allowing for what people have merged or ruled out since."""
+    known = Distinctions(project)
     best: dict[int, list[Suggestion]] = {}
     for topic, others in nearest.items():
-        passed_over, best[topic] = {topic, *ruled_out[topic]}, []
+        passed_over, best[topic] = {topic}, []
         for other, score, likely in others:
-            other = current(other)
-            if other in merged_into and other not in passed_over:
+            other = known.current(other)
+            if other in known.merged_into and other not in passed_over and not known.differ(topic, other):
                 best[topic].append(Suggestion(other, score, likely))
                 passed_over.add(other)
-            if len(best[topic]) == SHOWN:
+            if len(best[topic]) == most:
                 break
     return best

@@ -7,15 +7,19 @@ from django.db.models import Prefetch
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 
+from dashboards.analysis.measures import naming
+from dashboards.analysis.measures.points import points_lost
 from dashboards.queries import lists
 from dashboards.queries.filters import Series, all_series, pick_series
 from dashboards.queries.frames import run_frame
+from dashboards.queries.skills import facts_of
 from dashboards.services import grading
 from dashboards.views.common import confirm, editor_view, page, paged, project_view
 from dashboards.views.data import documents
 from dashboards.views.data import judging as judging_views
 from evaluations.core.errors import Refusal
 from evaluations.evaluators import EXAMINED_KINDS
+from evaluations.judges import rules
 from evaluations.models import Artifact, Project, Run, Snapshot, TimeSource
 from evaluations.services import edits, judging
 from evaluations.text.markdown.parser import split_frontmatter
@@ -68,11 +72,18 @@ def skills(request: HttpRequest, project: Project) -> HttpResponseBase:
     context = _skill_series(request, project)
     series: Series | None = context["series"]
     runs = series.runs if series else Run.objects.none()
-    rows = paged(request, lists.skills(project, request.GET.get("q", ""), runs))
+    ranked, is_lint = lists.skills(project, request.GET.get("q", ""), runs), bool(series and series.judge == rules.NAME)
+    if is_lint:  # The rules' scores are too rough to rank by.
+        facts = facts_of(project, every := list(ranked))
+        rows = paged(request, sorted(every, key=lambda s: (not s.is_gone, facts[s.pk].now.gravity), reverse=True))
+    else:
+        rows = paged(request, ranked)
+        facts = facts_of(project, list(rows))
     shown = project.runs.in_bulk([skill.latest for skill in rows if skill.latest])
     context |= {
         "rows": rows,
-        "ranking": [(skill, shown.get(skill.latest), _weakest(shown.get(skill.latest))) for skill in rows],
+        "is_lint": is_lint,
+        "ranking": [(s, shown.get(s.latest), (_weakest(shown.get(s.latest)), facts[s.pk])) for s in rows],
         "unlinked": runs.filter(artifact=None).prefetch_related("labels").order_by("-occurred_at", "-pk")[:50],
     }
     return page(request, project, "skills/list.html", context)
@@ -81,16 +92,15 @@ def skills(request: HttpRequest, project: Project) -> HttpResponseBase:
 def _weakest(run: Run | None) -> str:
     if run is None:
         return ""
-    scored = [(c, value) for c in run.rules.criteria if (value := run.scores.get(c.key)) is not None]
-    weakest = min(scored, key=lambda pair: pair[0].merit(pair[1]), default=None)
-    return f"{weakest[0].label} ({weakest[1]:g})" if weakest else ""
+    key, points = next(iter(points_lost([run], run.rules).items()), ("", 0))
+    return f"{naming.label(key, run.rules)} ({run.scores[key]:g})" if points else ""
 
 
 @project_view
 def skill(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
     artifact = get_object_or_404(project.artifacts.select_related("snapshot"), kind="skill", pk=pk)
     context = detail_of(artifact) | _skill_series(request, project, set(artifact.runs.values_list("judge", flat=True)))
-    context["uncounted"] = True
+    context |= {"uncounted": True, "facts": facts_of(project, [artifact])[artifact.pk]}
     context["versions"] = artifact.snapshots.defer("manifest").select_related("upload").order_by("-pk")[:50]
     if file := context["kept"].get(context["snapshot"].details["file"]):
         context["source"] = documents.content(file)
@@ -111,7 +121,7 @@ def _findings(snapshot: Snapshot, text: str) -> dict[str, Any]:
     except Refusal as refusal:
         return {"source": {"error": str(refusal)}}
     lines = judging_views.annotated(text, snapshot.details["file"], evidence, snapshot.findings)
-    return {"criteria": grading.criteria_of(evidence), "lines": lines}
+    return {"criteria": grading.criteria_of(evidence), "lines": lines, "faults": evidence.details["faults"]}
 
 
 @editor_view

@@ -2,19 +2,30 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponseBase
 
+from dashboards.queries import levels
 from dashboards.queries.filters import Series, all_series, pick_series
 from dashboards.queries.frames import run_frame
+from dashboards.queries.lists import pins
 from dashboards.services import attention, comparison
 from dashboards.services.shifts import shifts_in
+from dashboards.topics.problems.fix_first import fix_first
 from dashboards.views.common import page, project_view
+from dashboards.views.work import problems
 from evaluations.models import Project
+
+_PROBLEMS = 5
 
 
 @project_view
 def overview(request: HttpRequest, project: Project) -> HttpResponseBase:
     every = all_series(project)
     series = pick_series(every, request.GET.get("rubric"), request.GET.get("judge")) or next(iter(every), None)
+    listing = fix_first(project)
     context = {
+        **problems.entries(project, listing.first(_PROBLEMS)),
+        **problems.grouping(project),
+        "problem_count": len(listing.problems),
+        "folded": listing.folded,
         "all_series": every,
         "series": series,
         **attention.needed(project, every),
@@ -25,7 +36,6 @@ def overview(request: HttpRequest, project: Project) -> HttpResponseBase:
 
 
 def _summary(series: Series) -> dict[str, Any]:
-    from dashboards.analysis import trends
     from dashboards.charts import marks, versions
     from dashboards.charts import trends as charts
     from dashboards.versions.picking import latest_change
@@ -35,15 +45,17 @@ def _summary(series: Series) -> dict[str, Any]:
     chart = versions.in_view(charts.overall(frame, series.rubric, 300), frame, series.rubric, "overall", view)
     shifts = shifts_in(series, frame)
     chart = marks.with_levels(chart, frame, [reviewed.shift for reviewed in shifts if not reviewed.is_dismissed])
-    chart = marks.with_notes(chart, frame, list(series.project.notes.values_list("day", "text")))
+    chart = marks.with_notes(chart, frame, pins(series.project))
     recent = list(series.runs.order_by("-occurred_at", "-pk").select_related("project").prefetch_related("labels")[:8])
+    current = levels.current(series, series.runs)
     return {
         "recent": recent,
         "latest": next(iter(recent), None),
         "previous": comparison.previous_of(recent[0]) if recent else None,
         "change": latest_change(series, series.runs),
-        "level": trends.level(frame, "overall"),
-        "criteria": trends.criterion_levels(frame, series.rubric),
+        "level": current.overall,
+        "criteria": current.criteria,
+        "is_across_skills": current.is_across_skills,
         "audited": series.runs.exclude(audit_codes="").count(),
         "total": len(frame),
         "chart": chart,

@@ -10,6 +10,7 @@ from dashboards.analysis.measures import naming
 from dashboards.forms import NoteForm
 from dashboards.queries.filters import RunFilter, Series, all_series, choices, pick_series
 from dashboards.queries.frames import run_frame
+from dashboards.queries.lists import pins
 from dashboards.queries.paging import Lazy
 from dashboards.services.actions import shift_reviews
 from dashboards.services.causes import explain
@@ -54,7 +55,7 @@ def _shifts(request: HttpRequest, series: Series, filters: RunFilter) -> dict[st
         else trends.overall(frame, rubric, 280)
     )
     chart = marks.with_levels(chart, frame, [shift.shift for shift in standing[measure]], only=True)
-    chart = marks.with_notes(chart, frame, [(note.day, note.text) for note in notes])
+    chart = marks.with_notes(chart, frame, pins(series.project))
     changes = detection.band_changes(frame, rubric)
     size = len(changes.rows)
     rows = paged(request, Lazy(size, lambda part: changes.listed(slice(size - part.stop, size - part.start))[::-1]))

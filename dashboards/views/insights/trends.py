@@ -4,6 +4,7 @@ from django.http import HttpRequest, HttpResponseBase
 
 from dashboards.analysis.measures.metrics import terms, tidied
 from dashboards.forms import NoteForm
+from dashboards.queries import lists
 from dashboards.queries.filters import RunFilter, Series, all_series, choices, pick_series
 from dashboards.queries.frames import breakdown_names, criteria_in, metric_names, run_frame
 from dashboards.services.shifts import shifts_in
@@ -40,8 +41,7 @@ def _charts(request: HttpRequest, series: Series, filters: RunFilter) -> dict[st
     if frame.empty:
         return context
     criteria = tuple(c for c in criteria_in(frame, rubric) if level(frame, c.key))
-    notes = list(series.project.notes.all())
-    pins = [(note.day, note.text) for note in notes]
+    pins = lists.pins(series.project)
     shifts = [reviewed.shift for reviewed in shifts_in(series, frame) if not reviewed.is_dismissed]
     view, views = versions.views_of(frame, rubric, request.GET.get("view"))
     overall = versions.in_view(charts.overall(frame, rubric), frame, rubric, "overall", view)
@@ -61,6 +61,7 @@ def _charts(request: HttpRequest, series: Series, filters: RunFilter) -> dict[st
         "above": above,
         "below": below,
         "metric": measured and marks.with_notes(measured, frame, pins, labelled=False),
-        "notes": notes,
+        "notes": list(series.project.notes.all()),
+        "file_changes": series.project.file_changes.order_by("-occurred_at", "-pk")[:50],
         "note_form": NoteForm(),
     }

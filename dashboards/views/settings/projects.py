@@ -7,7 +7,10 @@ from django.urls import reverse
 from dashboards import github
 from dashboards.forms import ProjectForm, RepositoryForm
 from dashboards.models import Repository
+from dashboards.services.actions import model_grouping
 from dashboards.views.common import LAST_PROJECT, admin_view, confirm, page, project_view, require
+from dashboards.views.data.judging import model_state
+from evaluations.core.errors import Refusal
 from evaluations.models import Project, Role
 from evaluations.models.projects import DEFAULT_SLUG
 from evaluations.services import access, edits
@@ -42,8 +45,14 @@ def settings(request: HttpRequest, project: Project) -> HttpResponseBase:
         project.save(update_fields=["name"])
     elif link.is_valid():
         github.set_repository(project, link.cleaned_data["url"])
+    elif "grouping" in request.POST:
+        try:
+            model_grouping.set_after_upload(project, "after_upload" in request.POST)
+        except Refusal as refusal:
+            messages.error(request, str(refusal))
+            return redirect("settings", project.slug)
     else:
-        return page(request, project, "projects/settings.html", {"form": form, "link": link})
+        return page(request, project, "projects/settings.html", {"form": form, "link": link, "model": model_state()})
     messages.success(request, "Saved.")
     return redirect("settings", project.slug)
 

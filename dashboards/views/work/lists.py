@@ -12,10 +12,11 @@ from dashboards.queries.counts import occurrences_in, topic_counts
 from dashboards.queries.filters import RunFilter, Series, all_series, case_choices, pick_series
 from dashboards.queries.frames import run_frame
 from dashboards.schedule import is_refreshing
-from dashboards.services.plan import write_plan
+from dashboards.services.plan import plan_json
 from dashboards.topics.lists import suggestions
-from dashboards.topics.lists.ranking import by_share, of_case, searched, topics_of, with_owners
-from dashboards.topics.lists.spread import Spread, runs_by_bug, stored_spreads
+from dashboards.topics.lists.ranking import UNACCEPTED_LINT, by_share, of_case, searched, topics_of, with_owners
+from dashboards.topics.lists.spread import runs_by_bug, stored_spreads
+from dashboards.topics.problems.standing import standings
 from dashboards.views.common import ids, page, paged, project_view
 from evaluations.models import Project
 
@@ -54,27 +55,29 @@ def bugs(request: HttpRequest, project: Project) -> HttpResponseBase:
     every = [series for series in all_series(project) if (series.rubric.key, series.judge) in with_bugs]
     series = pick_series(every, request.GET.get("rubric"), request.GET.get("judge")) or next(iter(every), None)
     context = _controls(request, project, Topic.Kind.BUG) | {"all_series": every, "series": series}
+    here = set(all_bugs.filter(origin=Topic.Origin.PERSON).values_list("pk", flat=True))
+    here |= {place.topic for place in places if series and (place.rubric, place.judge) == tuple(series.key.values())}
+    topics = _filtered(request, project, Topic.Kind.BUG)
+    ranking = by_share(project, topics, stored_spreads(project, topics, **series.key if series else {}), among=here)
+    rows, marks = paged(request, ranking), standings(project).marks
+    likely = _likely_runs(series, [topic.pk for topic, _ in rows]) if series else {}
+    context["bugs"] = [(topic, spread, likely.get(topic.pk), marks.get(topic.pk)) for topic, spread in rows]
+    context |= {"rows": rows, "refreshing": is_refreshing(project)}
     if series:
-        here = {place.topic for place in places if place.rubric == series.rubric.key and place.judge == series.judge}
-        topics = _filtered(request, project, Topic.Kind.BUG)
-        ranking = by_share(project, topics, stored_spreads(project, topics, **series.key), among=here)
-        rows = paged(request, ranking)
-        context |= {"rows": rows, "bugs": _with_likely(series, list(rows)), "refreshing": is_refreshing(project)}
         context["chart"] = _bug_chart(series, [topic for topic, spread in ranking[:_CHARTED_BUGS] if spread.runs])
     return page(request, project, "work/bugs.html", context)
 
 
-def _with_likely(series: Series, rows: list[tuple[Topic, Spread]]) -> list[tuple[Topic, Spread, int]]:
-    """Add to each bug how many more runs its likely repeats have. They count for nothing until they are confirmed."""
-    similar = suggestions.stored_suggestions(series.project, Topic.Kind.BUG, [topic.pk for topic, _ in rows])
+def _likely_runs(series: Series, bugs: list[int]) -> dict[int, int]:
+    """Return how many more runs each bug's likely repeats have. They count for nothing until they are confirmed."""
+    similar = suggestions.stored_suggestions(series.project, Topic.Kind.BUG, bugs)
     repeats = {pk: [other.topic for other in others if other.likely] for pk, others in similar.items()}
     wanted = {bug for pk, others in repeats.items() if others for bug in (pk, *others)}
     run_ids = runs_by_bug(series.project, series.runs, wanted)
-    result = []
-    for topic, spread in rows:
-        more = {run for bug in repeats.get(topic.pk, ()) for run in run_ids.get(bug, ())}
-        result.append((topic, spread, len(more.difference(run_ids.get(topic.pk, ())))))
-    return result
+    counts = {}
+    for pk, others in repeats.items():
+        counts[pk] = len({run for bug in others for run in run_ids.get(bug, ())}.difference(run_ids.get(pk, ())))
+    return counts
 
 
 def _bug_chart(series: Series, bugs: list[Topic]) -> "Chart | None":
@@ -93,10 +96,12 @@ def _bug_chart(series: Series, bugs: list[Topic]) -> "Chart | None":
 def recommendations(request: HttpRequest, project: Project) -> HttpResponseBase:
     context = _controls(request, project, Topic.Kind.RECOMMENDATION)
     topics = _filtered(request, project, Topic.Kind.RECOMMENDATION)
+    context["lint"] = topics.filter(UNACCEPTED_LINT).count()
+    topics, marks = topics.filter(~UNACCEPTED_LINT), standings(project).marks
     if request.GET.get("view") == "table":
-        context["rows"] = paged(request, with_owners(project, topics))
+        context["rows"] = paged(request, with_owners(project, topics, marks))
     else:
-        columns = {status: with_owners(project, topics.filter(status=status)) for status in context["statuses"]}
+        columns = {status: with_owners(project, topics.filter(status=status), marks) for status in context["statuses"]}
         context["columns"] = [(status, cards[:_CARDS], len(cards)) for status, cards in columns.items()]
     return page(request, project, "work/recommendations.html", context | {"total": topics.count()})
 
@@ -108,6 +113,5 @@ def plan(request: HttpRequest, project: Project) -> HttpResponseBase:
     if series is None:
         raise Http404
     disposition = {"Content-Disposition": content_disposition_header(True, f"{project.slug}-plan.md") or ""}
-    return HttpResponse(
-        write_plan(series, series.narrowed(filters)), "text/markdown; charset=utf-8", headers=disposition
-    )
+    written = plan_json(series, series.narrowed(filters), one_rubric="rubric" in filters.chosen)
+    return HttpResponse(written["markdown"], "text/markdown; charset=utf-8", headers=disposition)

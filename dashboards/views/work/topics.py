@@ -19,6 +19,8 @@ from dashboards.schedule import is_refreshing
 from dashboards.topics import changes, owners
 from dashboards.topics.fixes import cautions, sides, verdicts
 from dashboards.topics.lists import history, suggestions
+from dashboards.topics.problems.membership import Membership
+from dashboards.topics.problems.standing import standings
 from dashboards.views.common import (
     author,
     go_back,
@@ -60,7 +62,10 @@ def detail(request: HttpRequest, project: Project, pk: int, kind: str) -> HttpRe
             if isinstance(refusal, Conflict):
                 seen, status = topic.version, 409  # They have now been told.
     context = {"topic": topic, "form": form, "seen": seen, **_history(request, topic), **_grouping(topic)}
-    context |= _recommendation(request, topic) if kind == Topic.Kind.RECOMMENDATION else {}
+    context |= _watching(topic) if topic.series else {}
+    if kind == Topic.Kind.RECOMMENDATION:
+        context["issue_url"] = github.new_issue_url(topic, full_url(request, topic.get_absolute_url()))
+        context["suggested"] = None if topic.owner else owners.suggest(topic.file, owners.rules_of(project))
     if topic.fixed_at:
         context["plain_count"] = cautions.plain_count(topic, topic.fixed_at)
         context["doubtful"] = sides.doubtful_runs(topic).count() if kind == Topic.Kind.BUG else 0
@@ -85,7 +90,10 @@ def _grouping(topic: Topic) -> dict[str, Any]:
     alike: dict[str, list[Any]] = {}
     for wording in wordings:
         alike.setdefault(wording.mask, []).append(wording)
+    membership = Membership(topic.project)
     return {
+        "mark": standings(topic.project, membership).marks.get(topic.pk),
+        "fellows": len(membership.beside(topic.pk)) - 1 if topic.pk in membership.keys else 0,
         "similar": [(others[one.topic], one) for one in similar if one.topic in others],
         "wordings": [(group, sum(w.times for w in group)) for group in alike.values()] if len(wordings) > 1 else [],
         "refreshing": is_refreshing(topic.project),
@@ -93,15 +101,11 @@ def _grouping(topic: Topic) -> dict[str, Any]:
     }
 
 
-def _recommendation(request: HttpRequest, topic: Topic) -> dict[str, Any]:
+def _watching(topic: Topic) -> dict[str, Any]:
     criteria = [criterion.key for criterion in topic.project.rubric(topic.series["rubric"]).criteria]
     runs = verdicts.watched_runs(topic)
-    context: dict[str, Any] = {
-        "measures": ["overall", *criteria, *metric_names(runs), *breakdown_names(runs)],
-        "issue_url": github.new_issue_url(topic, full_url(request, topic.get_absolute_url())),
-        "suggested": None if topic.owner else owners.suggest(topic.file, owners.rules_of(topic.project)),
-    }
-    if topic.status == "shipped" and topic.fixed_at:
+    context: dict[str, Any] = {"measures": ["overall", *criteria, *metric_names(runs), *breakdown_names(runs)]}
+    if topic.watched_since and topic.fixed_at:
         from dashboards.charts.work import before_and_after
 
         watch = verdicts.watch(topic, topic.fixed_at)
@@ -131,12 +135,14 @@ def quick(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
     """Set an owner or a status from a list or a board, or confirm a guessed measure."""
     topic, error = get_object_or_404(project.topics, pk=pk), ""
     values = {field: request.POST[field] for field in ("owner", "status") if field in request.POST}
-    if topic.kind == Topic.Kind.RECOMMENDATION and request.POST.get("better") in (naming.HIGHER, naming.LOWER):
+    if topic.measure and request.POST.get("better") in (naming.HIGHER, naming.LOWER):
         values |= {"measure": topic.measure, "better": request.POST["better"]}
         if topic.events.filter(field="measure", version__gt=seen_version(request)).exists():
             values, error = {}, "Not saved: someone has changed the measure since you opened the page."
     try:
         before, topic = topic, changes.change(topic, author(request), seen_version(request), **values)
+        if topic.status != before.status:
+            messages.success(request, f"{quote(topic.title)} is now {topic.status.replace('_', ' ')}.")
         _tell_about_fix(request, before, topic)
     except Refusal as refusal:
         error = str(refusal)

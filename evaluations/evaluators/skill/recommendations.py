@@ -83,12 +83,13 @@ TITLES = {
         "no_build_up": "Clean up after each run",
     },
 }
+# What can be counted, gravest first. The other checks rest on the rules' reading of prose.
+_CERTAIN = ("frontmatter", "missing_files", "length", "duplication", "repetition", "progressive_disclosure")
+CERTAIN_TITLES = tuple(titles[key] for key in _CERTAIN for titles in TITLES.values() if key in titles)
 
 
 def recommend(checks: Mapping[str, tuple[Check, ...]], main: str) -> tuple[Recommendation, ...]:
-    """Return recommendations. Each criterion's largest gain, before any criterion's second: a skill passes only if all
-    nine do.
-    """
+    """Return recommendations: what is certain, then each criterion's largest gain before any criterion's second."""
     ranked = []
     for criterion, criterion_checks in checks.items():
         total = sum(check.weight for check in criterion_checks)
@@ -99,8 +100,8 @@ def recommend(checks: Mapping[str, tuple[Check, ...]], main: str) -> tuple[Recom
         ]
         for rank, (gain, check) in enumerate(sorted(gains, key=lambda pair: -pair[0])):
             if gain > 0:
-                ranked.append((rank, -gain, criterion, check))
-    best = sorted(ranked, key=lambda item: item[:2])[:_MOST]
+                ranked.append((-1 if check.key in _CERTAIN else rank, -gain, criterion, check))
+    best = sorted(ranked, key=lambda item: item[:2])[: max(_MOST, sum(rank < 0 for rank, *_ in ranked))]
     return tuple(_recommendation(criterion, check, main) for _, _, criterion, check in best)
 
 

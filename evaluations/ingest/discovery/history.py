@@ -1,4 +1,4 @@
-"""Each version of each skill in a git repo's history.
+"""Each version of each skill in a git repo's history, and each change to its agents and commands.
 
 The objects are read by dulwich and git is never run, so no hook, filter or fetch that the repo configures can start.
 """
@@ -21,11 +21,12 @@ from evaluations.core.storable import storable
 from evaluations.ingest.discovery.artifacts import skill_item
 from evaluations.ingest.discovery.discover import NOTHING, Search
 from evaluations.ingest.discovery.judged import add_rules_run
-from evaluations.ingest.items import Item, Moment, problem_from
+from evaluations.ingest.items import FoundChange, Item, Moment, problem_from
 from evaluations.ingest.repos import Repo as SkillRepo
 
 _LATEST_TIME = 7_000_000_000
 _UNFETCHED = "Part of it is damaged or was never fetched. Use a full clone."
+_PROMPT_FOLDERS = ("agents", "commands")
 _DAMAGE = (KeyError, ValueError, zlib.error, errors.FileFormatException, errors.ChecksumMismatch)
 
 
@@ -58,7 +59,9 @@ def history(path: Path) -> Iterator[Item]:
 def with_working_copy(path: Path, search: Search) -> Iterator[Item]:
     """Yield the history, then the reports and uncommitted changes on disk."""
     at_head: dict[str, str] = {}
+    has_changes = False
     for item in history(path):
+        has_changes = has_changes or bool(item.changes)
         if item.artifact and item.artifact.standing == "current" and item.runs:
             at_head[item.artifact.key] = item.runs[0].digest
         yield item
@@ -69,7 +72,8 @@ def with_working_copy(path: Path, search: Search) -> Iterator[Item]:
             # Ignored files, links and line ends differ in a clean checkout, so the grading is what is compared.
             if item.runs and at_head.get(item.artifact.key) == item.runs[0].digest:
                 continue
-        if not (at_head and item.problems and item.problems[0].message == NOTHING):  # A bare repo has no files.
+        # A bare repo has no files, and a repo of agents has nothing else to find.
+        if not ((at_head or has_changes) and item.problems and item.problems[0].message == NOTHING):
             yield item
 
 
@@ -80,7 +84,9 @@ class _History:
         self._within, self._shown = within, shown
         self._head_digests: dict[str, str] = {}
         self._skills = cache(self._skills_in)  # Most trees are the same from one commit to the next.
-        self._head = self._skills(self._repo[self._repo.head()].tree)
+        self._prompts = cache(self._prompts_in)
+        self._head_tree = self._repo[self._repo.head()].tree
+        self._head = self._skills(self._head_tree)
 
     def versions(self) -> Iterator[Item]:
         latest: dict[str, str] = {}
@@ -93,13 +99,43 @@ class _History:
                     latest[item.artifact.key] = item.artifact.digest
                 add_rules_run(item)
                 yield item
+            if changes := self._prompt_changes(entry.commit):
+                yield Item(self._shown, changes=changes)
+
+    def _prompt_changes(self, commit: Any) -> list[FoundChange]:
+        """Return what a commit did to agents and commands. A merge did only what none of its parents had."""
+        if not 0 <= commit.author_time < _LATEST_TIME:
+            return []
+        parents = [self._prompts(self._repo[p].tree) for p in commit.parents if p in self._repo.object_store] or [{}]
+        files, changes = self._prompts(commit.tree), []
+        at = datetime.fromtimestamp(commit.author_time, UTC)
+        for path in sorted(files.keys() | parents[0].keys()):
+            if self._is_wanted(path) and all(parent.get(path) != files.get(path) for parent in parents):
+                action = "removed" if path not in files else "changed" if path in parents[0] else "added"
+                is_gone = path not in self._prompts(self._head_tree)
+                changes.append(FoundChange(commit.id.decode(), storable(path), action, is_gone, at))
+        return changes
+
+    def _prompts_in(self, tree: bytes, is_inside: bool = False) -> dict[str, bytes]:
+        """Return the content's id of each Markdown file under a folder named agents or commands, by its path."""
+        files = {}
+        for name, mode, sha in self._entries(tree):
+            if stat.S_ISDIR(mode):
+                inner = self._prompts(sha, is_inside or name.lower() in _PROMPT_FOLDERS)
+                files.update({join(name, path): blob for path, blob in inner.items()})
+                limits.FILES.check(len(files))
+            elif is_inside and stat.S_ISREG(mode) and name.lower().endswith(".md"):
+                files[name] = sha
+        return files
+
+    def _is_wanted(self, path: str) -> bool:
+        return not self._within or f"{path}/".startswith(f"{self._within}/")
 
     def _changed_by(self, commit: Any) -> Iterator[Item]:
         # A shallow clone lacks its first commit's parents.
         parents = [self._skills(self._repo[p].tree) for p in commit.parents if p in self._repo.object_store]
         for path, tree in self._skills(commit.tree).items():
-            wanted = not self._within or f"{path}/".startswith(f"{self._within}/")
-            if wanted and all(parent.get(path) != tree for parent in parents):
+            if self._is_wanted(path) and all(parent.get(path) != tree for parent in parents):
                 yield self._item(commit, path, tree)
 
     def _item(self, commit: Any, path: str, tree: bytes) -> Item:

@@ -8,6 +8,7 @@ from django.db import OperationalError, transaction
 
 from evaluations.core.errors import Refusal, Unread
 from evaluations.ingest.items import Item, problem_from
+from evaluations.ingest.storage.artifacts.file_changes import store_changes
 from evaluations.ingest.storage.artifacts.removed_skills import mark_gone
 from evaluations.ingest.storage.artifacts.versions import store_version
 from evaluations.ingest.storage.derive import share_edits
@@ -69,6 +70,7 @@ def store_items(upload: Upload, items: Sequence[Prepared]) -> list[ReceiptLine]:
     lines, drafts, sessions = [], [], []
     for prepared in items:
         item, snapshot = prepared.item, None
+        lines += store_changes(upload, item.changes)
         if item.repo:
             lines += mark_gone(upload, item.repo)
         elif item.artifact:

@@ -98,10 +98,12 @@ class Command(base.StoringCommand):
         if as_json:
             notices = {"problems": base.as_dicts(problems), "skipped": base.as_dicts(skipped)}
             notices["notes"] = base.as_dicts(notes)
-            self.print_json({**counts["run"], "sessions": counts["session"], "skills": counts["skill"], **notices})
+            others = {"sessions": counts["session"], "skills": counts["skill"]}
+            others |= {"changes": counts["change"]} if any(counts["change"].values()) else {}
+            self.print_json({**counts["run"], **others, **notices})
         else:
             rows = (
-                (f"{kind.title()}s", *row.values())
+                ("Changes to agents and commands" if kind == "change" else f"{kind.title()}s", *row.values())
                 for kind, row in counts.items()
                 if kind == "run" or any(row.values())
             )

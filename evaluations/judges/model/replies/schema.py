@@ -31,8 +31,8 @@ def schema(prompt: Prompt) -> dict[str, Any]:
         "score": {"anyOf": [{"type": "integer", "enum": _scale(prompt.rubric)}, {"type": "null"}]},
     }
     # Copies, because the providers' clients rewrite a schema in place.
-    fields = {c.key: _object(deepcopy(answer)) for c in prompt.rubric.criteria_of(prompt.variant)}
-    return _object(fields | ({ENTITIES_KEY: _texts()} if prompt.entities else {}))
+    fields = {c.key: object_of(deepcopy(answer)) for c in prompt.rubric.criteria_of(prompt.variant)}
+    return object_of(fields | ({ENTITIES_KEY: _texts()} if prompt.entities else {}))
 
 
 def parse(text: str, prompt: Prompt) -> tuple[dict[str, Answer], list[str]]:
@@ -41,7 +41,7 @@ def parse(text: str, prompt: Prompt) -> tuple[dict[str, Answer], list[str]]:
     score = Annotated[float, Field(ge=guide(rubric).lowest, le=10, multiple_of=10 if rubric.pass_or_fail else None)]
     ranged = create_model("Answer", __base__=Answer, score=(score | None, ...))
     fields: dict[str, Any] = {criterion.key: (ranged, ...) for criterion in rubric.criteria_of(prompt.variant)}
-    answers = _validated(text, fields | ({ENTITIES_KEY: (list[str], ...)} if prompt.entities else {}))
+    answers = validated(text, fields | ({ENTITIES_KEY: (list[str], ...)} if prompt.entities else {}))
     invented = answers.pop(ENTITIES_KEY, [])
     if all(answer.score is None for answer in answers.values()):
         raise Malformed("No criterion has a score.")
@@ -49,14 +49,14 @@ def parse(text: str, prompt: Prompt) -> tuple[dict[str, Answer], list[str]]:
 
 
 def list_schema(key: str) -> dict[str, Any]:
-    return _object({key: _texts()})
+    return object_of({key: _texts()})
 
 
 def parse_list(text: str, key: str) -> list[str]:
-    return list(_validated(text, {key: (list[str], ...)})[key])
+    return list(validated(text, {key: (list[str], ...)})[key])
 
 
-def _validated(text: str, fields: dict[str, Any]) -> dict[str, Any]:
+def validated(text: str, fields: dict[str, Any]) -> dict[str, Any]:
     try:
         return dict(create_model("Reply", **fields).model_validate(_json_in(text)))
     except ValidationError as error:
@@ -71,7 +71,7 @@ def _texts() -> dict[str, Any]:
     return {"type": "array", "items": {"type": "string", "maxLength": 200}, "maxItems": 40}
 
 
-def _object(properties: dict[str, Any]) -> dict[str, Any]:
+def object_of(properties: dict[str, Any]) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 

@@ -29,16 +29,16 @@ def vet(text: str, prompt: Prompt, config: Config) -> Sample:
 
 
 def _score(answer: schema.Answer, sources: Sources, config: Config) -> tuple[Score, int]:
-    reason, dropped = sources.vet(_tidy(answer.reason, 2 * schema.REASON_LENGTH, config))
-    quote = _tidy(answer.quote or "", 2 * schema.QUOTE_LENGTH, config)
+    reason, dropped = sources.vet(tidy(answer.reason, 2 * schema.REASON_LENGTH, config))
+    quote = tidy(answer.quote or "", 2 * schema.QUOTE_LENGTH, config)
     location = sources.find(quote)
     dropped += has_words(quote) and not location
     if not (has_words(reason) or location):
         return Score(None, BASELESS), dropped
-    cited = _tidy(f"“{location.text}” ({location.place})", 1000, config) if location else ""
+    cited = tidy(f"“{location.text}” ({location.place})", 1000, config) if location else ""
     return Score(answer.score, " ".join(filter(None, (reason, cited, MISQUOTED if dropped else "")))), dropped
 
 
-def _tidy(text: str, length: int, config: Config) -> str:
+def tidy(text: str, length: int, config: Config) -> str:
     printable = "".join(c for c in " ".join(storable(text).split()) if c.isprintable())
     return shortened(config.without_key(printable), length)
