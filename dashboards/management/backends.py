@@ -1,6 +1,5 @@
 """Where `next` and `work` do their work: in the local home, or on a server. Both give the API's JSON."""
 
-import getpass
 import json
 import time
 from argparse import ArgumentParser
@@ -28,13 +27,14 @@ if TYPE_CHECKING:
     from evaluations.remote.client import Client
 
 Json = dict[str, Any]
+_AUTHOR = "The command line"
 _PAGE = 500
 _LONGEST_QUEUED = 600  # Seconds that a grouping may wait for a worker.
 
 
 class Local:
     def __init__(self, project: Project) -> None:
-        self._project, self._author = project, getpass.getuser()
+        self._project = project
 
     def problems(self, limit: int | None, with_folded: bool) -> Json:
         listing = fix_first(self._project, with_folded=with_folded, fresh=True)
@@ -54,15 +54,15 @@ class Local:
 
     def add(self, kind: str, values: Json) -> Json:
         project = self._project if self._project.pk else Project.named(self._project.slug)
-        return _json(own_work.add(project, kind, author=self._author, **values))
+        return _json(own_work.add(project, kind, author=_AUTHOR, **values))
 
     def change(self, item: Json, values: Json) -> Json:
         if "fixed_at" in values:
             values = values | {"fixed_at": parse_typed_date(values["fixed_at"])}
-        return _json(changes.change(self._stored(item["id"]), self._author, **values))
+        return _json(changes.change(self._stored(item["id"]), _AUTHOR, **values))
 
     def merge(self, item: Json, other: int) -> Json:
-        return _json(merging.merge(self._stored(item["id"]), self._stored(other), self._author))
+        return _json(merging.merge(self._stored(item["id"]), self._stored(other), _AUTHOR))
 
     def group(self, limit: int) -> Json:
         outcome = model_grouping.group(self._project, limit)

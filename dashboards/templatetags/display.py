@@ -13,6 +13,7 @@ from django.utils.html import escape, format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
 from dashboards import times
+from dashboards.analysis.measures import naming
 from evaluations.core import limits
 from evaluations.rubrics import BUILT_IN, Rubric, RubricSet
 from evaluations.text.markdown.parser import new_parser
@@ -116,6 +117,8 @@ def sparkline(points: list[tuple[Any, float]], measure: str) -> SafeString:
     """Return a bar for each run's value, drawn from zero. Its label gives the values."""
     values = [number for _, number in points]
     lowest, highest = min(0, *values), max(0, *values)
+    if not naming.is_metric(measure, rubric := points[0][0].rules):
+        highest = max(highest, rubric.scale.highest)
     rows = []
     for run, number in points:
         rows.append((round((number - lowest) / (highest - lowest or 1) * 100), run.name, value(number)))

@@ -132,14 +132,14 @@ def new_topic(run: Run, item: Bug | Recommendation) -> Topic:
     else:
         topic.kind, topic.title, topic.file = Topic.Kind.RECOMMENDATION, item.title[:500], item.file[:500]
         asked = targets.read_asked(item.metric_to_watch, run.rules, run.numbers)
-        if is_lint(run):
+        if carries_lint(run):
             topic.origin = Topic.Origin.LINT
     topic.measure, topic.better, topic.guessed = asked.measure, asked.better, asked.guessed
     topic.status = topic.statuses[0]
     return topic
 
 
-def is_lint(run: Run) -> bool:
+def carries_lint(run: Run) -> bool:
     """Say whether a run's advice is the skill rules'. A model's or a person's grading carries theirs along."""
     return run.rules.grades == "skill" and run.judge != REPORTED
 

@@ -117,6 +117,11 @@ class Run(models.Model):
         return f"{self.judge}: {grader}" if grader else self.judge
 
     @property
+    def is_lint(self) -> bool:
+        """Return whether its scores only count the practices that a skill's text states."""
+        return self.judge == "rules" and self.rules.grades == "skill"
+
+    @property
     def measured(self) -> dict[str, Any]:
         return {**self.noted_metrics, **(self.snapshot.metrics if self.snapshot else {})}
 

@@ -28,7 +28,7 @@ def test_from_a_drop_to_a_fix_that_worked(page, tmp_path):
     go(page, "Bugs")
     page.get_by_role("link", name="Triage repeats").click()
     page.wait_for_load_state()
-    for key, result in (("1", "Merged into"), ("u", "The merge is undone"), ("1", "Merged into")):
+    for key, result in (("m", "Merged into"), ("u", "The merge is undone"), ("m", "Merged into")):
         expect(page.locator(f"[data-key='{key}']")).to_be_visible()  # A worker may still be comparing the bugs.
         page.keyboard.press(key)
         expect(page.get_by_text(result)).to_be_visible()
@@ -49,7 +49,7 @@ def test_from_a_drop_to_a_fix_that_worked(page, tmp_path):
 
     upload("mended", runs([7.9] * 4, 24, metrics={"sources_orphaned": 0}))
     go(page, "Overview")
-    page.get_by_role("link", name=ADVICE["title"]).click()
+    page.locator("#attention").get_by_role("link", name=ADVICE["title"]).click()
     expect(page.locator("#verdict")).to_contain_text("Improved")
     expect(chart_points(page)).to_have_count(14)
 

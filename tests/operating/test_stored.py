@@ -24,6 +24,7 @@ MIGRATED = {
     "evaluations_revision.place": "test_origin_migration.py",
     "evaluations_revision.narrative_digest": "test_origin_migration.py",
 }
+FILLED_FOR_BUGS = ("measure", "better", "guessed", "series")  # They were empty. See test_problem_migration.py.
 
 
 def each(folders):
@@ -71,6 +72,8 @@ def check_whole(instance, version, has_files=True):
     for table, old_rows in old_tables.items():
         assert new_tables[table].keys() == old_rows.keys(), table
         for pk, old_row in old_rows.items():
+            if (table, old_row.get("kind")) == ("dashboards_topic", "bug"):
+                old_row = {column: v for column, v in old_row.items() if v or column not in FILLED_FOR_BUGS}
             assert as_it_was(new_tables[table][pk], old_row) == old_row, table
     assert old_files
     assert new_files == (old_files if has_files else {})

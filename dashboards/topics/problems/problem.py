@@ -74,6 +74,11 @@ class Problem:
         return [topic for topic in self.waiting if topic.kind == Topic.Kind.BUG]
 
     @property
+    def unaccepted(self) -> list[Topic]:
+        """Return its members, if they are the skill rules' advice and none has been accepted."""
+        return self.waiting if self.is_lint and self.lead.status == "proposed" else []
+
+    @property
     def is_recurring(self) -> bool:
         return (self.runs > 1 or self.seen_earlier) and not self.is_hint
 

@@ -25,7 +25,7 @@ class Mention(NamedTuple):
 
 def graded(run: Run) -> Hashable:
     """Return what a run graded, which is the same for all of its judges. A lone report is a thing of its own."""
-    if grouping.is_lint(run):
+    if grouping.carries_lint(run):
         return "skill", run.subject
     if run.artifact_id and run.rules.grades == "session":
         return "session", run.artifact_id
@@ -34,7 +34,7 @@ def graded(run: Run) -> Hashable:
 
 def series_key(run: Run) -> tuple[str, ...]:
     """Return the series that a run is recent in. The skill rules' runs are one, across skills."""
-    return (run.rubric, run.judge) if grouping.is_lint(run) else tuple(grouping.series_of(run).values())
+    return (run.rubric, run.judge) if grouping.carries_lint(run) else tuple(grouping.series_of(run).values())
 
 
 class Recent:

@@ -38,12 +38,12 @@ def entries(project: Project, problems: list[Problem], first: int = 1) -> dict[s
 
 
 def grouping(project: Project) -> dict[str, Any]:
-    """Return what `work/_model_grouping.html` shows."""
+    """Return what `work/_problems_foot.html` shows."""
     model, job = model_state().get("name"), model_grouping.latest(project)
     state = model_grouping.state_of(job) if job else {}
     is_busy = state.get("status") in (Job.Status.QUEUED, Job.Status.RUNNING)
-    unread = new_topics(project).count() if model else 0
-    return {"grouping": {"model": model, "unread": unread, "is_busy": is_busy, **state}}
+    unread = new_topics(project).count()
+    return {"grouping": {"model": model, "unread": unread, "is_busy": is_busy, "state": state}}
 
 
 @project_view

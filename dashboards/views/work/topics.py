@@ -141,7 +141,7 @@ def quick(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
             values, error = {}, "Not saved: someone has changed the measure since you opened the page."
     try:
         before, topic = topic, changes.change(topic, author(request), seen_version(request), **values)
-        if topic.status != before.status:
+        if topic.state != before.state:
             messages.success(request, f"{quote(topic.title)} is now {topic.status.replace('_', ' ')}.")
         _tell_about_fix(request, before, topic)
     except Refusal as refusal:
