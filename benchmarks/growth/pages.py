@@ -26,6 +26,8 @@ ALL = MAIN | {
     "Runs, searched": "runs/?q=energy",
     "Edit a run": "runs/{run}/edit/",
     "Trends of skills": "trends/?rubric=skill",
+    "Fix first": "problems/",
+    "Problem": "problems/{bug}/",
     "Versions": "versions/",
     "Cases": "cases/",
     "Pick runs to compare": "compare/",

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import NamedTuple
 
+from django.db.models import Exists, OuterRef
+
 from dashboards.models import Occurrence, Topic
 from dashboards.topics.fixes import sides
 from dashboards.topics.lists import suggestions
@@ -82,5 +84,5 @@ def _seen_since(fix: Topic, topics: Collection[int]) -> set[int]:
     """Return those of the topics that a run from after the fix mentions."""
     assert fix.fixed_at is not None
     later = fix.project.runs.filter(sides.surely_after_fix(fix.fixed_at, fix.commit), excluded=False)
-    mentions = Occurrence.objects.filter(run__in=later.values("pk"), wording__topic__in=topics)
-    return set(mentions.order_by().values_list("wording__topic", flat=True).distinct())
+    mentions = Occurrence.objects.filter(Exists(later.filter(pk=OuterRef("run"))), wording__topic=OuterRef("pk"))
+    return set(Topic.objects.filter(Exists(mentions), pk__in=topics).values_list("pk", flat=True))
