@@ -232,7 +232,7 @@ class Decision(models.Model):
         SPLIT = "split"  # `topic` came out of it.
         REJECT = "reject"
         JOIN = "join"  # `topic` went under the problem of the one of `others`.
-        LEAVE = "leave"  # `topic` became a problem of its own.
+        LEAVE = "leave"  # `topic` left the problem of `others`, and became one of its own.
 
     MOVES = (Action.JOIN, Action.LEAVE)
 
@@ -256,5 +256,5 @@ class Decision(models.Model):
             "split": "split from",
             "reject": "marked different from",
             "join": "put under the problem of",
-            "leave": "made a problem of its own",
+            "leave": "moved out of the problem of",
         }[self.action]

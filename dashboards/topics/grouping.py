@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from django.db.models import Exists, Min, OuterRef
+from django.db.models import Exists, Min, OuterRef, Q
 
 from dashboards.analysis.measures import faults, naming, targets
 from dashboards.analysis.text import masking
@@ -36,6 +37,10 @@ class _Said:
         return fingerprint([self.scope, named or masking.masked(self.text)])
 
     @property
+    def may_name_a_measure(self) -> bool:
+        return "_" in self.text + self.context if isinstance(self.item, Bug) else bool(self.item.metric_to_watch)
+
+    @cached_property
     def change(self) -> str | None:
         return change_key(self.run, self.item) if isinstance(self.item, Recommendation) else None
 
@@ -68,16 +73,23 @@ def group_runs(project: Project, runs: Sequence[Run], **_: Any) -> None:
     # In time order, so that a topic takes its title from its first run.
     everything = (mention for run in sorted(runs, key=lambda run: run.occurred_at) for mention in _said_in(run))
     while batch := [(mention, mention.key) for mention in islice(everything, 500)]:
-        known = {w.key: w for w in Wording.objects.filter(project=project, key__in={key for _, key in batch})}
+        keys = {key for _, key in batch} | {_other_key(key, s.change) for s, key in batch if s.change}
+        known = {wording.key: wording for wording in Wording.objects.filter(project=project, key__in=keys)}
         unknown: dict[str, _Said] = {}
         for mention, key in batch:
-            if key not in known:
-                unknown.setdefault(key, mention)
+            first = known.get(key) or unknown.setdefault(key, mention)
+            if mention.change not in (None, first.change) and _other_key(key, mention.change) not in known:
+                unknown.setdefault(_other_key(key, mention.change), mention)
         known |= {wording.key: wording for wording in _new_wordings(project, unknown)}
         Occurrence.objects.bulk_create(
             Occurrence(run_id=s.run.pk, wording_id=known[key].pk, said=vars(s.item)) for s, key in batch
         )
         _learn_measures([(known[key].topic_id, mention) for mention, key in batch])
+
+
+def _other_key(key: str, change: str | None) -> str:
+    """Return the key of a wording that no run holds. It records that a known title has asked for another change."""
+    return fingerprint([key, change])
 
 
 def _said_in(run: Run) -> Iterator[_Said]:
@@ -163,12 +175,14 @@ def bug_measure(run: Run, bug: Bug) -> targets.Asked:
 
 
 def _learn_measures(mentions: list[tuple[int, _Said]]) -> None:
-    """Give each bug that has no measure the first that a later mention of it names, unless a person cleared it."""
-    named = {(pk, said.text, said.context): said for pk, said in mentions if "_" in said.text + said.context}
-    is_cleared = Exists(Event.objects.filter(topic=OuterRef("pk"), field="measure"))
-    unmeasured = Topic.objects.filter(~is_cleared, kind=Topic.Kind.BUG, measure="", pk__in={key[0] for key in named})
+    """Give a topic that names no measure the first that a later mention names, unless a person has had a say."""
+    named = {(pk, said.item): said for pk, said in mentions if said.may_name_a_measure}
+    has_none = Q(measure="") | Q(measure="overall", guessed=targets.MEASURE, fixed_at=None)
+    is_chosen = Exists(Event.objects.filter(topic=OuterRef("pk"), field__in=("measure", "series")))
+    unmeasured = Topic.objects.filter(has_none, ~is_chosen, pk__in={pk for pk, _ in named})
     lacking = set(unmeasured.values_list("pk", flat=True))
-    for (pk, *_), said in named.items():
-        if pk in lacking and isinstance(said.item, Bug) and (asked := bug_measure(said.run, said.item)).measure:
-            Topic.objects.filter(pk=pk).update(series=series_of(said.run), **vars(asked))
+    for (pk, _), said in named.items():
+        if pk in lacking and (fresh := new_topic(said.run, said.item)).measure not in ("", "overall"):
+            fields = ("series", "measure", "better", "guessed")
+            Topic.objects.filter(pk=pk).update(**{field: getattr(fresh, field) for field in fields})
             lacking.remove(pk)

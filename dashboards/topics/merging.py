@@ -83,11 +83,14 @@ def merge_into(kept: Topic, gone: Topic, author: str, reason: str) -> Decision:
     return decision
 
 
-def record_move(topic: Topic, beside: Topic | None, author: str, reason: str = "") -> Decision:
-    """Put a topic under another's problem, or with None make it a problem of its own. Call it inside `deciding`."""
-    if beside is None:
-        _note(topic, author, "made this a problem of its own", MOVED)
-        return _record(Action.LEAVE, topic, [], author, reason=reason)
+def leave(topic: Topic, others: Sequence[Topic], author: str, reason: str) -> Decision:
+    """Make a topic a problem of its own, apart from these others. Call it inside `deciding`."""
+    _note(topic, author, "made this a problem of its own", MOVED)
+    return _record(Action.LEAVE, topic, others, author, reason=reason)
+
+
+def join(topic: Topic, beside: Topic, author: str, reason: str) -> Decision:
+    """Put a topic under another's problem. Call it inside `deciding`."""
     _note(topic, author, f"put this under the problem of {quote(beside.title, 120)}", MOVED)
     return _record(Action.JOIN, topic, [beside], author, reason=reason)
 

@@ -96,6 +96,26 @@ def test_a_persons_decision_is_never_overridden(ingest, cli, model, act):
     assert [decision.author for decision in Decision.objects.all()] == ["ann"]
 
 
+@pytest.mark.parametrize("second", [bug("Five more", "sources_orphaned"), advice("Five mends", "sources_orphaned")])
+def test_nothing_is_brought_to_what_a_person_moved_away_from_it(ingest, cli, model, second):
+    ingest(reports([bug(*FOUR_WAYS[0])], [second]))
+    membership.move(topic("papers"), None, "ann")
+    assert cli("work", "group", "--json").json["held_back"] == 1 and len(titles(cli)) == 2
+
+
+def test_problems_that_hold_what_a_person_told_apart_stay_apart(ingest, cli, model):
+    ingest(reports([bug("Lost papers"), bug("Slow")], [bug("Lost refs")]))
+    membership.move(topic("Slow"), topic("papers"), "ann")
+    merging.reject(topic("Slow"), [topic("refs")], "ann")
+    assert cli("work", "group", "--json").json["held_back"] == 1 and len(titles(cli)) == 2
+
+
+def test_a_merge_does_not_restore_a_measure_that_a_person_cleared(ingest, cli, model):
+    ingest(reports([bug(*FOUR_WAYS[0])], [bug("Five more", "sources_orphaned")]))
+    changes.change(topic("papers"), "ann", measure="")
+    assert (cli("work", "group", "--json").json["merged"], topic("papers").measure) == (1, "")
+
+
 def test_what_people_worked_on_keeps_its_owner_and_status(ingest, cli, model):
     firsts, seconds = ("Owned a", "Ignored a", "Both a"), ("Owned b", "Ignored b", "Both b")
     ingest(reports(list(map(bug, firsts)), list(map(bug, seconds))))

@@ -12,6 +12,7 @@ from dashboards.topics import changes, merging
 from dashboards.topics.problems import membership
 from evaluations.core.errors import Conflict
 from evaluations.rubrics.reflect import REFLECT
+from tests import samples
 from tests.problems.helpers import FOUR_WAYS, advice, bug, reports, session_losing_files, titles, topic
 from tests.processes import ROOT
 
@@ -49,6 +50,7 @@ def test_other_or_empty_behaviours_never_match(ingest, one, other):
         ("sources_downloaded is 9, but sources_orphaned is 4 and gaps_open 2", "sources_orphaned"),
         ('sources_by_quality["mismatched"] is 3', "sources_by_quality.mismatched"),
         ("searches_zero_result is 3", "searches_zero_ingested"),
+        ("notes_mismatches is fine, but gaps_open is 3", "gaps_open"),
         ("own_failures is 3", "own_failures"),
         ("sources_total, report_word_count and cost_usd are off", ""),
         ("source_quality and overall_score are low", ""),
@@ -57,7 +59,7 @@ def test_other_or_empty_behaviours_never_match(ingest, one, other):
     ],
 )
 def test_the_metric_that_a_bug_names(text, metric):
-    assert metric_named([text], REFLECT, ["own_failures"]) == metric
+    assert metric_named([text], REFLECT, {"own_failures": 3, "notes_mismatches": 0}) == metric
 
 
 def test_four_wordings_and_their_advice_are_one_problem(ingest, cli):
@@ -156,3 +158,20 @@ def test_the_benchmark_counts_right_and_wrong_pairs(tmp_path):
 def test_no_reworded_bug_of_the_corpus_is_merged_wrongly(corpus):
     (row,) = [line for line in benchmark(corpus / "reworded-bugs.jsonl").stdout.splitlines() if "one bug" in line]
     assert row.split(" | ")[2] == "0"
+
+
+@pytest.mark.parametrize("together", [True, False])
+def test_a_known_title_brings_its_later_behaviours_and_metric_along(ingest, cli, together):
+    said = [advice("Fix it", now="Old.", wanted="New."), advice("Fix it", "sources_orphaned", **CHANGE)]
+    files = reports(*([item] for item in (*said, advice("Write first", **CHANGE), bug(*FOUR_WAYS[0]))))
+    for part in [files] if together else [{name: text} for name, text in files.items()]:
+        ingest(part)
+    assert [(entry["runs"], len(entry["recommendations"])) for entry in cli("next", "--json").json] == [(4, 1)]
+
+
+def test_a_session_counts_once_after_an_export_and_namesakes_stay_apart(ingest, cli, tmp_path):
+    ingest(session_losing_files(tmp_path / "s", 0, bugs=[bug(*FOUR_WAYS[0])]))
+    ingest({f"{n}.json": samples.reflection(date="2026-01-05", bugs=[bug(*FOUR_WAYS[n])]) for n in (1, 2)})
+    ingest({"export.json": cli("export").out}, "--project", "copy")
+    entry = cli("next", "--json", "--project", "copy").json[0]
+    assert (entry["runs"], entry["of"]) == (3, 3)

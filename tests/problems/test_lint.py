@@ -7,16 +7,18 @@ import pytest
 
 from dashboards.models import Topic
 from dashboards.queries.lists import pins
+from dashboards.topics import changes
 from evaluations.services import edits
 from tests import samples
+from tests.loop.helpers import day
 from tests.pages.helpers import text
 from tests.problems.helpers import advice, reports, titles
 
 BROKEN = "---\nname: mop\n---\n\nRun `scripts/mop.py` on the table.\n"
 
 
-def commit(root, day):
-    dated = os.environ | dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"{day}T12:00:00Z")
+def commit(root, date):
+    dated = os.environ | dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"{date}T12:00:00Z")
     git = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false"]
     for arguments in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "step"]):
         subprocess.run([*git, *arguments], cwd=root, env=dated, check=True)
@@ -104,8 +106,20 @@ def test_advice_about_a_skill_or_a_file_that_is_gone_is_folded_away(repo, ingest
     (repo / "skills/tidy/a.py").unlink()
     commit(repo, "2026-01-07")
     ingest(repo, "--history")
-    gone = ("skills/old/SKILL.md", ".claude/commands/go.md", "skills/tidy/a.py")
+    gone = ("skills/old/SKILL.md", ".claude/commands/go.md:12", "skills/tidy/a.py")
     kept = ("agents/reader.md", "skills/tidy/new.py")
     ingest(reports([advice(f"Mend {file}", file=file) for file in gone + kept]))
     groups = {entry["title"]: entry["group"] for entry in cli("next", "--all", "--json").json}
     assert [groups[f"Mend {file}"] for file in gone + kept] == ["folded"] * 3 + ["one_off"] * 2
+
+
+@pytest.mark.parametrize(("status", "broken"), [("shipped", "mop"), ("accepted", "tidy")])
+def test_an_entry_is_of_the_skill_that_is_broken_now_whatever_was_done_before(repo, ingest, cli, status, broken):
+    fix = {"fixed_at": day(5)} if status == "shipped" else {}
+    changes.change(Topic.objects.get(title="Mend the frontmatter"), "ann", status=status, **fix)
+    commit(samples.write(repo, {"skills/mop/SKILL.md": samples.skill_md("mop", "Mop up.")}), "2026-01-07")
+    commit(samples.write(repo, {f"skills/{broken}/SKILL.md": f"---\nname: {broken}\n---\n\nRead.\n"}), "2026-01-09")
+    ingest(repo, "--history")
+    entry = cli("next", "--json").json[0]
+    assert (entry["title"], entry["files"]) == ("Mend the frontmatter", [f"skills/{broken}/SKILL.md"])
+    assert Topic.objects.get(pk=entry["id"]).file == entry["files"][0]

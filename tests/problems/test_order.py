@@ -130,3 +130,33 @@ def test_a_reworded_bug_is_neither_new_nor_gone_in_a_version(ingest, client):
     ingest(reports([bug(*FOUR_WAYS[1])], first=1), "--label", "commit=b")
     page = text(client.get("/p/default/versions/"))
     assert "Slow" in page and "Five papers" not in page and "rows point" not in page
+
+
+def test_a_shipped_change_that_reports_ask_for_again_is_back(ingest, cli, client):
+    ingest(reports([advice("Retry searches")]))
+    changes.change(topic("Retry"), "a", status="shipped", fixed_at=day(1))
+    assert titles(cli) == []
+    ingest(reports([advice("Retry searches")], first=2))
+    assert entries(cli)["Retry searches"]["regressed"] and "Reopen" in text(client.get("/p/default/"))
+
+
+def test_nothing_is_covered_that_an_undated_report_has_since_or_that_was_added_after_the_fix(ingest, cli):
+    ingest(reports([bug(*FOUR_WAYS[0]), advice("Check downloads", "sources_orphaned")]))
+    changes.change(topic("Check"), "a", status="shipped", fixed_at=day(1))
+    added = cli("work", "add", "bug", "Lost again", "--measure", "sources_orphaned", "--json").json
+    assert (added["mark"], [entry["group"] for entry in entries(cli).values()]) == (None, ["first"])
+    changes.change(topic("Lost again"), "a", status="ignored")
+    assert [entry["group"] for entry in entries(cli).values()] == ["covered"]
+    ingest({"undated.json": samples.reflection(bugs=[bug(*FOUR_WAYS[1])])})
+    assert [(entry["group"], entry["regressed"]) for entry in entries(cli).values()] == [("first", False)]
+
+
+def test_one_low_member_does_not_lower_its_problem(ingest, cli):
+    ingest(reports([bug(*FOUR_WAYS[0]), advice("Tidy", "sources_orphaned")]))
+    changes.change(topic("Tidy"), "a", priority=4)
+    assert [entry["priority"] for entry in entries(cli).values()] == [3]
+
+
+def test_urgent_work_is_planned_before_there_is_any_run(project, cli):
+    cli("work", "add", "bug", "Hangs", "--priority", "urgent")
+    assert "### 1. Hangs" in cli("plan").out

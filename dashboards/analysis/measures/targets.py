@@ -1,7 +1,7 @@
 """Works out what a recommendation's `metric_to_watch` asks for, and says which part of that is a guess."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
 from dashboards.analysis.measures import directions, faults, metrics, naming
@@ -59,10 +59,10 @@ def read_asked(text: str, rubric: Rubric, run_metrics: Collection[str]) -> Asked
     return Asked(chosen.name, better, "" if is_way_certain else DIRECTION)
 
 
-def metric_named(texts: Iterable[str], rubric: Rubric, run_metrics: Collection[str]) -> str:
+def metric_named(texts: Iterable[str], rubric: Rubric, run_metrics: Mapping[str, float | None]) -> str:
     """Return the one metric that a bug's texts name as its fault, if any. Only a known metric's own name counts.
 
-    A count of faults is preferred to what it was set against, and otherwise the first is taken.
+    A count of faults is preferred to what it was set against, one that the run has to one at 0, and then the first.
     """
     named = []
     for text in texts:
@@ -74,7 +74,7 @@ def metric_named(texts: Iterable[str], rubric: Rubric, run_metrics: Collection[s
             is_known = mention.name in names.values() or "." in mention.name  # Any other may be a column or a file.
             if is_known and faults.fault_metric(mention.name, rubric):
                 named.append(mention.name)
-    return min(named, key=lambda name: not metrics.counts_faults(name), default="")
+    return min(named, key=lambda n: (not metrics.counts_faults(n), metrics.value_in(run_metrics, n) == 0), default="")
 
 
 def _plain(text: str) -> str:

@@ -127,9 +127,10 @@ def get_plan(
 ) -> dict[str, Any]:
     """Return what `evalsite plan --json` prints. `last` is how many runs its matrix has."""
     series, runs = which.of(project_for(request, slug))
-    if not runs.exists():
+    plan = plan_json(series, runs, last, one_rubric=which.rubric is not None)
+    if not (runs.exists() or plan["problems"]):
         raise ApiError(404, "No runs fit, so there is no plan. Upload some, or ask for another series.")
-    return plan_json(series, runs, last, one_rubric=which.rubric is not None)
+    return plan
 
 
 @router.get("/projects/{slug}/notes", response=Listed[Note])

@@ -18,9 +18,9 @@ class Command(SeriesCommand):
         series, runs = self.series(options)
         if not 1 <= options["last"] <= 10_000:
             raise base.BadInput("--last must be from 1 to 10,000.")
-        if not runs.exists():
-            raise base.BadInput(self.on_empty(series))
         plan = plan_json(series, runs, options["last"], one_rubric=options["rubric"] is not None)
+        if not (runs.exists() or plan["problems"]):
+            raise base.BadInput(self.on_empty(series))
         if options["json"]:
             self.print_json(plan)
         else:

@@ -40,8 +40,6 @@ def plan_json(
     """
     project = series.project
     title = f"# Improvement plan: {text(project.name)}"
-    if not runs.exists():
-        return {"markdown": blocks(title, "Every run is excluded or filtered out."), "problems": [], "left_out": 0}
     among = _of_every_judge(series, runs, one_rubric)
     listing = fix_first(project, among, fresh=True)
     problems = listing.first(_MOST_PROBLEMS)
@@ -52,6 +50,7 @@ def plan_json(
         ("All of its data is synthetic. " if project.is_demo else "") + _PREAMBLE,
         *entries.sections(problems, mentions),
         "" if problems else "No bug or recommendation is waiting.",
+        "" if runs.exists() else "Every run is excluded or filtered out.",
         section("## Not in this plan", _left_out(project, listing, len(problems), is_narrowed=among is not None)),
         section("## Recording a fix", _how_to_record(project) if problems else ""),
         *_score_sections(series, runs, last),
@@ -69,8 +68,9 @@ def _of_every_judge(series: Series, runs: QuerySet[Run], one_rubric: bool) -> Qu
 
 
 def _score_sections(series: Series, runs: QuerySet[Run], last: int) -> list[str]:
-    if series.rubric.grades == "skill" and series.judge == "rules":
-        return []  # They measure what a text states, which pasting can raise.
+    is_lint = series.rubric.grades == "skill" and series.judge == "rules"  # Pasting can raise these scores.
+    if is_lint or not runs.exists():
+        return []
     standing = standing_runs(series, runs)
     ordered = standing.select_related("revision").order_by("-occurred_at", "-pk")
     scored = list(ordered[:last] if standing is runs else ordered)[::-1]

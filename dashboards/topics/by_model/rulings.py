@@ -1,6 +1,7 @@
 """Turns a model's rulings into merges and moves, as far as people's own decisions allow."""
 
 from collections import Counter
+from itertools import product
 
 from django.db.models import Exists, OuterRef
 
@@ -39,7 +40,10 @@ def _follow(project: Project, pk: int, ruling: Ruling, author: str) -> list[str]
     new, match = (topics.filter(pk=known.current(one or 0)).first() for one in (pk, ruling.match))
     if new is None or match is None or new == match:
         return []
-    if known.are_ruled_out(new.pk, match.pk) or new.is_placed:
+    membership = Membership(project)
+    ours, theirs = membership.beside(new.pk), membership.beside(match.pk)
+    pairs = [(new.pk, match.pk)] if ours is theirs else product(ours, theirs)
+    if new.is_placed or any(known.are_ruled_out(*pair) or known.were_parted(*pair) for pair in pairs):
         return [HELD_BACK]
     can_merge = new.kind == match.kind and not known.differ(new.pk, match.pk) and _skill(new) == _skill(match)
     # What a person has worked on stays as they left it. So two such topics can only share a problem.
@@ -47,15 +51,15 @@ def _follow(project: Project, pk: int, ruling: Ruling, author: str) -> list[str]
         kept, gone = (new, match) if new.is_touched else (match, new)
         merging.merge_into(kept, gone, author, ruling.reason)
         return [MERGED]
-    membership = Membership(project)
-    if match.pk in membership.beside(new.pk):
+    if ours is theirs:
         return []
     movers, target = _smaller_move(membership, new, match)
     moving = topics.filter(pk__in=movers).order_by("pk")
-    others = membership.beside(target.pk)
-    if any(topic.is_placed or any(known.are_ruled_out(topic.pk, other) for other in others) for topic in moving):
+    if any(topic.is_placed for topic in moving):
         return [HELD_BACK]
-    return [MOVED for topic in moving if merging.record_move(topic, target, author, ruling.reason)]
+    for topic in moving:
+        merging.join(topic, target, author, ruling.reason)
+    return [MOVED] * len(moving)
 
 
 def _smaller_move(membership: Membership, new: Topic, match: Topic) -> tuple[set[int], Topic]:

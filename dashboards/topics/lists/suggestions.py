@@ -1,6 +1,5 @@
 """The likeliest repeats of each topic, less those that people have ruled out."""
 
-from collections import defaultdict
 from collections.abc import Collection
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, NamedTuple
@@ -129,12 +128,13 @@ class Distinctions:
         rows = list(project.topics.values_list("pk", "merged_into", by_rules))
         self.merged_into = {pk: merged_into for pk, merged_into, _ in rows}
         self._by_rules = {pk for pk, _, is_rules in rows if is_rules}
-        self._ruled_out = defaultdict(set)
-        actions = (Decision.Action.SPLIT, Decision.Action.REJECT)
+        self._ruled_out: set[frozenset[int]] = set()
+        self._parted: set[frozenset[int]] = set()
+        actions = (Decision.Action.SPLIT, Decision.Action.REJECT, Decision.Action.LEAVE)
         rulings = Decision.objects.filter(topic__project=project, action__in=actions, others__isnull=False)
-        for one, other in rulings.values_list("topic", "others"):
-            self._ruled_out[self.current(one)].add(self.current(other))
-            self._ruled_out[self.current(other)].add(self.current(one))
+        for action, one, other in rulings.values_list("action", "topic", "others"):
+            pairs = self._parted if action == Decision.Action.LEAVE else self._ruled_out
+            pairs.add(frozenset((self.current(one), self.current(other))))
 
     def current(self, topic: int) -> int:
         while self.merged_into.get(topic):
@@ -142,7 +142,11 @@ class Distinctions:
         return topic
 
     def are_ruled_out(self, one: int, other: int) -> bool:
-        return other in self._ruled_out[one]
+        return frozenset((one, other)) in self._ruled_out
+
+    def were_parted(self, one: int, other: int) -> bool:
+        """Say whether someone moved one of them out of the other's problem."""
+        return frozenset((one, other)) in self._parted
 
     def differ(self, one: int, other: int) -> bool:
         return self.are_ruled_out(one, other) or (one in self._by_rules and other in self._by_rules)

@@ -9,14 +9,16 @@ from django.db.models import Q, QuerySet
 
 from dashboards.models import Topic
 from dashboards.queries import counts
+from dashboards.topics.fixes import sides
 from dashboards.topics.lists import suggestions
 from dashboards.topics.lists.mentions import Mentions
 from dashboards.topics.lists.ranking import NEEDS_WORK, UNACCEPTED_LINT
 from dashboards.topics.problems.gone import gone_among
-from dashboards.topics.problems.membership import Membership
+from dashboards.topics.problems.membership import LINT, Membership
 from dashboards.topics.problems.problem import Group, Problem
 from dashboards.topics.problems.recent import Mention, Recent
-from dashboards.topics.problems.standing import standings
+from dashboards.topics.problems.standing import latest_fix, standings
+from evaluations.core.report import REPORTED
 from evaluations.models import Project, Run
 from evaluations.models.common import chunks
 
@@ -48,9 +50,11 @@ def fix_first(
     to_do = project.topics.filter(NEEDS_WORK, merged_into=None)
     marked = set(to_do.filter(is_marked).values_list("pk", flat=True))
     waiting = set(to_do.values_list("pk", flat=True)) & membership.keys.keys()
+    returned = _returned(project, membership, recent)
+    waiting |= returned.keys()
     live_keys = {membership.keys[pk] for pk in (*recent.mentions, *marked) if pk in membership.keys}
     wanted = [pk for pk in waiting if with_folded or membership.keys[pk] in live_keys]
-    problems = sorted(_gather(project, membership, recent, wanted, fresh), key=_order)
+    problems = sorted(_gather(project, membership, recent, returned, wanted, fresh), key=_order)
     listed = [problem for problem in problems if problem.group != Group.FOLDED]
     folded = len({membership.keys[pk] for pk in waiting}) - len(listed)
     return FixFirst(problems if with_folded else listed, folded)
@@ -59,7 +63,30 @@ def fix_first(
 def problem_of(topic: Topic, *, fresh: bool = False) -> Problem:
     """Return the problem that a topic is in, whether or not it has work left."""
     project, pk, recent = topic.project, topic.current().pk, Recent(topic.project)
-    return _gather(project, _without_old_lint(project, recent, but=pk), recent, [pk], fresh)[0]
+    membership = _without_old_lint(project, recent, but=pk)
+    return _gather(project, membership, recent, _returned(project, membership, recent), [pk], fresh)[0]
+
+
+def _returned(project: Project, membership: Membership, recent: Recent) -> dict[int, Topic]:
+    """Return the shipped changes that a recent run asks for again, each with the fix that it has outlasted.
+
+    The session rules advise whatever is short of perfect, so their asking again says nothing.
+    """
+    shipped = project.topics.filter(status="shipped").values_list("pk", flat=True)
+    asked_for = {pk for pk in shipped if any(_is_telling(m.run) for m in recent.mentions.get(pk, ()))}
+    returned = {}
+    for key, members in membership.groups(asked_for).items():
+        for topic in members:
+            fix = latest_fix([topic] if key[0] == LINT else members)
+            if topic.pk in asked_for and fix and fix.fixed_at:
+                runs = [mention.run.pk for mention in recent.mentions[topic.pk] if _is_telling(mention.run)]
+                if project.runs.filter(sides.surely_after_fix(fix.fixed_at, fix.commit), pk__in=runs).exists():
+                    returned[topic.pk] = fix
+    return returned
+
+
+def _is_telling(run: Run) -> bool:
+    return run.judge == REPORTED or run.is_lint
 
 
 def _without_old_lint(project: Project, recent: Recent, but: int = 0) -> Membership:
@@ -71,11 +98,19 @@ def _without_old_lint(project: Project, recent: Recent, but: int = 0) -> Members
 
 
 def _gather(
-    project: Project, membership: Membership, recent: Recent, topics: Collection[int], fresh: bool
+    project: Project,
+    membership: Membership,
+    recent: Recent,
+    returned: dict[int, Topic],
+    topics: Collection[int],
+    fresh: bool,
 ) -> list[Problem]:
     marked = standings(project, membership, suggestions.suggestions if fresh else suggestions.stored_suggestions)
-    groups = membership.groups(topics)
-    problems = [Problem(members, recent, marked.marks, marked.outlasted.get(key)) for key, members in groups.items()]
+    problems = []
+    for key, members in membership.groups(topics).items():
+        back = [topic for topic in members if topic.pk in returned]
+        outlasted = marked.outlasted.get(key) or (returned[back[0].pk] if back else None)
+        problems.append(Problem(members, recent, marked.marks, outlasted, back))
     _note_what_is_gone(project, problems)
     _look_back(project, problems)
     return problems

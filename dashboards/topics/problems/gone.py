@@ -1,5 +1,6 @@
 """Which topics are about a skill or a file that no longer exists. Only an upload can show that."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import PurePosixPath
@@ -18,7 +19,10 @@ def path_of(topic: Topic) -> str:
 def gone_among(project: Project, topics: Sequence[Topic]) -> dict[int, str]:
     """Return the path that is gone, by topic."""
     paths = {topic.pk: path for topic in topics if (path := path_of(topic) or topic.skill)}
-    enclosing = {pk: [path, *map(str, PurePosixPath(path).parents)] for pk, path in paths.items()}
+    enclosing = {}
+    for pk, path in paths.items():
+        bare = re.split(r"(?<=\w)[:#]| \(", path)[0]  # Without a line's number or a section's name.
+        enclosing[pk] = [path, bare, *map(str, PurePosixPath(bare).parents)]
     gone = _gone_paths(project, {place for places in enclosing.values() for place in places})
     by_topic = {}
     for pk, places in enclosing.items():

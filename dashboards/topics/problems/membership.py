@@ -12,6 +12,7 @@ from evaluations.models import Project
 
 Key = tuple[str, ...]  # Its first word says what holds the problem together.
 METRIC, LINT, ALONE = "metric", "lint", "alone"
+_MOST_LEFT = 3  # How many of its problem a topic is recorded as leaving. They stand for the rest.
 
 
 class Membership:
@@ -96,4 +97,7 @@ def move(topic: Topic, beside: Topic | None, author: str, reason: str = "") -> D
             raise Conflict(f"{quote(topic.title)} is already under that problem.")
         if not beside and len(members) == 1:
             raise Conflict(f"{quote(topic.title)} is already a problem of its own.")
-        return merging.record_move(topic, beside, author, reason)
+        if beside:
+            return merging.join(topic, beside, author, reason)
+        others = topic.project.topics.filter(pk__in=sorted(members - {topic.pk})[:_MOST_LEFT])
+        return merging.leave(topic, list(others), author, reason)

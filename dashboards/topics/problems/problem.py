@@ -15,7 +15,7 @@ from dashboards.models import Topic
 from dashboards.topics.fixes.verdicts import value_of
 from dashboards.topics.grouping import series_of
 from dashboards.topics.problems.gone import path_of
-from dashboards.topics.problems.recent import Mention, Recent, graded, series_key
+from dashboards.topics.problems.recent import Mention, Recent, series_key
 from dashboards.topics.problems.standing import COVERED, MAY_BE_BACK, Mark
 from evaluations.core.report import REPORTED
 from evaluations.models import Run
@@ -48,13 +48,16 @@ class Problem:
     recent: Recent
     marks: dict[int, Mark] = field(default_factory=dict)  # By topic.
     outlasted: Topic | None = None  # Its latest fix, if it has been seen since.
+    returned: list[Topic] = field(default_factory=list)  # Shipped changes that runs ask for again.
     gone: str = ""  # What it concerns, if that no longer exists.
     seen_earlier: bool = False  # In a session before the recent ones.
     earlier_mentions: list[Mention] = field(default_factory=list)  # For evidence, where it has no recent one.
 
     @cached_property
     def waiting(self) -> list[Topic]:
-        return [topic for topic in self.members if topic.needs_work]
+        """Return what is still to do. A shipped change that runs ask for again counts only if nothing else does."""
+        to_do = [topic for topic in self.members if topic.needs_work]
+        return to_do + self.returned if self.is_lint or not to_do else to_do
 
     @cached_property
     def mentions(self) -> list[Mention]:
@@ -63,7 +66,7 @@ class Problem:
     @cached_property
     def runs(self) -> int:
         """Return how many recent sessions it hits, or skills, or other things graded. Each counts once."""
-        return len({graded(mention.run) for mention in self.mentions})
+        return len({self.recent.graded[mention.run.pk] for mention in self.mentions})
 
     @cached_property
     def of(self) -> int:
@@ -75,8 +78,9 @@ class Problem:
 
     @property
     def unaccepted(self) -> list[Topic]:
-        """Return its members, if they are the skill rules' advice and none has been accepted."""
-        return self.waiting if self.is_lint and self.lead.status == "proposed" else []
+        """Return the skill rules' advice in it that has not been accepted, if that leads it."""
+        is_led_by_it = self.is_lint and self.lead.status == "proposed"
+        return [topic for topic in self.waiting if is_led_by_it and topic.status == "proposed"]
 
     @property
     def is_recurring(self) -> bool:
@@ -112,9 +116,7 @@ class Problem:
 
     @cached_property
     def priority(self) -> int:
-        """Return the highest priority that anyone has set on what is still to do."""
-        chosen = {topic.priority for topic in self.waiting} - {Topic.Priority.NORMAL}
-        return min(chosen, default=Topic.Priority.NORMAL)
+        return min((topic.priority for topic in self.waiting), default=Topic.Priority.NORMAL)
 
     @cached_property
     def due(self) -> date | None:
@@ -126,7 +128,8 @@ class Problem:
 
     @property
     def covered_by(self) -> Topic | None:
-        return self._marked(COVERED)
+        is_spared = any(topic.origin == Topic.Origin.PERSON and topic.pk not in self.marks for topic in self.waiting)
+        return None if is_spared else self._marked(COVERED)
 
     @property
     def resembles(self) -> Topic | None:
@@ -163,7 +166,8 @@ class Problem:
                 topic.kind == Topic.Kind.BUG,
                 0 if topic.regressed else topic.statuses.index(topic.status),
             )
-            return topic.priority, not topic.owner_id, -progress, is_bug, *self._commonness(topic)
+            is_mended = self.is_lint and topic.pk not in self.recent.mentions
+            return is_mended, topic.priority, not topic.owner_id, -progress, is_bug, *self._commonness(topic)
 
         return min(self.waiting or self.members, key=order)
 
@@ -185,7 +189,8 @@ class Problem:
 
     @cached_property
     def files(self) -> list[str]:
-        named = Counter(path_of(topic) for topic in (self.lead, *self.waiting) if topic.file)
+        current = [topic for topic in self.waiting if not self.is_lint or topic.pk in self.recent.mentions]
+        named = Counter(path_of(topic) for topic in (self.lead, *current) if topic.file)
         return [path for path, _ in named.most_common()]
 
     @cached_property
@@ -243,8 +248,9 @@ class Problem:
         """Return what a few of the latest runs said, one for each thing graded. A report's own bug says it best."""
         best: dict[object, Mention] = {}
         for mention in self.mentions or self.earlier_mentions:
-            pair = (best.get(graded(mention.run), mention), mention)
-            best[graded(mention.run)] = min(pair, key=lambda m: ("description" not in m.said, m.run.judge != REPORTED))
+            thing = self.recent.graded.get(mention.run.pk, mention.run.occurred_at)
+            pair = (best.get(thing, mention), mention)
+            best[thing] = min(pair, key=lambda m: ("description" not in m.said, m.run.judge != REPORTED))
         texts = ("description", "current_behavior", "title")
         return [(m.run, next(filter(None, map(m.said.get, texts)), "")) for m in list(best.values())[:_QUOTED]]
 

@@ -1,6 +1,6 @@
 """The runs that say what is wrong now, and what they mention."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from typing import Any, NamedTuple
 
@@ -23,13 +23,22 @@ class Mention(NamedTuple):
     said: dict[str, Any]
 
 
-def graded(run: Run) -> Hashable:
-    """Return what a run graded, which is the same for all of its judges. A lone report is a thing of its own."""
-    if grouping.carries_lint(run):
-        return "skill", run.subject
-    if run.artifact_id and run.rules.grades == "session":
-        return "session", run.artifact_id
-    return ("version", run.snapshot_id) if run.snapshot_id else ("run", run.pk)
+def _things_graded(runs: Iterable[Run]) -> dict[int, Hashable]:
+    """Return what each run graded, which is the same for all of its judges. A lone report is a thing of its own."""
+    things: dict[int, Hashable] = {}
+    namesakes: Counter[Hashable] = Counter()
+    for run in runs:
+        if grouping.carries_lint(run):
+            things[run.pk] = "skill", run.subject
+        elif run.artifact_id and run.rules.grades == "session":
+            things[run.pk] = "session", run.artifact_id
+        elif run.snapshot_id:
+            things[run.pk] = "version", run.snapshot_id
+        else:  # An export brings a session's runs without it. They still share its name and its time.
+            name = run.rubric, run.name, run.occurred_at
+            namesakes[name, run.judge] += 1
+            things[run.pk] = name, namesakes[name, run.judge]
+    return things
 
 
 def series_key(run: Run) -> tuple[str, ...]:
@@ -49,6 +58,7 @@ class Recent:
         for run in loaded.values():
             run.project = project
             self.series[series_key(run)].append(run)
+        self.graded = _things_graded(loaded.values())
         self.mentions: dict[int, list[Mention]] = defaultdict(list)  # By topic.
         rows = Occurrence.objects.filter(run__in=chosen.values("pk")).order_by("pk")
         for topic, run_id, said in rows.values_list("wording__topic", "run", "said"):
@@ -63,7 +73,7 @@ class Recent:
     def count_beside(self, mentions: list[Mention]) -> int:
         """Count what was graded in the series that these mentions come from."""
         keys = {series_key(mention.run) for mention in mentions}
-        return len({graded(run) for key in keys for run in self.series[key]})
+        return len({self.graded[run.pk] for key in keys for run in self.series[key]})
 
 
 def _last_of_each_series(project: Project, runs: QuerySet[Run]) -> list[int]:

@@ -1,14 +1,14 @@
 """What one fix says about the topics round it: that they may be covered, or that a bug may be back."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from itertools import product
 from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef
 
-from dashboards.models import Occurrence, Topic
+from dashboards.models import Event, Occurrence, Topic
 from dashboards.topics.fixes import sides
 from dashboards.topics.lists import suggestions
 from dashboards.topics.problems.membership import LINT, Key, Membership
@@ -47,15 +47,22 @@ def standings(
     return result
 
 
-def _mark_members(result: Standings, key: Key, members: list[Topic]) -> None:
+def latest_fix(members: Iterable[Topic]) -> Topic | None:
     dated = [(topic.fixed_at, topic.pk, topic) for topic in members if topic.fixed_at]
-    waiting = [topic for topic in members if topic.needs_work]
-    if not (dated and waiting):
+    return max(dated)[2] if dated else None
+
+
+def _mark_members(result: Standings, key: Key, members: list[Topic]) -> None:
+    fix, waiting = latest_fix(members), [topic for topic in members if topic.needs_work]
+    if not (fix and waiting):
         return
-    fix = max(dated)[2]
-    seen = _seen_since(fix, [topic.pk for topic in members if topic.status not in Topic.SET_ASIDE])
-    if not seen:
-        result.marks |= {topic.pk: Mark(COVERED, fix) for topic in waiting if topic != fix}
+    counted = [topic.pk for topic in members if topic.status not in Topic.SET_ASIDE]
+    if not (seen := seen_since(fix, counted)):
+        # An undated report that came after the fix proves no regression, but it leaves nothing to call covered.
+        if not seen_since(fix, counted, surely=False):
+            added = Event.objects.filter(topic__in=counted, field="added", created_at__gt=fix.fixed_at)
+            spared = {fix.pk, *added.values_list("topic", flat=True)}
+            result.marks |= {topic.pk: Mark(COVERED, fix) for topic in waiting if topic.pk not in spared}
         return
     result.outlasted[key] = fix
     new_bugs = [topic for topic in waiting if topic.status == "open" and topic.pk in seen]
@@ -75,14 +82,15 @@ def _mark_lookalikes(result: Standings, project: Project, resolved: dict[int, To
                 lookalikes[other.topic].append(pk)
     open_bugs = project.topics.filter(status="open").in_bulk([pk for ids in lookalikes.values() for pk in ids])
     for pk, ids in lookalikes.items():
-        for other_id in sorted(_seen_since(resolved[pk], open_bugs.keys() & ids)):
+        for other_id in sorted(seen_since(resolved[pk], open_bugs.keys() & ids)):
             result.marks.setdefault(other_id, Mark(MAY_BE_BACK, resolved[pk]))
             result.marks[pk] = Mark(MAY_BE_BACK, open_bugs[other_id])
 
 
-def _seen_since(fix: Topic, topics: Collection[int]) -> set[int]:
+def seen_since(fix: Topic, topics: Collection[int], *, surely: bool = True) -> set[int]:
     """Return those of the topics that a run from after the fix mentions."""
     assert fix.fixed_at is not None
-    later = fix.project.runs.filter(sides.surely_after_fix(fix.fixed_at, fix.commit), excluded=False)
+    is_after = (sides.surely_after_fix if surely else sides.after_fix)(fix.fixed_at, fix.commit)
+    later = fix.project.runs.filter(is_after, excluded=False)
     mentions = Occurrence.objects.filter(Exists(later.filter(pk=OuterRef("run"))), wording__topic=OuterRef("pk"))
     return set(Topic.objects.filter(Exists(mentions), pk__in=topics).values_list("pk", flat=True))
