@@ -14,8 +14,10 @@ _SCRIPTS, _PROMPTS = "Demo owner A", "Demo owner B"
 
 
 def add(project: Project) -> None:
-    def topic(title: str) -> Topic:
-        return project.topics.filter(title__contains=title, wordings__occurrences__run__judge="reported").earliest("pk")
+    def topic(words: str) -> Topic:
+        # A title is whichever wording was stored first, so any of them is looked for.
+        reported = project.topics.filter(wordings__text__contains=words, wordings__occurrences__run__judge="reported")
+        return reported.earliest("pk")
 
     sessions = project.runs.filter(rubric="reflect", judge="reported")
     released = [

@@ -1,6 +1,5 @@
 """The table of released names that have moved, each with its new place.
 
-    "dashboards.analysis.trends:criterion_levels": "evalsite.compat.adapters.topics:criterion_levels",
     "evaluations.old": "evaluations.new"                        a module, or a package with all that is in it
     "evaluations.old:name": "evaluations.other:new_name"        one function or class
     "evaluations.old:name": "evalsite.compat.adapters.area:name"  one that has gone, or takes other arguments
@@ -22,6 +21,7 @@ MOVED: dict[str, str] = {
     "dashboards.analysis.similarity": "dashboards.analysis.text.similarity",
     "dashboards.analysis.stretches": "dashboards.analysis.shifts.segments",
     "dashboards.analysis.tails": "dashboards.analysis.shifts.analytic",
+    "dashboards.analysis.trends:criterion_levels": "evalsite.compat.adapters.topics:criterion_levels",
     "dashboards.api.alerts": "dashboards.api.settings.alerts",
     "dashboards.api.artifacts": "dashboards.api.data.artifacts",
     "dashboards.api.audit": "dashboards.api.insights.audit",

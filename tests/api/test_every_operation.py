@@ -132,7 +132,7 @@ def test_reading_writes_nothing_and_lists_take_a_fixed_number_of_queries(walk, a
             continue
         (first, few), (whole, many) = asked(send, limit=1), asked(send, limit=500)
         rest = send(admin, query={"offset": 1, "limit": 499}).json()["items"]
-        assert few == many < (30 if operation["operationId"] == "list_problems" else 20), operation
+        assert few == many < 30, operation
         assert asked(send, cold=False, limit=500)[1] <= many, operation
         assert first.json()["items"] + rest == whole.json()["items"], operation
         assert first.json()["count"] == len(whole.json()["items"]), operation

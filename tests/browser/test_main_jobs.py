@@ -45,7 +45,6 @@ def test_comparing_runs(overview):
 
 
 def test_assigning_a_recommendation(overview):
-    overview.get_by_role("link", name="need an owner").click()
     overview.get_by_label("Owner of").first.click()
     overview.keyboard.type("Test owner\n")
     expect(overview.get_by_text("Saved")).to_be_visible()

@@ -74,8 +74,8 @@ class Overview(Out):
 
 class Plan(Out):
     markdown: str
-    problems: list[FixFirstEntry]
-    left_out: int = Field(description="How many problems are further down the list, or folded away.")
+    problems: list[FixFirstEntry] = []
+    left_out: int = Field(0, description="How many problems are further down the list, or folded away.")
 
 
 class NewNote(Body):

@@ -65,7 +65,7 @@ class ShortPage(Page):
     limit: int = Field(USUAL_LENGTH, ge=1, le=500)
 
 
-class Move(Body):
+class Placement(Body):
     beside: Id | None = Field(description="A member of the problem that it joins. Null takes it out of its problem.")
     reason: str = Field("", max_length=400)
 
@@ -100,7 +100,7 @@ def get_problem(request: HttpRequest, slug: str, id: int) -> dict[str, Any]:
 
 
 @router.post("/projects/{slug}/topics/{int:id}/move", response=FixFirstEntry)
-def move_topic(request: HttpRequest, slug: str, id: int, body: Move) -> dict[str, Any]:
+def move_topic(request: HttpRequest, slug: str, id: int, body: Placement) -> dict[str, Any]:
     """Move a bug or a recommendation into a problem, or out of one. Return the problem that it is then in."""
     topics = project_for(request, slug, Role.EDITOR).topics
     topic = get_object_or_404(topics, pk=id)

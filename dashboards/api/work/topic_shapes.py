@@ -43,8 +43,8 @@ class Mark(Out):
 
 class Tracked(Out):
     id: int
-    kind: str
-    origin: str = Field(description="`report`, `person`, or `lint` for the skill rules' advice.")
+    kind: str = ""
+    origin: str = Field("report", description="`report`, `person`, or `lint` for the skill rules' advice.")
     title: str
     status: str
     owner: str | None
@@ -59,13 +59,13 @@ class Tracked(Out):
     triaged: bool
     merged_into: int | None
     url: str
-    priority: Priority
-    due: date | None
-    measure: str
-    better: str
+    priority: Priority = Topic.Priority.NORMAL.value
+    due: date | None = None
+    measure: str = ""
+    better: str = ""
     guessed: str = Field("", description=_GUESSED)
     series: WatchedSeries | None = None
-    verdict: str = Field(description=f"Empty until it is fixed, then one of {', '.join(Topic.VERDICTS)}.")
+    verdict: str = Field("", description=f"Empty until it is fixed, then one of {', '.join(Topic.VERDICTS)}.")
     mark: Mark | None = None
 
 

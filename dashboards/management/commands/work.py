@@ -41,8 +41,10 @@ class Command(WorkCommand):
     )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("action", choices=_ACTIONS)
-        parser.add_argument("arguments", nargs="*", metavar="ARGUMENT")
+        parser.add_argument("action", choices=_ACTIONS, help="what to do")
+        parser.add_argument(
+            "arguments", nargs="*", metavar="ARGUMENT", help="ids, a title or an owner, as in the examples"
+        )
         super().add_arguments(parser)
         add = parser.add_argument_group("list").add_argument
         add("--kind", choices=Topic.Kind.values, help="default: both")
