@@ -2,7 +2,7 @@ from django.urls import include, path
 
 from dashboards.views.data import artifacts, cases, documents, evaluate, judging, run, runs, uploads
 from dashboards.views.insights import audit, compare, overview, shifts, trends, versions
-from dashboards.views.settings import alerts, people, projects, team
+from dashboards.views.settings import alerts, people, projects, rubrics, team
 from dashboards.views.work import lists, problems, topics, triage
 
 in_project = [
@@ -59,6 +59,7 @@ in_project = [
     path("questions/<int:pk>/answer/", uploads.answer, name="question-answer"),
     path("settings/", projects.settings, name="settings"),
     path("settings/members/", team.members, name="members"),
+    path("settings/rubrics/", rubrics.rubrics, name="rubrics"),
     path("settings/tokens/", team.tokens, name="tokens"),
     path("settings/alerts/", alerts.alerts, name="alerts"),
     path("delete/", projects.delete, name="project-delete"),

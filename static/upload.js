@@ -65,7 +65,7 @@
     if (name.startsWith("state.db")) return true;
     if (endsWith(name, rules.archives)) return !asset;
     if (endsWith(name, rules.images)) return small && !asset;
-    if (!asset && endsWith(name, [".json", ".jsonl"])) return true; // An export may be of any size.
+    if (endsWith(name, rules.large)) return true; // An export, a transcript or another tool's results.
     return small && !endsWith(name, rules.bulky);
   }
 

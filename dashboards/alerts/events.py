@@ -72,7 +72,11 @@ def _alert(topic: Topic, kind: str, key: str, text: str, **more: str) -> Alert:
 
 def _regressions(project: Project, since: datetime) -> Iterator[News]:
     """Once for each fix, however often the runs that show it are undone, excluded or brought back."""
-    for bug in project.topics.filter(regressed=True, merged_into=None).select_related("owner__user").order_by("pk"):
+    for bug in (
+        project.topics.filter(regressed=True, is_past=False, merged_into=None)
+        .select_related("owner__user")
+        .order_by("pk")
+    ):
         lately = sides.regressing_runs(bug).filter(occurred_at__gte=since).order_by("-occurred_at")
         if seen := lately.values_list("occurred_at", flat=True).first():
             key = fingerprint(["regression", bug.pk, bug.fixed_at and timestamp(bug.fixed_at)])

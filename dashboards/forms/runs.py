@@ -8,6 +8,7 @@ from evaluations.core.errors import Refusal
 from evaluations.core.labels import LONGEST_CASE, SUGGESTED, parse_labels, tidy_case
 from evaluations.models import Project
 from evaluations.models.projects import DEFAULT_SLUG
+from evaluations.readers.results import kinds
 
 
 class LabelsField(forms.CharField):
@@ -65,6 +66,7 @@ class UploadForm(forms.Form):
             "vendoredFolders": files.VENDORED_FOLDERS,
             "archives": files.ARCHIVE_SUFFIXES,
             "images": files.IMAGE_SUFFIXES,
+            "large": kinds.SUFFIXES,
             "bulky": files.BULKY_SUFFIXES,
             "limits": {name: {"most": limit.value, "message": limit.exceeded().cause} for name, limit in sizes.items()},
         }

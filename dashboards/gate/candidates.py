@@ -37,6 +37,8 @@ def load(runs: QuerySet[Run], lines: QuerySet[ReceiptLine], *, is_one_build: boo
         stated_date=F("revision__content__date"),
         stated_path=F("revision__content__details__path"),
         grader=F("revision__content__details__provenance__grader"),
+        tool=F("revision__content__details__source__tool"),
+        model=F("revision__content__details__source__labels__model"),
         own_subject=F("revision__subject"),
         origin=F("revision__origin"),
         position=F("revision__position"),
@@ -66,6 +68,10 @@ def _candidate(run: Any, lines: list[Line], is_one_build: bool) -> Candidate:
         is_timed_by_file=source in GUESSED_TIMES,
         day=times.day_of(run.occurred_at),
         is_date_only=source == TimeSource.REPORT and is_date_only(run.occurred_at),
+        # These tools run each model as an evaluation of its own, and one model's replaces no other's.
+        suite=(run.rubric, run.subject, run.model if run.tool in ("inspect", "harbor") else None),
+        batch=run.batch,
+        is_baseline=run.is_baseline,
     )
 
 
@@ -84,6 +90,8 @@ def _order(run: Any, line: Line, is_one_build: bool) -> tuple[tuple[object, ...]
 def _artifact(run: Any, path: str, is_one_build: bool) -> Hashable:
     # A subject may cover many things, as a pipeline's sessions do, so it is the last resort.
     grades, name, folders = run.rules.grades, str(run.stated_name or ""), parts_of(path)
+    if run.batch:  # Each of a case's trials counts.
+        return "run", run.pk
     if grades == "story":
         return run.subject, name
     if run.artifact_id:

@@ -47,6 +47,7 @@ def markdown(result: Json) -> str:
     blocks = [
         f"## Evalsite gate: {'passed' if result['passed'] else 'failed'}",
         f"Project {_text(result['project'])}{source}. Runs: {len(runs):,}. Checks: {tally}.",
+        *(f"**{change}**" for change in result.get("rubric_changes", ())),
         *map(_comparison, result.get("comparisons", ())),
         _fitting([_bullet(check, runs) for check in failed + others if check["name"] != "against" or check["quote"]]),
         _table(result),

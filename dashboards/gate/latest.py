@@ -10,6 +10,8 @@ from evaluations.core.report import REPORTED
 from evaluations.ingest.storage.links.namesakes import parts_of, unversioned
 
 SUPERSEDED = "A later run of the same thing was checked instead."
+BASELINE = "The run is of a baseline arm, which shows what happens without the thing that is tested."
+EARLIER_VERSION = "A later version of its suite was checked instead."
 OUTRANKED = "A report on the same thing was checked instead of this judge's run."
 
 
@@ -26,13 +28,18 @@ class Candidate:
     is_timed_by_file: bool = False
     day: date | None = None
     is_date_only: bool = False
+    suite: Hashable = None  # Set for another tool's case, with the `batch` that is its version.
+    batch: str = ""
+    is_baseline: bool = False
 
 
 def reasons_to_leave_out(runs: Sequence[Candidate], *, prefer_reported: bool, every_run: bool) -> dict[int, str]:
     reported = {run.version for run in runs if run.judge == REPORTED} if prefer_reported else set()
     reasons = {run.id: OUTRANKED for run in runs if run.judge != REPORTED and run.version in reported}
+    reasons |= {run.id: BASELINE for run in runs if run.is_baseline}
     if every_run:
         return reasons
+    reasons |= dict.fromkeys(_of_earlier_versions([run for run in runs if run.id not in reasons]), EARLIER_VERSION)
     # A run whose date was rejected supersedes no dated run, and none supersedes it.
     dated = {run.id: run for run in runs if run.is_dated and run.id not in reasons}
     for run in dated.values():
@@ -50,6 +57,15 @@ def reasons_to_leave_out(runs: Sequence[Candidate], *, prefer_reported: bool, ev
             if run is not latest and not may_be_later:
                 reasons[run.id] = SUPERSEDED
     return reasons
+
+
+def _of_earlier_versions(runs: list[Candidate]) -> list[int]:
+    began: dict[Hashable, dict[str, None]] = defaultdict(
+        dict
+    )  # Each suite's batches, in the order of their first runs.
+    for run in sorted(runs, key=lambda run: run.order):
+        began[run.suite].setdefault(run.batch)
+    return [run.id for run in runs if run.batch and run.batch != next(reversed(began[run.suite]))]
 
 
 def _without_earlier_iterations(runs: list[Candidate]) -> list[Candidate]:

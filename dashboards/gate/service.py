@@ -73,12 +73,12 @@ def run_gate(project: Project, choice: Choice, rules: Rules) -> dict[str, Any]:
         unread=unchecked.unread(scope),
         ungraded=ungraded,
         as_sent=[_plain(project, run) for run in unchecked.sent_earlier_revisions(scope, runs)],
-        drops=list(_drops(project, runs)) if "shift" in rules.fail_on else (),
+        drops=list(_drops(runs)) if "shift" in rules.fail_on else (),
         regressions=_regressions(scope) if "regression" in rules.fail_on else (),
         unfinished=scope.unfinished,
     )
     checks = decide(rules, facts, project.rubrics)
-    compared = list(_against(project, runs, scope, choice, rules)) if rules.against else []
+    compared = list(_against(runs, scope, choice, rules)) if rules.against else []
     checks = [*(check for _, check in compared), *checks]
     return {
         "passed": all(check.outcome != "failed" for check in checks),
@@ -87,21 +87,29 @@ def run_gate(project: Project, choice: Choice, rules: Rules) -> dict[str, Any]:
         "runs": [asdict(run) for run in facts.runs],
         "checks": [asdict(check) for check in checks],
         "left_out": [asdict(group) for group in unchecked.left_out(scope, choice, passed_over)],
+        "rubric_changes": _rubric_changes(project, scope),
         "comparisons": [answer for answer, _ in compared],
     }
 
 
-def _against(
-    project: Project, runs: list[Run], scope: Scope, choice: Choice, rules: Rules
-) -> Iterator[tuple[dict[str, Any], GateCheck]]:
+def _series_of(runs: list[Run]) -> list[Series]:
+    return sorted(set(map(Series.of, runs)), key=lambda series: (series.rubric.key, series.judge, series.suite or ""))
+
+
+def _rubric_changes(project: Project, scope: Scope) -> list[str]:
+    """Say which rubrics the gated uploads changed, since a build could pass by lowering its own bar."""
+    versions = project.rubric_versions.filter(upload__in=scope.parts, number__gt=1, is_imported=False).order_by("pk")
+    return [f"This upload changed the rubric {each.key}, which is now at version {each.number}." for each in versions]
+
+
+def _against(runs: list[Run], scope: Scope, choice: Choice, rules: Rules) -> Iterator[tuple[dict[str, Any], GateCheck]]:
     """Yield each series' comparison with the earlier version, as JSON and as a check."""
     from dashboards.versions.against import compare_build
     from dashboards.versions.answer import comparison_json
     from dashboards.versions.comparison import TOO_FEW, WORSE
 
-    for rubric, judge in sorted({(run.rubric, run.judge) for run in runs}):
-        series = Series(project, project.rubric(rubric), judge)
-        among = series.runs.filter(**choice.filters)
+    for series in _series_of(runs):
+        among = series.asked_about(rules.against).runs.filter(**choice.filters)
         comparison, cause = compare_build(series, among, scope.runs, choice.labels, rules.against)
         answer, has_failed = comparison_json(comparison), comparison.overall.verdict in (WORSE, TOO_FEW)
         yield answer, GateCheck("against", "failed" if has_failed else "passed", answer["sentence"], quote=cause)
@@ -114,11 +122,10 @@ def _plain(project: Project, run: Run) -> GatedRun:
     return GatedRun(run.pk, run.name, run.subject, run.rubric, run.judge, *graded)
 
 
-def _drops(project: Project, runs: list[Run]) -> Iterator[Drop]:
+def _drops(runs: list[Run]) -> Iterator[Drop]:
     # An upload may hold a pipeline's whole history, and a drop that it has recovered from is no news.
     ids = set({(run.rubric, run.judge, run.subject): run.pk for run in runs}.values())
-    for rubric, judge in sorted({(run.rubric, run.judge) for run in runs}):
-        series = Series(project, project.rubric(rubric), judge)
+    for series in _series_of(runs):
         frame = run_frame(series)
         for shift in (reviewed.shift for reviewed in standing_shifts(series, frame) if not reviewed.shift.rose):
             if at_new_level := [int(pk) for pk in frame.loc[shift.after, "id"] if pk in ids]:
@@ -127,7 +134,9 @@ def _drops(project: Project, runs: list[Run]) -> Iterator[Drop]:
 
 def _regressions(scope: Scope) -> list[tuple[int, str]]:
     """Return the bugs that are back in any run of the scope. One need not show in the very last."""
-    bugs = Topic.objects.filter(regressed=True, pk__in=occurrences_in(scope.runs).values("wording__topic"))
+    bugs = Topic.objects.filter(
+        regressed=True, is_past=False, pk__in=occurrences_in(scope.runs).values("wording__topic")
+    )
     back = []
     for bug in bugs.order_by("pk"):
         if sides.regressing_runs(bug).filter(pk__in=scope.runs.values("pk")).exists():

@@ -39,8 +39,13 @@ def unread(scope: Scope) -> list[Problem]:
 def ungraded(scope: Scope, graded: set[int | None]) -> list[str]:
     """Return the paths of the artifacts whose ids are not among the `graded`."""
     lines = _lines(scope).exclude(artifact=None).exclude(outcome=Outcome.GONE)
+    lines = lines.exclude(pk__in=_transcripts(scope).values("pk"))
     paths = {pk: path or name for pk, path, name in lines.values_list("artifact", "path", "artifact__name")}
     return [path for pk, path in paths.items() if pk not in graded]
+
+
+def _transcripts(scope: Scope) -> QuerySet[ReceiptLine]:
+    return _lines(scope).filter(kind="session", snapshot__details__has_key="transcript")
 
 
 def sent_earlier_revisions(scope: Scope, runs: list[Run]) -> Iterator[Run]:
@@ -64,7 +69,7 @@ def left_out(scope: Scope, choice: Choice, others: list[tuple[str, str]]) -> lis
     for reason, name in [*_runs_left_out(scope, choice), *others, *_files_left_out(scope)]:
         names[reason].append(name)
     for upload in scope.evaluations:
-        reason = "Evaluations and gradings are no builds. To gate one, choose its upload by id."
+        reason = "Evaluations, gradings and transcripts are no builds. To gate one, choose its upload by id."
         names[reason].append(f"upload {upload.pk}: {upload.title}")
     return [LeftOut(reason, len(listed), listed[:_NAMED]) for reason, listed in names.items()]
 
@@ -86,6 +91,8 @@ def _files_left_out(scope: Scope) -> Iterator[tuple[str, str]]:
     lines = _lines(scope)
     for path in lines.filter(kind="run", run=None).values_list("path", flat=True):
         yield "The run has been deleted.", path
+    for path in _transcripts(scope).values_list("path", flat=True):
+        yield "A transcript has figures, and no score.", path
     for path in lines.filter(outcome=Outcome.GONE).values_list("path", flat=True):
         yield "Its repo no longer holds the skill.", path
     for path in lines.filter(outcome=Outcome.SKIPPED, is_unread=False).values_list("path", flat=True):

@@ -25,7 +25,7 @@ class SeriesCount(models.Model):
     """How many runs a series has. Excluded runs have a row of their own."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="series_counts")
-    rubric = models.CharField(max_length=20)
+    rubric = models.CharField(max_length=40)
     judge = models.CharField(max_length=110)
     excluded = models.BooleanField()
     runs = models.PositiveIntegerField()
@@ -38,7 +38,7 @@ class TopicCount(models.Model):
     """How many of a series' runs mention a topic, and when. Excluded runs have a row of their own."""
 
     topic = models.ForeignKey(Topic, models.CASCADE, related_name="counts", db_index=False)
-    rubric = models.CharField(max_length=20)
+    rubric = models.CharField(max_length=40)
     judge = models.CharField(max_length=110)
     excluded = models.BooleanField()
     runs = models.PositiveIntegerField()

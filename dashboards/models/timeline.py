@@ -40,7 +40,7 @@ class ShiftReview(models.Model):
         DISMISSED = "dismissed"
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="shift_reviews")
-    rubric = models.CharField(max_length=20)
+    rubric = models.CharField(max_length=40)
     judge = models.CharField(max_length=110)
     subject = models.TextField(blank=True)
     at = models.DateTimeField()  # Of the first run at the new level, which may be deleted later.

@@ -33,6 +33,7 @@ class Topic(models.Model):
         REPORT = "report"
         LINT = "lint"  # Advice from the skill rules.
         PERSON = "person"
+        CHECK = "check"  # A check that a case of another tool's suite fails.
 
     class Priority(models.IntegerChoices):
         URGENT = 1
@@ -74,6 +75,8 @@ class Topic(models.Model):
     # Bugs only.
     classification = models.CharField(max_length=40, blank=True)
     regressed = models.BooleanField(default=False)
+    check_name = models.TextField(blank=True, default="")
+    is_past = models.BooleanField(default=False)  # A failed check that its suite's latest version does not have.
 
     # Recommendations only.
     file = models.TextField(blank=True)
@@ -100,12 +103,14 @@ class Topic(models.Model):
 
     @property
     def state(self) -> str:
-        """Return the status as shown. People set the others; only a run makes a bug regressed."""
+        """Return the status as shown. People set the others; only runs make a bug regressed, or past."""
+        if self.is_past and (self.status == "open" or self.regressed):
+            return "past"
         return "regressed" if self.regressed else self.status
 
     @property
     def needs_work(self) -> bool:
-        return self.status in self.TO_DO or self.regressed
+        return (self.status in self.TO_DO or self.regressed) and not self.is_past
 
     @property
     def fixed_status(self) -> str:

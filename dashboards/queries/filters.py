@@ -2,16 +2,17 @@
 
 import heapq
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django import forms
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
 from django.http import QueryDict
 
 from dashboards import times
 from dashboards.queries.counts import series_counts
 from evaluations.core.labels import case_key
+from evaluations.core.report import REPORTED
 from evaluations.models import Label, Project, Revision, Run
 from evaluations.rubrics import Rubric
 
@@ -32,6 +33,7 @@ class RunFilter(forms.Form):
     state = forms.CharField(required=False)
     since = forms.DateField(required=False, label="From")
     until = forms.DateField(required=False, label="To")
+    batch = forms.CharField(required=False)
     upload = forms.IntegerField(required=False, min_value=0, max_value=2**62)
 
     def __init__(self, data: QueryDict | dict[str, Any], prefix: str | None = None) -> None:
@@ -39,9 +41,15 @@ class RunFilter(forms.Form):
         self.is_valid()  # A value that is not valid is shown as an error and left out.
         self.chosen = {key: value for key, value in self.cleaned_data.items() if value not in (None, "")}
 
+    @property
+    def picks_cases(self) -> bool:
+        """Return whether it chooses among a suite's cases, so that a list should show each."""
+        return bool(self.chosen.keys() & {"batch", "q", "case", "band", "audit"})
+
     def apply(self, runs: QuerySet[Run]) -> QuerySet[Run]:
         chosen = self.chosen
-        runs = runs.filter(**{k: v for k, v in chosen.items() if k in ("rubric", "judge", "band", "subject", "domain")})
+        columns = ("rubric", "judge", "band", "subject", "domain", "batch")
+        runs = runs.filter(**{key: value for key, value in chosen.items() if key in columns})
         for word in chosen.get("q", "").split()[:10]:
             labelled = Exists(Label.objects.filter(run=OuterRef("pk"), value__icontains=word))
             named = Q(name__icontains=word) | Q(subject__icontains=word) | Q(case__icontains=word)
@@ -89,12 +97,24 @@ def _first(values: Iterable[Any]) -> list[Any]:
 
 @dataclass(frozen=True)
 class Series:
-    """One rubric as one judge scored it. Different judges never share a line."""
+    """One rubric as one judge scored it. Different judges never share a line, and nor do other tools' suites."""
 
     project: Project
     rubric: Rubric
     judge: str
     count: int = 0
+    suite: str | None = None
+    with_baselines: bool = False  # The arms that lack what is tested would blur a suite's level, and its changes.
+
+    @classmethod
+    def of(cls, run: Run) -> "Series":
+        rubric = run.project.rubric(run.rubric)
+        return cls(run.project, rubric, run.judge, suite=run.subject if rubric.grades == "case" else None)
+
+    @property
+    def title(self) -> str:
+        parts = [self.rubric.title, self.suite, "" if self.judge == REPORTED else self.judge]
+        return " · ".join(filter(None, parts))
 
     @property
     def key(self) -> dict[str, str]:
@@ -103,16 +123,26 @@ class Series:
     @property
     def query(self) -> str:
         query = QueryDict(mutable=True)
-        query.update(self.key)
+        query.update(self.key | ({"subject": self.suite} if self.suite else {}))
         return query.urlencode()
 
     @property
     def runs(self) -> QuerySet[Run]:
-        return self.project.runs.filter(excluded=False, **self.key)
+        runs = self.project.runs.filter(excluded=False, **self.key)
+        if self.suite is None:
+            return runs
+        return runs.filter(subject=self.suite, **{} if self.with_baselines else {"is_baseline": False})
+
+    def asked_about(self, labels: Iterable[str]) -> "Series":
+        """Return the series with its baseline arms, if any of these labels, or their keys, is an arm."""
+        has_arm = any(label.partition("=")[0].strip() == "arm" for label in labels)
+        return replace(self, with_baselines=True) if has_arm else self
 
     def narrowed(self, filters: RunFilter) -> QuerySet[Run]:
         """Return the series' runs that pass the filters."""
-        return RunFilter({k: v for k, v in filters.chosen.items() if self.key.get(k) != v}).apply(self.runs)
+        given = self.key | {"subject": self.suite}
+        runs = self.asked_about([filters.chosen.get("label", "")]).runs
+        return RunFilter({k: v for k, v in filters.chosen.items() if given.get(k) != v}).apply(runs)
 
     def is_whole(self, runs: QuerySet[Run]) -> bool:
         """Return whether `runs` is the series with no further filter."""
@@ -121,13 +151,22 @@ class Series:
 
 def all_series(project: Project) -> list[Series]:
     sizes = series_counts(project)
-    series = [Series(project, project.rubric(rubric), judge, count) for (rubric, judge), count in sizes.items()]
+    series = []
+    for (rubric, judge), count in sizes.items():
+        whole = Series(project, project.rubric(rubric), judge, count)
+        series += _suites(whole) if whole.rubric.grades == "case" else [whole]
     return sorted(
         series, key=lambda s: (project.rubrics.position(s.rubric.key), s.rubric.key, s.judge != "reported", s.judge)
     )
 
 
-def pick_series(series: list[Series], rubric: str | None, judge: str | None) -> Series | None:
+def _suites(whole: Series) -> list[Series]:
+    """Return a series for each suite, the one that ran last first."""
+    rows = whole.project.runs.filter(**whole.key).values_list("subject").annotate(Count("pk"), last=Max("occurred_at"))
+    return [replace(whole, suite=suite, count=count) for suite, count, _ in rows.order_by("-last", "subject")]
+
+
+def pick_series(series: list[Series], rubric: str | None, judge: str | None, suite: str | None = None) -> Series | None:
     """Return the first series that fits what was asked for."""
-    fitting = (s for s in series if rubric in (None, "", s.rubric.key) and judge in (None, "", s.judge))
-    return next(fitting, None)
+    fitting = [s for s in series if rubric in (None, "", s.rubric.key) and judge in (None, "", s.judge)]
+    return next((s for s in fitting if suite and s.suite == suite), fitting[0] if fitting else None)

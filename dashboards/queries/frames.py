@@ -57,7 +57,16 @@ def run_frame(
     ids = None if series.is_whole(runs) else fingerprint(sorted(runs.values_list("pk", flat=True)))
     labels = _USUAL_LABELS if label in ("", *_USUAL_LABELS) else (*_USUAL_LABELS, label)
     wanted = (series.rubric, default_weights, tuple(metrics), labels)
-    key = (series.project.pk, series.rubric.key, series.judge, ids, wanted[1:], settings.TIME_ZONE)
+    key = (
+        series.project.pk,
+        series.rubric.key,
+        series.judge,
+        series.suite,
+        series.with_baselines,
+        ids,
+        wanted[1:],
+        settings.TIME_ZONE,
+    )
     runs = runs.filter(pk__lte=newest)
     with _lock:
         kept = _frames.get(key)

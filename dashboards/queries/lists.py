@@ -21,10 +21,12 @@ from django.db.models import (
 from django.db.models.functions import Coalesce, Lower, RowNumber
 from django.utils import timezone
 
+from dashboards import times
 from dashboards.queries.filters import Series
 from evaluations.core.report import REPORTED
 from evaluations.evaluators import EXAMINED_KINDS
-from evaluations.models import Artifact, Original, Project, ReceiptLine, Run, TimeSource, Upload
+from evaluations.models import Artifact, Label, Original, Project, ReceiptLine, RubricVersion, Run, TimeSource, Upload
+from evaluations.rubrics import BUILT_IN
 from evaluations.text.phrasing import first_few
 
 _MOST_CHANGES = 2000
@@ -46,7 +48,7 @@ def sorted_runs(runs: QuerySet[Run], sort: str) -> QuerySet[Run]:
 
 def originals_of(run: Run) -> QuerySet[Original]:
     owners = Q(revision=run.revision_id)
-    if run.snapshot_id and run.rules.grades in ("session", "output"):
+    if run.artifact and run.snapshot_id and run.artifact.kind in ("session", "output"):
         owners |= Q(snapshot=run.snapshot_id)
     elif run.snapshot_id and run.rules.grades == "story":
         owners |= Q(snapshot=run.snapshot_id, path="contract.md")
@@ -120,13 +122,26 @@ def cases(project: Project) -> QuerySet[Run, Any]:
     return described.order_by("-last_run", "case_key")
 
 
-def pins(project: Project) -> list[tuple[date, str]]:
-    """Return what is pinned on the charts: people's notes, and for each day the agents and commands that changed."""
+def ungraded_sessions(project: Project) -> int:
+    """Count the sessions that could have a score and have none. A transcript alone never has one."""
+    return project.artifacts.filter(kind="session", runs=None).exclude(snapshot__details__has_key="transcript").count()
+
+
+def _rubric_changes(project: Project, rubric: str) -> list[tuple[date, str]]:
+    """Return the day of the first run of each of a rubric's versions, but for the earliest."""
+    labels = Label.objects.filter(key=RubricVersion.LABEL, run__project=project, run__rubric=rubric)
+    starts = labels.values_list("value").annotate(first=Min("run__occurred_at")).order_by("first")
+    return [(times.day_of(first), f"Rubric version {number}") for number, first in starts[1:]]
+
+
+def pins(project: Project, rubric: str = "") -> list[tuple[date, str]]:
+    """Return what is pinned on the charts: people's notes, and the days when agents, commands or the rubric changed."""
     by_day: dict[date, list[str]] = defaultdict(list)
     for change in project.file_changes.order_by("-occurred_at", "-pk")[:_MOST_CHANGES]:
         name = change.path.rpartition("/")[2]
         by_day[timezone.localdate(change.occurred_at)].append(f"{name} {change.action} in {change.commit[:7]}")
     changes = [(day, first_few(texts, 3, 80)) for day, texts in by_day.items()]
+    changes += _rubric_changes(project, rubric) if rubric and rubric not in BUILT_IN else []
     return [*project.notes.values_list("day", "text"), *changes]
 
 

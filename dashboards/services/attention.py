@@ -24,7 +24,7 @@ def needed(project: Project, every: list[Series]) -> dict[str, Any]:
     fresh = judged.filter(verdict_at__gte=timezone.now() - _FRESH)
     return {
         "new_shifts": sorted((shift for shift in shifts if not shift.review), key=lambda s: s.at, reverse=True)[:_MOST],
-        "regressed": topics_of(project, Topic.Kind.BUG).filter(regressed=True).order_by("pk")[:_MOST],
+        "regressed": topics_of(project, Topic.Kind.BUG).filter(regressed=True, is_past=False).order_by("pk")[:_MOST],
         "verdicts": fresh.order_by("-verdict_at", "pk")[:_MOST],
         "unowned": advice.filter(NEEDS_WORK, ~UNACCEPTED_LINT, owner=None).count(),
     }

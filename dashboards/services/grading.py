@@ -15,7 +15,7 @@ from evaluations.core.report import Score
 from evaluations.ingest.exports.imported import DETAIL
 from evaluations.judges import conclude, rules
 from evaluations.models import Label, Project, Revision, Run, Snapshot
-from evaluations.rubrics import BUILT_IN, Rubric
+from evaluations.rubrics import Rubric, rubric_of
 from evaluations.services import judging
 
 if TYPE_CHECKING:
@@ -28,9 +28,9 @@ def versions_of(project: Project) -> QuerySet[Snapshot]:
     return Snapshot.objects.select_related("artifact__project").filter(artifact__project=project)
 
 
-def evidence_to_judge(snapshot: Snapshot) -> Evidence:
-    evidence = judging.evidence_on(snapshot)
-    if snapshot.artifact.kind == "story" and not any(evidence.checks.values()):
+def evidence_to_judge(snapshot: Snapshot, rubric: str = "") -> Evidence:
+    evidence = judging.evidence_on(snapshot, rubric)
+    if snapshot.artifact.kind == "story" and not rubric and not any(evidence.checks.values()):
         raise Refusal("Nothing was tested in this trial, so there is nothing to judge. Evaluate it again.")
     return evidence
 
@@ -47,7 +47,7 @@ def save_by_hand(
 def criteria_of(evidence: Evidence) -> list[dict[str, Any]]:
     """Return each criterion with the rules' score, their checks, and what would raise it, most valuable first."""
     report, rows = rules.judge(evidence), []
-    for criterion in BUILT_IN[evidence.rubric].criteria_of(evidence.variant):
+    for criterion in rubric_of(evidence).criteria_of(evidence.variant):
         checks = () if criterion.key in evidence.unscored else evidence.checks.get(criterion.key, ())
         short = sorted((c for c in checks if c.met < 1 and c.advice), key=lambda c: (c.met - 1) * c.weight)
         advice = list(dict.fromkeys(check.advice for check in short))

@@ -26,13 +26,25 @@ def series_for(
     project: Project, rubric: str | None, judge: str | None, subject: str | None, case: str | None = None
 ) -> tuple[Series, QuerySet[Run]]:
     """Choose a series and its runs. With no fitting runs, a series that is empty."""
+    return _fitting(project, rubric, judge, subject, case)[0]
+
+
+def _fitting(
+    project: Project,
+    rubric: str | None,
+    judge: str | None,
+    subject: str | None,
+    case: str | None = None,
+    labels: Sequence[str] = (),
+) -> list[tuple[Series, QuerySet[Run]]]:
+    """Return each series that has such runs, with them. With none, one that is empty."""
     project.check_rubric(rubric)
     narrowed = {} if subject is None else {"subject": subject}
     narrowed |= {"case_key": case_key(case)} if case else {}
-    asked = (series for series in all_series(project) if pick_series([series], rubric, judge))
+    asked = (series.asked_about(labels) for series in all_series(project) if pick_series([series], rubric, judge))
     empty = Series(project, project.rubric(rubric or next(iter(project.rubrics))), judge or "reported")
-    series = next((series for series in asked if series.runs.filter(**narrowed).exists()), empty)
-    return series, series.runs.filter(**narrowed)
+    fitting = [series for series in asked if series.runs.filter(**narrowed).exists()] or [empty]
+    return [(series, series.runs.filter(**narrowed)) for series in fitting]
 
 
 def compare_versions(project: Project, base: Sequence[str], new: Sequence[str], **which: str | None) -> dict[str, Any]:
@@ -41,8 +53,7 @@ def compare_versions(project: Project, base: Sequence[str], new: Sequence[str], 
     from dashboards.versions.picking import compare_labels
 
     labels = [sides.typed_labels(pairs) for pairs in (base, new)]
-    fitting = [s.key for s in all_series(project) if pick_series([s], which["rubric"], which["judge"])]
-    choices = [series_for(project, **chosen) for chosen in (which | key for key in fitting or [{}])]
+    choices = _fitting(project, **which, labels=[*base, *new])
     # Of several series, the first in which both sides have runs is meant.
     complete = (c for c in choices if all(sides.labelled(c[1], side).runs.exists() for side in labels))
     return comparison_json(compare_labels(*next(complete, choices[0]), *labels))
@@ -56,6 +67,7 @@ def trend(series: Series, runs: QuerySet[Run]) -> dict[str, Any]:
     columns = (frame[key].tolist() for key in ("id", "name", "overall", "band", "partial"))
     return {
         **series.key,
+        **({} if series.suite is None else {"subject": series.suite}),
         "points": [
             {
                 "run": pk,

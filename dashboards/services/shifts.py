@@ -10,6 +10,7 @@ from django.urls import reverse
 from dashboards.analysis.measures import naming
 from dashboards.models import ShiftReview, Stamp, StoredShift
 from dashboards.queries.filters import Series
+from evaluations.core.report import fingerprint
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -41,6 +42,7 @@ class Reviewed:
     @property
     def url(self) -> str:
         query = {**self.series.key, "measure": self.shift.column}
+        query |= {"subject": self.series.suite} if self.series.suite else {}
         return reverse("shifts", args=[self.series.project.slug], query=query, fragment=f"shift-{self.run}")
 
     @property
@@ -110,7 +112,8 @@ def _measures(series: Series) -> list[str]:
 
 
 def _stamp_name(series: Series) -> str:
-    return f"{STAMP} {series.rubric.key} {series.judge}"
+    suite = "" if series.suite is None else f" {fingerprint(series.suite)[:16]}"
+    return f"{STAMP} {series.rubric.key} {series.judge}{suite}"
 
 
 def _source(series: Series, frame: "DataFrame", reviews: list[ShiftReview]) -> dict[str, object]:

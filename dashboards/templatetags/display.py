@@ -14,8 +14,10 @@ from django.utils.safestring import SafeString, mark_safe
 
 from dashboards import times
 from dashboards.analysis.measures import naming
+from dashboards.queries.batches import COSTS
 from evaluations.core import limits
 from evaluations.rubrics import BUILT_IN, Rubric, RubricSet
+from evaluations.rubrics.base import TENTH
 from evaluations.text.markdown.parser import new_parser
 
 register = template.Library()
@@ -47,8 +49,9 @@ def day(moment: datetime | None) -> str:
 
 
 @register.filter
-def score(value: Any) -> str:
-    return "–" if value is None or value == "" or value != value else f"{value:.1f}"
+def score(value: Any, rubric: Rubric | None = None) -> str:
+    places = 2 if rubric and rubric.scale.step < TENTH else 1
+    return "–" if value is None or value == "" or value != value else f"{value:.{places}f}"
 
 
 @register.filter
@@ -68,6 +71,31 @@ def delta(change: float | None) -> str:
 @register.filter
 def dollars(amount: float | None) -> str:
     return "–" if amount is None else f"${amount:,.{4 if 0 < amount < 0.1 else 2}f}"
+
+
+@register.filter
+def amount(number: float, name: str) -> str:
+    """Return a cost, a time or a count of tokens as people would say it."""
+    if name == "cost_usd":
+        return dollars(number)
+    if name == "duration_seconds":
+        unit, size = next((pair for pair in (("h", 3600), ("min", 60)) if number >= 2 * pair[1]), ("s", 1))
+        return f"{number / size:.3g} {unit}" if number < 1000 * size else f"{number / size:,.0f} {unit}"
+    unit, size = next(
+        (pair for pair in (("B", 10**9), ("M", 10**6), ("k", 1000)) if number >= pair[1] * 0.9995), ("", 1)
+    )
+    return f"{number / size:.3g}{unit} tokens"
+
+
+@register.filter
+def costs(metrics: dict[str, Any] | None) -> str:
+    known = [name for name in COSTS if type((metrics or {}).get(name)) in (int, float)]
+    return " · ".join(amount(metrics[name], name) for name in known) if metrics and known else "–"
+
+
+@register.filter
+def pass_rate(overall: float | None) -> str:
+    return percent(None if overall is None else overall / 10)
 
 
 @register.filter

@@ -15,7 +15,7 @@ from evaluations.core.report import REPORTED, Bug, Recommendation, fingerprint
 from evaluations.models import Project, Run
 
 # A story or a file is graded a few times at most, so its fix shows in the agent's later work.
-FOLLOWED_BY_SUBJECT = ("skill", "session")
+FOLLOWED_BY_SUBJECT = ("skill", "session", "case")
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,8 @@ class _Said:
     @property
     def mask(self) -> str:
         # A grader's own "BUG-1" names nothing across runs.
-        named = self.item.key if isinstance(self.item, Bug) and self.run.judge != REPORTED else ""
+        is_keyed = self.run.judge != REPORTED or self.run.rules.grades == "case"
+        named = self.item.key if isinstance(self.item, Bug) and is_keyed else ""
         return fingerprint([self.scope, named or masking.masked(self.text)])
 
     @property
@@ -93,8 +94,9 @@ def _other_key(key: str, change: str | None) -> str:
 
 
 def _said_in(run: Run) -> Iterator[_Said]:
-    for bug in run.report.bugs:
-        yield _Said(run, bug, bug.description, bug.reproduction, ("bug",))
+    for bug in () if run.is_baseline else run.report.bugs:
+        scope = ("check", run.subject, run.case_key, bug.key) if run.rules.grades == "case" else ("bug",)
+        yield _Said(run, bug, bug.description, bug.reproduction, scope)
     for item in run.report.recommendations:
         context = " ".join((item.file, item.current_behavior, item.desired_behavior)).strip()
         yield _Said(run, item, item.title, context, _scope(run, item))
@@ -141,6 +143,8 @@ def new_topic(run: Run, item: Bug | Recommendation) -> Topic:
     if isinstance(item, Bug):
         topic.kind, topic.title, topic.classification = Topic.Kind.BUG, item.description[:500], item.classification
         asked = bug_measure(run, item)
+        if run.rules.grades == "case":
+            topic.origin, topic.check_name = Topic.Origin.CHECK, item.key
     else:
         topic.kind, topic.title, topic.file = Topic.Kind.RECOMMENDATION, item.title[:500], item.file[:500]
         asked = targets.read_asked(item.metric_to_watch, run.rules, run.numbers)
@@ -165,7 +169,9 @@ def series_of(run: Run) -> dict[str, str]:
 
 def bug_measure(run: Run, bug: Bug) -> targets.Asked:
     """Return the metric that a bug names, or that the rules found it by. Nobody asked to watch it, so it is a guess."""
-    if run.judge == REPORTED:
+    if run.rules.grades == "case":  # The check itself shows whether it is fixed.
+        measure = ""
+    elif run.judge == REPORTED:
         measure = targets.metric_named((bug.description, bug.reproduction), run.rules, run.numbers)
     else:
         measure = faults.BEHIND_FINDING.get(bug.key, "")

@@ -7,14 +7,27 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from dashboards.analysis.measures import targets
 from dashboards.models import Decision, Event, Topic, Wording
 from dashboards.models.topics import BY_MODEL
+from dashboards.queries.batches import in_latest_versions
+from dashboards.queries.counts import occurrences_in
 from dashboards.topics.fixes import sides, verdicts
 from evaluations.models import Project
+from evaluations.rubrics.checks import CHECKS
 
 
 def bring_up_to_date(project: Project, only_added: bool = False, **_: Any) -> None:
     if not only_added:
         _forget_unused(project)
+    _mark_past_checks(project)
     review(project.topics.all())
+
+
+def _mark_past_checks(project: Project) -> None:
+    checks = project.topics.filter(origin=Topic.Origin.CHECK)
+    if checks.exists():
+        latest = project.runs.filter(in_latest_versions(project, CHECKS.key))
+        failing = Q(pk__in=occurrences_in(latest).values("wording__topic"))
+        checks.filter(failing, is_past=True).update(is_past=False)
+        checks.filter(~failing, is_past=False).update(is_past=True)
 
 
 def review(topics: QuerySet[Topic]) -> None:

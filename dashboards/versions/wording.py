@@ -11,6 +11,9 @@ from dashboards.analysis.cases.units import units_in
 from dashboards.analysis.trends import known_values
 from dashboards.templatetags.display import signed
 from dashboards.versions.comparison import BETTER, TOO_FEW, UNCLEAR, WORSE, Comparison
+from dashboards.versions.sides import values_of
+from evaluations.models import RubricVersion
+from evaluations.rubrics.own import OwnRubric
 
 _MOST_WORTH_RUNNING = 1000
 
@@ -101,6 +104,10 @@ def method(comparison: Comparison) -> str:
 def cautions(comparison: Comparison) -> list[str]:
     """List what the comparison leaves out, and what else could explain it."""
     frame, sentences = comparison.frame, []
+    if isinstance(comparison.rubric, OwnRubric):
+        used = {n for side in (comparison.base, comparison.new) for n in values_of(side.runs, RubricVersion.LABEL)}
+        if len(used) > 1:
+            sentences.append("These runs were graded by different versions of the rubric, which may explain a change.")
     if comparison.in_both:
         sentences.append(
             f"Chosen for both sides, and counted only on the smaller: {_count(comparison.in_both, 'run')}."

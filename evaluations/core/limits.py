@@ -46,6 +46,7 @@ UPLOAD_BYTES = Limit("EVALSITE_MAX_UPLOAD_BYTES", 2 * GIB, "{} sent in one uploa
 UNPACKED_BYTES = Limit("EVALSITE_MAX_UNPACKED_BYTES", 8 * GIB, "{} unpacked from one upload")
 FILES = Limit("EVALSITE_MAX_FILES", 200_000, "{} files in one upload")
 REPORT_BYTES = Limit("EVALSITE_MAX_REPORT_BYTES", 20 * MIB, "{} for one report or SKILL.md")
+RESULT_BYTES = Limit("EVALSITE_MAX_RESULT_BYTES", GIB, "{} for one transcript or result file of another tool")
 NESTING = Limit("EVALSITE_MAX_NESTING", 100, "{} levels of nesting", "Flatten it")
 YAML_VALUES = Limit("EVALSITE_MAX_YAML_VALUES", 10_000, "{} YAML values, with aliases expanded", "Shorten it")
 ARCHIVE_DEPTH = Limit("EVALSITE_MAX_ARCHIVE_DEPTH", 2, "{} levels of archives inside archives", "Unpack it first")
@@ -57,6 +58,7 @@ ALL = (
     UNPACKED_BYTES,
     FILES,
     REPORT_BYTES,
+    RESULT_BYTES,
     NESTING,
     YAML_VALUES,
     ARCHIVE_DEPTH,

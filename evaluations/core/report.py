@@ -8,6 +8,7 @@ from decimal import Decimal
 from typing import Any, Self
 
 REPORTED = "reported"
+SOURCE = "source"  # Among the details of a case from another tool: that `tool`, and the `labels` that it gives.
 COMMENTED_OUT = "An HTML comment in the file holds a report, which was not read."
 
 
@@ -62,6 +63,11 @@ class Report:
     line: int = field(default=1, compare=False)
     prose: bool = field(default=False, compare=False)  # The telling for people of a format that has JSON too.
 
+    @property
+    def source(self) -> dict[str, Any]:
+        """Return what is known of the tool or the table that this is one case of. Empty for any other report."""
+        return self.details.get(SOURCE, {})  # type: ignore[no-any-return]
+
     def value(self, key: str) -> float | None:
         return self.scores[key].value if key in self.scores else None
 
@@ -96,6 +102,9 @@ class Report:
             return fingerprint([self.rubric, self.judge, self.name, graded, gradings])
         content = {**self.to_json(), "overall": None if self.overall is None else float(self.overall)}
         content["warnings"] = [warning for warning in self.warnings if warning != COMMENTED_OUT]  # Not content.
+        if "definition" in self.details:  # A report is the same one after its rubric has changed.
+            content["details"] = {key: value for key, value in self.details.items() if key != "definition"}
+            content["scores"] = {key: score for key, score in content["scores"].items() if score["value"] is not None}
         if self.date:  # The microsecond that tells a time at midnight from a bare date is no part of the content.
             content["date"] = content["date"].replace("T00:00:00.000001+", "T00:00:00+")
         # Empty fields are left out, so that adding a field later keeps every stored digest.

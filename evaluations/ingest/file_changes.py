@@ -10,6 +10,7 @@ from typing import Literal
 
 from evaluations.core import limits
 from evaluations.core.files import FOLDER_NOTE, IGNORED_FOLDERS, VENDORED_FOLDERS, DiskFolder, is_ignored
+from evaluations.ingest.discovery.other_tools import layout
 from evaluations.readers.sessions import is_session
 
 # What copying tools and editors write first, and rename when it is whole.
@@ -22,7 +23,7 @@ class Unit:
     """What is picked up as a whole."""
 
     names: tuple[str, ...]  # From the watched folder.
-    kind: Literal["session", "skill", "file"]
+    kind: Literal["session", "skill", "results", "file"]
 
 
 class Changes:
@@ -87,6 +88,8 @@ def _units(path: str, names: tuple[str, ...], own: str, notes: int = 0) -> Itera
     elif _is_session(path, files):
         if any(name in files and _has_content(files[name]) for name in ("report.md", "reflection.json")):
             yield Unit(names, "session"), notes + sum(map(_stamp, entries))
+    elif _holds_results(path, files, entries):
+        yield Unit(names, "results"), notes + _everything(path)
     else:
         notes += _stamp(files[FOLDER_NOTE]) if FOLDER_NOTE in files else 0
         for entry in entries:
@@ -96,6 +99,19 @@ def _units(path: str, names: tuple[str, ...], own: str, notes: int = 0) -> Itera
                 yield Unit((*names, entry.name), "file"), notes + _stamp(entry)
             elif len(names) < limits.NESTING.value and entry.path != own:
                 yield from _units(entry.path, (*names, entry.name), own, notes)
+
+
+def _holds_results(path: str, files: dict[str, os.DirEntry[str]], entries: list[os.DirEntry[str]]) -> bool:
+    """Say whether it is a workspace, an iteration or a Harbor job, whose files are read together."""
+    if len(files) == len(entries):  # It has no folders.
+        return False
+    folder = DiskFolder(Path(path))
+    iterations = [entry.name for entry in entries if layout.ITERATION.fullmatch(entry.name)]
+    if any(layout.is_iteration(DiskFolder(Path(path, name))) for name in iterations):
+        return True
+    if layout.HARBOR_RESULT in files and layout.harbor_trials(folder):
+        return True
+    return ("benchmark.json" in files or bool(layout.ITERATION.fullmatch(folder.name))) and layout.is_iteration(folder)
 
 
 def _has_content(entry: os.DirEntry[str]) -> bool:

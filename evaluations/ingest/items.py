@@ -91,6 +91,11 @@ class FoundArtifact:
     source: Source = field(default_factory=Source)  # Where a skill was found.
     repo: Repo | None = None
 
+    @property
+    def is_transcript(self) -> bool:
+        """Return whether it is a session of which only a transcript came, so that there is nothing to judge."""
+        return "transcript" in self.details
+
     def folder(self) -> Folder:
         return Folder.of(self.details.get("folder", self.name), self.manifest, self.originals)
 
@@ -153,6 +158,7 @@ class Item:
     repo: Repo | None = None  # A repo that has been searched to its end.
     folder_note: FolderNote = NO_NOTE
     changes: list[FoundChange] = field(default_factory=list)
+    definition: dict[str, Any] | None = None  # Of one of the project's own rubrics.
 
     def all_problems(self, *, timed: bool = False) -> list[Problem]:
         """Return the item's problems, with the dates that were rejected, unless `timed` or a database makes them

@@ -45,13 +45,14 @@ def ingest(
         files_done += files
         on_progress(files_done)
 
-    items = islice(find(Search(tick)), upload.items_done, None)
+    items = islice(find(Search(tick, upload.project.rubrics)), upload.items_done, None)
     try:
         for batch, is_last in _batches(upload, items):
             with transaction.atomic():
                 upload.finished_at = timezone.now() if is_last else None
                 _write(upload, batch, upload.files_total if is_last else files_done)
                 if is_last:
+                    _mark_if_no_build(upload)
                     notes = unchanged.notes(upload) if upload.summary["unchanged"] or upload.summary["updated"] else []
                     if notes:
                         upload.add_lines(notes)
@@ -66,6 +67,14 @@ def ingest(
         raise
     if upload.items_done >= _BULK_ITEMS:
         analyze_tables()
+
+
+def _mark_if_no_build(upload: Upload) -> None:
+    """Transcripts alone say nothing of quality, so they must not take the last build's place in a gate."""
+    stored = upload.lines.exclude(kind="file")
+    if stored.exists() and not stored.exclude(kind="session", snapshot__details__has_key="transcript").exists():
+        upload.is_build = False
+        upload.save(update_fields=["is_build"])
 
 
 def settle(project: Project, *, only_added: bool = False, upload: Upload | None = None) -> None:

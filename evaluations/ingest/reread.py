@@ -22,6 +22,7 @@ from evaluations.ingest.storage.derive import refresh
 from evaluations.judges import rules
 from evaluations.models import Original, Project, Revision, Run, Snapshot, TimeSource
 from evaluations.readers.sessions import read_session
+from evaluations.rubrics import RubricSet, rubric_of
 
 
 @dataclass
@@ -73,6 +74,8 @@ def folder_of(snapshot: Snapshot) -> Folder:
 
 
 def _reread_snapshot(snapshot: Snapshot) -> None:
+    if "transcript" in snapshot.details:  # Only its figures were kept.
+        return
     folder, artifact = folder_of(snapshot), snapshot.artifact
     is_session = artifact.kind == "session"
     item = session_item(folder, "", read_session(folder)) if is_session else skill_item(folder, "", artifact.key)
@@ -96,7 +99,13 @@ def _judge_again(revision: Revision) -> FoundRun:
 
 def _find(revision: Revision) -> FoundRun:
     original = revision.originals.get(role=Original.Role.REPORT)
-    item = read_file(originals.as_file(original), Folder(), original.path, named=True)
+    item = read_file(
+        originals.as_file(original),
+        Folder(),
+        original.path,
+        named=True,
+        rubrics=RubricSet([rubric_of(revision.report)]),
+    )
     same = [run for run in item.runs if run.digest == revision.digest]
     for run in item.runs:
         if run.position == revision.position and run.report.rubric == revision.content["rubric"]:
@@ -122,8 +131,9 @@ def _read_again(revision: Revision) -> tuple[Report, dict[str, object]]:
 
 
 def _reread_run(project: Project, revision: Revision) -> bool:
-    # A run from an export has no original, so only its arithmetic is done again.
-    report, changes = (revision.report, {}) if revision.is_imported else _read_again(revision)
+    # A run from an export has no original, and a case has a masked one. Only their arithmetic is done again.
+    is_final = revision.is_imported or revision.report.source
+    report, changes = (revision.report, {}) if is_final else _read_again(revision)
     with transaction.atomic():
         project.lock()
         if not Revision.objects.filter(pk=revision.pk).update(content=report.to_json(), **changes):

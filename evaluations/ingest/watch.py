@@ -17,6 +17,7 @@ from evaluations.ingest.file_changes import Changes, Unit
 from evaluations.ingest.items import Item, problem_from
 from evaluations.ingest.pipeline import ingest
 from evaluations.models import Project, Upload
+from evaluations.rubrics import BUILT_IN, RubricSet
 
 _REST = 20  # Times as long as the last look took, which keeps an idle watch near a twentieth of a core.
 _RETRY_SECONDS = 10
@@ -33,7 +34,9 @@ class Watch:
         new_upload: Callable[[], Upload],
         stored: Callable[[Upload], None],
         complain: Callable[[Problem], None],
+        rubrics: Callable[[], RubricSet] = lambda: BUILT_IN,
     ) -> None:
+        self._rubrics = rubrics
         self._watched = [Changes(folder.resolve(), quiet, settings.HOME.resolve()) for folder in folders]
         self._pause = min(max(quiet / 2, 0.05), 1)
         self._new_upload, self._stored, self._complain = new_upload, stored, complain
@@ -75,6 +78,7 @@ class Watch:
                 ingest(upload, lambda _: _under_flags(chain([first], items), upload))
             finally:
                 is_kept = upload.revisions.exists() or upload.snapshots.exists() or upload.summary["problems"]
+                is_kept = is_kept or upload.rubric_versions.exists()
                 if not is_kept:
                     upload.delete()
             if is_kept:
@@ -89,7 +93,9 @@ class Watch:
 
     def _worth_storing(self, items: Iterator[Item]) -> Iterator[Item]:
         for item in items:
-            if item.artifact or item.runs or item.problems:  # A gate must learn of what could not be read.
+            if (
+                item.artifact or item.runs or item.problems or item.definition
+            ):  # A gate must learn of what could not be read.
                 yield item
             if self.stop.is_set():
                 return
@@ -101,10 +107,11 @@ class Watch:
             if self.stop.is_set() or not (still := [unit for unit in group if changes.is_still(unit)]):
                 continue
             try:
+                search = Search(rubrics=self._rubrics())
                 if still[0].kind == "file":
-                    yield from _files(top, still, known[still[0].names[:-1]])
+                    yield from _files(search, top, still, known[still[0].names[:-1]])
                 else:
-                    yield from _whole(top, still[0], changes)
+                    yield from _whole(search, top, still[0], changes)
             except Exception as error:
                 self._complain(problem_from(str(changes.top.joinpath(*still[0].names)), error))
             read += filter(changes.is_still, still)
@@ -125,8 +132,8 @@ def _by_folder(units: list[Unit]) -> dict[tuple[str, ...], list[Unit]]:
     return folders
 
 
-def _whole(top: DiskFolder, unit: Unit, changes: Changes) -> Iterator[Item]:
-    items = list(Search().part(top, [clean_name(name) for name in unit.names]))
+def _whole(search: Search, top: DiskFolder, unit: Unit, changes: Changes) -> Iterator[Item]:
+    items = list(search.part(top, [clean_name(name) for name in unit.names]))
     if not changes.is_still(unit):
         return
     vital = ("/state.db", "/reflection.json")
@@ -137,14 +144,14 @@ def _whole(top: DiskFolder, unit: Unit, changes: Changes) -> Iterator[Item]:
         yield from items
 
 
-def _files(top: DiskFolder, units: list[Unit], known: list[Unit]) -> Iterator[Item]:
+def _files(search: Search, top: DiskFolder, units: list[Unit], known: list[Unit]) -> Iterator[Item]:
     # A narrative and its JSON are one run, so those already known are read along with the new ones.
     new, old = ({clean_name(unit.names[-1]) for unit in group} for group in (units, known))
     partners = {name for name in old if name.lower().endswith((".md", ".txt"))}
     if any(name.lower().endswith((".md", ".txt")) for name in new):
         partners |= {name for name in old if name.lower().endswith(".json")}
     folder = [clean_name(name) for name in units[0].names[:-1]]
-    for item in Search().part(top, folder, new | partners):
+    for item in search.part(top, folder, new | partners):
         is_old = item.path.rpartition("/")[2] in partners
         if not is_old or any(run.narrative and run.narrative.file.name in new for run in item.runs):
             yield item

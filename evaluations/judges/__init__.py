@@ -7,7 +7,18 @@ from typing import Any
 
 from evaluations.core.evidence import Evidence
 from evaluations.core.report import Report, Score
-from evaluations.rubrics import BUILT_IN
+from evaluations.rubrics import rubric_of
+from evaluations.rubrics.own import DEFINITION, OwnRubric
+
+
+def under(rubric: OwnRubric, evidence: Evidence) -> Evidence:
+    """Return the same files, to be judged by a project's own rubric. The checks were another rubric's, so they go."""
+    why = "Rules cannot judge a project's own criteria."
+    unscored = {criterion.key: why for criterion in rubric.criteria}
+    details = {DEFINITION: rubric.definition}
+    return Evidence(
+        rubric.key, evidence.name, {}, unscored, details=details, documents=evidence.documents, version=evidence.version
+    )
 
 
 def conclude(evidence: Evidence, judge: str, scores: Mapping[str, Score], **provenance: Any) -> Report:
@@ -15,7 +26,7 @@ def conclude(evidence: Evidence, judge: str, scores: Mapping[str, Score], **prov
 
     `provenance` says how the judge was set up, such as its version.
     """
-    rubric = BUILT_IN[evidence.rubric]
+    rubric = rubric_of(evidence)
     whole = {}
     for criterion in rubric.criteria_of(evidence.variant):
         score = scores[criterion.key]

@@ -3,7 +3,7 @@ from evaluations.models.artifacts import Artifact, FileChange, Snapshot
 from evaluations.models.common import TimeSource
 from evaluations.models.jobs import Job
 from evaluations.models.originals import Original
-from evaluations.models.projects import JoinedCase, Project
+from evaluations.models.projects import JoinedCase, Project, RubricVersion
 from evaluations.models.runs import Label, Revision, Run
 from evaluations.models.uploads import ReceiptLine, Upload
 
@@ -20,6 +20,7 @@ __all__ = [
     "ReceiptLine",
     "Revision",
     "Role",
+    "RubricVersion",
     "Run",
     "Snapshot",
     "TimeSource",

@@ -1,3 +1,4 @@
+from functools import cached_property
 from typing import Any
 from uuid import UUID, uuid4
 
@@ -8,6 +9,7 @@ from django.utils.text import slugify
 from evaluations.core.errors import Refusal, quote
 from evaluations.core.storable import storable
 from evaluations.rubrics import BUILT_IN, Rubric, RubricSet, UnknownRubric
+from evaluations.rubrics.own import OwnRubric
 
 DEFAULT_SLUG = "default"
 
@@ -44,14 +46,29 @@ class Project(models.Model):
         """Return the project with this name or slug, made if need be."""
         return cls.objects.get_or_create(slug=cls.slug_for(name), defaults={"name": name.strip()[:100]})[0]
 
-    @property
+    @cached_property
+    def rubric_history(self) -> "list[RubricVersion]":
+        """Return every version of the project's own rubrics, oldest first."""
+        return list(self.rubric_versions.order_by("pk")) if self.pk else []
+
+    def current_versions(self) -> "dict[str, RubricVersion]":
+        """Return the version that each own rubric has now. One from an export replaces none that was defined."""
+        return {version.key: version for version in sorted(self.rubric_history, key=lambda v: not v.is_imported)}
+
+    @cached_property
     def rubrics(self) -> RubricSet:
         """Return the rubrics that this project knows. Everything that has a project looks them up here."""
-        return BUILT_IN
+        own = [OwnRubric(version.definition) for version in self.current_versions().values()]
+        return RubricSet([*BUILT_IN.values(), *own])
+
+    def forget_rubrics(self) -> None:
+        """Make the next use of the rubrics load them again."""
+        self.__dict__.pop("rubric_history", None)
+        self.__dict__.pop("rubrics", None)
 
     def rubric(self, key: str) -> Rubric:
         """Return the rubric that a stored row names, or a stand-in if it is unknown."""
-        return self.rubrics.get(key) or UnknownRubric(key)
+        return BUILT_IN.get(key) or self.rubrics.get(key) or UnknownRubric(key)
 
     def has_rubric(self, key: str) -> bool:
         """Return whether runs can be chosen by this rubric: it is known, or a stored run names it."""
@@ -79,6 +96,26 @@ class Project(models.Model):
         newest = models.Subquery(self.runs.order_by("-pk").values("pk")[:1])
         row = Project.objects.filter(pk=self.pk).order_by("pk").values_list("edition", newest).first()
         return (row[0], row[1] or 0) if row else (None, 0)
+
+
+class RubricVersion(models.Model):
+    """One definition of one of a project's own rubrics."""
+
+    LABEL = "rubric_version"  # Each run has its number under this label.
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="rubric_versions", db_index=False)
+    upload = models.ForeignKey("Upload", models.SET_NULL, null=True, related_name="rubric_versions")
+    key = models.CharField(max_length=40)
+    number = models.PositiveIntegerField()
+    definition = models.JSONField()
+    is_imported = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "key", "number"], name="one_rubric_per_number")]
+
+    def __str__(self) -> str:
+        return f"version {self.number} of the rubric {self.key}"
 
 
 class JoinedCase(models.Model):

@@ -9,7 +9,7 @@ from django.urls import reverse
 from evaluations.core.report import Report
 from evaluations.models.common import TimeSource, chunks, sparse_index
 from evaluations.models.projects import Project
-from evaluations.rubrics import Rubric
+from evaluations.rubrics import BUILT_IN, Rubric, rubric_of
 
 
 class RunQuerySet(models.QuerySet["Run"]):
@@ -43,13 +43,15 @@ class Run(models.Model):
     artifact = models.ForeignKey("Artifact", models.SET_NULL, null=True, related_name="runs", db_index=False)
     snapshot = models.ForeignKey("Snapshot", models.SET_NULL, null=True, related_name="runs", db_index=False)
     previous = models.ForeignKey("self", models.SET_NULL, null=True, related_name="following", db_index=False)
-    rubric = models.CharField(max_length=20)
+    rubric = models.CharField(max_length=40)
     judge = models.CharField(max_length=110)
     name = models.TextField()
     subject = models.TextField(blank=True)
     case = models.TextField(blank=True, default="")  # The task that it attempted.
     case_key = models.CharField(max_length=16, blank=True, default="")  # The same for every spelling of the case.
     domain = models.TextField(blank=True)
+    batch = models.CharField(max_length=16, blank=True, default="")  # Shared by the cases of one version of a suite.
+    is_baseline = models.BooleanField(default=False)  # Its arm lacks what is being tested.
     occurred_at = models.DateTimeField()
     time_source = models.CharField(max_length=10, choices=TimeSource)
     excluded = models.BooleanField(default=False)
@@ -80,6 +82,7 @@ class Run(models.Model):
             models.Index(fields=["project", "overall"]),
             models.Index(fields=["project", "id"]),
             models.Index(fields=["project"], condition=models.Q(previous_overall__isnull=False), name="re_evaluations"),
+            models.Index(fields=["project", "batch"], condition=~models.Q(batch=""), name="runs_by_batch"),
             sparse_index("artifact", "runs_by_artifact"),
             sparse_index("snapshot", "runs_by_snapshot"),
             sparse_index("previous", "runs_by_previous"),
@@ -103,6 +106,9 @@ class Run(models.Model):
 
     @property
     def rules(self) -> Rubric:
+        """Return its rubric. Of a project's own that has changed, that is the version that it was graded by."""
+        if self.rubric not in BUILT_IN and sum(v.key == self.rubric for v in self.project.rubric_history) > 1:
+            return rubric_of(self.report)
         return self.project.rubric(self.rubric)
 
     @property
@@ -136,6 +142,8 @@ class Run(models.Model):
 
     @property
     def scored(self) -> str:
+        if not self.scores:
+            return "some checks unscored"
         return f"{sum(value is not None for value in self.scores.values())} of {len(self.scores)} scored"
 
 

@@ -101,7 +101,7 @@ class Upload(models.Model):
 
 
 class ReceiptLine(models.Model):
-    KINDS = ("run", "session", "skill", "output", "analysis", "story", "change", "file")
+    KINDS = ("run", "session", "skill", "output", "analysis", "story", "change", "rubric", "file")
     NOTES = ("question", "gone", "note")  # The outcomes that a person should read, though nothing went wrong.
 
     class Outcome(models.TextChoices):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 from evaluations.core import bounds, limits
@@ -11,7 +12,8 @@ from evaluations.core.report import COMMENTED_OUT, Report
 from evaluations.readers import loose_json, unread
 from evaluations.readers.document import Document, Outcome
 from evaluations.readers.formats import critic, reflect, reflect_narrative, result, result_summary, skill, sprint
-from evaluations.rubrics import BUILT_IN
+from evaluations.readers.own import report as own_report
+from evaluations.rubrics import BUILT_IN, RubricSet
 from evaluations.text.decoding import PARTLY_UTF16, Decoded
 
 __all__ = ["Outcome", "read_reports", "why_no_report"]
@@ -32,7 +34,7 @@ _ALONE_ON_LINES = re.compile(r"[ \t]*\n.*\n[ \t]*", re.S)
 _NOT_ASCII_TEXT = b"\0\r" + bytes(range(0x80, 0x100))
 
 
-def read_reports(data: bytes) -> list[Outcome]:
+def read_reports(data: bytes, rubrics: RubricSet = BUILT_IN) -> list[Outcome]:
     """Return every report in a file, in order: each a `Report`, or the `Refusal` that says why not.
 
     A file with an unreadable stretch is refused whole, since what it hides may overturn the rest.
@@ -40,13 +42,13 @@ def read_reports(data: bytes) -> list[Outcome]:
     if len(data) > limits.REPORT_BYTES.value:
         return [limits.REPORT_BYTES.exceeded()]
     decoded = Decoded(data)
-    outcomes = _read_text(decoded.text)
+    outcomes = _read_text(decoded.text, rubrics)
     if _holds_report(outcomes):
         return [decoded.unreadable] if decoded.unreadable else outcomes
     # An unreadable stretch may hide a report. Its ASCII letters show that, whatever its encoding.
     if decoded.unreadable or decoded.encoding.startswith("utf-16"):
         letters = data.translate(None, _NOT_ASCII_TEXT).decode("ascii")
-        if _holds_report(_read_text(letters)):
+        if _holds_report(_read_text(letters, rubrics)):
             return [decoded.unreadable or Refusal(PARTLY_UTF16)]
     return outcomes
 
@@ -55,10 +57,10 @@ def _holds_report(outcomes: list[Outcome]) -> bool:
     return any(not isinstance(outcome, NotAReport) for outcome in outcomes)
 
 
-def _read_text(text: str) -> list[Outcome]:
+def _read_text(text: str, rubrics: RubricSet) -> list[Outcome]:
     document = Document(text)
     try:
-        outcomes = _with_commented(document, _read_document(document))
+        outcomes = _with_commented(document, _read_document(document, rubrics), rubrics)
     except bounds.TooLarge as refusal:
         return [refusal.with_traceback(None)]
     if outcomes and _is_instructions(document.text):
@@ -68,9 +70,9 @@ def _read_text(text: str) -> list[Outcome]:
     return sorted(filled or outcomes[:1], key=lambda outcome: outcome.line or 0)
 
 
-def _read_document(document: Document) -> list[Outcome]:
+def _read_document(document: Document, rubrics: RubricSet) -> list[Outcome]:
     outcomes: list[Outcome] = []
-    for read in READERS:
+    for read in (*READERS, partial(own_report.read, rubrics=rubrics)):
         try:
             outcomes += _at_most(read(document), bounds.REPORTS.value - len(outcomes))
         except bounds.TooLarge:
@@ -80,7 +82,7 @@ def _read_document(document: Document) -> list[Outcome]:
     return unread.with_remains(document, outcomes)
 
 
-def _with_commented(document: Document, outcomes: list[Outcome]) -> list[Outcome]:
+def _with_commented(document: Document, outcomes: list[Outcome], rubrics: RubricSet) -> list[Outcome]:
     """Return the outcomes, with word of each report that an HTML comment hides."""
     refusals: list[Refusal] = []
     commented_out = None
@@ -88,7 +90,7 @@ def _with_commented(document: Document, outcomes: list[Outcome]) -> list[Outcome
         is_one_line = "\n" not in comment
         if is_one_line and not _VERDICT_OR_JSON.search(comment):
             continue
-        hidden = _read_document(Document(comment))
+        hidden = _read_document(Document(comment), rubrics)
         if not _holds_report(hidden):
             continue
         # In a log, the marks may be strays from a page's source, and the report between them the one that counts.
@@ -131,10 +133,10 @@ def why_no_report(data: bytes) -> Refusal:
         return decoded.unreadable
     if head.lstrip("`json \n").startswith(("{", "[")) and (fault := _json_fault(text)):
         return fault
-    *others, last = BUILT_IN
+    *others, last = (key for key, rubric in BUILT_IN.items() if rubric.grades != "case")
     return Refusal(
-        f"It is not a {', '.join(others)} or {last} report. Another tool may have written it. "
-        "Compare it with the formats in docs/report-formats.md."
+        f"It is not a {', '.join(others)} or {last} report, nor the results of a tool that Evalsite reads. "
+        "Compare it with the formats in docs/report-formats.md and docs/other-tools.md."
     )
 
 

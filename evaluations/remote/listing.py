@@ -31,6 +31,7 @@ from evaluations.ingest.discovery.folder_notes import ALONE, is_note, note_above
 from evaluations.ingest.discovery.reports import read_file
 from evaluations.ingest.exports.export_file import is_export
 from evaluations.ingest.repos import Repo
+from evaluations.readers.results.kinds import kind_of
 from evaluations.readers.skills.directory import skill_file
 
 _NOTE_PATH = f".git/{REPO_NOTE}"  # It tells the server where a skill's path starts, and in which repo.
@@ -56,7 +57,9 @@ def is_needed(file: File, *, asset: bool, name_only: bool) -> bool:
         return not asset
     if name.endswith(IMAGE_SUFFIXES):
         return small and not asset
-    return not name.endswith(BULKY_SUFFIXES) if small else not asset and is_export(file)
+    if small:
+        return not name.endswith(BULKY_SUFFIXES)
+    return kind_of(file) not in ("", "table") or (not asset and is_export(file))
 
 
 @dataclass

@@ -1,11 +1,13 @@
 """The rubrics: criteria, weights, scales, bands and audits. No Django and no I/O.
 
 Code that has a project asks it: `project.rubrics`, or `project.rubric(key)` for a stored key. Code that has none,
-such as the readers and `inspect`, uses `BUILT_IN`.
+such as the readers and `inspect`, uses `BUILT_IN`, or `rubric_of` a report.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
 
+from evaluations.core.evidence import Evidence
+from evaluations.core.report import Report
 from evaluations.rubrics.base import (
     INCOMPLETE,
     OUT_OF_TEN,
@@ -18,7 +20,9 @@ from evaluations.rubrics.base import (
     Scale,
     UnknownRubric,
 )
+from evaluations.rubrics.checks import CHECKS
 from evaluations.rubrics.critic import CRITIC
+from evaluations.rubrics.own import DEFINITION, OwnRubric
 from evaluations.rubrics.reflect import REFLECT
 from evaluations.rubrics.result import RESULT
 from evaluations.rubrics.skill import SKILL
@@ -36,6 +40,7 @@ __all__ = [
     "RubricSet",
     "Scale",
     "UnknownRubric",
+    "rubric_of",
 ]
 
 
@@ -79,4 +84,11 @@ class RubricSet(Mapping[str, Rubric]):
         return titles
 
 
-BUILT_IN = RubricSet([REFLECT, SKILL, RESULT, CRITIC, SPRINT])
+BUILT_IN = RubricSet([REFLECT, SKILL, RESULT, CRITIC, SPRINT, CHECKS])
+
+
+def rubric_of(graded: Report | Evidence) -> Rubric:
+    """Return the rubric that something is graded by. A project's own is the version that it carries."""
+    if DEFINITION in graded.details:
+        return OwnRubric(graded.details[DEFINITION])
+    return BUILT_IN.get(graded.rubric) or UnknownRubric(graded.rubric)

@@ -10,6 +10,7 @@ from evaluations.core.report import Report
 
 Metrics = Mapping[str, Any]
 INCOMPLETE = "INCOMPLETE"
+TENTH = Decimal("0.1")
 # Ways to say CONDITIONAL that would otherwise be taken for a plain acceptance.
 CONDITIONAL_ALIASES = ("conditionally", "accept with", "accepted with", "accept conditional", "accept conditionally")
 _COMMON_DETAILS = ("imported", "other", "provenance", "spread", "steps")  # Any rubric's report may have these.
@@ -38,6 +39,11 @@ class Scale:
     def span(self) -> float:
         return self.highest - self.lowest
 
+    @property
+    def step(self) -> Decimal:
+        """Return what an overall is rounded to. Tenths would be too coarse for a scale such as 0 to 1."""
+        return TENTH if self.span > 2 else TENTH / 10
+
     def from_tenths(self, tenths: float) -> float:
         """Return the score that lies this many tenths of the way up the scale."""
         return self.lowest + tenths * (self.span / 10)
@@ -58,7 +64,7 @@ OUT_OF_TEN = Scale(0, 10)
 @dataclass(frozen=True)
 class Criterion:
     label: str
-    weight: int = 1
+    weight: float = 1
     aliases: tuple[str, ...] = ()
     lower_is_better: bool = False
 
@@ -117,8 +123,8 @@ def exact(value: float) -> Decimal:
     return Decimal(str(value))
 
 
-def rounded(value: Decimal | None) -> float | None:
-    return None if value is None else float(value.quantize(Decimal("0.1"), ROUND_HALF_UP))
+def rounded(value: Decimal | None, step: Decimal = TENTH) -> float | None:
+    return None if value is None else float(value.quantize(step, ROUND_HALF_UP))
 
 
 def weighted_mean(pairs: Iterable[tuple[Decimal, Decimal]]) -> Decimal | None:
@@ -183,7 +189,7 @@ class Rubric:
         weights = self.weights(report)
         total = sum(weights.values())
         mean = self.mean(report, weights)
-        overall = rounded(mean)
+        overall = rounded(mean, self.scale.step)
         verdict = self.decide(report, overall)
         audit = [
             *self._audit_overall(report, mean),
@@ -193,7 +199,7 @@ class Rubric:
         ]
         return Grade(
             overall=overall,
-            default_overall=rounded(self.mean(report, self.default_weights(report.variant))),
+            default_overall=rounded(self.mean(report, self.default_weights(report.variant)), self.scale.step),
             band=verdict.band,
             severity=verdict.severity,
             weights={key: float(weight / total) for key, weight in weights.items()},
@@ -207,7 +213,7 @@ class Rubric:
         return report
 
     def default_weights(self, variant: str = "") -> dict[str, Decimal]:
-        return {c.key: Decimal(c.weight) for c in self.criteria_of(variant)}
+        return {c.key: exact(c.weight) for c in self.criteria_of(variant)}
 
     def weights(self, report: Report) -> dict[str, Decimal]:
         return self.default_weights(report.variant)
@@ -257,9 +263,9 @@ class Rubric:
         if stated is None or mean is None:
             return
         accepted = self.accepted_overalls(report, mean)
-        if not any(_agrees(stated, value) for value in accepted):
+        if not any(_agrees(stated, value, self.scale.step) for value in accepted):
             gap = min((stated - value for value in accepted), key=abs)
-            message = f"Reported {stated}; the scores and weights give {rounded(mean)}."
+            message = f"Reported {stated}; the scores and weights give {rounded(mean, self.scale.step)}."
             yield Finding("overall_mismatch", message, {"overall": round(float(gap), 2)})
 
     def _audit_band(self, report: Report, verdict: Verdict) -> Iterator[Finding]:
@@ -327,8 +333,8 @@ def _is_bare(evidence: str) -> bool:
     return letters in ("", "na", "none", "null", "tbd", "todo")
 
 
-def _agrees(stated: Decimal, value: Decimal) -> bool:
+def _agrees(stated: Decimal, value: Decimal, step: Decimal = TENTH) -> bool:
     written_whole = "." not in str(stated)
-    return abs(stated - value) < Decimal("0.1") or (
-        written_whole and stated == value.quantize(Decimal(1), ROUND_HALF_UP)
+    return abs(stated - value) < step or (
+        written_whole and step == TENTH and stated == value.quantize(Decimal(1), ROUND_HALF_UP)
     )

@@ -9,11 +9,12 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from evaluations import signals
-from evaluations.core.errors import Refusal, quote
+from evaluations.core.errors import Conflict, Refusal, quote
 from evaluations.core.labels import case_key, tidy_case
+from evaluations.core.storable import storable
 from evaluations.evaluators import EXAMINED_KINDS
 from evaluations.ingest import staging
-from evaluations.ingest.storage import corrections, handover, originals, unchanged
+from evaluations.ingest.storage import corrections, handover, originals, rubrics, unchanged
 from evaluations.ingest.storage.derive import refresh
 from evaluations.ingest.storage.links.run_links import link, refresh_chains
 from evaluations.models import (
@@ -23,12 +24,14 @@ from evaluations.models import (
     Project,
     ReceiptLine,
     Revision,
+    RubricVersion,
     Run,
     Snapshot,
     TimeSource,
     Upload,
 )
 from evaluations.models.common import chunks
+from evaluations.rubrics.own import Definition
 from evaluations.services import joining
 
 
@@ -168,6 +171,19 @@ def _delete(ids: list[int]) -> None:
     refresh_chains(Run.objects.filter(pk__in=followers))
 
 
+def define_rubric(project: Project, definition: Definition) -> RubricVersion:
+    with changing(project):
+        return rubrics.define(project, definition)
+
+
+def delete_rubric(project: Project, key: str) -> None:
+    with changing(project):
+        if project.runs.filter(rubric=storable(key)).exists():
+            raise Conflict("Runs are graded by this rubric, so it stays. Delete those first.")
+        project.rubric_versions.filter(key=storable(key)).delete()
+        project.forget_rubrics()
+
+
 def delete_artifact(artifact: Artifact) -> None:
     """Delete an artifact and all of its runs."""
     with changing(artifact.project):
@@ -193,6 +209,7 @@ def undo(upload: Upload) -> None:
         artifacts = list(project.artifacts.filter(pk__in=upload.snapshots.values("artifact")))
         upload.snapshots.all().delete()
         upload.file_changes.all().delete()
+        rubrics.take_back(upload)
         _fall_back(artifacts)
         handover.settle_gone(upload)
         for run in touched:

@@ -17,7 +17,7 @@ from evaluations.ingest.exports.seal import FORMAT, FORMAT_FIELD, seal
 from evaluations.ingest.items import FoundRun, ImportedRun, Item
 from evaluations.ingest.storage.cases import own_case
 from evaluations.models import Label, Run
-from evaluations.rubrics import BUILT_IN
+from evaluations.rubrics import rubric_of
 from evaluations.text.printing import printable, timestamp
 
 _CHUNK = 400
@@ -58,7 +58,7 @@ def found_json(found: FoundRun, measured: dict[str, Any], item: Item | None = No
     item = item or Item(found.path)
     note = item.folder_note
     report, measured = unpacked(found.report, note.metrics | measured)
-    grade = BUILT_IN[report.rubric].grade(report, measured)
+    grade = rubric_of(report).grade(report, measured)
     return {
         "rubric": report.rubric,
         "judge": report.judge,
@@ -68,7 +68,7 @@ def found_json(found: FoundRun, measured: dict[str, Any], item: Item | None = No
         "path": found.path,
         "occurred_at": timestamp(found.moment.at),
         "time_source": found.moment.source,
-        "labels": found.labels if isinstance(found, ImportedRun) else note.labels,
+        "labels": found.labels if isinstance(found, ImportedRun) else report.source.get("labels", {}) | note.labels,
         "overall": grade.overall,
         "default_overall": grade.default_overall,
         "band": grade.band,

@@ -10,7 +10,7 @@ from django.conf import settings
 from django.db import transaction
 
 from evaluations import evaluators
-from evaluations.core.errors import Refusal
+from evaluations.core.errors import Refusal, quote
 from evaluations.core.evidence import Evidence
 from evaluations.core.files import File
 from evaluations.core.report import Report
@@ -22,9 +22,10 @@ from evaluations.ingest.storage import originals
 from evaluations.ingest.storage.derive import given_case
 from evaluations.ingest.storage.links import earlier_runs
 from evaluations.jobs import queue
-from evaluations.judges import model, rules
+from evaluations.judges import model, rules, under
 from evaluations.judges.follow_up import follow
 from evaluations.models import Job, Revision, Run, Snapshot, Upload
+from evaluations.rubrics.own import OwnRubric
 
 MOST_SAMPLES = 10
 
@@ -47,8 +48,23 @@ def judge_named(name: str, samples: int = 1) -> Callable[[Evidence], Report]:
     return partial(model.judge, config=model_config(), samples=samples, cache=model_cache())
 
 
-def evidence_on(snapshot: Snapshot) -> Evidence:
-    return evaluators.gather(snapshot.artifact.kind, folder_of(snapshot), snapshot.artifact.key)
+def evidence_on(snapshot: Snapshot, rubric: str = "") -> Evidence:
+    """Gather the evidence on a version, for its kind's rubric or for one of the project's own."""
+    own = _own_rubric(snapshot, rubric)
+    evidence = evaluators.gather(snapshot.artifact.kind, folder_of(snapshot), snapshot.artifact.key)
+    return under(own, evidence) if own else evidence
+
+
+def _own_rubric(snapshot: Snapshot, key: str) -> OwnRubric | None:
+    """Return the rubric that was asked for, if any. Refuse what cannot be judged by it."""
+    if "transcript" in snapshot.details:
+        raise Refusal("Only this transcript's figures were kept, so there is nothing to judge.")
+    if not key:
+        return None
+    rubric = snapshot.artifact.project.rubric(key)
+    if not isinstance(rubric, OwnRubric):
+        raise Refusal(f"{quote(key)} is not one of this project's own rubrics. Define it in Settings.")
+    return rubric
 
 
 def run_of(
@@ -104,9 +120,10 @@ def save_manual(snapshot: Snapshot, report: Report, user_id: int | None) -> Run:
     return line.run
 
 
-def start_model(snapshot: Snapshot, samples: int, user_id: int | None) -> Upload:
+def start_model(snapshot: Snapshot, samples: int, user_id: int | None, rubric: str = "") -> Upload:
+    _own_rubric(snapshot, rubric)
     with transaction.atomic():
-        job = queue.create(snapshot.artifact.project, "judge", snapshot=snapshot.pk, samples=samples)
+        job = queue.create(snapshot.artifact.project, "judge", snapshot=snapshot.pk, samples=samples, rubric=rubric)
         return _upload(snapshot, model_config().name, user_id, job)
 
 
@@ -114,7 +131,7 @@ def run_model(job: Job, claim: queue.Claim) -> None:
     snapshot = Snapshot.objects.filter(pk=job.arguments["snapshot"]).select_related("artifact").first()
     if snapshot is None:
         raise Refusal("What was to be judged has been deleted. Upload it again to have it judged.")
-    report = judge_named("model", job.arguments["samples"])(evidence_on(snapshot))
+    report = judge_named("model", job.arguments["samples"])(evidence_on(snapshot, job.arguments.get("rubric", "")))
     if not Snapshot.objects.filter(pk=snapshot.pk).exists():
         raise Refusal(f"{snapshot.name} was deleted while it was being judged. Upload it again to have it judged.")
     _store(Upload.objects.get(job=job), snapshot, report, before_commit=claim.confirm)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from evaluations.core.report import Report
-from evaluations.writers import critic, reflect, result, skill, sprint
+from evaluations.writers import critic, own, reflect, result, skill, sprint
 
 Writer = Callable[[Report], str]
 
@@ -15,3 +15,8 @@ WRITERS: dict[str, dict[str, Writer]] = {
     "critic": {"output-critic.md": critic.write},
     "sprint": {"sprint-verdict.txt": sprint.write},
 }
+
+
+def writers_of(rubric: str) -> dict[str, Writer]:
+    """Return a rubric's writers. Any that is not listed is a project's own."""
+    return WRITERS.get(rubric) or {f"{rubric}.json": own.write}

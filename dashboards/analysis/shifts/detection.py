@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from dashboards.analysis.cases.levels import fit, mostly_recur
+from dashboards.analysis.cases.units import units_in
 from dashboards.analysis.intervals import Difference, difference
 from dashboards.analysis.memo import per_frame
 from dashboards.analysis.shifts.changepoints import MIN_RUNS, changepoints
@@ -80,7 +81,9 @@ def _sequences(frame: pd.DataFrame, rubric: Rubric, rows: Rows) -> list[Rows]:
 
 
 def _testable(frame: pd.DataFrame, rubric: Rubric, values: NDArray[np.float64]) -> list[Rows]:
-    return [rows for rows in _sequences(frame, rubric, np.flatnonzero(~np.isnan(values))) if len(rows) >= MIN_RUNS]
+    sequences = [rows for rows in _sequences(frame, rubric, np.flatnonzero(~np.isnan(values))) if len(rows) >= MIN_RUNS]
+    # Within one version of a suite, the order of the cases says nothing about time.
+    return [rows for rows in sequences if rubric.grades != "case" or mostly_recur(case_numbers(frame)[rows])]
 
 
 @per_frame
@@ -163,7 +166,10 @@ class BandChanges:
 @per_frame
 def band_changes(frame: pd.DataFrame, rubric: Rubric) -> BandChanges:
     bands, earlier = frame["band"].to_numpy(object), np.arange(len(frame))
-    for rows in _sequences(frame, rubric, earlier.copy()):
+    sequences = _sequences(frame, rubric, earlier.copy())
+    if rubric.grades == "case":  # A band changes when a case does otherwise than it last did.
+        sequences = list(pd.Series(earlier).groupby(units_in(frame, rubric).codes).indices.values())  # type: ignore[arg-type]
+    for rows in sequences:
         earlier[rows[1:]] = rows[:-1]
     changed = np.flatnonzero(bands != bands[earlier])
     return BandChanges(changed, bands[earlier[changed]], bands[changed])

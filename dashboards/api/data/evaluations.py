@@ -27,6 +27,7 @@ from evaluations.rubrics import Rubric
 from evaluations.rubrics.critic import TYPES
 from evaluations.services import judging
 
+_OWN_RUBRIC = "One of the project's own rubrics, in place of the usual one."
 router = Router(tags=["Evaluations"])
 
 
@@ -75,10 +76,12 @@ class GivenScore(Body):
 
 class ByHand(Body):
     scores: dict[str, GivenScore] = Field(max_length=50, description="By criterion. One that is left out is unscored.")
+    rubric: str = Field("", max_length=40, description=_OWN_RUBRIC)
 
 
 class ByModel(Body):
     samples: int = Field(1, ge=1, le=judging.MOST_SAMPLES)
+    rubric: str = Field("", max_length=40, description=_OWN_RUBRIC)
 
 
 def _start(
@@ -139,14 +142,14 @@ def list_criteria(request: HttpRequest, slug: str, id: int, page: Query[Page]) -
 @router.post("/projects/{slug}/versions/{int:id}/by-model", response={202: Receipt})
 def judge_by_model(request: HttpRequest, slug: str, id: int, body: ByModel) -> Status[dict[str, Any]]:
     version = _version(request, slug, id, Role.EDITOR)
-    return Status(202, receipt(judging.start_model(version, body.samples, caller_of(request).user.pk)))
+    return Status(202, receipt(judging.start_model(version, body.samples, caller_of(request).user.pk, body.rubric)))
 
 
 @router.post("/projects/{slug}/versions/{int:id}/by-hand", response={201: RunDetail})
 def judge_by_hand(request: HttpRequest, slug: str, id: int, body: ByHand) -> HttpResponse:
     """Stores a run whose judge is `manual`. Each score needs its evidence."""
     version = _version(request, slug, id, Role.EDITOR)
-    evidence = grading.evidence_to_judge(version)
+    evidence = grading.evidence_to_judge(version, body.rubric)
     scores = _filled(version.artifact.project.rubric(evidence.rubric), evidence, body.scores).scores()
     return run_detail(grading.save_by_hand(version, evidence, scores, author(request), caller_of(request).user.pk), 201)
 

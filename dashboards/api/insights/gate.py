@@ -44,6 +44,7 @@ class Gate(BaseModel):
     runs: list[GatedRun]
     checks: list[GateCheck]
     left_out: list[LeftOut] = []
+    rubric_changes: list[str] = Field([], description="A sentence for each rubric that the gated upload changed.")
     comparisons: list[VersionComparison] = Field([], description="With `against`: one for each rubric and judge.")
 
 

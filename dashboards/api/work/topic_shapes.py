@@ -22,9 +22,9 @@ Priority = Annotated[int, one_of(Topic.Priority.values), Field(description="1 is
 
 class TopicFilters(BaseModel):
     q: Words = ""
-    status: Annotated[str, one_of(["to_do", "regressed", *_STATUSES["bug"], *_STATUSES["recommendation"]])] | None = (
-        None
-    )
+    status: (
+        Annotated[str, one_of(["to_do", "regressed", "past", *_STATUSES["bug"], *_STATUSES["recommendation"]])] | None
+    ) = None
     owner: Id | Literal["none", "me"] | None = Field(None, description="A person's id, `none` or `me`.")
     case: Case = Field("", description="Only those that a run of this case raises.")
     triaged: bool | None = Field(None, description="Whether someone has ruled on its likely repeats.")
@@ -44,7 +44,7 @@ class Mark(Out):
 class Tracked(Out):
     id: int
     kind: str = ""
-    origin: str = Field("report", description="`report`, `person`, or `lint` for the skill rules' advice.")
+    origin: str = Field("report", description="`report`, `person`, `check`, or `lint` for the skill rules' advice.")
     title: str
     status: str
     owner: str | None

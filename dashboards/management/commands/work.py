@@ -25,7 +25,7 @@ _ACTIONS = {
     "merge": ("ID ID", ()),
     "group": ("", ("limit",)),
 }
-_STATUSES = ("to_do", "regressed", *(status for statuses in Topic.STATUSES.values() for status in statuses))
+_STATUSES = ("to_do", "regressed", "past", *(status for statuses in Topic.STATUSES.values() for status in statuses))
 
 
 class Command(WorkCommand):

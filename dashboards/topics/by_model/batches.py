@@ -17,7 +17,7 @@ from evaluations.models import Project
 def _readable(project: Project) -> QuerySet[Topic]:
     occurs = Exists(Occurrence.objects.filter(wording__topic=OuterRef("pk")))
     topics = project.topics.filter(occurs | Q(origin=Topic.Origin.PERSON), merged_into=None)
-    return topics.exclude(origin=Topic.Origin.LINT)  # The skill rules' advice is already one entry for a kind.
+    return topics.exclude(origin__in=(Topic.Origin.LINT, Topic.Origin.CHECK))  # Neither is ever reworded.
 
 
 def new_topics(project: Project) -> QuerySet[Topic]:

@@ -15,7 +15,7 @@ from dashboards.topics.lists.spread import NOWHERE, Spread, spreads, stored_spre
 from evaluations.core.labels import case_key
 from evaluations.models import Project, Run
 
-NEEDS_WORK = Q(status__in=Topic.TO_DO) | Q(regressed=True)
+NEEDS_WORK = (Q(status__in=Topic.TO_DO) | Q(regressed=True)) & Q(is_past=False)
 UNACCEPTED_LINT = Q(origin=Topic.Origin.LINT, status="proposed", owner=None, priority=Topic.Priority.NORMAL, due=None)
 Row = TypeVar("Row")
 
@@ -47,10 +47,11 @@ def by_share(
 
 
 def searched(topics: QuerySet[Topic], words: str, status: str) -> QuerySet[Topic]:
-    """Filter topics by words and status. `status` may also be `regressed`, or `to_do` for all that needs work."""
+    """Filter topics by words and status. `status` may also be `regressed`, `past` or `to_do`."""
     for word in words.replace("\0", "").split()[:10]:
         topics = topics.filter(Q(title__icontains=word) | Q(file__icontains=word))
-    named = {"": Q(), "to_do": NEEDS_WORK, "regressed": Q(regressed=True)}
+    named = {"": Q(), "to_do": NEEDS_WORK, "regressed": Q(regressed=True, is_past=False)}
+    named |= {"open": Q(status="open", is_past=False), "past": Q(is_past=True) & (Q(status="open") | Q(regressed=True))}
     return topics.filter(named.get(status, Q(status=status.replace("\0", ""), regressed=False)))
 
 

@@ -114,7 +114,7 @@ def _texts(project: Project, kind: str) -> tuple[tuple[int, str], ...]:
     # One text for each mask is enough, and the newest come first.
     occurs = Exists(Occurrence.objects.filter(wording=OuterRef("pk")))
     in_use = Wording.objects.filter(occurs | Q(topic__origin=Topic.Origin.PERSON), project=project, topic__kind=kind)
-    in_use = in_use.exclude(topic__origin=Topic.Origin.LINT)
+    in_use = in_use.exclude(topic__origin__in=(Topic.Origin.LINT, Topic.Origin.CHECK))
     latest = in_use.values("topic", "mask").annotate(newest=Max("pk")).order_by("-newest").values("newest")[:MOST_TEXTS]
     rows = Wording.objects.filter(pk__in=latest).order_by("pk").values_list("topic", "text", "context")
     return tuple((topic, f"{text} {context}"[:2000]) for topic, text, context in rows)

@@ -1,6 +1,6 @@
 """Gathers a project's problems, and puts them in the order in which to fix them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -23,6 +23,7 @@ from evaluations.models import Project, Run
 from evaluations.models.common import chunks
 
 USUAL_LENGTH = 20
+MOST_OF_A_SUITE = 5
 _GROUPS = list(Group)
 
 
@@ -55,9 +56,19 @@ def fix_first(
     live_keys = {membership.keys[pk] for pk in (*recent.mentions, *marked) if pk in membership.keys}
     wanted = [pk for pk in waiting if with_folded or membership.keys[pk] in live_keys]
     problems = sorted(_gather(project, membership, recent, returned, wanted, fresh), key=_order)
+    _make_room(problems)
     listed = [problem for problem in problems if problem.group != Group.FOLDED]
     folded = len({membership.keys[pk] for pk in waiting}) - len(listed)
     return FixFirst(problems if with_folded else listed, folded)
+
+
+def _make_room(problems: list[Problem]) -> None:
+    """Fold away all but each suite's first few failing checks, so that other work stays in sight."""
+    seen: Counter[str] = Counter()
+    for problem in problems:
+        seen[problem.suite] += 1
+        problem.is_crowded_out = bool(problem.suite) and seen[problem.suite] > MOST_OF_A_SUITE
+    problems.sort(key=lambda problem: _GROUPS.index(problem.group))
 
 
 def problem_of(topic: Topic, *, fresh: bool = False) -> Problem:

@@ -11,7 +11,7 @@ from evaluations.core.errors import Conflict, Refusal, quote
 from evaluations.models import Project
 
 Key = tuple[str, ...]  # Its first word says what holds the problem together.
-METRIC, LINT, ALONE = "metric", "lint", "alone"
+METRIC, LINT, CHECK, ALONE = "metric", "lint", "check", "alone"
 _MOST_LEFT = 3  # How many of its problem a topic is recorded as leaving. They stand for the rest.
 
 
@@ -28,10 +28,12 @@ class Membership:
         self._merged_into: dict[int, int] = {}
         self.keys: dict[int, Key] = {}
         self._members: dict[Key, set[int]] = defaultdict(set)
-        rows = project.topics.values_list("pk", "merged_into", "origin", "title", "measure", "series")
-        for pk, merged_into, origin, title, measure, series in rows:
+        rows = project.topics.values_list("pk", "merged_into", "origin", "title", "measure", "series", "check_name")
+        for pk, merged_into, origin, title, measure, series, check in rows:
             if merged_into:
                 self._merged_into[pk] = merged_into
+            elif origin == Topic.Origin.CHECK:
+                self.place(pk, (CHECK, series.get("subject", ""), check))
             else:
                 self.place(pk, (LINT, title) if origin == Topic.Origin.LINT else self._key(pk, measure, series))
         moves = Decision.objects.filter(topic__project=project, action__in=Decision.MOVES)

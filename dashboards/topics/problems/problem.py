@@ -51,6 +51,7 @@ class Problem:
     returned: list[Topic] = field(default_factory=list)  # Shipped changes that runs ask for again.
     gone: str = ""  # What it concerns, if that no longer exists.
     seen_earlier: bool = False  # In a session before the recent ones.
+    is_crowded_out: bool = False  # Its suite has enough other failing checks in the list.
     earlier_mentions: list[Mention] = field(default_factory=list)  # For evidence, where it has no recent one.
 
     @cached_property
@@ -89,6 +90,12 @@ class Problem:
     @property
     def is_lint(self) -> bool:
         return all(topic.origin == Topic.Origin.LINT for topic in self.members)
+
+    @cached_property
+    def suite(self) -> str:
+        """Return the suite whose failing check this is, if it is nothing else."""
+        is_check = all(topic.origin == Topic.Origin.CHECK for topic in self.members)
+        return self.members[0].series.get("subject", "") if is_check else ""
 
     @property
     def is_hint(self) -> bool:
@@ -140,17 +147,18 @@ class Problem:
         marks = (self.marks.get(topic.pk) for topic in self.waiting)
         return next((mark.other for mark in marks if mark and mark.name == name), None)
 
-    @cached_property
+    @property
     def group(self) -> Group:
         if self.is_pressing:
             return Group.FIRST
-        if not self.waiting or self.gone or not (self.mentions or self.is_own):
+        if not self.waiting or self.gone or self.is_crowded_out or not (self.mentions or self.is_own):
             return Group.FOLDED
         if self.covered_by:
             return Group.COVERED
         if self.is_hint:
             return Group.HINT
-        is_lasting = self.is_recurring or self.is_lint or self.is_own  # A fault in a file stays until it is mended.
+        # A fault in a file, or a failing check, stays until it is mended.
+        is_lasting = self.is_recurring or self.is_lint or self.is_own or self.suite
         return Group.FIRST if is_lasting or self.outlasted or self.resembles else Group.ONE_OFF
 
     @property
@@ -174,6 +182,8 @@ class Problem:
     @cached_property
     def title(self) -> str:
         """Return what goes wrong, in the words of its commonest bug. With no bug, the change to make."""
+        if self.suite and len(self.waiting) > 1 and len({topic.check_name for topic in self.waiting}) == 1:
+            return f"{len(self.waiting):,} cases of {self.suite} fail: {self.lead.check_name}"
         bugs = [topic for topic in self.waiting or self.members if topic.kind == Topic.Kind.BUG]
         return min(bugs, key=self._commonness, default=self.lead).title
 
@@ -251,7 +261,7 @@ class Problem:
             thing = self.recent.graded.get(mention.run.pk, mention.run.occurred_at)
             pair = (best.get(thing, mention), mention)
             best[thing] = min(pair, key=lambda m: ("description" not in m.said, m.run.judge != REPORTED))
-        texts = ("description", "current_behavior", "title")
+        texts = (*(["reproduction"] if self.suite else []), "description", "current_behavior", "title")
         return [(m.run, next(filter(None, map(m.said.get, texts)), "")) for m in list(best.values())[:_QUOTED]]
 
     def last_said(self, topic: Topic) -> dict[str, str]:

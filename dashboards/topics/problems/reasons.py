@@ -51,11 +51,18 @@ def _reach(problem: Problem) -> str:
     if not problem.mentions:
         if problem.is_own:
             return "Someone on the team added it."
+        if problem.suite:
+            return f"The latest version of {problem.suite} does not fail it."
         if problem.is_lint:
             return "The rules raise it for no skill's current version."
         return f"None of its series' last {WINDOW} runs has it."
     if problem.is_lint:
         return f"The rules raise it for {problem.runs:,} of {counted(problem.of, 'skill')}."
+    if problem.suite:
+        reach = (
+            f"It fails in {problem.runs:,} of {counted(problem.of, 'case')} in the latest version of {problem.suite}"
+        )
+        return f"{reach}, which has worse failures." if problem.is_crowded_out else f"{reach}."
     noun = "session" if all(mention.run.rules.grades == "session" for mention in problem.mentions) else "run"
     verb = "Seen in" if problem.is_reported or problem.ids(Topic.Kind.BUG) else "The rules advise it for"
     reach = f"{verb} {problem.runs:,} of {counted(problem.of, f'recent {noun}')}"

@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 from django.db.models import Q, QuerySet
 
 from dashboards.models import Occurrence
-from dashboards.queries.filters import all_series
+from dashboards.queries.batches import in_latest_versions
+from dashboards.queries.filters import Series, all_series
 from dashboards.queries.lists import current_skill_runs
 from dashboards.topics import grouping
 from evaluations.core.report import REPORTED
 from evaluations.models import Project, Run
+from evaluations.rubrics.checks import CHECKS
 
 WINDOW = 10
 _SEARCHED = 500  # A series' newest runs, among which each subject's last ten are looked for.
@@ -30,6 +32,8 @@ def _things_graded(runs: Iterable[Run]) -> dict[int, Hashable]:
     for run in runs:
         if grouping.carries_lint(run):
             things[run.pk] = "skill", run.subject
+        elif run.rules.grades == "case":
+            things[run.pk] = "case", run.subject, run.case_key
         elif run.artifact_id and run.rules.grades == "session":
             things[run.pk] = "session", run.artifact_id
         elif run.snapshot_id:
@@ -47,12 +51,19 @@ def series_key(run: Run) -> tuple[str, ...]:
 
 
 class Recent:
-    """Each series' last ten runs, and the rules' run of each skill's current version. `among` narrows them."""
+    """Each series' last ten runs, each suite's latest version, and the rules' run of each skill's current version.
+
+    `among` narrows them.
+    """
 
     def __init__(self, project: Project, among: QuerySet[Run] | None = None) -> None:
         runs = (project.runs.all() if among is None else among).filter(excluded=False)
         is_lint = Q(pk__in=current_skill_runs(project).exclude(judge=REPORTED).values("pk"))
-        chosen = runs.filter(Q(pk__in=_last_of_each_series(project, runs)) | is_lint)
+        every = all_series(project)
+        is_recent = Q(pk__in=_last_of_each_series(project, every, runs)) | is_lint
+        if any(series.suite is not None for series in every):
+            is_recent |= in_latest_versions(project, CHECKS.key)
+        chosen = runs.filter(is_recent)
         loaded = {run.pk: run for run in chosen.defer("audit", "noted_metrics").order_by("-occurred_at", "-pk")}
         self.series: dict[tuple[str, ...], list[Run]] = defaultdict(list)  # Newest first.
         for run in loaded.values():
@@ -76,10 +87,10 @@ class Recent:
         return len({self.graded[run.pk] for key in keys for run in self.series[key]})
 
 
-def _last_of_each_series(project: Project, runs: QuerySet[Run]) -> list[int]:
+def _last_of_each_series(project: Project, every: list[Series], runs: QuerySet[Run]) -> list[int]:
     is_newest = Q(pk__in=[])
-    for series in all_series(project):
-        if series.rubric.grades != "skill" or series.judge == REPORTED:
+    for series in every:
+        if series.suite is None and (series.rubric.grades != "skill" or series.judge == REPORTED):
             newest = runs.filter(**series.key).order_by("-occurred_at", "-pk")
             is_newest |= Q(pk__in=newest.values("pk")[:_SEARCHED])
     taken: dict[tuple[str, ...], list[int]] = defaultdict(list)

@@ -11,7 +11,7 @@ from django.db.models import Exists, OuterRef
 from dashboards.models import Event, Occurrence, Topic
 from dashboards.topics.fixes import sides
 from dashboards.topics.lists import suggestions
-from dashboards.topics.problems.membership import LINT, Key, Membership
+from dashboards.topics.problems.membership import CHECK, LINT, Key, Membership
 from evaluations.models import Project
 
 COVERED, MAY_BE_BACK = "may_be_covered", "may_be_back"
@@ -39,7 +39,7 @@ def standings(
     if not fixed:
         return result
     for key, members in (membership or Membership(project)).groups([topic.pk for topic in fixed]).items():
-        if key[0] != LINT:  # Mending one skill does nothing for the next.
+        if key[0] not in (LINT, CHECK):  # Mending one skill, or one case, does nothing for the next.
             _mark_members(result, key, members)
     resolved = {topic.pk: topic for topic in fixed if topic.state == "resolved"}
     if resolved:

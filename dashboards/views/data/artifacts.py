@@ -10,10 +10,12 @@ from django.shortcuts import get_object_or_404, redirect
 from dashboards.analysis.measures import naming
 from dashboards.analysis.measures.points import points_lost
 from dashboards.queries import lists
+from dashboards.queries.batches import COSTS
 from dashboards.queries.filters import Series, all_series, pick_series
 from dashboards.queries.frames import run_frame
 from dashboards.queries.skills import facts_of
 from dashboards.services import grading
+from dashboards.services.suites.skill_results import results_of
 from dashboards.views.common import confirm, editor_view, page, paged, project_view
 from dashboards.views.data import documents
 from dashboards.views.data import judging as judging_views
@@ -28,13 +30,11 @@ from evaluations.text.markdown.parser import split_frontmatter
 @project_view
 def sessions(request: HttpRequest, project: Project) -> HttpResponseBase:
     listed_sessions = lists.sessions(project, request.GET.get("q", ""), unreported=request.GET.get("graded") == "no")
-    runs = project.runs.only("project", "rubric", "artifact", "overall", "band", "judge").order_by("pk")
-    return page(
-        request,
-        project,
-        "sessions/list.html",
-        {"rows": paged(request, listed_sessions.prefetch_related(Prefetch("runs", runs)))},
-    )
+    runs = project.runs.only("project", "rubric", "artifact", "overall", "band", "judge", "revision").order_by("pk")
+    rows = paged(request, listed_sessions.prefetch_related(Prefetch("runs", runs)))
+    measured = {name for session in rows if session.snapshot for name in session.snapshot.metrics}
+    context = {"rows": rows, "has_costs": not measured.isdisjoint(COSTS), "has_research": "sources_total" in measured}
+    return page(request, project, "sessions/list.html", context)
 
 
 def detail_of(artifact: Artifact) -> dict[str, Any]:
@@ -101,6 +101,7 @@ def skill(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
     artifact = get_object_or_404(project.artifacts.select_related("snapshot"), kind="skill", pk=pk)
     context = detail_of(artifact) | _skill_series(request, project, set(artifact.runs.values_list("judge", flat=True)))
     context |= {"uncounted": True, "facts": facts_of(project, [artifact])[artifact.pk]}
+    context["results"] = results_of(artifact)
     context["versions"] = artifact.snapshots.defer("manifest").select_related("upload").order_by("-pk")[:50]
     if file := context["kept"].get(context["snapshot"].details["file"]):
         context["source"] = documents.content(file)

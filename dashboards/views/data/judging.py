@@ -15,7 +15,7 @@ from dashboards.views.data import documents
 from evaluations.core.errors import Refusal
 from evaluations.core.evidence import Evidence, Place
 from evaluations.models import Project
-from evaluations.rubrics import BUILT_IN
+from evaluations.rubrics import rubric_of
 from evaluations.services import judging
 
 
@@ -33,7 +33,8 @@ def by_model(request: HttpRequest, project: Project, pk: int) -> HttpResponseBas
     snapshot = get_object_or_404(grading.versions_of(project), pk=pk)
     samples = next(iter(ids(request.POST.getlist("samples"))), 1)
     try:
-        return redirect(judging.start_model(snapshot, min(max(samples, 1), judging.MOST_SAMPLES), request.user.pk))
+        samples = min(max(samples, 1), judging.MOST_SAMPLES)
+        return redirect(judging.start_model(snapshot, samples, request.user.pk, request.POST.get("rubric", "")))
     except Refusal as refusal:
         messages.error(request, str(refusal))
         return redirect(snapshot.artifact)
@@ -43,12 +44,12 @@ def by_model(request: HttpRequest, project: Project, pk: int) -> HttpResponseBas
 def by_hand(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
     snapshot = get_object_or_404(grading.versions_of(project), pk=pk)
     try:
-        evidence = grading.evidence_to_judge(snapshot)
+        evidence = grading.evidence_to_judge(snapshot, request.GET.get("rubric", ""))
     except Refusal as refusal:
         messages.error(request, str(refusal))
         return redirect(snapshot.artifact)
     rubric = project.rubric(evidence.rubric)
-    others = snapshot.artifact.runs.select_related("revision").order_by("pk")
+    others = snapshot.artifact.runs.filter(rubric=rubric.key).select_related("revision").order_by("pk")
     others = others if snapshot.artifact.kind == "session" else others.filter(snapshot=snapshot)
     start = others.filter(pk__in=ids(request.GET.getlist("start"))).first()
     data = request.POST if request.method == "POST" else None
@@ -66,7 +67,9 @@ def by_hand(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase
         "others": others,
         "replaces": any(run.judged_by == f"manual: {author(request)}" for run in others),
         "criteria": [(row, form.fields_of(row["criterion"].key)) for row in grading.criteria_of(evidence)],
-        "documents": documents.readable(request, snapshot.originals.all(), is_output=rubric.grades == "output"),
+        "documents": documents.readable(
+            request, snapshot.originals.all(), is_output=snapshot.artifact.kind == "output"
+        ),
     }
     return page(request, project, "judging/manual.html", context)
 
@@ -75,7 +78,7 @@ def annotated(text: str, file: str, evidence: Evidence, findings: list[dict[str,
     """Return a file's lines, each with the findings that rest on it."""
     notes: dict[int, dict[tuple[str, str], bool]] = defaultdict(dict)
     places = [("Frontmatter", Place(file, f["line"], f["message"])) for f in findings if f["line"]]
-    for criterion in BUILT_IN[evidence.rubric].criteria_of(evidence.variant):
+    for criterion in rubric_of(evidence).criteria_of(evidence.variant):
         checks = () if criterion.key in evidence.unscored else evidence.checks.get(criterion.key, ())
         places += [(criterion.label, place) for check in checks for place in check.places]
     for label, place in places:

@@ -17,8 +17,10 @@ from dashboards.views.common import confirm, editor_view, page, project_view
 from dashboards.views.data import documents
 from dashboards.views.data.judging import model_state
 from evaluations.models import Original, Project, Run
+from evaluations.rubrics import BUILT_IN
 from evaluations.services import edits
 
+_VERBATIM = ("Input", "Output", "Expected", "Error")
 _NOTHING: tuple[Any, ...] = (None, "", [])
 
 
@@ -36,6 +38,7 @@ def detail(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
         "criteria": list(_criteria(run)),
         "facts": [row for row in _details(run) if row["kind"] == "fact"],
         "sections": [row for row in _details(run) if row["kind"] != "fact"],
+        "checks": run.report.details.get("checks") if run.rules.grades == "case" else None,
         "steps": steps,
         "shots": shots,
         "screenshots": () if steps else shots.values(),
@@ -48,6 +51,7 @@ def detail(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
         "other_judges": _other_judges(run),
         "previous": previous_of(run),
         "bugs": occurrences.filter(wording__topic__kind="bug"),
+        "rubric_key": "" if run.rubric in BUILT_IN else run.rubric,
         "recommendations": occurrences.filter(wording__topic__kind="recommendation"),
     }
     return page(request, project, "runs/detail.html", context)
@@ -55,7 +59,11 @@ def detail(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
 
 def _other_judges(run: Run) -> list[Run]:
     # Each person who graded by hand is another judge.
-    others = run.snapshot.runs.exclude(pk=run.pk).select_related("revision") if run.snapshot else Run.objects.none()
+    others = (
+        run.snapshot.runs.filter(rubric=run.rubric).exclude(pk=run.pk).select_related("revision")
+        if run.snapshot
+        else Run.objects.none()
+    )
     return [other for other in others.order_by("pk")[:20] if other.judged_by != run.judged_by][:6]
 
 
@@ -85,6 +93,8 @@ def _details(run: Run) -> Iterator[dict[str, Any]]:
             yield {"kind": "table", "title": title, "columns": columns, "rows": rows}
         elif isinstance(value, list):
             yield {"kind": "list", "title": title, "value": value}
+        elif title in _VERBATIM and run.rules.grades in ("case", "piece of work"):
+            yield {"kind": "verbatim", "title": title, "value": value}
         else:
             yield {"kind": "text" if len(str(value)) > 90 else "fact", "title": title, "value": value}
 
@@ -94,8 +104,8 @@ def _history(run: Run) -> list[Run]:
     if not (run.rules.history_title and run.subject):
         return []
     same = run.project.runs.filter(rubric=run.rubric, judge=run.judge, subject=run.subject)
-    if run.rules.grades == "story":  # Several stories may share a subject.
-        same = same.filter(name=run.name)
+    if run.rules.grades in ("story", "case"):  # Several of these share a subject.
+        same = same.filter(name=run.name, is_baseline=run.is_baseline)
     earlier = Q(occurred_at__lt=run.occurred_at) | Q(occurred_at=run.occurred_at, pk__lte=run.pk)
     before = same.filter(earlier).order_by("-occurred_at", "-pk")[:10]
     runs = [*reversed(before), *same.exclude(earlier).order_by("occurred_at", "pk")[:10]]

@@ -1,13 +1,14 @@
 """The list of runs, and what can be done to many at once."""
 
 from django.contrib import messages
+from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from dashboards.queries import lists
+from dashboards.queries import batches, lists
 from dashboards.queries.filters import RunFilter, all_series, choices
 from dashboards.queries.paging import by_ids
 from dashboards.responses import exported
@@ -24,6 +25,7 @@ from dashboards.views.common import (
 )
 from evaluations.core.errors import Refusal, quote
 from evaluations.core.labels import parse_labels, tidy_case
+from evaluations.core.storable import storable
 from evaluations.models import Project, Role
 from evaluations.rubrics import INCOMPLETE
 from evaluations.services import edits
@@ -34,16 +36,19 @@ def run_list(request: HttpRequest, project: Project) -> HttpResponseBase:
     filters = RunFilter(request.GET)
     sort = request.GET.get("sort", "")
     sort = sort if sort.removeprefix("-") in lists.SORTS else "-time"
-    runs = (
-        lists.sorted_runs(filters.apply(project.runs.all()), sort)
-        .defer("numbers", "weights")
-        .prefetch_related("labels")
-    )
+    matching = filters.apply(project.runs.all())
+    is_folded = not filters.picks_cases and project.runs.exclude(batch="").exists()
+    runs = lists.sorted_runs(batches.folded(matching) if is_folded else matching, sort)
+    rows = paged(request, by_ids(runs.defer("weights").prefetch_related("labels")))
     context = {
         "project": project,
         "filters": filters,
         "sort": sort,
-        "rows": paged(request, by_ids(runs)),
+        "rows": rows,
+        "listed": batches.with_batches(rows, matching) if is_folded else [(run, None) for run in rows],
+        "count": matching.count() if is_folded else rows.paginator.count,
+        "has_costs": any(name in run.numbers for run in rows for name in batches.COSTS),
+        "opened": rows[0] if rows and "batch" in filters.chosen else None,
     }
     if is_fragment(request):
         return render(request, "runs/_results.html", context)
@@ -57,7 +62,7 @@ def run_list(request: HttpRequest, project: Project) -> HttpResponseBase:
         "audit": [("any", "Any finding"), *project.rubrics.audit_titles.items()],
         "state": [("included", "In trends"), ("excluded", "Excluded")],
     }
-    ungraded = project.artifacts.filter(kind="session", runs=None).count()
+    ungraded = lists.ungraded_sessions(project)
     return page(request, project, "runs/list.html", context | {"choices": options, "ungraded_sessions": ungraded})
 
 
@@ -69,7 +74,9 @@ def bulk(request: HttpRequest, project: Project) -> HttpResponseBase:
     if request.POST.get("everything"):
         runs = RunFilter(request.GET).apply(project.runs.all())
     else:
-        runs = project.runs.filter(pk__in=ids(request.POST.getlist("run")))
+        ticked = [storable(key) for key in request.POST.getlist("batch") if key]
+        in_batches = RunFilter(request.GET).apply(project.runs.filter(batch__in=ticked)).values("pk")
+        runs = project.runs.filter(Q(pk__in=ids(request.POST.getlist("run"))) | Q(pk__in=in_batches))
     count = runs.count()
     which = f"{count:,} run{pluralize(count)}"
     with refusals_shown(request):

@@ -3,14 +3,15 @@ from typing import Any
 from django.contrib import messages
 from django.core.files import File
 from django.core.files.base import ContentFile
-from django.db.models import Q
+from django.db.models import Count, Min, Q
 from django.http import HttpRequest, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
 from dashboards.forms import UploadForm
-from dashboards.queries import lists
+from dashboards.queries import batches, lists
+from dashboards.queries.filters import Series
 from dashboards.queries.paging import by_ids
 from dashboards.views.common import (
     confirm,
@@ -79,12 +80,18 @@ def receipt(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase
         return render(request, "uploads/_progress.html", {"upload": upload, "counts": upload.counts()})
     lines = upload.lines_in_order().select_related("run__project", "artifact__project")
     stored = lines.filter(outcome__in=lists.STORED)
-    series = stored.exclude(run=None).values_list("run__rubric", "run__judge")
+    series = stored.exclude(run=None)
     first = series.filter(run__judge=REPORTED).first() or series.first()
     # Problems and notes lead, and page with the rest so that none is out of reach.
     order = lines.annotate(fine=~Q(outcome="problem"), plain=~Q(outcome__in=ReceiptLine.NOTES))
     shown = order.order_by("fine", "plain", "pk").exclude(artifact__runs__isnull=False, outcome__in=lists.STORED)
+    cases = stored.filter(run__batch__gt="").order_by()
+    firsts = cases.values("run__batch", "outcome").annotate(first=Min("pk"), count=Count("pk"))
+    counts = {row["first"]: row["count"] for row in firsts}  # A suite's cases are one line for each outcome.
+    if counts:
+        shown = shown.filter(~Q(pk__in=cases.values("pk")) | Q(pk__in=firsts.values("first")))
     rows = paged(request, by_ids(shown, lines))
+    by_batch = batches.batches_of([line.run for line in rows if line.run], project.runs.all())
     context = {
         "upload": upload,
         "counts": upload.counts(),
@@ -92,8 +99,12 @@ def receipt(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase
         "problems": [line for line in rows if line.outcome == "problem"],
         "questions": [line for line in rows if line.outcome == "question"],
         "notes": [line for line in rows if line.outcome in ("gone", "note")],
-        "lines": [line for line in rows if line.outcome not in ("problem", *ReceiptLine.NOTES)],
-        "series": first and {"rubric": project.rubric(first[0]), "judge": first[1]},
+        "lines": [
+            (line, by_batch[line.run.batch] if line.run and counts.get(line.pk, 0) > 1 else None, counts.get(line.pk))
+            for line in rows
+            if line.outcome not in ("problem", *ReceiptLine.NOTES)
+        ],
+        "series": first and first.run and Series.of(first.run),
     }
     return page(request, project, "uploads/receipt.html", context)
 

@@ -65,7 +65,7 @@ def _side_by_side(runs: list[Run], only_differences: bool) -> dict[str, Any]:
 @project_view
 def groups(request: HttpRequest, project: Project) -> HttpResponseBase:
     every = all_series(project)
-    series = pick_series(every, request.GET.get("rubric"), request.GET.get("judge"))
+    series = pick_series(every, request.GET.get("rubric"), request.GET.get("judge"), request.GET.get("subject"))
     sides = {side: RunFilter(request.GET, prefix=side) for side in "ab"}
     context: dict[str, Any] = {"all_series": every, "series": series, "sides": sides}
     if series:

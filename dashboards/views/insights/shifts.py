@@ -26,7 +26,9 @@ _MOST_ELSEWHERE = 5  # Each criterion's tab has the rest.
 def shift_list(request: HttpRequest, project: Project) -> HttpResponseBase:
     filters = RunFilter({key: request.GET.get(key) for key in ("rubric", "judge", "subject", "case")})
     every = all_series(project)
-    series = pick_series(every, filters.chosen.get("rubric"), filters.chosen.get("judge"))
+    series = pick_series(
+        every, filters.chosen.get("rubric"), filters.chosen.get("judge"), filters.chosen.get("subject")
+    )
     context = {"all_series": every, "series": series, "filters": filters, "note_form": NoteForm()}
     return page(request, project, "shifts.html", context | (_shifts(request, series, filters) if series else {}))
 

@@ -16,7 +16,9 @@ from evaluations.models import Project
 def trends(request: HttpRequest, project: Project) -> HttpResponseBase:
     filters = RunFilter(request.GET)
     every = all_series(project)
-    series = pick_series(every, filters.chosen.get("rubric"), filters.chosen.get("judge"))
+    series = pick_series(
+        every, filters.chosen.get("rubric"), filters.chosen.get("judge"), filters.chosen.get("subject")
+    )
     context = {"all_series": every, "series": series, "filters": filters}
     return page(request, project, "trends.html", context | (_charts(request, series, filters) if series else {}))
 
@@ -41,7 +43,7 @@ def _charts(request: HttpRequest, series: Series, filters: RunFilter) -> dict[st
     if frame.empty:
         return context
     criteria = tuple(c for c in criteria_in(frame, rubric) if level(frame, c.key))
-    pins = lists.pins(series.project)
+    pins = lists.pins(series.project, rubric.key)
     shifts = [reviewed.shift for reviewed in shifts_in(series, frame) if not reviewed.is_dismissed]
     view, views = versions.views_of(frame, rubric, request.GET.get("view"))
     overall = versions.in_view(charts.overall(frame, rubric), frame, rubric, "overall", view)

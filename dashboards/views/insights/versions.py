@@ -26,7 +26,9 @@ _MOST_OFFERED = 300
 def versions(request: HttpRequest, project: Project) -> HttpResponseBase:
     filters = RunFilter(request.GET)
     every = all_series(project)
-    series = pick_series(every, filters.chosen.get("rubric"), filters.chosen.get("judge"))
+    series = pick_series(
+        every, filters.chosen.get("rubric"), filters.chosen.get("judge"), filters.chosen.get("subject")
+    )
     context = {"all_series": every, "series": series, "filters": filters}
     return page(request, project, "versions/page.html", context | (_lineup(request, series, filters) if series else {}))
 
@@ -40,6 +42,7 @@ def _lineup(request: HttpRequest, series: Series, filters: RunFilter) -> dict[st
     labels = Label.objects.filter(run__in=series.runs.values("pk")).order_by()
     keys = sorted(labels.values_list("key", flat=True).distinct())
     by = request.GET.get("by", "")
+    series = series.asked_about([by])
     lineup = Lineup(series, series.narrowed(filters), by if by in keys else "")
     context: dict[str, Any] = {"lineup": lineup, "keys": keys, "choices": choices(series.project, series.runs)}
     if not lineup.versions:

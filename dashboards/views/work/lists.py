@@ -53,7 +53,9 @@ def bugs(request: HttpRequest, project: Project) -> HttpResponseBase:
     places = [*topic_counts(project, all_bugs), *topic_counts(project, all_bugs, excluded=True)]
     with_bugs = {(place.rubric, place.judge) for place in places}
     every = [series for series in all_series(project) if (series.rubric.key, series.judge) in with_bugs]
-    series = pick_series(every, request.GET.get("rubric"), request.GET.get("judge")) or next(iter(every), None)
+    series = pick_series(
+        every, request.GET.get("rubric"), request.GET.get("judge"), request.GET.get("subject")
+    ) or next(iter(every), None)
     context = _controls(request, project, Topic.Kind.BUG) | {"all_series": every, "series": series}
     here = set(all_bugs.filter(origin=Topic.Origin.PERSON).values_list("pk", flat=True))
     here |= {place.topic for place in places if series and (place.rubric, place.judge) == tuple(series.key.values())}
@@ -109,7 +111,9 @@ def recommendations(request: HttpRequest, project: Project) -> HttpResponseBase:
 @project_view
 def plan(request: HttpRequest, project: Project) -> HttpResponseBase:
     filters = RunFilter(request.GET)
-    series = pick_series(all_series(project), filters.chosen.get("rubric"), filters.chosen.get("judge"))
+    series = pick_series(
+        all_series(project), filters.chosen.get("rubric"), filters.chosen.get("judge"), filters.chosen.get("subject")
+    )
     if series is None:
         raise Http404
     disposition = {"Content-Disposition": content_disposition_header(True, f"{project.slug}-plan.md") or ""}

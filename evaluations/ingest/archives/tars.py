@@ -14,7 +14,7 @@ from evaluations.core import limits
 from evaluations.core.files import File
 from evaluations.ingest.archives.entries import Member, Tally, link_target
 from evaluations.ingest.archives.streams import Spool
-from evaluations.ingest.exports import export_file
+from evaluations.readers.results import kinds
 
 DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 
@@ -76,8 +76,8 @@ def _decompressed(stream: IO[bytes]) -> IO[bytes]:
 
 def _is_needed(info: tarfile.TarInfo) -> bool:
     file = File(info.name.replace("\\", "/").rpartition("/")[2], info.size)
-    may_be_export = file.name.lower().endswith(export_file.SUFFIXES)
-    return not file.is_bulky or may_be_export or file.is_archive or file.is_image or file.is_database
+    may_be_large = file.name.lower().endswith(kinds.SUFFIXES)  # An export, a transcript or another tool's results.
+    return not file.is_bulky or may_be_large or file.is_archive or file.is_image or file.is_database
 
 
 class _Guarded:

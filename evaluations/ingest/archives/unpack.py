@@ -11,6 +11,7 @@ from evaluations.core.storable import storable
 from evaluations.ingest.archives import tars, zips
 from evaluations.ingest.archives.entries import Member, Tally, refusing_damage
 from evaluations.ingest.archives.streams import Spool
+from evaluations.readers.results.kinds import kind_of
 from evaluations.readers.sessions import is_session
 from evaluations.readers.skills.directory import skill_file
 
@@ -23,7 +24,7 @@ def split_path(path: str) -> list[str] | None:
 
 
 def looks_like_archive(file: File) -> bool:
-    if file.is_archive or file.opener is None:
+    if file.is_archive or file.opener is None or kind_of(file, named=True):  # An Inspect log is a zip, and one file.
         return file.is_archive
     with file.open() as stream:
         head = stream.read(262)

@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Collection
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
+from typing import Any
 
 from evaluations.core import limits
 from evaluations.core.errors import Problem, Refusal
@@ -12,6 +13,7 @@ from evaluations.core.evidence import Examined
 from evaluations.core.files import VENDORED_FOLDERS, File, Folder, join
 from evaluations.core.report import fingerprint
 from evaluations.evaluators import KEPT_EVIDENCE, KEPT_FOLDER
+from evaluations.ingest.discovery.other_tools.layout import FIGURES, result_paths
 from evaluations.ingest.items import FoundArtifact, Item, Moment
 from evaluations.ingest.repos import Repo
 from evaluations.readers.fields.dates import date_in_name
@@ -29,6 +31,7 @@ def session_item(folder: Folder, path: str, session: Session, reports: Collectio
     """Return a session's item. `reports` are the paths that belong to runs, and are kept with those."""
     item = Item(path, problems=[Problem(join(path, p.path), p.message) for p in session.problems])
     files = {name: file for name, file in session.files.items() if name not in reports and name != "state.db-shm"}
+    files, transcript_metrics = _without_other_tools(folder, files, item)
     database = {name: file for name, file in files.items() if "/" not in name and file.is_database}
     # A checkpoint rewrites the database's bytes but not its rows, so its metrics stand for it.
     others = {name: file for name, file in files.items() if name not in database}
@@ -45,7 +48,7 @@ def session_item(folder: Folder, path: str, session: Session, reports: Collectio
         name=folder.name or session.id or "session",
         moment=Moment.first(database=session.created_at, name=date_in_name(folder.name), file=newest),
         digest=digest,
-        metrics=session.measured,
+        metrics=transcript_metrics | session.measured,
         details={"session_id": session.id, "query": session.query},
         manifest={name: file.size for name, file in files.items()},
         originals=kept | {name: file for name, file in database.items() if _is_readable(file)},
@@ -57,6 +60,18 @@ def session_item(folder: Folder, path: str, session: Session, reports: Collectio
     return item
 
 
+def _without_other_tools(folder: Folder, files: dict[str, File], item: Item) -> tuple[dict[str, File], dict[str, Any]]:
+    """Return a session's files less what may hold secrets, and the figures of its transcripts."""
+    outputs = result_paths(folder, but="sources")
+    if not outputs and FIGURES not in files:
+        return files, {}
+    from evaluations.ingest.discovery.other_tools import transcripts
+
+    files, problems = transcripts.with_figures(files, item.path)
+    item.problems += problems
+    return {name: file for name, file in files.items() if name not in outputs}, transcripts.metrics_in(files)
+
+
 def skill_item(
     folder: Folder, path: str, from_root: str, reports: Collection[str] = (), repo: Repo | None = None
 ) -> Item:
@@ -64,7 +79,9 @@ def skill_item(
     item = Item(path)
     if skill.refusal:
         item.problems.append(Problem(join(path, skill.file.name), str(skill.refusal)))
-    files = {name: file for name, file in skill.files.items() if name not in reports}
+    # Its results are kept with their runs, masked, and a new round of them makes no new version of the skill.
+    left_out = {*reports, *result_paths(folder)}
+    files = {name: file for name, file in skill.files.items() if name not in left_out}
     skill.files = files
     kept, hashes = _originals(files, item)
     item.artifact = FoundArtifact(

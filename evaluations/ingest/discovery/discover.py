@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 from evaluations.core.errors import Problem, Refusal
 from evaluations.core.files import (
@@ -24,17 +25,20 @@ from evaluations.ingest.archives.unpack import Unpacker, looks_like_archive
 from evaluations.ingest.discovery import repo_root
 from evaluations.ingest.discovery.artifacts import session_item, skill_item
 from evaluations.ingest.discovery.folder_notes import ALONE, is_note, note_above, note_in
+from evaluations.ingest.discovery.other_tools import layout, sorting
+from evaluations.ingest.discovery.other_tools.definitions import RubricsInSight, definitions_at, definitions_in
+from evaluations.ingest.discovery.other_tools.sorting import Surroundings, guarded
 from evaluations.ingest.discovery.reports import read_file, read_files, session_runs
 from evaluations.ingest.exports.export_file import is_export, read_export
-from evaluations.ingest.items import NO_NOTE, FolderNote, Item, problem_from
+from evaluations.ingest.items import NO_NOTE, FolderNote, Item
 from evaluations.ingest.repos import Repo
 from evaluations.readers.sessions import is_session, read_session
-from evaluations.readers.skills.directory import skill_file
-from evaluations.rubrics import BUILT_IN
+from evaluations.readers.skills.directory import read_skill, skill_file
+from evaluations.rubrics import BUILT_IN, RubricSet, rubric_of
 
 _SESSION_FOLDERS = ("sources", "notes", "evidence")
 _SESSION_FILES = ("report.md", "journal.md", "state.json", "state.db", "state.db-wal", "state.db-shm", FOLDER_NOTE)
-NOTHING = "No session, skill or report was found in it. Give a folder with a state.db, a SKILL.md or a report."
+NOTHING = "No session, skill or report was found in it. Give a folder with a state.db, a SKILL.md, a report or results."
 _EXAMPLE = "A report inside a skill is taken for its example. To store it, upload that file by itself."
 
 
@@ -50,14 +54,16 @@ class _Place:
     repo: Repo | None = None
     starts_repo: bool = False  # Whether all of the repo that was given is under this folder.
     note: FolderNote = NO_NOTE
+    around: Surroundings = Surroundings()  # noqa: RUF009
 
     def inside(self, name: str, **changes: bool) -> "_Place":
         folder = self.folder.folders[name]
         place = replace(self, folder=folder, path=join(self.path, name), starts_repo=False, **changes)  # type: ignore[arg-type]
+        around = replace(self.around, folders=(*self.around.folders, folder.name))
         if folder.is_archive:
-            return _top(folder, place.path, self.note)
+            return replace(_top(folder, place.path, self.note), around=around)
         from_root = None if self.from_root is None else join(self.from_root, name)
-        place = replace(place, from_root=from_root, vendored=self.vendored or name in VENDORED_FOLDERS)
+        place = replace(place, around=around, from_root=from_root, vendored=self.vendored or name in VENDORED_FOLDERS)
         return place.as_root() if folder is self.root else place
 
     def as_root(self, prefix: str = "") -> "_Place":
@@ -73,20 +79,23 @@ class _Place:
 
 def _top(folder: Folder, path: str, note: FolderNote = NO_NOTE) -> _Place:
     root, prefix = repo_root.find(folder)
-    place = _Place(folder, path, note=note)
+    place = _Place(folder, path, note=note, around=Surroundings((folder.name,)))
     return place.as_root(prefix) if root is folder else replace(place, root=root)
 
 
 class Search:
     """Yields items as it finds them. Each must be used before the next is asked for."""
 
-    def __init__(self, tick: Callable[[int], None] = lambda _: None) -> None:
+    def __init__(self, tick: Callable[[int], None] = lambda _: None, rubrics: RubricSet = BUILT_IN) -> None:
+        self._known = rubrics
+        self._rubrics = RubricsInSight(rubrics, tuple)
         self._tick = tick  # Told how many more files have been dealt with.
         self._told: set[Problem] = set()  # Many paths may lie under one faulty note.
 
     def paths(self, paths: Iterable[Path]) -> Iterator[Item]:
         """Search what was named on the command line."""
         paths = list(paths)
+        self._look_for_rubrics(lambda: definitions_at(paths))
         if all(path.name.lower() == FOLDER_NOTE for path in paths):
             yield from self._tell([Problem(storable(str(path)), ALONE) for path in paths])
         # Unlike Path's, os.path's checks do not raise for a path that is too long or forbidden.
@@ -105,10 +114,12 @@ class Search:
 
     def folder(self, path: Path) -> Iterator[Item]:
         """Search one folder, naming its files from there as an upload would."""
+        self._look_for_rubrics(lambda: definitions_at([path]))
         return self._whole(_top(DiskFolder(path), path.name))
 
     def part(self, top: DiskFolder, names: Sequence[str], files: Collection[str] | None = None) -> Iterator[Item]:
         """Yield what a search of `top` would find in the folder that `names` lead to, or in just these files of it."""
+        self._look_for_rubrics(lambda: definitions_at([top.path]))
         note, problems = note_above(top.path)
         yield from self._tell(problems)
         place = _top(top, storable(str(top.path)), note)
@@ -118,14 +129,18 @@ class Search:
             place = yield from self._with_note(place)
             place = (place.as_root() if place.folder.is_repo_root else place).inside(name)
         if files is None:
-            yield from self._folder(place)
+            yield from self._from_top(place)
         else:
             place = yield from self._with_note(place)
-            yield from self._loose(place, [file for name, file in place.folder.files.items() if name in files])
+            chosen = [file for name, file in place.folder.files.items() if name in files]
+            others = yield from self._other_tools(chosen, place.path, place.around, place.note)
+            yield from self._loose(place, others)
 
     def upload(self, root: Folder) -> Iterator[Item]:
         """Search an upload, whose top level holds what was dropped or picked."""
-        if skill_file(root) or is_session(root):
+        self._look_for_rubrics(lambda: definitions_in(root))
+        # What lies loose at the top of one of these is part of it.
+        if skill_file(root) or is_session(root) or layout.is_iteration(root) or layout.harbor_trials(root):
             yield from self._whole(_top(root, ""))
             return
         if not (root.files or root.folders or root.problems):
@@ -136,12 +151,26 @@ class Search:
         yield from self._tell(problems)
         if not root.folders and all(map(is_note, root.files.values())):
             yield from self._tell([Problem(name, ALONE) for name in root.files])
-        named = [file for name, file in root.files.items() if name not in exports]
+        files = [file for name, file in root.files.items() if name not in exports]
+        named = yield from self._other_tools(files, "", Surroundings(), note, named=True)
         yield from _described(self._named(named, root, ""), note)
         for file in exports.values():
             yield from self._export(file, "")
         for name, folder in sorted(root.folders.items(), key=lambda pair: natural(pair[0])):
             yield from self._whole(_top(folder, name, note))
+
+    def _look_for_rubrics(self, definitions: Callable[[], Iterable[File]]) -> None:
+        self._rubrics = RubricsInSight(self._known, definitions)
+
+    def _other_tools(
+        self, files: list[File], path: str, around: Surroundings, note: FolderNote, *, named: bool = False
+    ) -> Generator[Item, None, list[File]]:
+        """Yield what other tools wrote among these files, and return the rest."""
+        others: list[File] = yield from _described(
+            sorting.read_files(files, path, around, self._rubrics, named=named), note
+        )
+        self._tick(len(files) - len(others))
+        return others
 
     def _with_note(self, place: _Place) -> Generator[Item, None, _Place]:
         """Return the place with its folder's own note, and yield what is wrong with that."""
@@ -174,7 +203,9 @@ class Search:
             else:
                 folder.files[file.name] = file
         order = {join(shown, name): index for index, name in enumerate(folder.files)}
-        items = sorted(self._named(list(folder.files.values()), folder, shown), key=lambda item: order[item.path])
+        files, around = list(folder.files.values()), Surroundings((folder.name,))
+        others = yield from self._other_tools(files, shown, around, note, named=True)
+        items = sorted(self._named(others, folder, shown), key=lambda item: order[item.path])
         yield from _described(items, note)
 
     def _named(self, files: list[File], folder: Folder, path: str) -> Iterator[Item]:
@@ -182,18 +213,26 @@ class Search:
         others = [file for file in files if not is_note(file)]
         reports = [file for file in others if not file.is_image] or others
         self._tick(len(files) - len(reports))
-        for item in read_files(reports, folder, path, named=True):
+        for item in read_files(reports, folder, path, named=True, rubrics=self._rubrics):
             self._tick(1)
             yield item
 
     def _whole(self, place: _Place) -> Iterator[Item]:
         """Search something that a person named, and say so if it holds nothing."""
         has_item = False
-        for item in self._folder(place):
-            has_item |= bool(item.artifact or item.runs or item.problems)
+        for item in self._from_top(place):
+            has_item |= bool(item.artifact or item.runs or item.problems or item.definition)
             yield item
         if not has_item:
             yield Item(place.path, problems=[Problem(place.path, NOTHING)])
+
+    def _from_top(self, place: _Place) -> Iterator[Item]:
+        """Search a folder whose parent is not searched. It may be an iteration, which that would have found."""
+        if layout.is_iteration(place.folder):
+            note, _ = note_in(place.folder, place.path, place.note)
+            yield from _described(sorting.read_iterations({place.path: place.folder}, place.path, place.around), note)
+            place = replace(place, around=replace(place.around, in_evaluation=True))
+        yield from self._folder(place)
 
     def _export(self, file: File, folder_path: str) -> Iterator[Item]:
         yield from read_export(file, join(folder_path, file.name))
@@ -207,7 +246,9 @@ class Search:
             except Refusal as refusal:
                 yield Item(path, problems=[Problem(path, str(refusal))])
             else:
-                yield from Search()._whole(place) if named else Search()._folder(place)
+                inner = Search(rubrics=self._rubrics)
+                inner._look_for_rubrics(lambda: definitions_in(place.folder))
+                yield from inner._whole(place) if named else inner._from_top(place)
 
     def _folder(self, place: _Place) -> Iterator[Item]:
         folder = place.folder
@@ -220,21 +261,30 @@ class Search:
             place = yield from self._with_note(place)
         is_own_folder = not (place.in_skill or place.vendored or is_skill)
         session = is_own_folder and is_session(folder)
+        files, evaluations = list(folder.files.values()), set[str]()
+        if not place.vendored:
+            around = replace(place.around, in_session=place.in_session or session)
+            place = replace(place, around=replace(around, skill=_skill_name(folder)) if is_skill else around)
+            evaluations = yield from _described(sorting.read_folders(folder, place.path, place.around), place.note)
+            around = replace(place.around, is_job=bool(evaluations))
+            files = yield from self._other_tools(files, place.path, around, place.note)
         if is_skill:
-            yield from _described(_guarded(place.path, self._skill(place)), place.note)
+            yield from _described(guarded(place.path, self._skill(place, files)), place.note)
         elif session:
-            yield from _described(_guarded(place.path, self._session(place)), place.note)
+            yield from _described(guarded(place.path, self._session(place, files)), place.note)
         elif is_own_folder:
-            yield from self._loose(place, folder.files.values())
+            yield from self._loose(place, files)
         elif place.in_skill and not place.vendored:
-            yield from _examples(folder.files.values(), place)
+            yield from _examples(files, place, self._rubrics)
         if not is_own_folder or session:
-            self._tick(len(folder.files))
+            self._tick(len(files))
         for name in sorted(folder.folders, key=natural):
             if session and name in _SESSION_FOLDERS:
                 self._tick(sum(1 for _ in folder.folders[name].walk()))
             else:
                 inner = place.inside(name, in_skill=place.in_skill or is_skill, in_session=place.in_session or session)
+                if name in evaluations:
+                    inner = replace(inner, around=replace(inner.around, in_evaluation=True))
                 yield from self._folder(inner)
         if place.starts_repo and place.repo and any(place.repo.paths):
             yield Item(place.path, repo=place.repo)
@@ -250,26 +300,27 @@ class Search:
             else:
                 files.append(file)
         archives = [] if place.in_session else [file for file in files if file.is_archive]
-        for item in read_files((f for f in files if place.in_session or not f.is_archive), place.folder, place.path):
+        reports = (file for file in files if place.in_session or not file.is_archive)
+        for item in read_files(reports, place.folder, place.path, rubrics=self._rubrics):
             self._tick(1)
             if item.runs or item.problems or item.skipped:
                 yield from _described([item], place.note)
         for file in archives:
             yield from self._archive(file, join(place.path, file.name), place.note)
 
-    def _skill(self, place: _Place) -> Iterator[Item]:
-        files = [file for name, file in place.folder.files.items() if name.lower() != "skill.md"]
+    def _skill(self, place: _Place, listed: list[File]) -> Iterator[Item]:
+        files = [file for file in listed if file.name.lower() != "skill.md"]
         # The protocol writes eval-report.md wherever it was run, which may be here.
         reports = [file for file in files if file.name.lower() == "eval-report.md"]
         yield place.skill([file.name for file in reports])
         yield from read_files(reports, place.folder, place.path)
-        yield from _examples([file for file in files if file not in reports], place)
+        yield from _examples([file for file in files if file not in reports], place, self._rubrics)
 
-    def _session(self, place: _Place) -> Iterator[Item]:
+    def _session(self, place: _Place, listed: list[File]) -> Iterator[Item]:
         folder, session = place.folder, read_session(place.folder)
-        files = [file for name, file in sorted(folder.files.items()) if name.lower() not in _SESSION_FILES]
-        items = [read_file(file, folder, join(place.path, file.name)) for file in files]
-        runs = [run for item in items for run in item.runs if BUILT_IN[run.report.rubric].grades == "session"]
+        files = [f for f in sorted(listed, key=lambda file: file.name) if f.name.lower() not in _SESSION_FILES]
+        items = [read_file(file, folder, join(place.path, file.name), rubrics=self._rubrics) for file in files]
+        runs = [run for item in items for run in item.runs if rubric_of(run.report).grades == "session"]
         notes = [name for name, file in folder.files.items() if is_note(file)]
         item = session_item(folder, place.path, session, [*notes, *(run.file.name for run in runs)])
         item.runs = session_runs(runs)
@@ -279,14 +330,18 @@ class Search:
                 run.moment = item.artifact.moment
         yield item
         for other in items:
-            other.runs = [run for run in other.runs if BUILT_IN[run.report.rubric].grades != "session"]
+            other.runs = [run for run in other.runs if rubric_of(run.report).grades != "session"]
             yield other
 
 
-def _described(items: Iterable[Item], note: FolderNote) -> Iterator[Item]:
-    """Give the items their folder's note."""
-    shared = replace(note, own_labels={})
-    for item in items:
+def _described(items: Iterable[Item], note: FolderNote) -> Generator[Item, None, Any]:
+    """Give the items their folder's note. If they come from a generator, return what that returns."""
+    shared, remaining = replace(note, own_labels={}), iter(items)
+    while True:
+        try:
+            item = next(remaining)
+        except StopIteration as end:
+            return end.value
         is_session = item.artifact is not None and item.artifact.kind == "session"
         has_own_folder = is_session or any(run.file.name.lower() in REPORT_NAMES for run in item.runs)
         item.folder_note = note if has_own_folder else shared
@@ -302,21 +357,18 @@ def _notices(folder: Folder, path: str) -> Iterator[Item]:
         yield Item(path, problems=problems, skipped=skipped)
 
 
-def _examples(files: Iterable[File], place: _Place) -> Iterator[Item]:
+def _examples(files: Iterable[File], place: _Place, rubrics: RubricSet) -> Iterator[Item]:
     for file in files:
         path = join(place.path, file.name)
-        if read_file(file, place.folder, path).runs:
+        if read_file(file, place.folder, path, rubrics=rubrics).runs:
             yield Item(path, skipped=[Problem(path, _EXAMPLE)])
 
 
-def _guarded(path: str, items: Iterator[Item]) -> Iterator[Item]:
-    # A fault in reading one session or skill must not stop the others.
-    try:
-        yield from items
-    except OSError:
-        raise
-    except Exception as error:
-        yield Item(path, problems=[problem_from(path, error)])
+def _skill_name(folder: Folder) -> str:
+    """Return a skill's name, without looking at any file but its SKILL.md."""
+    alone = Folder(folder.name)
+    alone.add([], skill_file(folder) or File("SKILL.md", 0))
+    return read_skill(alone).name
 
 
 def count_files(paths: Iterable[Path]) -> int:

@@ -9,8 +9,8 @@ from evaluations.core.files import File
 from evaluations.core.report import Report
 from evaluations.ingest.items import FoundArtifact, FoundRun, Item, Moment, problem_from
 from evaluations.judges import rules
-from evaluations.rubrics import BUILT_IN
-from evaluations.writers import WRITERS
+from evaluations.rubrics import rubric_of
+from evaluations.writers import writers_of
 
 _NO_FILES: Mapping[str, File] = MappingProxyType({})
 
@@ -22,7 +22,7 @@ def evidence_on(found: FoundArtifact) -> Evidence:
 
 def written(report: Report) -> list[File]:
     """Return the report in each of its protocol's formats."""
-    return [File.of(name, write(report).encode()) for name, write in WRITERS[report.rubric].items()]
+    return [File.of(name, write(report).encode()) for name, write in writers_of(report.rubric).items()]
 
 
 def labels_of(report: Report) -> dict[str, str]:
@@ -34,7 +34,7 @@ def labels_of(report: Report) -> dict[str, str]:
 
 def judged_run(report: Report, path: str, moment: Moment, files: Mapping[str, File] = _NO_FILES) -> FoundRun:
     """Return a run for Evalsite's own report. `files` are the artifact's, among which are its screenshots."""
-    subject = report.details.get("path") or BUILT_IN[report.rubric].subject(report, "")
+    subject = report.details.get("path") or rubric_of(report).subject(report, "")
     runs = []
     for file in written(report):
         runs.append(FoundRun(report, path, file, 0, report.digest(), moment, report.name, subject, is_judged=True))
@@ -48,7 +48,7 @@ def add_rules_run(item: Item) -> None:
     """Add the rules' run to an item. It replaces any rules report that came with the files, which may be older than
     they are.
     """
-    if item.artifact is None or item.artifact.kind in evaluators.EXAMINED_KINDS:
+    if item.artifact is None or item.artifact.is_transcript or item.artifact.kind in evaluators.EXAMINED_KINDS:
         return
     if any(run.is_judged and run.report.judge == rules.NAME for run in item.runs):
         return

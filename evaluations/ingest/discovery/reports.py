@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from evaluations.core import limits
 from evaluations.core.errors import LimitExceeded, NotAReport, Problem, Refusal, Unread
@@ -12,11 +13,11 @@ from evaluations.ingest.exports.export_file import CSV_ADVICE, is_csv_export
 from evaluations.ingest.items import FoundRun, Item, Moment, problem_from
 from evaluations.readers import read_reports, why_no_report
 from evaluations.readers.fields.dates import date_in_name
-from evaluations.rubrics import BUILT_IN
+from evaluations.rubrics import BUILT_IN, RubricSet, rubric_of
 from evaluations.text.decoding import detect_encoding, encoding_note
 
 PASTED_REPORT = "Pasted report"
-_REPORT_SUFFIXES = (".json", ".jsonl", ".md", ".txt", ".log", ".out")
+_REPORT_SUFFIXES = (".json", ".jsonl", ".md", ".txt", ".log", ".out", ".eval")
 _COMPRESSED_LOG = re.compile(r"\.(log|md)(\.\d+)?\.(gz|bz2|xz|zst)$", re.I)
 # Programs quote reports in their tests and prompts.
 _NEVER_REPORTS = (
@@ -25,7 +26,7 @@ _NEVER_REPORTS = (
 )
 
 
-def read_file(file: File, folder: Folder, path: str, *, named: bool = False) -> Item:
+def read_file(file: File, folder: Folder, path: str, *, named: bool = False, rubrics: RubricSet = BUILT_IN) -> Item:
     """Return the reports in one file. `named` means that a person picked this very file."""
     expected = named or file.name.lower() in REPORT_NAMES
     if (named or file.name.lower().endswith(".csv")) and is_csv_export(file):
@@ -40,16 +41,16 @@ def read_file(file: File, folder: Folder, path: str, *, named: bool = False) -> 
         cause = limits.REPORT_BYTES.exceeded().cause if too_large else "Only the name and size of this file were sent."
         return Item(path, skipped=[Unread(path, cause)])
     try:
-        return _read(file, folder, path, named=named, expected=expected)
+        return _read(file, folder, path, rubrics, named=named, expected=expected)
     except OSError:
         raise
     except Exception as error:
         return Item(path, problems=[problem_from(path, error)])
 
 
-def _read(file: File, folder: Folder, path: str, *, named: bool, expected: bool) -> Item:
+def _read(file: File, folder: Folder, path: str, rubrics: RubricSet, *, named: bool, expected: bool) -> Item:
     item, data = Item(path), file.read()
-    outcomes = read_reports(data) or ([why_no_report(data)] if expected else [])
+    outcomes = read_reports(data, rubrics) or ([why_no_report(data)] if expected else [])
     original = File.of(file.name, data, file.modified)
     seen: Counter[str] = Counter()
     for position, outcome in enumerate(outcomes):
@@ -69,7 +70,7 @@ def _read(file: File, folder: Folder, path: str, *, named: bool, expected: bool)
 
 
 def _run(report: Report, file: File, folder: Folder, path: str, position: int, digest: str) -> FoundRun:
-    rubric = BUILT_IN[report.rubric]
+    rubric = rubric_of(report)
     named = date_in_name(folder.name) or date_in_name(report.name) or date_in_name(file.name)
     # The protocols' fixed file names say nothing; the folder that holds the file does.
     fallback = (file.name.lower() in REPORT_NAMES and folder.name) or file.name
@@ -110,14 +111,17 @@ def _screenshots(report: Report, folder: Folder) -> dict[str, File]:
     return screenshots
 
 
-def read_files(files: Iterable[File], folder: Folder, path: str, *, named: bool = False) -> Iterator[Item]:
+def read_files(
+    files: Iterable[File], folder: Folder, path: str, *, named: bool = False, rubrics: RubricSet = BUILT_IN
+) -> Iterator[Item]:
     """Yield one item for each file. A narrative beside its JSON becomes part of that run."""
     ordered = sorted(files, key=lambda file: natural(file.name))
     # JSON files can be many, so only the others are held until their turn.
-    held = {f.name: read_file(f, folder, join(path, f.name), named=named) for f in ordered if not _is_json(f)}
+    read = partial(read_file, named=named, rubrics=rubrics)
+    held = {f.name: read(f, folder, join(path, f.name)) for f in ordered if not _is_json(f)}
     narratives = [run for item in held.values() for run in item.runs if run.report.prose]
     for file in filter(_is_json, ordered):
-        item = read_file(file, folder, join(path, file.name), named=named)
+        item = read(file, folder, join(path, file.name))
         attach_narratives(item.runs, narratives)
         yield item
     attach_narratives([run for item in held.values() for run in item.runs], narratives)

@@ -22,7 +22,9 @@ from evaluations.ingest.items import ImportedRun, Moment
 from evaluations.models import TimeSource
 from evaluations.readers.fields.dates import parse_date
 from evaluations.readers.fields.scores import extra_key
-from evaluations.rubrics import BUILT_IN, INCOMPLETE
+from evaluations.readers.own.definition import as_yaml, read_definition
+from evaluations.rubrics import BUILT_IN, INCOMPLETE, RubricSet, rubric_of
+from evaluations.rubrics.own import DEFINITION, OwnRubric
 
 
 def found_run(data: Any, file: File, path: str) -> ImportedRun:
@@ -77,16 +79,33 @@ def _validated(data: dict[str, Any]) -> Row:
         fault = error.errors()[0]
         cause = "Input should be an object" if fault["type"] == "model_type" else fault["msg"]
         raise Refusal(f"{quote('.'.join(map(str, fault['loc'])))}: {cause}.") from None
-    for name, known in (("rubric", list(BUILT_IN)), ("time_source", TimeSource.values)):
+    rubrics = _carried(row) if DEFINITION in data.get("details", {}) else BUILT_IN
+    for name, known in (("rubric", list(rubrics)), ("time_source", TimeSource.values)):
         if data.get(name, known[0]) not in known:
             raise Refusal(f"Its {name} is {quote(data[name])}, which is none of {', '.join(known)}.")
-    criteria = [criterion.key for criterion in BUILT_IN[row.rubric].criteria_of(row.stated.variant)]
+    rubric = rubrics[row.rubric]
+    marks = {f"scores.{key}": score for key, score in row.scores.items()} | {"previous_overall": row.previous_overall}
+    for name, mark in marks.items():
+        if mark is not None and mark not in rubric.scale:
+            raise Refusal(f"{quote(name)}: It is {mark:g}, outside the range {rubric.scale}.")
+    criteria = [criterion.key for criterion in rubric.criteria_of(row.stated.variant)]
     extras = set(row.scores) - set(criteria)
     if set(criteria) - set(row.scores) or any(not key or extra_key(key) != key for key in extras):
         expected = ", ".join(criteria) or "none"
         rule = "with null where unscored, and any extra ones in snake case"
         raise Refusal(f"Its scores must be exactly these, {rule}: {expected}.")
     return row
+
+
+def _carried(row: Row) -> RubricSet:
+    """Return the rubric whose definition the row carries, if that is just as Evalsite would have stored it."""
+    try:
+        is_sound = read_definition(as_yaml(row.details.definition)) == row.details.definition
+    except (Refusal, LookupError, TypeError, AttributeError):
+        is_sound = False
+    if not is_sound:
+        raise Refusal("The definition of its rubric, in details.definition, has been damaged. Export it again.")
+    return RubricSet([OwnRubric(row.details.definition)])
 
 
 def _report(row: Row, details: dict[str, Any]) -> Report:
@@ -127,7 +146,7 @@ def _time(text: str) -> datetime:
 
 
 def _check_grade(report: Report, measured: dict[str, Any]) -> None:
-    rubric = BUILT_IN[report.rubric]
+    rubric = rubric_of(report)
     try:
         grade = rubric.grade(report, measured)
     except (ArithmeticError, TypeError) as error:

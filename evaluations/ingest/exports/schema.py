@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-Mark = Annotated[float, Field(ge=0, le=10)]
+Mark = float  # `rows` checks it against its rubric's scale.
 Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 Key = Annotated[str, Field(pattern=r"^[0-9a-f]{64}(-[0-9a-f]{12})?$")]
 Words = Annotated[str, Field(min_length=1)]
@@ -17,6 +17,25 @@ class _Strict(BaseModel):
 class Risk(_Strict):
     item: str
     severity: str
+
+
+class Check(_Strict):
+    name: str
+    passed: bool | None
+    evidence: str
+    score: float | None
+    counts: bool
+
+
+class WrongTotal(_Strict):
+    what: str
+    stated: float
+    found: float
+
+
+class Source(_Strict):
+    tool: Words
+    labels: dict[str, str] = {}
 
 
 class Details(_Strict):
@@ -38,6 +57,10 @@ class Details(_Strict):
     issues: dict[str, str] = {}
     provenance: dict[str, Any] = {}
     other: dict[str, Any] = {}
+    checks: list[Check] = []
+    wrong_totals: list[WrongTotal] = []
+    source: Source = Source(tool="none")
+    definition: dict[str, Any] = {}
 
 
 class Bug(_Strict):

@@ -6,10 +6,13 @@ from typing import Any
 
 from evaluations import signals
 from evaluations.core.labels import case_key
-from evaluations.core.report import Report
+from evaluations.core.report import Report, fingerprint
 from evaluations.ingest.exports.imported import unpacked
 from evaluations.ingest.storage.cases import own_case
 from evaluations.models import Artifact, Revision, Run, TimeSource
+from evaluations.rubrics import rubric_of
+from evaluations.rubrics.checks import BASELINE_ARMS
+from evaluations.rubrics.own import DEFINITION
 
 GUESSED_TIMES = (TimeSource.FILE, TimeSource.UPLOAD)
 _TRUST = {source: rank for rank, source in enumerate(TimeSource.values)}
@@ -21,7 +24,9 @@ def derive(run: Run, revisions: Sequence[Revision], case_joins: Mapping[str, str
     `revisions` are oldest first. Give the project's `case_joins` to save looking them up for each of many runs.
     """
     latest = revisions[-1]
-    rubric = run.project.rubric(latest.report.rubric)
+    rubric = (
+        rubric_of(latest.report) if DEFINITION in latest.report.details else run.project.rubric(latest.report.rubric)
+    )
     placed = next((revision for revision in reversed(revisions) if revision.snapshot), latest)
     if rubric.grades == "session" or placed.snapshot:
         run.snapshot = placed.snapshot
@@ -29,7 +34,7 @@ def derive(run: Run, revisions: Sequence[Revision], case_joins: Mapping[str, str
     run.noted_metrics = _noted(revisions, "metrics") or {}
     report, measured = unpacked(latest.report, run.measured)
     run.rubric, run.judge, run.name = report.rubric, report.judge, run.edited_name or placed.name
-    linked = run.artifact.key if run.artifact and rubric.grades not in ("session", "story") else ""
+    linked = run.artifact.key if run.artifact and run.artifact.kind not in ("session", "story") else ""
     imported = next((r.subject for r in reversed(revisions) if r.is_imported), "")
     if linked and imported.rpartition("/")[2] in (report.name, linked.rpartition("/")[2]):
         imported = ""  # It is the skill's name or path on the other instance, and here the skill has its own.
@@ -39,6 +44,8 @@ def derive(run: Run, revisions: Sequence[Revision], case_joins: Mapping[str, str
     if case:
         case = (run.project.case_joins() if case_joins is None else case_joins).get(case_key(case), case)
     run.case, run.case_key = case, case_key(case)
+    if report.source:
+        _place_in_suite(run, report, revisions[0])
     run.domain = str(report.details.get("domain", "")).casefold()
     if run.time_source != TimeSource.EDITED:
         timed = _best_timed(revisions)
@@ -54,6 +61,13 @@ def derive(run: Run, revisions: Sequence[Revision], case_joins: Mapping[str, str
     run.audit = [asdict(finding) for finding in grade.audit]
     run.audit_codes = " ".join(finding.code for finding in grade.audit)
     run.numbers = numbers_in(report.metrics | measured)
+
+
+def _place_in_suite(run: Run, report: Report, first: Revision) -> None:
+    given = first.note.get("labels", {}) | first.upload.labels
+    typed = {key: value for key, value in given.items() if key not in first.upload.automatic_labels}
+    run.batch = fingerprint([run.rubric, run.subject, typed.get("version") or report.version, typed.get("commit")])[:16]
+    run.is_baseline = (typed.get("arm") or report.source.get("labels", {}).get("arm")) in BASELINE_ARMS
 
 
 def numbers_in(metrics: dict[str, Any]) -> dict[str, float]:

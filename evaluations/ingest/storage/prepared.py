@@ -58,6 +58,6 @@ def owned(files: list[Original], **owner: Snapshot | Revision) -> list[Original]
 
 
 def attach(files: list[Original]) -> None:
-    if not all(map(originals.exists, files)):
+    if not all(map(originals.exists, {file.sha256: file for file in files}.values())):
         raise Refusal("Its files were deleted while it was being stored. Upload it again.")
     Original.objects.bulk_create(files)

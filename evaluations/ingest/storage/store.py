@@ -8,6 +8,7 @@ from django.db import OperationalError, transaction
 
 from evaluations.core.errors import Refusal, Unread
 from evaluations.ingest.items import Item, problem_from
+from evaluations.ingest.storage import rubrics
 from evaluations.ingest.storage.artifacts.file_changes import store_changes
 from evaluations.ingest.storage.artifacts.removed_skills import mark_gone
 from evaluations.ingest.storage.artifacts.versions import store_version
@@ -57,6 +58,7 @@ def _store_or_report(upload: Upload, items: list[Prepared]) -> list[ReceiptLine]
     except (OperationalError, OSError):
         raise  # It is the machine's trouble, which the next item would meet too.
     except Exception as error:
+        upload.project.forget_rubrics()  # Any that these items defined is gone with them.
         if len(items) == 1:
             path = items[0].item.path
             return notices(Item(path, problems=[problem_from(path, error, "store")]))
@@ -71,7 +73,9 @@ def store_items(upload: Upload, items: Sequence[Prepared]) -> list[ReceiptLine]:
     for prepared in items:
         item, snapshot = prepared.item, None
         lines += store_changes(upload, item.changes)
-        if item.repo:
+        if item.definition:
+            lines.append(rubrics.line_for(upload, item.path, item.definition))
+        elif item.repo:
             lines += mark_gone(upload, item.repo)
         elif item.artifact:
             artifact_lines = store_version(upload, prepared, given_or(upload, item.artifact.moment))

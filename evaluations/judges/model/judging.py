@@ -12,7 +12,7 @@ from evaluations.judges.model.errors import JudgeFailed, needing_extra
 from evaluations.judges.model.prompts.prompt import VERSION, Prompt, build
 from evaluations.judges.model.replies import spread
 from evaluations.judges.model.replies.sample import Sample
-from evaluations.rubrics import BUILT_IN
+from evaluations.rubrics import rubric_of
 from evaluations.rubrics.reflect import COVERAGE_CAP
 from evaluations.rubrics.result import ENTITY_CHECK, GATE
 
@@ -21,7 +21,7 @@ def judge(evidence: Evidence, config: Config, *, samples: int = 1, cache: Path |
     """Raises `JudgeFailed` unless every sample succeeds. `cache` is a folder."""
     if samples < 1:
         raise JudgeFailed("The number of samples must be 1 or more.")
-    is_trial = BUILT_IN[evidence.rubric].pass_or_fail
+    is_trial = rubric_of(evidence).pass_or_fail
     if is_trial and not any(evidence.checks.values()):  # The app did not answer, so there is nothing to ask about.
         return conclude(evidence, config.name, rules.judge(evidence).scores)
     prompt = build(evidence, config.budget)
@@ -86,7 +86,7 @@ def _with_entities(evidence: Evidence, drawn: list[Sample]) -> Evidence:
 
 def _capped(evidence: Evidence, scores: dict[str, Score]) -> dict[str, Score]:
     # The rubric's own audit says whether the cap applies, so the two cannot disagree.
-    grade = BUILT_IN[evidence.rubric].grade(conclude(evidence, "", scores), evidence.metrics)
+    grade = rubric_of(evidence).grade(conclude(evidence, "", scores), evidence.metrics)
     if not any(finding.code == "coverage_cap" for finding in grade.audit):
         return scores
     given = scores["coverage"]

@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from evaluations.core.errors import Problem, Refusal
+from evaluations.core.files import File
 from evaluations.core.report import Report
 from evaluations.ingest.discovery import judged
 from evaluations.ingest.items import FoundArtifact, Item
 from evaluations.ingest.pipeline import ingest
 from evaluations.ingest.storage.artifacts.placement import recognise
 from evaluations.ingest.storage.links import earlier_runs
+from evaluations.judges import under
 from evaluations.management import base, store_options
 from evaluations.management.evaluate import protocols, verdicts
 from evaluations.management.evaluate import targets as choosing
@@ -21,9 +23,12 @@ from evaluations.management.evaluate.out_folder import OutFolder
 from evaluations.management.evaluate.out_log import OutLog
 from evaluations.models import Upload
 from evaluations.models.projects import DEFAULT_SLUG
-from evaluations.rubrics import BUILT_IN, INCOMPLETE
+from evaluations.readers.own.definition import read_definition
+from evaluations.rubrics import INCOMPLETE
+from evaluations.rubrics.own import OwnRubric
 from evaluations.services import judging
 from evaluations.services.export import found_json, run_json
+from evaluations.text.decoding import decode
 from evaluations.text.printing import one_line
 
 _RUBRICS = {"session": "reflect", "skill": "skill", "result": "result", "output": "critic", "sprint": "sprint"}
@@ -55,6 +60,9 @@ class Command(base.StoringCommand):
         parser.add_argument(
             "--samples", metavar="N", type=int, default=1, help="ask the model N times, and show its spread"
         )
+        parser.add_argument(
+            "--rubric", metavar="FILE", type=Path, help="with --judge model: grade by this *.rubric.yaml instead"
+        )
         parser.add_argument("--out", metavar="DIR", type=Path, help="write the protocol's own files here")
         parser.add_argument("--force", action="store_true", help="overwrite files under --out")
         parser.add_argument("--all", action="store_true", help="every installed skill, without asking")
@@ -69,6 +77,7 @@ class Command(base.StoringCommand):
     def handle(self, *args: Any, kind: str, paths: list[Path], **options: Any) -> None:
         _check(kind, paths, options)
         self.judge = judging.judge_named(options["judge"], options["samples"])
+        self.rubric = _own_rubric(options["rubric"], options["judge"]) if options.get("rubric") else None
         self.problems: list[Problem] = []
         self.unread: list[Problem] = []  # Files of an artifact that was judged without them.
         self.notes: list[Problem] = []
@@ -95,9 +104,10 @@ class Command(base.StoringCommand):
         else:
             names = [item.artifact.name for item in choosing.targets_of(kind, paths, installed) if item.artifact]
         # Before anything is judged, paid for or stored, in case the files could not be written.
-        out, force, is_log = options["out"], options["force"], kind in ("output", "sprint")
-        self.log = OutLog(out, _RUBRICS[kind], force=force) if out and is_log else None
-        folder = OutFolder(out, _RUBRICS[kind], names, force=force) if out and not is_log else None
+        out, force, is_log = options["out"], options["force"], kind in ("output", "sprint") and not self.rubric
+        rubric = self.rubric.key if self.rubric else _RUBRICS[kind]
+        self.log = OutLog(out, rubric, force=force) if out and is_log else None
+        folder = OutFolder(out, rubric, names, force=force) if out and not is_log else None
         with self.progress() as progress:
             task = progress.add_task("Judging", total=len(names))
 
@@ -126,7 +136,8 @@ class Command(base.StoringCommand):
             if self.upload:
                 recognise(self.upload, artifact)
             try:
-                report = self.judge(judged.evidence_on(artifact))
+                evidence = judged.evidence_on(artifact)
+                report = self.judge(under(self.rubric, evidence) if self.rubric else evidence)
             except Refusal as refusal:
                 self.problems.append(Problem(item.path, str(refusal)))
                 yield Item(item.path, problems=self.problems[-1:])
@@ -178,9 +189,20 @@ def _check(kind: str, paths: list[Path], options: dict[str, Any]) -> None:
     protocols.check(kind, options)
 
 
+def _own_rubric(path: Path, judge: str) -> OwnRubric:
+    if judge != "model":
+        raise base.BadInput("--rubric needs --judge model. Rules know only Evalsite's own rubrics.")
+    if not path.is_file():
+        raise base.BadInput(f"--rubric: there is no file {path}. Name a *.rubric.yaml.")
+    try:
+        return OwnRubric(read_definition(decode(File.at(path).read())))
+    except Refusal as refusal:
+        raise base.BadInput(f"{path}: {refusal}") from None
+
+
 def _exit_status(runs: list[dict[str, Any]], problems: list[Problem]) -> int:
     if problems:
         return 2
-    if any(BUILT_IN[run["rubric"]].is_failing(run["band"]) for run in runs):
+    if any(verdicts.rubric_in(run).is_failing(run["band"]) for run in runs):
         return 1
     return 3 if any(run["band"] == INCOMPLETE for run in runs) else 0

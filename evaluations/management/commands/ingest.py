@@ -19,6 +19,7 @@ from evaluations.ingest.pipeline import ingest
 from evaluations.ingest.watch import Watch
 from evaluations.management import base, store_options
 from evaluations.models import Upload
+from evaluations.rubrics import RubricSet
 from evaluations.text.printing import one_line
 
 _SETTLE = 10
@@ -81,7 +82,12 @@ class Command(base.StoringCommand):
             self.print_notices([problem])
 
         output = self.errors if options["json"] else self.console
-        watch = Watch(paths, settle, lambda: store_options.new_upload(paths, options), stored, complain)
+
+        def rubrics() -> RubricSet:
+            project.forget_rubrics()
+            return project.rubrics
+
+        watch = Watch(paths, settle, lambda: store_options.new_upload(paths, options), stored, complain, rubrics)
         with _stopping(watch.stop):
             output.print(Text(f"Watching, for the project {project.slug}. Ctrl-C stops."))
             watch.run()

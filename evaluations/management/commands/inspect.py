@@ -13,7 +13,7 @@ from evaluations.ingest.items import Item
 from evaluations.ingest.storage.links.matching import SkillIndex
 from evaluations.ingest.storage.links.namesakes import Stated, told_apart
 from evaluations.management import base
-from evaluations.rubrics import BUILT_IN
+from evaluations.rubrics import rubric_of
 from evaluations.services.export import found_json
 from evaluations.text.printing import timestamp
 
@@ -32,7 +32,7 @@ class Findings:
         artifact = item.artifact
         for run in item.runs:
             self.runs.append(found_json(run, artifact.metrics if artifact else {}, item))
-            if BUILT_IN[run.report.rubric].grades == "skill":
+            if rubric_of(run.report).grades == "skill":
                 self.skill_reports.append((run.report, self.runs[-1]))
         if artifact and artifact.kind == "skill":
             sizes = {"size": sum(artifact.manifest.values()), "files": list(artifact.manifest)}

@@ -9,7 +9,7 @@ from evaluations.core.report import Report
 from evaluations.ingest.discovery.judged import written
 from evaluations.management import advice
 from evaluations.management.base import BadInput
-from evaluations.writers import WRITERS, skill
+from evaluations.writers import skill, writers_of
 
 
 class OutFolder:
@@ -22,7 +22,7 @@ class OutFolder:
         for name in () if self._shared else names:
             taken.append(free_name("".join(c if c.isalnum() or c in "-_ " else "-" for c in name), taken.__contains__))
         self._folders = [path] if len(taken) <= 1 else [path / name for name in taken]
-        self._files = [folder / name for folder in self._folders for name in WRITERS[rubric]]
+        self._files = [folder / name for folder in self._folders for name in writers_of(rubric)]
         there = [file for file in self._files if file.exists() or file.is_symlink()]
         if there and not force:
             raise BadInput(f"{there[0]} already exists. Choose another --out, or give --force to overwrite it.")

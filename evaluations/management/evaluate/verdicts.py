@@ -5,8 +5,9 @@ from typing import Any
 
 from rich.text import Text
 
+from evaluations.core.report import Report
 from evaluations.management import base
-from evaluations.rubrics import BUILT_IN
+from evaluations.rubrics import Rubric, rubric_of
 from evaluations.writers.skill import rank
 
 Run = dict[str, Any]
@@ -28,19 +29,26 @@ _FACTS = {
 }
 
 
+def rubric_in(run: Run) -> Rubric:
+    return rubric_of(Report(run["rubric"], details=run["details"]))
+
+
 def print_runs(command: base.Command, runs: list[Run]) -> None:
     if len(runs) == 1:
         _print_scores(command, runs[0])
         _print_details(command, runs[0])
     ranked = enumerate(sorted(runs, key=lambda run: rank(run["overall"], None in run["scores"].values())), 1)
-    rows = ((n, r["name"], r["subject"], r["judge"], r["overall"], base.band_text(r["band"])) for n, r in ranked)
+    rows = (
+        (n, r["name"], r["subject"], r["judge"], r["overall"], base.band_text(r["band"], rubric_in(r)))
+        for n, r in ranked
+    )
     command.print_table(("#", "Name", "Subject", "Judge", "Overall", "Band"), rows)
     for outcome, number in Counter(run["stored"] for run in runs if "stored" in run).items():
         command.say(f"Stored runs {outcome}: {number:,}. {_STORED.get(outcome, '')}".strip())
 
 
 def _print_scores(command: base.Command, run: Run) -> None:
-    labels = {criterion.key: criterion.label for criterion in BUILT_IN[run["rubric"]].criteria}
+    labels = {criterion.key: criterion.label for criterion in rubric_in(run).criteria}
     scores = (
         (labels[key], Text("unscored", "dim") if value is None else value, run["justifications"].get(key))
         for key, value in run["scores"].items()

@@ -11,6 +11,7 @@ from evaluations.core.report import REPORTED
 from evaluations.readers.fields import values
 from evaluations.readers.fields.dates import parse_typed_date
 from evaluations.readers.phrases import says_none
+from evaluations.rubrics import OUT_OF_TEN, Scale
 
 DATE_KEYS = ("date", "timestamp", "evaluated_at", "evaluation_date", "created_at", "generated_at", "reflected_at")
 COMMON_KEYS = (*DATE_KEYS, "judge", "artifact_version")
@@ -64,7 +65,9 @@ def last_segment(path: str) -> str:
     return re.split(r"[/\\]", path[-1000:].rstrip("/\\ "))[-1]
 
 
-def common(data: Mapping[str, Any], overall: Any = None, line: int | None = None) -> dict[str, Any]:
+def common(
+    data: Mapping[str, Any], overall: Any = None, line: int | None = None, scale: Scale = OUT_OF_TEN
+) -> dict[str, Any]:
     """Return the date, judge and stated overall, as arguments for `Report`."""
     judge = prose(data.get("judge"))
     # Any other judge is the model that wrote the file, and that is a reported run.
@@ -77,7 +80,7 @@ def common(data: Mapping[str, Any], overall: Any = None, line: int | None = None
         except Refusal as refusal:
             result["unread_date"] = refusal.cause
     try:
-        result["overall"] = values.number(values.before_band(overall), "The overall", line)
+        result["overall"] = values.number(values.before_band(overall), "The overall", line, scale)
     except BlankTemplate:
         raise
     except Refusal:

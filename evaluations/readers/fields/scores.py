@@ -112,7 +112,7 @@ def read_scores(rows: list[Row], rubric: Rubric, variant: str = "") -> dict[str,
     if not rows or (named < len(criteria) and named * 2 <= len({label_key(row.label) for row in rows})):
         raise foreign(rubric)
     matched = _match(rows, criteria, rubric)
-    numbers = {c: values.score(row.value, c.label, row.line) for c, row in matched.items()}
+    numbers = {c: values.score(row.value, c.label, row.line, rubric.scale) for c, row in matched.items()}
     chosen = {c.label: (_weight(row), row.line) for c, row in matched.items() if rubric.judge_sets_weights}
     weights = values.shares(chosen)
     if all(c.label in weights for c in criteria) and not any(weights.values()):
@@ -148,7 +148,10 @@ def _match(rows: list[Row], criteria: Sequence[Criterion], rubric: Rubric) -> di
                 continue
             [criterion] = extra_criteria([checked_extra_key(row.label, criteria, rubric, row.line)], ())
         other = matched.setdefault(criterion, row)
-        if other is not row and len({values.number(r.value, criterion.label, r.line) for r in (row, other)}) > 1:
+        if (
+            other is not row
+            and len({values.number(r.value, criterion.label, r.line, rubric.scale) for r in (row, other)}) > 1
+        ):
             both = " and ".join(quote(str(r.value)[:200]) for r in (other, row))
             cause = f"{criterion.label} is scored twice, as {both}. Keep one."
             raise Refusal(cause, row.line)

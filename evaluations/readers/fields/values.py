@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import Any
 
 from evaluations.core.errors import BlankTemplate, Refusal, quote
-from evaluations.rubrics import INCOMPLETE, Rubric
+from evaluations.rubrics import INCOMPLETE, OUT_OF_TEN, Rubric, Scale
 from evaluations.text.decoding import without_colour
 from evaluations.text.slugs import slug
 
@@ -44,8 +44,8 @@ def _is_unscored(value: Any) -> bool:
     return is_nothing(value) and not re.search("[★☆⭐●]", value[:100])  # Stars are a score, in no known scale.
 
 
-def number(value: Any, what: str, line: int | None = None) -> Decimal | None:
-    """Return a mark out of ten, with no check of its range."""
+def number(value: Any, what: str, line: int | None = None, scale: Scale = OUT_OF_TEN) -> Decimal | None:
+    """Return a mark on the scale, with no check of its range."""
     if _is_unscored(value):
         return None
     if isinstance(value, int | Decimal) and not isinstance(value, bool):
@@ -57,17 +57,21 @@ def number(value: Any, what: str, line: int | None = None) -> Decimal | None:
     match = _SCORE.fullmatch(text[working.end() :] if working and "+" in working[0] else text)
     value = str(value)[:200]
     if not match or _SECOND_VALUE.match(match[3]):
-        raise Refusal(f"{what} is {quote(value)}, which is not one number from 0 to 10. Write it like 7.5.", line)
-    if match[2] and match[2].lower() != "ten" and _decimal(match[2]) != 10:
-        raise Refusal(f"{what} is {quote(value)}, but scores are out of 10. Convert it.", line)
+        example = scale.from_tenths(7.5)
+        raise Refusal(
+            f"{what} is {quote(value)}, which is not one number from {scale}. Write it like {example:g}.",
+            line,
+        )
+    if match[2] and _decimal(match[2].lower().replace("ten", "10")) != scale.highest:
+        raise Refusal(f"{what} is {quote(value)}, but scores are out of {scale.highest:g}. Convert it.", line)
     return _decimal(match[1])
 
 
-def score(value: Any, what: str, line: int | None = None) -> float | None:
-    amount = number(value, what, line)
-    if amount is not None and not 0 <= amount <= 10:
-        raise Refusal(f"{what} is {quote(str(value)[:200])}, outside the range 0 to 10. Correct it.", line)
-    return None if amount is None else abs(float(amount))
+def score(value: Any, what: str, line: int | None = None, scale: Scale = OUT_OF_TEN) -> float | None:
+    amount = number(value, what, line, scale)
+    if amount is not None and float(amount) not in scale:
+        raise Refusal(f"{what} is {quote(str(value)[:200])}, outside the range {scale}. Correct it.", line)
+    return None if amount is None else float(amount) or 0.0  # Never -0.0.
 
 
 def shares(weights: Mapping[str, tuple[Any, int | None]]) -> dict[str, float]:

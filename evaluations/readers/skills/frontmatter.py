@@ -72,7 +72,7 @@ def _repeated_keys(node: yaml.Node | None) -> Iterator[tuple[str, int]]:
 
 def _load(source: str) -> dict[str, Any]:
     try:
-        _check_size(source)
+        check_yaml_size(source)
         # BaseLoader keeps every scalar as written: 1.10 stays "1.10", and no tag builds an object.
         data = yaml.load(source, yaml.BaseLoader)
     except (yaml.YAMLError, ValueError, OverflowError) as error:  # An escape such as "\U99999999" raises the last two.
@@ -86,12 +86,12 @@ def _load(source: str) -> dict[str, Any]:
     return data or {}
 
 
-def _check_size(source: str) -> None:
+def check_yaml_size(source: str, loader: Any = yaml.BaseLoader) -> None:
     """Count the values that aliases would expand to, without expanding them."""
     sizes: dict[str, int] = {}
     open_nodes: list[tuple[str | None, int]] = []
     total = 0
-    for event in yaml.parse(source, yaml.BaseLoader):
+    for event in yaml.parse(source, loader):
         total += sizes.get(event.anchor or "", 1) if isinstance(event, yaml.AliasEvent) else 1
         if isinstance(event, yaml.CollectionStartEvent):
             open_nodes.append((event.anchor, total))

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from enum import Enum, auto
+from functools import lru_cache
 
+from evaluations.core.files import File
 from evaluations.core.report import Report, fingerprint
 from evaluations.ingest.discovery.judged import labels_of
 from evaluations.ingest.exports.imported import unpacked
@@ -14,6 +16,7 @@ from evaluations.ingest.storage.derive import GUESSED_TIMES
 from evaluations.ingest.storage.runs.facts import Incoming, StoredRevision, StoredRun, undated_digest
 from evaluations.models import Revision, TimeSource
 from evaluations.readers.fields.dates import is_date_only
+from evaluations.rubrics.own import DEFINITION
 
 _EXPLICIT_TIMES = {TimeSource.GIVEN, TimeSource.NAME}
 
@@ -118,7 +121,19 @@ def adds_to(new: Incoming, run: StoredRun, duplicate: StoredRevision) -> bool:
         return True
     if new.narrative_digest and all(revision.narrative_digest != new.narrative_digest for revision in run.revisions):
         return True
+    if new.report.source:  # Its digest says only which trial it is, so a grading that was corrected has the same one.
+        gains_a_date = new.report.date and not any(revision.report.date for revision in run.revisions)
+        return bool(gains_a_date) or not _has_outcome(run, new.report)
     return bool(new.screenshots - duplicate.screenshots)
+
+
+def _has_outcome(run: StoredRun, report: Report) -> bool:
+    """Return whether a case's run has, or once had, this report's verdicts, figures and wrong totals."""
+
+    def outcome(one: Report) -> tuple[object, ...]:
+        return one.overall, one.band, one.metrics, one.details.get("checks"), one.details.get("wrong_totals")
+
+    return any(outcome(revision.report) == outcome(report) for revision in run.revisions)
 
 
 def _describes_anew(new: Incoming, run: StoredRun) -> bool:
@@ -140,11 +155,15 @@ def _exact_copy(new: Incoming, run: StoredRun, duplicate: StoredRevision) -> Sto
 
 
 def _is_another_trial(new: Incoming, run: StoredRun, duplicate: StoredRevision) -> bool:
-    """Return whether a known sprint verdict came with another time or version."""
+    """Return whether a known sprint verdict or case came with another time or version."""
     if not new.is_trial:
+        return False
+    is_loose_row = "loose_in" in new.report.source
+    if new.report.source and not is_loose_row and _has_outcome(run, new.report):
         return False
     is_timed = new.time_source == TimeSource.GIVEN or {new.time_source, duplicate.time_source} <= _EXPLICIT_TIMES
     differs = is_timed and new.occurred_at not in (duplicate.occurred_at, run.occurred_at)
+    differs |= is_loose_row and not duplicate.is_imported and new.file_sha256 != duplicate.file_sha256
     for key in ("version", "commit"):
         if key in new.given_labels and key in run.labels:
             first_given = duplicate.note.get("labels", {}) | duplicate.upload_labels
@@ -155,11 +174,17 @@ def _is_another_trial(new: Incoming, run: StoredRun, duplicate: StoredRevision) 
 def _has_grown(new: Incoming, run: StoredRun) -> bool:
     """Return whether the report's file is a log that brought this run, with more written at its end."""
     for revision in run.revisions:
-        if revision.file_size is not None and revision.file_size < new.file.size:
-            start = new.file.read()[: revision.file_size]
-            if hashlib.sha256(start).hexdigest() == revision.file_sha256:
-                return True
+        is_same_table = revision.report.source.get("loose_in") == new.report.source.get("loose_in")
+        is_shorter = revision.file_size is not None and revision.file_size < new.file.size
+        if is_same_table and is_shorter and _hash_of_start(new.file, revision.file_size) == revision.file_sha256:
+            return True
     return False
+
+
+@lru_cache(maxsize=8)  # Each of a table's thousands of rows asks the same.
+def _hash_of_start(file: File, size: int) -> str:
+    with file.open() as stream:
+        return hashlib.sha256(stream.read(size)).hexdigest()
 
 
 def _find_session_run(new: Incoming, runs: Sequence[StoredRun]) -> StoredRun | None:
@@ -177,7 +202,8 @@ def _find_judged_run(new: Incoming, runs: Sequence[StoredRun]) -> StoredRun | No
     Each person who grades by hand counts as a judge.
     """
     for run in runs:
-        if new.graded_clues() & run.clues() and _grader(run.latest.report) == _grader(new.report):
+        is_same_judge = run.rubric == new.report.rubric and _grader(run.latest.report) == _grader(new.report)
+        if is_same_judge and new.graded_clues() & run.clues():
             return run
     return None
 
@@ -189,7 +215,8 @@ def is_settled(new: Incoming, run: StoredRun) -> bool:
     if run.snapshot_id == new.snapshot_id:
         gains_a_date = new.time_source == TimeSource.COMMIT and run.time_source in GUESSED_TIMES
         renamed = replace(run.latest.report, name=new.report.name)  # A copy's folder may have another name.
-        return renamed.digest() == new.report.digest() and not gains_a_date
+        is_same_rubric = renamed.details.get(DEFINITION) == new.report.details.get(DEFINITION)
+        return is_same_rubric and renamed.digest() == new.report.digest() and not gains_a_date
     return run.snapshot_id > new.snapshot_id
 
 

@@ -60,7 +60,7 @@ class Incoming(RevisionFacts):
     artifact_id: int | None = None  # With `snapshot_id`, what came with the report and is graded by it.
     is_session: bool = False
     has_session_id: bool = False
-    is_trial: bool = False  # A sprint verdict, which a later trial may repeat word for word.
+    is_trial: bool = False  # A sprint verdict or another tool's case, which a later trial may repeat word for word.
     given_labels: dict[str, str] = field(default_factory=dict)  # Those of its upload that somebody typed.
 
     def duplicate_clues(self) -> set[Clue]:
@@ -68,7 +68,8 @@ class Incoming(RevisionFacts):
         clues: set[Clue] = {("digest", self.digest), ("narrative_digest", self.digest)}
         if self.narrative_digest:
             clues.add(("digest", self.narrative_digest))
-        if self.file_sha256:
+        # Two iterations may have the very same files, and only their folders tell them apart.
+        if self.file_sha256 and self.report.source.get("tool") != "skill-creator":
             clues.add(("file", (self.file_sha256, self.position, self.origin)))
         return clues
 

@@ -31,6 +31,7 @@ _RUN_COLUMNS = ("id", "rubric", "judge", "occurred_at", "time_source", "artifact
 def describe(revision: Revision, file: File, originals: list[Original]) -> Incoming:
     """Return the facts about an unsaved revision, which came in `file` and would keep `originals`."""
     upload, snapshot, report = revision.upload, revision.snapshot, revision.report
+    is_story = upload.project.rubric(report.rubric).grades == "story"
     return Incoming(
         **{column: getattr(revision, column) for column in _REVISION_COLUMNS},
         screenshots={original.path for original in originals if original.role == Original.Role.SCREENSHOT},
@@ -40,7 +41,7 @@ def describe(revision: Revision, file: File, originals: list[Original]) -> Incom
         artifact_id=snapshot.artifact_id if snapshot else None,
         is_session=snapshot is not None and snapshot.artifact.kind == "session",
         has_session_id=snapshot is not None and bool(snapshot.details.get("session_id")),
-        is_trial=upload.project.rubric(report.rubric).grades == "story" and report.judge == REPORTED,
+        is_trial=bool(report.source) or (is_story and report.judge == REPORTED),
         given_labels=labels_for(upload, revision, is_new=False),
     )
 

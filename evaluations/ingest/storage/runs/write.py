@@ -7,12 +7,13 @@ from django.db.models import OuterRef, Subquery
 
 from evaluations.ingest.discovery.judged import labels_of
 from evaluations.ingest.items import NO_NOTE, FolderNote, FoundRun, ImportedRun, Moment
-from evaluations.ingest.storage import corrections, unchanged
+from evaluations.ingest.storage import corrections, rubrics, unchanged
 from evaluations.ingest.storage.derive import derive, refresh
 from evaluations.ingest.storage.prepared import attach, owned
 from evaluations.ingest.storage.runs.decide import Action, Decision
 from evaluations.ingest.storage.runs.facts import undated_digest
-from evaluations.models import Label, Original, ReceiptLine, Revision, Run, Snapshot, TimeSource, Upload
+from evaluations.models import Label, Original, ReceiptLine, Revision, RubricVersion, Run, Snapshot, TimeSource, Upload
+from evaluations.rubrics.own import DEFINITION
 
 Outcome = ReceiptLine.Outcome
 
@@ -157,10 +158,25 @@ def _labels(upload: Upload, draft: Draft) -> list[Label]:
             draft.line.sent.setdefault("unused", []).append(unchanged.label_words(key, value))
     revision.replaced_labels = {key: before.get(key) for key in labels}
     if not isinstance(draft.found, ImportedRun):
-        labels |= labels_of(revision.report) | draft.item_labels
+        labels = _tools_labels(revision, before, labels) | labels | labels_of(revision.report) | draft.item_labels
     elif is_new:
         labels = draft.found.labels | labels
+    if definition := revision.report.details.get(DEFINITION):
+        version = rubrics.version_of(upload, definition, is_imported=revision.is_imported)
+        labels[RubricVersion.LABEL] = str(version.number)
     return [Label(run=revision.run, key=key, value=value) for key, value in labels.items()]
+
+
+def _tools_labels(revision: Revision, before: dict[str, str], given: dict[str, str]) -> dict[str, str]:
+    """Return the labels that a case's own file gives, but for those that a person has given or changed."""
+    labels = dict(revision.report.source.get("labels", {}))
+    automatic = revision.upload.automatic_labels
+    if "commit" in labels and "commit" in automatic:  # The row says which commit it is of.
+        given.pop("commit", None)
+    if "loose_in" in revision.report.source and "commit" in given and "commit" not in automatic:
+        labels.pop("version", None)  # It only stood in for a version, and would hide the commit.
+    earlier = revision.run.report.source.get("labels", {}) if before else {}
+    return {key: value for key, value in labels.items() if before.get(key) == earlier.get(key)}
 
 
 def merge_runs(run: Run, into: Run) -> None:

@@ -3,13 +3,14 @@
 from dataclasses import dataclass, field
 
 from evaluations.rubrics import Criterion, Rubric
+from evaluations.rubrics.own import OwnRubric
 
 
 @dataclass(frozen=True)
 class Guide:
     artifact: str
     scale: str
-    lowest: int = 0
+    lowest: float = 0
     criteria: dict[str, str] = field(default_factory=dict)
 
 
@@ -159,10 +160,24 @@ _GUIDES = {"reflect": _REFLECT, "skill": _SKILL, "result": _RESULT, "critic": _C
 
 
 def guide(rubric: Rubric) -> Guide:
+    if isinstance(rubric, OwnRubric):
+        artifact = f"one piece of work by a team's rubric, “{rubric.title}”. {rubric.description}".rstrip(". ")
+        scale = f"Scores run from {rubric.scale}. Use the whole range."
+        return Guide(artifact, scale, rubric.scale.lowest, {c.key: c.description for c in rubric.criteria})
     return _GUIDES.get(rubric.key) or Guide(f"one {rubric.grades}", "10 is flawless, 6 adequate and 0 a total failure.")
+
+
+def whole_scores(rubric: Rubric) -> list[int]:
+    """Return the scores that a model may give, or none if whole numbers would be too few or too many."""
+    lowest, highest = guide(rubric).lowest, rubric.scale.highest
+    if rubric.pass_or_fail:
+        return [0, 10]
+    is_countable = 2 < highest - lowest <= 20 and lowest % 1 == highest % 1 == 0
+    return list(range(int(lowest), int(highest) + 1)) if is_countable else []
 
 
 def describe(rubric: Rubric, criterion: Criterion) -> str:
     direction = "lower" if criterion.lower_is_better else "higher"
-    head = f"- {criterion.key} ({criterion.label}; {guide(rubric).lowest} to 10, {direction} is better)"
+    scores = f"{guide(rubric).lowest:g} to {rubric.scale.highest:g}"
+    head = f"- {criterion.key} ({criterion.label}; {scores}, {direction} is better)"
     return f"{head} {guide(rubric).criteria.get(criterion.key, '')}".rstrip()

@@ -7,7 +7,7 @@ from typing import Any
 from evaluations.core.evidence import Check, Evidence
 
 # Where the artifact lies is nothing to the model and would defeat the cache. The rest repeat the checks.
-_WITHHELD = ("directory", "path", "findings", "issues", "steps", "screenshots", "failures")
+_WITHHELD = ("directory", "path", "findings", "issues", "steps", "screenshots", "failures", "definition")
 
 
 def digest(evidence: Evidence) -> str:
@@ -35,7 +35,8 @@ def _checks(evidence: Evidence) -> Iterator[str]:
         # Where rules cannot read the artifact, their checks would only mislead.
         if criterion not in evidence.unscored:
             yield from (f"{criterion}, {_outcome(check)}: {check.finding}" for check in checks if check.finding)
-    yield from (f"{criterion}, not checked: {why}" for criterion, why in evidence.unscored.items())
+    if "definition" not in evidence.details:  # Nothing is ever checked for a project's own rubric.
+        yield from (f"{criterion}, not checked: {why}" for criterion, why in evidence.unscored.items())
     # The rules' ceilings are left out: they are scores, and would anchor the model's.
 
 

@@ -11,7 +11,7 @@ from evaluations.judges.model.errors import JudgeFailed
 from evaluations.judges.model.prompts import criteria
 from evaluations.judges.model.prompts.budget import Block, describe_cut, fit
 from evaluations.judges.model.prompts.digest import digest
-from evaluations.rubrics import BUILT_IN, Rubric
+from evaluations.rubrics import Rubric, rubric_of
 
 # Raise it with any change to the wording, the schema or the checks on a reply. It is part of the cache's key.
 VERSION = 2
@@ -36,7 +36,7 @@ Criteria:
 Reply with one JSON object and nothing else. Its keys are the criteria above, and each value is an object with:
 - "reason": one or two sentences that cite counts, files or lines.
 - "quote": a short passage copied exactly from one block, or "" if none helps. It is checked against the data.
-- "score": a whole number, or null if the data cannot support one.
+- "score": a {number}, or null if the data cannot support one.
 Give no overall score."""
 
 ENTITIES_KEY = "invented_entities"
@@ -61,7 +61,7 @@ class Prompt:
 
 
 def build(evidence: Evidence, budget: int) -> Prompt:
-    rubric = BUILT_IN[evidence.rubric]
+    rubric = rubric_of(evidence)
     whole = _blocks(evidence)
     # No text can hold its own hash, so none can close its block.
     tag = fingerprint([(block.name, block.text) for block in whole])[:24]
@@ -94,7 +94,8 @@ def inert(text: str) -> str:
 def _instructions(rubric: Rubric, variant: str, tag: str) -> str:
     guide = criteria.guide(rubric)
     described = "\n".join(criteria.describe(rubric, criterion) for criterion in rubric.criteria_of(variant))
-    return _INSTRUCTIONS.format(artifact=guide.artifact, scale=guide.scale, criteria=described, tag=tag)
+    number = "whole number" if criteria.whole_scores(rubric) else "number"
+    return _INSTRUCTIONS.format(artifact=guide.artifact, scale=guide.scale, criteria=described, tag=tag, number=number)
 
 
 def _quoted(block: Block, tag: str) -> str:

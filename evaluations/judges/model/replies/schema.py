@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field, ValidationError, create_model
 
 from evaluations.judges.model.errors import Malformed
-from evaluations.judges.model.prompts.criteria import guide
+from evaluations.judges.model.prompts.criteria import guide, whole_scores
 from evaluations.judges.model.prompts.prompt import ENTITIES_KEY, Prompt
 from evaluations.rubrics import Rubric
 
@@ -28,7 +28,7 @@ def schema(prompt: Prompt) -> dict[str, Any]:
     answer = {
         "reason": {"type": "string", "minLength": 20, "maxLength": REASON_LENGTH},
         "quote": {"type": "string", "maxLength": QUOTE_LENGTH},
-        "score": {"anyOf": [{"type": "integer", "enum": _scale(prompt.rubric)}, {"type": "null"}]},
+        "score": {"anyOf": [_score(prompt.rubric), {"type": "null"}]},
     }
     # Copies, because the providers' clients rewrite a schema in place.
     fields = {c.key: object_of(deepcopy(answer)) for c in prompt.rubric.criteria_of(prompt.variant)}
@@ -38,7 +38,8 @@ def schema(prompt: Prompt) -> dict[str, Any]:
 def parse(text: str, prompt: Prompt) -> tuple[dict[str, Answer], list[str]]:
     """Return the answers by criterion, and the entities said to be invented."""
     rubric = prompt.rubric
-    score = Annotated[float, Field(ge=guide(rubric).lowest, le=10, multiple_of=10 if rubric.pass_or_fail else None)]
+    step = 10 if rubric.pass_or_fail else None
+    score = Annotated[float, Field(ge=guide(rubric).lowest, le=rubric.scale.highest, multiple_of=step)]
     ranged = create_model("Answer", __base__=Answer, score=(score | None, ...))
     fields: dict[str, Any] = {criterion.key: (ranged, ...) for criterion in rubric.criteria_of(prompt.variant)}
     answers = validated(text, fields | ({ENTITIES_KEY: (list[str], ...)} if prompt.entities else {}))
@@ -63,8 +64,9 @@ def validated(text: str, fields: dict[str, Any]) -> dict[str, Any]:
         raise Malformed(" ".join(_fault(e["loc"], e["type"], e["msg"]) for e in error.errors()[:4])) from None
 
 
-def _scale(rubric: Rubric) -> list[int]:
-    return [0, 10] if rubric.pass_or_fail else list(range(guide(rubric).lowest, 11))
+def _score(rubric: Rubric) -> dict[str, Any]:
+    scores = whole_scores(rubric)
+    return {"type": "integer", "enum": scores} if scores else {"type": "number"}
 
 
 def _texts() -> dict[str, Any]:

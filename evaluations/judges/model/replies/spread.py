@@ -5,7 +5,7 @@ from statistics import median
 from typing import Any
 
 from evaluations.core.report import Report, Score
-from evaluations.rubrics import BUILT_IN
+from evaluations.rubrics import rubric_of
 from evaluations.rubrics.base import exact
 
 
@@ -20,7 +20,7 @@ def middle(scores: Sequence[Score]) -> Score:
 
 
 def rows(reports: Sequence[Report]) -> list[dict[str, Any]]:
-    criteria = BUILT_IN[reports[0].rubric].criteria_of(reports[0].variant)
+    criteria = rubric_of(reports[0]).criteria_of(reports[0].variant)
     overalls = [None if report.overall is None else float(report.overall) for report in reports]
     return [*(_row(c.label, [report.value(c.key) for report in reports]) for c in criteria), _row("Overall", overalls)]
 

@@ -1,0 +1,1 @@
+"""Reads a project's own rubric, and the reports that use it."""

@@ -1,0 +1,1 @@
+"""Reads the results that other tools wrote, as cases with checks. No Django."""
