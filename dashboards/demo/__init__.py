@@ -7,7 +7,7 @@ from pathlib import Path
 
 from django.conf import settings
 
-from dashboards.demo import examined, others, sessions, trial, work
+from dashboards.demo import examined, iterations, others, sessions, trial, work
 from evaluations.ingest.pipeline import ingest
 from evaluations.models import Project, Upload
 from evaluations.services import edits
@@ -30,6 +30,7 @@ def load() -> Project:
         for folder, labels in (
             *sessions.write(Path(scratch), start, chance),
             *others.write(Path(scratch), start, chance),
+            (iterations.write(Path(scratch), start), {}),
         ):
             _ingest(project, folder, labels)
     examined.add(project, start)

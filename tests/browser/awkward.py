@@ -24,6 +24,7 @@ from tests.evaluating.sprint.app import Notes, serving
 from tests.evaluating.sprint.helpers import ADD
 from tests.judging.test_result import FILES
 from tests.loop.helpers import day, runs
+from tests.results import samples as results
 
 UNBROKEN = "Wolfeschlegelsteinhausenbergerdorff" * 2
 SCRIPTS = "评估报告の品質 تقييم الجودة Оценка 🧪"
@@ -70,9 +71,23 @@ def _store(root):
         "result.json": samples.result_report(risk_items=[name("Risk")]),
     }
     _command("ingest", samples.write(mixed, files))
+    _other_tools(root / "tools", skill)
     _evaluate(root)
     namesake = {"SKILL.md": f"---\nname: {skill}\ndescription: Another.\n---\n\nNothing like it.\n"}
     _command("ingest", samples.write(root / "alone" / skill, namesake))
+
+
+def _other_tools(root, skill):
+    verdicts = [(True, False), (False, False)]
+    files = {}
+    for number in (1, 2):
+        files |= results.iteration(number, dict.fromkeys((UNBROKEN, SCRIPTS), verdicts), top=f"{skill}-workspace")
+    files = {path: text.replace("Check", name("Check")) for path, text in files.items()}
+    files["run.json"] = results.deepeval(False, asked=name("Why"))
+    files["a.jsonl"] = results.claude_code(name("Tidy"))
+    files["support.rubric.yaml"] = results.RUBRIC.replace("Support reply", UNBROKEN[:60])
+    files["support.json"] = results.support(name=name("Ticket"), output=name("Reply"))
+    _command("ingest", samples.write(root, files))
 
 
 def _evaluate(root):
@@ -119,11 +134,15 @@ def _examples(project, bug, advice):
     artifacts = {artifact.kind: artifact for artifact in project.artifacts.order_by("-pk")}
     firsts = {(run.rubric, run.judge): run.pk for run in project.runs.order_by("-pk")}
     run = firsts["reflect", "reported"]
+    others = [firsts["checks", "reported"], firsts["support", "reported"]]
     upload = project.uploads.get(lines__path__endswith="critic.md").pk
     return {
         **{kind: [artifact.pk] for kind, artifact in artifacts.items()},
         "skill": [artifacts["skill"].pk, f"{artifacts['skill'].get_absolute_url()}?view=rendered"],
-        "run": [run, *(pk for (_, judge), pk in firsts.items() if judge == "rules")],
+        "run": [run, *(pk for (_, judge), pk in firsts.items() if judge == "rules"), *others],
+        "runs": [at("runs", f"batch={project.runs.get(pk=others[0]).batch}")],
+        "rubrics": [at("rubrics", "rubric=support")],
+        "overview": [at("overview", "rubric=checks"), at("overview", "rubric=support")],
         "run-edit": [run],
         "run-delete": [run],
         "compare": [
