@@ -4,6 +4,7 @@ import json
 import tempfile
 import zipfile
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -61,7 +62,9 @@ def _store(name: str, write: Callable[[Path, int, int], None], count: int, size:
     """Return what storing a new file took, and its size."""
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, name)
-        write(path, count, size)
+        # A child's peak starts at its parent's, so this process must never hold a large file.
+        with ProcessPoolExecutor(1) as writer:
+            writer.submit(write, path, count, size).result()
         runs = 0 if write is _transcript else count
         return measuring.ingest(empty_instance(Path(scratch, "instance")), path, runs), path.stat().st_size
 

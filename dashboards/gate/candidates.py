@@ -39,6 +39,7 @@ def load(runs: QuerySet[Run], lines: QuerySet[ReceiptLine], *, is_one_build: boo
         grader=F("revision__content__details__provenance__grader"),
         tool=F("revision__content__details__source__tool"),
         model=F("revision__content__details__source__labels__model"),
+        agent=F("revision__content__details__source__labels__agent"),
         own_subject=F("revision__subject"),
         origin=F("revision__origin"),
         position=F("revision__position"),
@@ -68,8 +69,8 @@ def _candidate(run: Any, lines: list[Line], is_one_build: bool) -> Candidate:
         is_timed_by_file=source in GUESSED_TIMES,
         day=times.day_of(run.occurred_at),
         is_date_only=source == TimeSource.REPORT and is_date_only(run.occurred_at),
-        # These tools run each model as an evaluation of its own, and one model's replaces no other's.
-        suite=(run.rubric, run.subject, run.model if run.tool in ("inspect", "harbor") else None),
+        # These tools run each model or agent as an evaluation of its own, which replaces no other's.
+        suite=(run.rubric, run.subject, str([run.model, run.agent]) if run.tool in ("inspect", "harbor") else None),
         batch=run.batch,
         is_baseline=run.is_baseline,
     )

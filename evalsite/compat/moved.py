@@ -269,7 +269,7 @@ MOVED: dict[str, str] = {
     "evaluations.ingest.keys:run_with": "evalsite.compat.adapters.storage:run_with",
     "evaluations.ingest.links": "evaluations.ingest.storage.links.run_links",
     "evaluations.ingest.matching": "evaluations.ingest.storage.links.matching",
-    "evaluations.ingest.packages": "evaluations.ingest.discovery.analysis_root",
+    "evaluations.ingest.packages": "evaluations.ingest.archives.analysis_root",
     "evaluations.ingest.prepared": "evaluations.ingest.storage.prepared",
     "evaluations.ingest.repo_root": "evaluations.ingest.discovery.repo_root",
     "evaluations.ingest.reports": "evaluations.ingest.discovery.reports",

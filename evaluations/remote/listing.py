@@ -28,6 +28,7 @@ from evaluations.core.storable import storable
 from evaluations.ingest.discovery import repo_root
 from evaluations.ingest.discovery.discover import NOTHING
 from evaluations.ingest.discovery.folder_notes import ALONE, is_note, note_above
+from evaluations.ingest.discovery.place import names_around
 from evaluations.ingest.discovery.reports import read_file
 from evaluations.ingest.exports.export_file import is_export
 from evaluations.ingest.repos import Repo
@@ -99,9 +100,10 @@ class Listing:
                 self._add(name, file, False)
         # A report may take its name and date from its folder. Anything else stays on top, to be named if it is none.
         reports = {f.name for f in files if not is_export(f, named=True) and read_file(f, Folder(), "").runs}
+        reports |= {file.name for file in files if kind_of(file) in ("deepeval", "benchmark", "grading")}
         if note:  # It is for this folder's files alone.
             reports |= {file.name for file in files if file.is_archive}
-        folder = self._place(clean_name(parent.resolve().name)) if reports else ""
+        folder = self._place(clean_name("/".join(names_around(parent)))) if reports else ""
         if note and folder:
             self._add(join(folder, OUTER_NOTE), note, True)
             if os.path.isfile(parent / FOLDER_NOTE):  # noqa: PTH113
@@ -123,7 +125,7 @@ class Listing:
         root, prefix = repo_root.find(top)
         assert isinstance(root, DiskFolder)
         start = top.path.parents[prefix.count("/")] if prefix else top.path
-        place = self._place(clean_name(start.name))
+        place = self._place(clean_name("/".join(names_around(start))))
         mark = join(place, clean_name("/".join(root.path.relative_to(top.path).parts)), _NOTE_PATH)
         before, problems = len(self.entries), len(self.problems)
         for name, file, sent in self._walk(top, "", shown, skill_only):

@@ -13,9 +13,9 @@ from evaluations.core.evidence import Examined
 from evaluations.core.files import File, Folder
 from evaluations.evaluators import output, result, sprint
 from evaluations.ingest import staging
+from evaluations.ingest.archives.analysis_root import unwrapped
 from evaluations.ingest.archives.unpack import Unpacker
 from evaluations.ingest.discovery import judged
-from evaluations.ingest.discovery.analysis_root import unwrapped
 from evaluations.ingest.discovery.artifacts import LOOSE_FILES, examined_item
 from evaluations.ingest.items import Item
 from evaluations.ingest.pipeline import ingest

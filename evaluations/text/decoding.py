@@ -144,6 +144,12 @@ def _composed(text: str) -> str:
     return "".join(unicodedata.normalize("NFC", text[start : start + 1000]) for start in range(0, len(text), 1000))
 
 
+def unfenced(text: str) -> str:
+    """Return a file's text without a code fence round the whole of it, as a chat leaves. Its lines keep their numbers."""
+    is_fenced = text.lstrip().startswith("```") and text.rstrip().endswith("\n```")
+    return re.sub(r"```.*", "", text.rstrip().removesuffix("```"), count=1) if is_fenced else text
+
+
 def pieces(text: str) -> Iterator[str]:
     """Yield the text in stretches that end at a line break where they can, to work on without copying all of it."""
     start = 0

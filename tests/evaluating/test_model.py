@@ -124,7 +124,9 @@ def test_the_rubric_does_a_sessions_arithmetic(serve):
     assert not audit(report, SESSION)
 
 
-@pytest.mark.parametrize("rubric", [key for key, rubric in BUILT_IN.items() if not rubric.pass_or_fail])
+@pytest.mark.parametrize(
+    "rubric", [key for key, rubric in BUILT_IN.items() if rubric.criteria and not rubric.pass_or_fail]
+)
 def test_the_stand_in_answers_for_any_rubric(serve, rubric):
     server, config = serve()
     report = judge(Evidence(rubric, "bare", {}), config)

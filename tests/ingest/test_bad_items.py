@@ -24,7 +24,7 @@ def test_a_session_with_a_cut_off_reflection_is_stored_ungraded(ingest, tmp_path
 
 def test_a_readers_own_fault_costs_one_file(ingest, monkeypatch):
     read = reports.read_reports
-    monkeypatch.setattr(reports, "read_reports", lambda data: {}["fault"] if data == b"odd" else read(data))
+    monkeypatch.setattr(reports, "read_reports", lambda data, *more: {}["fault"] if data == b"odd" else read(data))
     answer = ingest(GOOD | {"a.md": "odd"})
     assert (counts(answer), names(answer["problems"])) == ((1, 0, 0), ["a.md"])
 

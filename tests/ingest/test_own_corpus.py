@@ -20,7 +20,7 @@ def folders(tmp_path_factory):
 
 def test_sessions_and_reports_are_stable_once_stored(cli, project, folders):
     created = cli("ingest", *folders, "--json").json["created"]
-    assert set(Run.objects.values_list("rubric", flat=True)) == set(project.rubrics)
+    assert set(Run.objects.values_list("rubric", flat=True)) == set(project.rubrics) - {"checks"}
     assert cli("reread", "--json").json == {"updated": 0, "unchanged": created, "problems": []}
     assert counts(cli("ingest", *folders, "--json").json) == (0, 0, created)
 

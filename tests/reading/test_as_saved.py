@@ -102,7 +102,7 @@ def test_a_bad_report_does_not_lose_its_neighbours():
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(b" \n", "empty"), (samples.PNG, "not text"), ('{"tests": 4}', "Another tool"), ("[" * 500, "nesting")],
+    [(b" \n", "empty"), (samples.PNG, "not text"), ('{"tests": 4}', "nor the results"), ("[" * 500, "nesting")],
 )
 def test_what_is_no_report(content, cause):
     assert cause in refusal(content).cause

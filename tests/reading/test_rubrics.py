@@ -144,6 +144,8 @@ FAULTY = {
     "unreliable_accepted": report("result", [9] * 6, band=ACCEPT, details={"source_reliability": "UNRELIABLE"}),
     "no_screenshot": report("sprint", [10] * 4, band="APPROVED"),
     "no_justification": report("reflect", [Score(7, evidence) for evidence in ("", "-", "N/A", "a", "b", "c")]),
+    "total_mismatch": Report("checks", details={"wrong_totals": [{"what": "The rate", "stated": 1, "found": 0.5}]}),
+    "nothing_checked": Report("checks", band="PASS"),
 }
 
 

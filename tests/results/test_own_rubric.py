@@ -177,3 +177,9 @@ def test_the_models_button(model, ingest, client):
     run = Run.objects.get(rubric="support")
     assert (run.subject, json.dumps(run.scores)) == ("tidy", '{"correctness": 4.0, "verbosity": 2.0}')
     assert client.get(run.artifact.get_absolute_url()).status_code == 200
+
+
+def test_a_definition_may_be_fenced_and_a_tab_is_named(ingest):
+    assert ingest({"a.rubric.yaml": f"```yaml\n{samples.RUBRIC}```\n"})["problems"] == []
+    [message] = messages(ingest({"a.rubric.yaml": samples.RUBRIC.replace("  - ", "\t- ")}))
+    assert message.startswith("Line 5: ") and "not with tabs" in message

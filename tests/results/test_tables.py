@@ -12,8 +12,11 @@ SAVED = {
     "titled.csv": "Nightly run\n\ncase,passed,score,cost_usd,model\n"
     "refund,PASS,90%,$0.02,small\n,,,,\ncafé,no,25%,$0.50,small",
     "tabs.tsv": CLEAN.replace(",", "\t"),
+    "pasted.csv": f"```csv\n{CLEAN}```\n",
+    "totals.csv": f"{CLEAN}Average,,0.575,0.26,\n",
     "western.csv": CLEAN.encode("cp1252"),
-    "lines.jsonl": samples.lines(
+    "lines.jsonl": "// Exported last night\n"
+    + samples.lines(
         {"case": "refund", "passed": True, "score": 0.9, "metrics": {"cost_usd": 0.02}, "model": "small"},
         {"case": "café", "passed": False, "score": 0.25, "cost_usd": 0.5, "labels": {"model": "small"}},
     ),
@@ -70,3 +73,9 @@ def test_a_data_set_with_a_case_column_is_passed_over_aloud(ingest, cli, tmp_pat
     assert (len(found["runs"]), found["problems"]) == (2, [])
     assert "no “passed”" in messages(found, "skipped")[0]
     assert "no “passed”" in messages(ingest(tmp_path / "data.csv"))[0]
+
+
+@pytest.mark.parametrize("written", ["1,234.5", "1.234,5", "1 234,5", "$1'234.50"])
+def test_thousands_may_be_set_apart(ingest, written):
+    ingest({"t.csv": f'case,passed,cost_usd\na,true,"{written}"\n'})
+    assert Run.objects.get().numbers == {"cost_usd": 1234.5}

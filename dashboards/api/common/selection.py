@@ -65,6 +65,7 @@ class Narrowing(BaseModel):
     since: Day | None = Field(None, description="The first day, in the server's time zone.")
     until: Day | None = Field(None, description="The last day.")
     upload: Id | None = None
+    batch: Words | None = Field(None, description="One version of a suite, as the Runs page links to it.")
 
     def apply(self, runs: QuerySet[Run]) -> QuerySet[Run]:
         for label in self.label:

@@ -269,7 +269,8 @@ class Problem:
         return next((m.said for m in self.mentions + self.earlier_mentions if m.topic == topic.pk), {})
 
     def ids(self, kind: str) -> list[int]:
-        return [topic.pk for topic in self.members if topic.kind == kind]
+        current = [topic for topic in self.members if not topic.is_past] or self.members
+        return [topic.pk for topic in current if topic.kind == kind]
 
     def get_absolute_url(self) -> str:
         return reverse("problem", args=[self.lead.project.slug, self.lead.pk])

@@ -3,16 +3,13 @@
 import os
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
-from typing import Any
 
 from evaluations.core.errors import Problem, Refusal
 from evaluations.core.files import (
     FOLDER_NOTE,
-    REPORT_NAMES,
-    VENDORED_FOLDERS,
     DiskFolder,
     File,
     Folder,
@@ -22,65 +19,30 @@ from evaluations.core.files import (
 )
 from evaluations.core.storable import storable
 from evaluations.ingest.archives.unpack import Unpacker, looks_like_archive
-from evaluations.ingest.discovery import repo_root
-from evaluations.ingest.discovery.artifacts import session_item, skill_item
 from evaluations.ingest.discovery.folder_notes import ALONE, is_note, note_above, note_in
 from evaluations.ingest.discovery.other_tools import layout, sorting
 from evaluations.ingest.discovery.other_tools.definitions import RubricsInSight, definitions_at, definitions_in
 from evaluations.ingest.discovery.other_tools.sorting import Surroundings, guarded
-from evaluations.ingest.discovery.reports import read_file, read_files, session_runs
+from evaluations.ingest.discovery.place import (
+    Place,
+    described,
+    examples,
+    names_around,
+    notices_of,
+    session_items,
+    skill_items,
+    skill_name,
+    top_place,
+)
+from evaluations.ingest.discovery.reports import read_files
 from evaluations.ingest.exports.export_file import is_export, read_export
 from evaluations.ingest.items import NO_NOTE, FolderNote, Item
-from evaluations.ingest.repos import Repo
-from evaluations.readers.sessions import is_session, read_session
-from evaluations.readers.skills.directory import read_skill, skill_file
-from evaluations.rubrics import BUILT_IN, RubricSet, rubric_of
+from evaluations.readers.sessions import is_session
+from evaluations.readers.skills.directory import skill_file
+from evaluations.rubrics import BUILT_IN, RubricSet
 
 _SESSION_FOLDERS = ("sources", "notes", "evidence")
-_SESSION_FILES = ("report.md", "journal.md", "state.json", "state.db", "state.db-wal", "state.db-shm", FOLDER_NOTE)
 NOTHING = "No session, skill or report was found in it. Give a folder with a state.db, a SKILL.md, a report or results."
-_EXAMPLE = "A report inside a skill is taken for its example. To store it, upload that file by itself."
-
-
-@dataclass(frozen=True)
-class _Place:
-    folder: Folder
-    path: str  # For messages.
-    from_root: str | None = None  # The path from its repo's root; None above that root.
-    in_skill: bool = False
-    in_session: bool = False
-    vendored: bool = False
-    root: Folder | None = None
-    repo: Repo | None = None
-    starts_repo: bool = False  # Whether all of the repo that was given is under this folder.
-    note: FolderNote = NO_NOTE
-    around: Surroundings = Surroundings()  # noqa: RUF009
-
-    def inside(self, name: str, **changes: bool) -> "_Place":
-        folder = self.folder.folders[name]
-        place = replace(self, folder=folder, path=join(self.path, name), starts_repo=False, **changes)  # type: ignore[arg-type]
-        around = replace(self.around, folders=(*self.around.folders, folder.name))
-        if folder.is_archive:
-            return replace(_top(folder, place.path, self.note), around=around)
-        from_root = None if self.from_root is None else join(self.from_root, name)
-        place = replace(place, around=around, from_root=from_root, vendored=self.vendored or name in VENDORED_FOLDERS)
-        return place.as_root() if folder is self.root else place
-
-    def as_root(self, prefix: str = "") -> "_Place":
-        return replace(self, from_root=prefix, repo=Repo(self.folder, prefix), starts_repo=True)
-
-    def skill(self, reports: Collection[str] = ()) -> Item:
-        path = self.from_root or ""
-        if self.repo:
-            self.repo.paths.add(path)
-        notes = [name for name, file in self.folder.files.items() if is_note(file)]
-        return skill_item(self.folder, self.path, path, [*reports, *notes], self.repo)
-
-
-def _top(folder: Folder, path: str, note: FolderNote = NO_NOTE) -> _Place:
-    root, prefix = repo_root.find(folder)
-    place = _Place(folder, path, note=note, around=Surroundings((folder.name,)))
-    return place.as_root(prefix) if root is folder else replace(place, root=root)
 
 
 class Search:
@@ -110,19 +72,19 @@ class Search:
                 else:
                     note, problems = note_above(path)
                     yield from self._tell(problems)
-                    yield from self._whole(_top(DiskFolder(path), shown, note))
+                    yield from self._whole(top_place(DiskFolder(path), shown, note))
 
     def folder(self, path: Path) -> Iterator[Item]:
         """Search one folder, naming its files from there as an upload would."""
         self._look_for_rubrics(lambda: definitions_at([path]))
-        return self._whole(_top(DiskFolder(path), path.name))
+        return self._whole(top_place(DiskFolder(path), path.name))
 
     def part(self, top: DiskFolder, names: Sequence[str], files: Collection[str] | None = None) -> Iterator[Item]:
         """Yield what a search of `top` would find in the folder that `names` lead to, or in just these files of it."""
         self._look_for_rubrics(lambda: definitions_at([top.path]))
         note, problems = note_above(top.path)
         yield from self._tell(problems)
-        place = _top(top, storable(str(top.path)), note)
+        place = top_place(top, storable(str(top.path)), note)
         for name in names:
             if name not in place.folder.folders:
                 return
@@ -141,11 +103,11 @@ class Search:
         self._look_for_rubrics(lambda: definitions_in(root))
         # What lies loose at the top of one of these is part of it.
         if skill_file(root) or is_session(root) or layout.is_iteration(root) or layout.harbor_trials(root):
-            yield from self._whole(_top(root, ""))
+            yield from self._whole(top_place(root, ""))
             return
         if not (root.files or root.folders or root.problems):
             yield Item("", problems=[Problem("", NOTHING)])
-        yield from _notices(root, "")
+        yield from notices_of(root, "")
         exports = {name: file for name, file in root.files.items() if is_export(file, named=True)}
         note, problems = note_in(root, "", NO_NOTE)
         yield from self._tell(problems)
@@ -153,11 +115,11 @@ class Search:
             yield from self._tell([Problem(name, ALONE) for name in root.files])
         files = [file for name, file in root.files.items() if name not in exports]
         named = yield from self._other_tools(files, "", Surroundings(), note, named=True)
-        yield from _described(self._named(named, root, ""), note)
+        yield from described(self._named(named, root, ""), note)
         for file in exports.values():
             yield from self._export(file, "")
         for name, folder in sorted(root.folders.items(), key=lambda pair: natural(pair[0])):
-            yield from self._whole(_top(folder, name, note))
+            yield from self._whole(top_place(folder, name, note))
 
     def _look_for_rubrics(self, definitions: Callable[[], Iterable[File]]) -> None:
         self._rubrics = RubricsInSight(self._known, definitions)
@@ -166,13 +128,13 @@ class Search:
         self, files: list[File], path: str, around: Surroundings, note: FolderNote, *, named: bool = False
     ) -> Generator[Item, None, list[File]]:
         """Yield what other tools wrote among these files, and return the rest."""
-        others: list[File] = yield from _described(
+        others: list[File] = yield from described(
             sorting.read_files(files, path, around, self._rubrics, named=named), note
         )
         self._tick(len(files) - len(others))
         return others
 
-    def _with_note(self, place: _Place) -> Generator[Item, None, _Place]:
+    def _with_note(self, place: Place) -> Generator[Item, None, Place]:
         """Return the place with its folder's own note, and yield what is wrong with that."""
         note, problems = note_in(place.folder, place.path, place.note)
         yield from self._tell(problems)
@@ -199,14 +161,14 @@ class Search:
                 yield from self._export(file, shown)
             elif file.name.lower() == "skill.md":
                 self._tick(1)
-                yield from _described([_top(DiskFolder(parent), shown).skill()], note)
+                yield from described([top_place(DiskFolder(parent), shown).skill()], note)
             else:
                 folder.files[file.name] = file
         order = {join(shown, name): index for index, name in enumerate(folder.files)}
-        files, around = list(folder.files.values()), Surroundings((folder.name,))
+        files, around = list(folder.files.values()), Surroundings(names_around(parent))
         others = yield from self._other_tools(files, shown, around, note, named=True)
         items = sorted(self._named(others, folder, shown), key=lambda item: order[item.path])
-        yield from _described(items, note)
+        yield from described(items, note)
 
     def _named(self, files: list[File], folder: Folder, path: str) -> Iterator[Item]:
         # Images picked along with a report are its screenshots.
@@ -217,7 +179,7 @@ class Search:
             self._tick(1)
             yield item
 
-    def _whole(self, place: _Place) -> Iterator[Item]:
+    def _whole(self, place: Place) -> Iterator[Item]:
         """Search something that a person named, and say so if it holds nothing."""
         has_item = False
         for item in self._from_top(place):
@@ -226,11 +188,11 @@ class Search:
         if not has_item:
             yield Item(place.path, problems=[Problem(place.path, NOTHING)])
 
-    def _from_top(self, place: _Place) -> Iterator[Item]:
+    def _from_top(self, place: Place) -> Iterator[Item]:
         """Search a folder whose parent is not searched. It may be an iteration, which that would have found."""
         if layout.is_iteration(place.folder):
             note, _ = note_in(place.folder, place.path, place.note)
-            yield from _described(sorting.read_iterations({place.path: place.folder}, place.path, place.around), note)
+            yield from described(sorting.read_iterations({place.path: place.folder}, place.path, place.around), note)
             place = replace(place, around=replace(place.around, in_evaluation=True))
         yield from self._folder(place)
 
@@ -242,7 +204,7 @@ class Search:
         self._tick(1)
         with Unpacker() as unpacker:
             try:
-                place = _top(unpacker.open(file), path, note)
+                place = top_place(unpacker.open(file), path, note)
             except Refusal as refusal:
                 yield Item(path, problems=[Problem(path, str(refusal))])
             else:
@@ -250,13 +212,13 @@ class Search:
                 inner._look_for_rubrics(lambda: definitions_in(place.folder))
                 yield from inner._whole(place) if named else inner._from_top(place)
 
-    def _folder(self, place: _Place) -> Iterator[Item]:
+    def _folder(self, place: Place) -> Iterator[Item]:
         folder = place.folder
         is_skill = skill_file(folder) is not None  # This lists the folder, which the rest relies on.
         place = place.as_root() if folder.is_repo_root else place
         if place.repo and folder.problems:
             place.repo.has_unread_folder = True
-        yield from _notices(folder, place.path)
+        yield from notices_of(folder, place.path)
         if not place.vendored:
             place = yield from self._with_note(place)
         is_own_folder = not (place.in_skill or place.vendored or is_skill)
@@ -264,18 +226,18 @@ class Search:
         files, evaluations = list(folder.files.values()), set[str]()
         if not place.vendored:
             around = replace(place.around, in_session=place.in_session or session)
-            place = replace(place, around=replace(around, skill=_skill_name(folder)) if is_skill else around)
-            evaluations = yield from _described(sorting.read_folders(folder, place.path, place.around), place.note)
+            place = replace(place, around=replace(around, skill=skill_name(folder)) if is_skill else around)
+            evaluations = yield from described(sorting.read_folders(folder, place.path, place.around), place.note)
             around = replace(place.around, is_job=bool(evaluations))
             files = yield from self._other_tools(files, place.path, around, place.note)
         if is_skill:
-            yield from _described(guarded(place.path, self._skill(place, files)), place.note)
+            yield from described(guarded(place.path, skill_items(place, files, self._rubrics)), place.note)
         elif session:
-            yield from _described(guarded(place.path, self._session(place, files)), place.note)
+            yield from described(guarded(place.path, session_items(place, files, self._rubrics)), place.note)
         elif is_own_folder:
             yield from self._loose(place, files)
         elif place.in_skill and not place.vendored:
-            yield from _examples(files, place, self._rubrics)
+            yield from examples(files, place, self._rubrics)
         if not is_own_folder or session:
             self._tick(len(files))
         for name in sorted(folder.folders, key=natural):
@@ -290,7 +252,7 @@ class Search:
             yield Item(place.path, repo=place.repo)
         folder.release()
 
-    def _loose(self, place: _Place, listed: Iterable[File]) -> Iterator[Item]:
+    def _loose(self, place: Place, listed: Iterable[File]) -> Iterator[Item]:
         files = []
         for file in sorted(listed, key=lambda file: natural(file.name)):
             if is_note(file):
@@ -304,71 +266,9 @@ class Search:
         for item in read_files(reports, place.folder, place.path, rubrics=self._rubrics):
             self._tick(1)
             if item.runs or item.problems or item.skipped:
-                yield from _described([item], place.note)
+                yield from described([item], place.note)
         for file in archives:
             yield from self._archive(file, join(place.path, file.name), place.note)
-
-    def _skill(self, place: _Place, listed: list[File]) -> Iterator[Item]:
-        files = [file for file in listed if file.name.lower() != "skill.md"]
-        # The protocol writes eval-report.md wherever it was run, which may be here.
-        reports = [file for file in files if file.name.lower() == "eval-report.md"]
-        yield place.skill([file.name for file in reports])
-        yield from read_files(reports, place.folder, place.path)
-        yield from _examples([file for file in files if file not in reports], place, self._rubrics)
-
-    def _session(self, place: _Place, listed: list[File]) -> Iterator[Item]:
-        folder, session = place.folder, read_session(place.folder)
-        files = [f for f in sorted(listed, key=lambda file: file.name) if f.name.lower() not in _SESSION_FILES]
-        items = [read_file(file, folder, join(place.path, file.name), rubrics=self._rubrics) for file in files]
-        runs = [run for item in items for run in item.runs if rubric_of(run.report).grades == "session"]
-        notes = [name for name, file in folder.files.items() if is_note(file)]
-        item = session_item(folder, place.path, session, [*notes, *(run.file.name for run in runs)])
-        item.runs = session_runs(runs)
-        for run in item.runs:
-            run.name = folder.name or run.name
-            if item.artifact and item.artifact.moment.source == "database":
-                run.moment = item.artifact.moment
-        yield item
-        for other in items:
-            other.runs = [run for run in other.runs if rubric_of(run.report).grades != "session"]
-            yield other
-
-
-def _described(items: Iterable[Item], note: FolderNote) -> Generator[Item, None, Any]:
-    """Give the items their folder's note. If they come from a generator, return what that returns."""
-    shared, remaining = replace(note, own_labels={}), iter(items)
-    while True:
-        try:
-            item = next(remaining)
-        except StopIteration as end:
-            return end.value
-        is_session = item.artifact is not None and item.artifact.kind == "session"
-        has_own_folder = is_session or any(run.file.name.lower() in REPORT_NAMES for run in item.runs)
-        item.folder_note = note if has_own_folder else shared
-        yield item
-
-
-def _notices(folder: Folder, path: str) -> Iterator[Item]:
-    if folder.problems or folder.skipped:
-        problems, skipped = (
-            [replace(notice, path=join(path, notice.path)) for notice in notices]
-            for notices in (folder.problems, folder.skipped)
-        )
-        yield Item(path, problems=problems, skipped=skipped)
-
-
-def _examples(files: Iterable[File], place: _Place, rubrics: RubricSet) -> Iterator[Item]:
-    for file in files:
-        path = join(place.path, file.name)
-        if read_file(file, place.folder, path, rubrics=rubrics).runs:
-            yield Item(path, skipped=[Problem(path, _EXAMPLE)])
-
-
-def _skill_name(folder: Folder) -> str:
-    """Return a skill's name, without looking at any file but its SKILL.md."""
-    alone = Folder(folder.name)
-    alone.add([], skill_file(folder) or File("SKILL.md", 0))
-    return read_skill(alone).name
 
 
 def count_files(paths: Iterable[Path]) -> int:

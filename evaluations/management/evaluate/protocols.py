@@ -14,8 +14,8 @@ from evaluations.core.evidence import Examined
 from evaluations.core.files import FOLDER_NOTE, DiskFolder, File, why_no_folder
 from evaluations.core.storable import storable
 from evaluations.evaluators import output, result, sprint
+from evaluations.ingest.archives.analysis_root import unwrapped
 from evaluations.ingest.archives.unpack import Unpacker, looks_like_archive
-from evaluations.ingest.discovery.analysis_root import unwrapped
 from evaluations.ingest.discovery.artifacts import PASTED_TEXT, examined_item
 from evaluations.ingest.discovery.folder_notes import note_above
 from evaluations.ingest.items import Item, problem_from

@@ -14,7 +14,7 @@ from evaluations.readers.fields.scores import extra_key
 from evaluations.readers.skills.frontmatter import check_yaml_size
 from evaluations.rubrics import BUILT_IN, INCOMPLETE, Scale
 from evaluations.rubrics.own import Definition
-from evaluations.text.decoding import normal
+from evaluations.text.decoding import normal, unfenced
 from evaluations.text.slugs import slug
 
 SUFFIXES = (".rubric.yaml", ".rubric.yml")
@@ -28,7 +28,7 @@ _LONGEST = 64 * 1024
 
 def read_definition(text: str) -> Definition:
     """Return the definition with every default filled in, so that two spellings of one rubric are equal."""
-    root = _parse(normal(text))
+    root = _parse(unfenced(normal(text)))
     fields = _fields(root, _FIELDS, "A rubric", required=("rubric", "criteria"))
     key = _key(fields["rubric"])
     scale = _scale(fields["scale"]) if "scale" in fields else Scale(0, 10)
@@ -66,6 +66,8 @@ def _parse(text: str) -> yaml.Node:
     except (yaml.YAMLError, ValueError, OverflowError) as error:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None) or "a bad character"
         hint = "Put quotes round a value that contains a colon." if "mapping values" in problem else "Correct it."
+        if mark and text[mark.index :].startswith("\t"):
+            hint = "Indent with spaces, and not with tabs."
         raise Refusal(f"It is not valid YAML: {problem}. {hint}", mark.line + 1 if mark else 1) from None
     if root is None:
         raise Refusal("It is empty. Begin it with “rubric:” and a short name.", 1)

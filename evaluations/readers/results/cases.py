@@ -82,6 +82,7 @@ class Results:
         self.version = ""
         self.date: datetime | None = None
         self.labels: dict[str, str] = {}
+        self.variables: list[str] = []  # The names of those that its first case fills in.
         self.rubric: OwnRubric | None = None
         self.totals: list[Total] = []
         self.problems: list[str] = []

@@ -11,6 +11,8 @@ TRANSCRIPTS = ("atif", "codex", "claude_code")
 _TABLE_SUFFIXES = (".csv", ".tsv")
 # The files and the arms of a skill-creator workspace.
 GRADING, TIMING, METADATA, BENCHMARK = "grading.json", "timing.json", "eval_metadata.json", "benchmark.json"
+# Either may have its case or its arm in front, in place of a folder.
+PREFIXED = re.compile(r"([^/]+)[-_.]((?:grading|timing)\.json)$", re.I)
 ARM = re.compile(r"(?<![a-z])(?:(with|without|no|old|new)[-_ ]skill|baseline)(?![a-z])", re.I)
 _ARM_NAMES = {"with": "with_skill", "new": "with_skill", "without": "without_skill", "no": "without_skill"}
 
@@ -25,15 +27,17 @@ _KEYS = (
     ("harbor", [("trial_name",), ("task_name",), ("task_checksum", "agent_info")]),
     ("harbor_job", [("n_total_trials",)]),
     ("deepeval", [("testCases", "conversationalTestCases"), ("testRunData", "metricsData", "metricsScores")]),
+    ("deepeval", [("testRunLink",)]),
     ("promptfoo", [("evalId",), ("results",)]),
     ("promptfoo", [("prompt",), ("vars",), ("success",), ("promptIdx", "gradingResult", "response"), ("raw",)]),
     ("benchmark", [("run_summary", "skill_name"), ("with_skill", "runs", "configuration")]),
+    ("benchmark", [("iteration", "eval_id"), ("pass_rate",), ("evals", "per_case", "runs")]),
     ("grading", [("expectations", "assertion_results"), ("passed",), ("evidence", "pass_rate")]),
 )
 _ATIF = re.compile(rb'"schema_version"\s*:\s*"ATIF')
 _CASE_KEY = re.compile(rb"""["']case["']\s*:""", re.I)
 _CASE_COLUMN = re.compile(rb"""(?:^|[,;\t|])[^\w,;\t|\n]*case[^\w,;\t|\n]*(?:[,;\t|]|$)""", re.I | re.M)
-_JSON_START = re.compile(rb"[\s\xef\xbb\xbf\xff\xfe]*(?:```\w*\s*)?[{\[]")
+_JSON_START = re.compile(rb"(?:[\s\xef\xbb\xbf\xff\xfe]|```\w*|//.*)*+[{\[]")
 
 
 def kind_of(file: File, *, named: bool = False) -> str:

@@ -20,7 +20,7 @@ from evaluations.readers.own.report import own_rubric
 from evaluations.readers.results.cases import Case, Check, Results, text_from
 from evaluations.rubrics import RubricSet
 from evaluations.rubrics.own import OwnRubric
-from evaluations.text.decoding import Decoded, normal
+from evaluations.text.decoding import Decoded, normal, unfenced
 from evaluations.text.slugs import slug
 
 Row = dict[str, Any]
@@ -32,6 +32,9 @@ _TEXTS = ("input", "output", "expected", "error")
 _EVIDENCE = ("evidence", "reason", "explanation", "comment", "note", "notes")
 _ALWAYS_LABELS = ("version", "commit", "model", "arm", "grader", "prompt_version")  # Even if they look like numbers.
 _OWN_COLUMNS = ("case", "passed", "score", "date", "subject", "rubric")
+_JSON_START = re.compile(r"(?:\s|```\w*|//.*)*+(?:\{|\[[{\s])")
+_GROUPED = re.compile(r"([-+]?[1-9]\d{0,2}([,.'\s])\d{3}(?:\2\d{3})*)(?!\2)[.,](\d+)")  # 1,234.5 or 1 234,5
+_TOTALS = ("total", "totals", "sum", "mean", "average")
 _LONGEST_LABEL = 80
 _MOST_TITLES = 12
 _NOT_A_TABLE = (
@@ -48,8 +51,8 @@ def read(file: File, rubrics: RubricSet) -> tuple[Results, list[Row]]:
     """Return the results, and each row that was read, with its values as they were understood."""
     bounds.check(limits.REPORT_BYTES, file.size)
     decoded = Decoded(file.read())
-    text = normal(decoded.text)
-    is_json = text.lstrip("`jsonl \n\t").startswith(("{", "[{", "[\n", "[ "))
+    text = unfenced(normal(decoded.text))
+    is_json = bool(_JSON_START.match(text))
     results = Results("table")
     rows = list(_json_rows(text) if is_json else _delimited_rows(text))
     columns = {name: None for _, row in rows if isinstance(row, dict) for name in row}
@@ -62,6 +65,8 @@ def read(file: File, rubrics: RubricSet) -> tuple[Results, list[Row]]:
         raise NoTable if is_json and len(rows) == 1 else NotAReport(_NOT_A_TABLE)
     results.notes += filter(None, [decoded.note])
     kinds = {name: _kind(name, [row.get(name) for _, row in rows if isinstance(row, dict)]) for name in columns}
+    if not is_json and _is_total(rows[-1][1]):
+        results.notes.append(f"Line {rows.pop()[0]} was taken for the table's totals, and not for a case.")
     understood = []
     for line, row in rows:
         try:
@@ -73,6 +78,13 @@ def read(file: File, rubrics: RubricSet) -> tuple[Results, list[Row]]:
         except Refusal as refusal:
             results.leave_out(f"Line {line} was left out. {refusal.cause}")
     return results, understood
+
+
+def _is_total(row: Row | Refusal) -> bool:
+    """Say whether a last row sums up the others. A case of that name would have a verdict."""
+    return (
+        isinstance(row, dict) and slug(row.get("case", "")) in _TOTALS and slug(row.get("passed", "")) not in _VERDICTS
+    )
 
 
 def _as_row(case: Case) -> Row:
@@ -160,7 +172,11 @@ def _number(cell: Any) -> float | None:
     if isinstance(cell, str) and re.fullmatch(r"[-+]?\d+(?:[.,]\d+)?[eE][-+]?\d{1,2}", cell):
         cell = Decimal(cell.replace(",", "."))
     is_percent = isinstance(cell, str) and cell.endswith("%")
-    number = values.count(cell.strip("$% ") if isinstance(cell, str) else cell)
+    if isinstance(cell, str):
+        cell = cell.strip("$% ")
+        if grouped := _GROUPED.fullmatch(cell):
+            cell = f"{grouped[1].replace(grouped[2], '')}.{grouped[3]}"
+    number = values.count(cell)
     if type(number) not in (int, float) or abs(number) > 1e18:
         return None
     return float(Decimal(str(number)) / 100) if is_percent else number

@@ -18,7 +18,7 @@ from evaluations.rubrics.checks import BASELINE_ARMS, CHECKS
 from evaluations.rubrics.own import DEFINITION
 from evaluations.text.phrasing import counted, shortened
 
-_NO_CASES = "It holds no cases, so nothing was stored. Check that the evaluation ran, and logged its samples."
+_NO_CASES = "No case was found in it, so nothing was stored. Check that the evaluation ran, and lists each case."
 
 
 def items_of(results: Results, kept: File, path: str, moment: Moment, masker: Masker) -> Iterator[Item]:

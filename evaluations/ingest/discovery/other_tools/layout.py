@@ -1,12 +1,12 @@
 """Recognises the folders in which a tool spreads one evaluation over many files."""
 
 import re
+from collections.abc import Iterable
 
 from evaluations.core.files import VENDORED_FOLDERS, File, Folder
-from evaluations.readers.results.kinds import BENCHMARK, GRADING, METADATA, TIMING, arm_in, kind_of
+from evaluations.readers.results.kinds import BENCHMARK, GRADING, METADATA, PREFIXED, TIMING, arm_in, kind_of
 
 ITERATION = re.compile(r"iteration[-_ ]?\d+.{0,40}", re.I)
-ITERATION_FILES = (GRADING, TIMING, METADATA, BENCHMARK)
 HARBOR_RESULT = "result.json"
 FIGURES = "transcript-figures.json"  # What is kept in place of transcripts.
 
@@ -18,21 +18,26 @@ def is_iteration(folder: Folder) -> bool:
     if (benchmark := folder.named(BENCHMARK)) and kind_of(benchmark) == "benchmark":
         return True
     if ITERATION.fullmatch(folder.name):
-        return _has_grading(folder, depth=4, is_in_arm=False)
+        return benchmark is not None or _has_grading(folder, depth=4, is_in_arm=False)
     arms = (arm for case in folder.folders.values() for name, arm in case.folders.items() if arm_in(name))
     return any(_has_grading(arm, depth=1, is_in_arm=True) for arm in arms)
 
 
 def _has_grading(folder: Folder, depth: int, is_in_arm: bool) -> bool:
     # Under an arm's name even a broken file is one, so that it is reported.
-    if (file := folder.named(GRADING)) and (is_in_arm or kind_of(file) == "grading"):
-        return True
+    for name, file in folder.files.items():
+        if name.lower().endswith(GRADING) and is_iteration_file(file) and (is_in_arm or kind_of(file) == "grading"):
+            return True
     inner = folder.folders.items() if depth else ()
     return any(_has_grading(each, depth - 1, is_in_arm or bool(arm_in(name))) for name, each in inner)
 
 
+def is_iteration_file(file: File) -> bool:
+    return file.name.lower() in (GRADING, TIMING, METADATA, BENCHMARK) or bool(PREFIXED.match(file.name))
+
+
 def iteration_files(folder: Folder) -> dict[str, File]:
-    return {path: file for path, file in folder.walk() if file.name.lower() in ITERATION_FILES}
+    return {path: file for path, file in folder.walk() if is_iteration_file(file)}
 
 
 def harbor_trials(folder: Folder) -> dict[str, File]:
@@ -42,6 +47,16 @@ def harbor_trials(folder: Folder) -> dict[str, File]:
     trials = {path: file for path, file in present.items() if kind_of(file) == "harbor"}
     # Beside sound trials, a broken one is known by its folder's name, which is the task's and an id.
     return {path: file for path, file in present.items() if path in trials or (trials and "__" in path)}
+
+
+def trajectories(folder: Folder, trials: Iterable[str]) -> dict[str, File]:
+    """Return each trial's own trajectory, by the path of its result."""
+    by_trial: dict[str, File] = {}
+    for path in trials:
+        for _, file in folder.folders[path.partition("/")[0]].walk():
+            if file.name == "trajectory.json" and kind_of(file) == "atif":
+                by_trial.setdefault(path, file)
+    return by_trial
 
 
 def result_paths(folder: Folder, but: str = "") -> set[str]:

@@ -26,6 +26,8 @@ _SETTING = re.compile(
     r"""\\?": ?\\?"(?![{$<])([^\s"\\]{8,500})\\?\"""",
     re.I,
 )
+# Each response has cookies of its own, too many to remember.
+_COOKIE = re.compile(r"""(cookie\\?": ?\[?\s{0,40}\\?")[\w.-]+=[^"\\]{8,8000}""", re.I)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +48,7 @@ class Masker(ExitStack):
         self.secrets: set[str] = set()
 
     def text(self, text: str) -> str:
-        found = scanner.scan(text, _ANY_JSON)
+        found = scanner.scan(_COOKIE.sub(rf"\1{scanner.MASK}", text), _ANY_JSON)
         self.secrets |= found.values | set(_SETTING.findall(text)) - {scanner.MASK}
         if len(self.secrets) > scanner.MOST_SECRETS:
             raise Refusal(f"It holds over {scanner.MOST_SECRETS:,} secrets, too many to mask. Take them out.")

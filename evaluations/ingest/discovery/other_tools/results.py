@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import PurePath
+from typing import Any
 
 from evaluations.core import limits
-from evaluations.core.errors import Refusal
+from evaluations.core.errors import Problem, Refusal, quote
 from evaluations.core.files import File, Folder, natural
 from evaluations.ingest.discovery.other_tools import layout
 from evaluations.ingest.discovery.other_tools.case_runs import content_hash, items_of
@@ -18,6 +19,7 @@ from evaluations.readers.fields.dates import date_in_name, without_dates
 from evaluations.readers.results import table
 from evaluations.readers.results.cases import Results
 from evaluations.readers.results.tools import deepeval, harbor, inspect_ai, plugin_eval, promptfoo, skill_creator
+from evaluations.readers.transcripts import read_transcript
 from evaluations.rubrics import RubricSet
 from evaluations.text.decoding import decode
 
@@ -28,6 +30,8 @@ _READERS: dict[str, Callable[[File], Results]] = {
     "plugin_eval": plugin_eval.read,
 }
 _VERSION_IN_NAME = re.compile(r"[-_. ]*(?:\(\d+\)|(?<![a-z])(?:v|run|version|iteration)?[-_ ]?\d+(?:\.\d+)*)$", re.I)
+_STAMP_IN_NAME = re.compile(r"[-_. ]?20\d{6}[-_T]?\d{4,6}(?!\d)")
+_PLAIN_NAME = re.compile(r"(?:(?:promptfoo|evals?|outputs?|out|results?|report|latest|test)[-_. ]?)+", re.I)
 _PLAIN_FOLDERS = ("", "evals", "eval", "workspace", "results", "tests", "benchmarks", ".deepeval")
 
 
@@ -39,13 +43,15 @@ def read_file(kind: str, file: File, path: str, folders: Sequence[str]) -> Itera
         alone.add([], replace(file, name=f"{kind}.json"))
         yield from read_workspace({path: alone}, folders, "")
     elif kind == "harbor":
-        yield from read_job({file.name: file}, None, path)
+        yield from read_job({file.name: file}, None, {}, path)
     elif kind == "harbor_job":
         raise Refusal("It is a Harbor job's summary, and its trials did not come with it. Upload the job's folder.")
     else:
         results = _READERS[kind](file)
-        is_deepevals_own = folders[-1:] == (".deepeval",) or file.name.startswith(".")
-        results.suite = results.suite or (_nearest(folders, kind) if is_deepevals_own else _suite_in(file.name, kind))
+        if file.name.startswith(".temp_") and not results.count:
+            yield Item(path, skipped=[Problem(path, "It is DeepEval's scratch file, and holds no cases.")])
+            return
+        results.suite = results.suite or _unnamed_suite(results, file, folders)
         results.version = results.version or f"run-{content_hash(results)}"
         moment = Moment.first(report=results.date, name=date_in_name(file.name), file=file.modified)
         with Masker() as masker:
@@ -67,8 +73,20 @@ def read_table(file: File, path: str, rubrics: RubricSet) -> Iterator[Item] | No
     return items_of(results, kept, path, Moment.first(name=date_in_name(file.name), file=file.modified), masker)
 
 
-def read_job(trials: Mapping[str, File], job: File | None, path: str) -> Iterator[Item]:
-    results = harbor.read(trials.items(), job)
+def read_job(
+    trials: Mapping[str, File], job: File | None, trajectories: Mapping[str, File], path: str
+) -> Iterator[Item]:
+    unread = []
+
+    def figures_of(trial: str) -> dict[str, Any]:
+        try:
+            return read_transcript("atif", [trajectories[trial]]).metrics() if trial in trajectories else {}
+        except Refusal as refusal:
+            unread.append(f"The trajectory beside {trial} gave no figures. {refusal}")
+            return {}
+
+    results = harbor.read(trials.items(), job, figures_of)
+    results.notes += unread
     results.version = results.version or f"job-{content_hash(results)}"
     files = {**trials, **({layout.HARBOR_RESULT: job} if job else {})}
     masker = Masker()
@@ -121,9 +139,21 @@ def _in_order(moments: list[Moment]) -> list[Moment]:
     return moments
 
 
+def _unnamed_suite(results: Results, file: File, folders: Sequence[str]) -> str:
+    if folders[-1:] == (".deepeval",) or file.name.startswith("."):
+        return _nearest(folders, results.tool)
+    suite = _suite_in(file.name, results.tool)
+    # Every suite's file may have such a name, so it takes more to show that two are of one suite.
+    if results.variables and _PLAIN_NAME.fullmatch(suite):
+        suite = f"{suite}: {', '.join(results.variables)}"
+    results.notes.append(f"It names no suite, so its cases are under {quote(suite)}. Give a subject to change that.")
+    return suite
+
+
 def _suite_in(file_name: str, otherwise: str) -> str:
     """Return a file's name without what changes from one run of its suite to the next."""
-    return _VERSION_IN_NAME.sub("", without_dates(PurePath(file_name).stem)[:200]) or otherwise
+    name = _STAMP_IN_NAME.sub("", without_dates(PurePath(file_name).stem)[:200])
+    return _VERSION_IN_NAME.sub("", name) or otherwise
 
 
 def _nearest(folders: Sequence[str], otherwise: str) -> str:

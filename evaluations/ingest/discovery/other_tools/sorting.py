@@ -10,8 +10,7 @@ from evaluations.ingest.discovery.other_tools.definitions import RubricsInSight,
 from evaluations.ingest.exports.export_file import is_csv_export
 from evaluations.ingest.items import Item, problem_from
 from evaluations.readers.results.kinds import TRANSCRIPTS, kind_of
-
-_PART_OF_A_CASE = "This transcript is part of a case whose result was read, so it was not stored as a session too."
+from evaluations.text.phrasing import counted
 
 
 @dataclass(frozen=True)
@@ -34,20 +33,31 @@ def read_folders(folder: Folder, path: str, around: Surroundings) -> Generator[I
     if iterations:
         yield from read_iterations({join(path, name): inner for name, inner in iterations.items()}, path, around)
     if trials:
-        yield from guarded(path, _job(trials, folder.files.get(layout.HARBOR_RESULT), path))
+        yield from guarded(path, _job(trials, folder, path))
     return {*iterations, *(name.partition("/")[0] for name in trials)}
 
 
 def read_iterations(iterations: Mapping[str, Folder], path: str, around: Surroundings) -> Iterator[Item]:
     from evaluations.ingest.discovery.other_tools import results  # Most searches need none of the readers.
 
-    return guarded(path, results.read_workspace(iterations, around.folders, around.skill))
+    yield from guarded(path, results.read_workspace(iterations, around.folders, around.skill))
+    yield from _transcripts_in(iterations.values(), path)
 
 
-def _job(trials: Mapping[str, File], job: File | None, path: str) -> Iterator[Item]:
+def _job(trials: Mapping[str, File], folder: Folder, path: str) -> Iterator[Item]:
     from evaluations.ingest.discovery.other_tools import results
 
-    yield from results.read_job(trials, job, path)
+    yield from results.read_job(
+        trials, folder.files.get(layout.HARBOR_RESULT), layout.trajectories(folder, trials), path
+    )
+    yield from _transcripts_in([folder.folders[trial.partition("/")[0]] for trial in trials], path)
+
+
+def _transcripts_in(folders: Iterable[Folder], path: str) -> Iterator[Item]:
+    """Say once, however many there are, that the cases' transcripts make no sessions."""
+    if count := sum(kind_of(file) in TRANSCRIPTS for folder in folders for _, file in folder.walk()):
+        cause = f"Not stored as sessions, since their cases' results were read: {counted(count, 'transcript')}."
+        yield Item(path, skipped=[Problem(path, cause)])
 
 
 def read_files(
@@ -57,13 +67,11 @@ def read_files(
     others, transcripts = [], {}
     for file in sorted(files, key=lambda file: natural(file.name)):
         shown, kind = join(path, file.name), kind_of(file, named=named)
-        is_part = around.in_evaluation and file.name.lower() in (*layout.ITERATION_FILES, layout.HARBOR_RESULT)
-        if is_part or (kind == "harbor_job" and around.is_job):  # It was read with its evaluation.
+        is_part = layout.is_iteration_file(file) or file.name == layout.HARBOR_RESULT or kind in TRANSCRIPTS
+        if (is_part and around.in_evaluation) or (kind == "harbor_job" and around.is_job):  # It has been dealt with.
             continue
         if is_definition(file):
             yield rubrics.item_for(file, shown)
-        elif kind in TRANSCRIPTS and around.in_evaluation:
-            yield Item(shown, skipped=[Problem(shown, _PART_OF_A_CASE)])
         elif kind in TRANSCRIPTS:
             transcripts[file.name] = file
         elif kind == "table" and not is_csv_export(file) and (items := _table(file, shown, rubrics, named)):

@@ -29,8 +29,8 @@ def items_of(files: Mapping[str, File], path: str) -> Iterator[Item]:
             kept = _kept([row])
             item.artifact = FoundArtifact(
                 kind="session",
-                # A subagent's transcript has its parent's id.
-                key=fingerprint([figures.tool, figures.session_id, row["request"], str(figures.started)]),
+                # A subagent's transcript has its parent's id, and one with no times may have a placeholder.
+                key=fingerprint([figures.tool, figures.session_id, row["request"], str(figures.started or row)]),
                 name=shortened(" ".join(row["request"].split()), 80) or name,
                 moment=Moment.first(report=figures.started, file=files[name].modified),
                 digest=kept.sha256(),

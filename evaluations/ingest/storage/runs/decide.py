@@ -16,6 +16,7 @@ from evaluations.ingest.storage.derive import GUESSED_TIMES
 from evaluations.ingest.storage.runs.facts import Incoming, StoredRevision, StoredRun, undated_digest
 from evaluations.models import Revision, TimeSource
 from evaluations.readers.fields.dates import is_date_only
+from evaluations.rubrics import rubric_of
 from evaluations.rubrics.own import DEFINITION
 
 _EXPLICIT_TIMES = {TimeSource.GIVEN, TimeSource.NAME}
@@ -123,8 +124,17 @@ def adds_to(new: Incoming, run: StoredRun, duplicate: StoredRevision) -> bool:
         return True
     if new.report.source:  # Its digest says only which trial it is, so a grading that was corrected has the same one.
         gains_a_date = new.report.date and not any(revision.report.date for revision in run.revisions)
-        return bool(gains_a_date) or not _has_outcome(run, new.report)
+        is_new = bool(gains_a_date) or not _has_outcome(run, new.report)
+        return is_new and not _tells_less(new.report, run.latest.report)
     return bool(new.screenshots - duplicate.screenshots)
+
+
+def _tells_less(new: Report, stored: Report) -> bool:
+    """Return whether a case came again with its score, but without its input or some checks, as in a summary."""
+    lacks_input = "input" in stored.details and "input" not in new.details
+    has_fewer_checks = len(new.details.get("checks", ())) < len(stored.details.get("checks", ()))
+    is_summary = lacks_input or (has_fewer_checks and new.overall is not None)
+    return is_summary and rubric_of(new).grade(new).overall == rubric_of(stored).grade(stored).overall
 
 
 def _has_outcome(run: StoredRun, report: Report) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from typing import Any
 
+from evaluations.core.errors import Refusal
 from evaluations.core.files import File
 from evaluations.readers.results.cases import Case, Check, Results, Total, text_from
 from evaluations.readers.results.shapes import Number, Shape, Text
@@ -61,6 +62,10 @@ def read(file: File) -> Results:
     take = results.reading(_case, "Test case")
     lists = [(*top, name) for top in ((), ("testRunData",)) for name in ("testCases", "conversationalTestCases")]
     data = document(file, dict.fromkeys(lists, take), unused=["verboseLogs", "trace"])
+    if isinstance(data, dict) and data.keys() == {"testRunLink"}:
+        raise Refusal(
+            "It holds only a link to Confident AI. Set DEEPEVAL_RESULTS_FOLDER, and send the file from there."
+        )
     run = TestRun.read(data.get("testRunData", data) if isinstance(data, dict) else data)
     results.suite = run.test_file or run.dataset_alias
     results.labels = {"model": text_from(run.hyperparameters.get("model")), "identifier": run.identifier}

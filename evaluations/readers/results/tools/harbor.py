@@ -1,6 +1,7 @@
 """Reads the result.json of each trial in a Harbor job, and the job's own for its totals."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from evaluations.core.errors import Refusal
@@ -71,8 +72,8 @@ class Job(Shape):
     stats: Stats = Stats()
 
 
-def read(trials: Iterable[tuple[str, File]], job: File | None = None) -> Results:
-    """Read a job. Each of its `trials` comes with its path."""
+def read(trials: Iterable[tuple[str, File]], job: File | None, figures_of: Callable[[str], dict[str, Any]]) -> Results:
+    """Read a job. Each of its `trials` comes with its path, by which `figures_of` gives its trajectory's figures."""
     results = Results("harbor")
     for path, file in trials:
         try:
@@ -81,7 +82,7 @@ def read(trials: Iterable[tuple[str, File]], job: File | None = None) -> Results
             results.leave_out(f"{path} was left out. {refusal}")
         else:
             results.version = results.version or trial.config.job_id
-            results.add(_case(trial))
+            results.add(_with_figures(_case(trial), partial(figures_of, path)))
     try:
         results.totals = _totals(Job.read(document(job, unused=_UNUSED)), results) if job else []
     except Refusal as refusal:
@@ -100,22 +101,32 @@ def _case(trial: Trial) -> Case:
         checks.append(Check(name, reward == 1 if is_score and reward is not None else None, remark, reward, counts))
     usage, failure, span = trial.agent_result, trial.exception_info, trial.agent_execution
     seconds = (span.finished_at - span.started_at).total_seconds() if span.started_at and span.finished_at else None
-    dataset, slash, _ = trial.task_name.partition("/")
+    agent = trial.agent_info.name  # Harbor's "nop" does nothing, to show that a task can fail.
     return Case(
         name=trial.task_name,
         checks=checks,
         score=mean([check.score for check in checks if check.counts and check.score is not None]),
         trial=trial.trial_name,
         texts={"error": ": ".join(filter(None, [failure.exception_type, failure.exception_message]))},
-        labels={"model": trial.agent_info.model_info.name, "agent": trial.agent_info.name},
+        labels={"model": trial.agent_info.model_info.name, "agent": agent, "arm": "baseline" if agent == "nop" else ""},
         metrics={
             "total_tokens": sum_of(usage.n_input_tokens, usage.n_output_tokens),
             "cost_usd": usage.cost_usd,
             "duration_seconds": seconds,
         },
         date=trial.started_at,
-        suite=trial.source or (dataset if slash else "harbor"),
+        suite=trial.source or trial.task_name.partition("/")[0],
     )
+
+
+def _with_figures(case: Case, read_figures: Callable[[], dict[str, Any]]) -> Case:
+    """Fill in what the result lacks from the trajectory, which is all that some agents write."""
+    if case.metrics["total_tokens"] is None or not case.labels["model"]:
+        figures = read_figures()
+        case.labels["model"] = case.labels["model"] or figures.get("model", "")
+        for name in ("total_tokens", "cost_usd"):
+            case.metrics[name] = figures.get(name) if case.metrics[name] is None else case.metrics[name]
+    return case
 
 
 def _totals(job: Job, results: Results) -> list[Total]:

@@ -17,6 +17,7 @@ class Grader(Shape):
     passed: bool | None = None
     weight: Number = 1
     explanation: Text = ""
+    evidence: Text = ""
     scored: bool = True
 
 
@@ -103,7 +104,7 @@ def _case(entry: Entry, arm: str, trial: Trial, place: int) -> Case:
     found = sum(grader.weight or 0 for grader in scored if grader.passed) / weight if weight else None
     return Case(
         name=entry.name,
-        checks=[Check(each.name, each.passed, each.explanation, counts=each.scored) for each in trial.graders],
+        checks=[_check(grader) for grader in trial.graders],
         score=trial.score if trial.score is not None and 0 <= trial.score <= 1 else None,
         passed=trial.passed,
         trial=str(place),
@@ -117,3 +118,7 @@ def _case(entry: Entry, arm: str, trial: Trial, place: int) -> Case:
         },
         totals=[Total("The trial's score", trial.score, found)],
     )
+
+
+def _check(grader: Grader) -> Check:
+    return Check(grader.name, grader.passed, f"{grader.explanation}\n{grader.evidence}", counts=grader.scored)

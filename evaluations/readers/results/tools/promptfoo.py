@@ -1,6 +1,7 @@
 """Reads what `promptfoo eval --output` writes as JSON, in versions 1 to 3, or as JSON Lines."""
 
 from collections import Counter
+from functools import partial
 from typing import Any
 
 from pydantic import Field
@@ -89,7 +90,7 @@ class Output(Shape):
 
 def read(file: File) -> Results:
     results = Results("promptfoo")
-    take = results.reading(_case, "Result")
+    take = results.reading(partial(_case, results), "Result")
     each = {("results",): take, ("results", "results"): take, ("results", "outputs"): take}
     for data in documents(file, each, _UNUSED):
         if isinstance(data, dict) and "results" in data:
@@ -113,11 +114,13 @@ def _describe(results: Results, data: dict[str, Any]) -> None:
     ]
 
 
-def _case(entry: Any) -> Case:
+def _case(results: Results, entry: Any) -> Case:
     result = Result.read(entry)
+    results.variables = results.variables or sorted(result.vars)
     provider = Provider(id=result.provider) if isinstance(result.provider, str) else result.provider
     checks = _checks(result.grading_result) if result.failure_reason != _ERRORED else []
-    variables = ", ".join(f"{name}={text_from(value, 100_000)}" for name, value in sorted(result.vars.items()))
+    given = [f"{name}={text_from(value, 100_000)}" for name, value in sorted(result.vars.items())]
+    variables = ", ".join(sorted(given, key=lambda text: len(text) > 100))  # A long one would hide those after it.
     arm = [provider.label or provider.id, result.prompt.label or result.prompt.display]
     score = result.score if result.score is not None and 0 <= result.score <= 1 else None
     return Case(

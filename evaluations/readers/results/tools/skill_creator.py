@@ -7,18 +7,20 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from evaluations.core.errors import Refusal
-from evaluations.core.files import File, natural
+from evaluations.core.files import File, join, natural
 from evaluations.readers import loose_json
 from evaluations.readers.fields import values
 from evaluations.readers.fields.basics import first
 from evaluations.readers.results.cases import Case, Check, Results, Total, mean, text_from
-from evaluations.readers.results.kinds import ARM, BENCHMARK, GRADING, METADATA, TIMING, arm_in
+from evaluations.readers.results.kinds import ARM, BENCHMARK, GRADING, METADATA, PREFIXED, TIMING, arm_in
 from evaluations.readers.results.shapes import date_from, number_from
 from evaluations.text.decoding import decode
 from evaluations.text.slugs import slug
 
 _TRIAL = re.compile(r"run[-_]?(\d+)", re.I)
-_ARM_FIELDS = ("configuration", "config", "run_type", "variant")
+_ARM_FIELDS = ("configuration", "config", "run_type", "variant", "condition")
+_ROW_LISTS = ("runs", "evals", "results", "per_eval", "per_case", "by_eval", "by_case", "cases")
+_CHECK_LISTS = ("expectations", "assertion_results", "assertion_details", "assertions")
 
 
 class _Key(NamedTuple):
@@ -34,20 +36,22 @@ class _Trial:
     sources: list[dict[str, Any]] = field(default_factory=list)
     names: set[str] = field(default_factory=set)  # All that a benchmark may call its case.
     prompt: Any = None
-    has_row: bool = False
+    run_number: str = ""  # That of its row, once it has one.
+    described: frozenset[str] = frozenset()  # The name and the id that its metadata gives.
 
 
 def read(files: Mapping[str, File]) -> Results:
     """Read an iteration's files, given by their paths from its folder."""
     results = Results("skill-creator")
     data: dict[str, dict[str, Any]] = {}
-    for path in sorted(files, key=natural):
+    paths = {path: PREFIXED.sub(r"\1/\2", path) for path in sorted(files, key=natural)}
+    for path, in_folders in paths.items():
         try:
-            data[path.lower()] = _object_in(files[path])
+            data[in_folders.lower()] = _object_in(files[path])
         except Refusal as refusal:
             results.leave_out(f"{path} was left out. {refusal}")
     trials: dict[_Key, _Trial] = {}
-    for path in sorted(files, key=natural):
+    for path in paths.values():
         if path.lower().rpartition("/")[2] == GRADING and path.lower() in data:
             _add_grading(trials, path.split("/")[:-1], data)
     benchmark = data.get(BENCHMARK, {})
@@ -70,7 +74,7 @@ def _object_in(file: File) -> dict[str, Any]:
     if fragment and fragment.refusal:
         raise fragment.refusal
     found = values.plain(fragment.value) if fragment else None
-    if isinstance(found, list) and file.name.lower() == GRADING:
+    if isinstance(found, list) and file.name.lower().endswith(GRADING):
         return {"expectations": found}
     if not isinstance(found, dict):
         raise Refusal("It holds no JSON object.")
@@ -108,52 +112,70 @@ def _add_grading(trials: dict[_Key, _Trial], folders: list[str], data: dict[str,
     for numbered_folder in filter(None, (re.fullmatch(r"eval[-_]?(\d+)[-_]?(.*)", part) for part in parts)):
         names |= {f"#{int(numbered_folder[1][:9])}", slug(numbered_folder[2])} - {""}
     case = "/".join(parts) or text_from(first(grading | metadata, "eval_name", "eval_id")) or "its case"
-    found = trials.setdefault(_Key(case, arm, trial), _Trial(names=names, prompt=metadata.get("prompt")))
-    found.sources += [grading, nearest(TIMING)]
+    described = frozenset(_names_in(metadata))
+    # People copy a case into the layout that the tool's scripts expect, and leave the first one there.
+    for key, known in trials.items() if described else ():
+        is_alike = (key.arm, known.described) == (arm, described) and key.case != case
+        if is_alike and first(known.sources[0], *_CHECK_LISTS) == first(grading, *_CHECK_LISTS):
+            return
+    new = _Trial(names=names, prompt=metadata.get("prompt"), described=described)
+    trials.setdefault(_Key(case, arm, trial), new).sources += [grading, nearest(TIMING)]
 
 
 def _names_in(data: dict[str, Any]) -> set[str]:
-    name, number = text_from(first(data, "eval_name", "name")), text_from(first(data, "eval_id", "id"))
+    name, number = text_from(first(data, "eval_name", "name")), text_from(first(data, "eval_id", "case_id", "id"))
     return {slug(name), f"#{number}" if number.isdecimal() else slug(number)} - {""}
 
 
-def _rows(benchmark: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """Yield a row for each trial that the benchmark lists, whether by run or by case."""
-    for name in ("runs", "evals", "results", "per_eval"):
-        for entry in _objects(benchmark.get(name)):
+def _rows(holder: dict[str, Any], arm: str = "") -> Iterator[dict[str, Any]]:
+    """Yield a row for each trial that a benchmark lists, whether by run, by case or by arm."""
+    for name in _ROW_LISTS:
+        for entry in _objects(holder.get(name)):
             arms = [key for key, value in entry.items() if isinstance(value, dict) and ARM.fullmatch(key)]
-            for arm in arms:
-                yield {**entry, **entry[arm], "configuration": arm}
+            for key in arms:
+                yield {**entry, **entry[key], "configuration": key}
             if not arms:
-                yield entry
+                yield entry | ({"configuration": arm, "within": ARM.sub("", arm).strip("-_ ")} if arm else {})
+    by_arm = holder | {text_from(entry.get("name")): entry for entry in _objects(holder.get("configurations"))}
+    for key, inner in by_arm.items():
+        if not arm and arm_in(key) and isinstance(inner, dict):
+            yield from _rows(inner, key)
 
 
 def _add_row(trials: dict[_Key, _Trial], row: dict[str, Any]) -> None:
     """Add a benchmark's row to the trial that it tells of, so that each case counts once."""
     stated_arm = text_from(first(row, *_ARM_FIELDS))
-    arm, number = arm_in(stated_arm) or stated_arm, text_from(row.get("run_number")).lstrip("0") or "1"
-    names = _names_in(row)
+    arm, number = arm_in(stated_arm) or stated_arm, _run_number(row)
+    names, within = _names_in(row), text_from(row.get("within"))  # Such as the model of "gemini_with_skill".
+    candidates = {key: trial for key, trial in trials.items() if not within or slug(within) in trial.names}
     # A name is surer than a number, which some count from 0 and some from 1.
     for wanted in ({name for name in names if not name.startswith("#")}, names):
-        same_case = [key for key, trial in trials.items() if trial.names & wanted]
+        same_case = [key for key, trial in candidates.items() if trial.names & wanted]
         if same_case:
             break
-    case = same_case[0].case if same_case else text_from(first(row, "eval_name", "name", "eval_id", "id"))
-    if not case:
+    name = text_from(first(row, "eval_name", "name", "eval_id", "case_id", "id"))
+    if not name:
         return
+    case = same_case[0].case if same_case else join(within, f"eval-{name}" if name.isdecimal() else name)
     # A folder with no run-N in it is whichever run the benchmark lists for it first.
     unnumbered = trials.get(_Key(case, arm, ""))
-    is_that_one = unnumbered and not unnumbered.has_row
-    trial = trials.setdefault(_Key(case, arm, "" if is_that_one else number), _Trial(names=names))
+    is_that_one = unnumbered and unnumbered.run_number in ("", number)
+    new = _Trial(names=names | ({slug(within)} if within else set()))
+    trial = trials.setdefault(_Key(case, arm, "" if is_that_one else number), new)
     trial.sources.append(row)
-    trial.has_row = True
+    trial.run_number = number
+
+
+def _run_number(row: dict[str, Any]) -> str:
+    index = row.get("run_index")
+    return str(index + 1) if type(index) is int else text_from(row.get("run_number")).lstrip("0") or "1"
 
 
 def _case(key: _Key, trial: _Trial) -> Case:
-    lists = [_objects(first(source, "expectations", "assertion_results", "assertions")) for source in trial.sources]
+    lists = [_objects(first(source, *_CHECK_LISTS)) for source in trial.sources]
     checks = []
     for entry in next(filter(None, lists), []):
-        name = text_from(first(entry, "text", "name", "assertion", "description", "id"))
+        name = text_from(first(entry, "text", "name", "assertion", "expectation", "description", "id"))
         checks.append(Check(name, _verdict(entry.get("passed")), text_from(first(entry, "evidence", "reason"))))
     flat = [s | _inner(s, "timing") | _inner(s, "summary") | _inner(s, "result") for s in trial.sources]
 
@@ -162,16 +184,17 @@ def _case(key: _Key, trial: _Trial) -> Case:
         return next((number for number in numbers if number is not None), None)
 
     passed, listed, rate = (
-        stated("passed", "assertions_passed"),
+        stated("passed", "assertions_passed", "pass_count"),
         stated("total", "assertions_total"),
         stated("pass_rate"),
     )
     rate = rate / 100 if rate is not None and rate > 1 else rate
     milliseconds = stated("duration_ms")
-    seconds = stated("total_duration_seconds", "duration_seconds", "time_seconds")
+    seconds = stated("total_duration_seconds", "duration_seconds", "time_seconds", "elapsed_seconds")
     case = Case(key.case, checks, trial=key.trial or "1", texts={"input": trial.prompt}, labels={"arm": key.arm})
     case.metrics = {
         "total_tokens": stated("total_tokens", "tokens") or None,  # The template has 0 for what was not measured.
+        "cost_usd": stated("cost_usd"),
         "duration_seconds": seconds or (milliseconds / 1000 if milliseconds else None),
     }
     if checks:
@@ -203,4 +226,7 @@ def _totals(benchmark: dict[str, Any], results: Results) -> Iterator[Total]:
         if isinstance(figures, dict) and (arm := arm_in(name) or name) in shares:
             rate = number_from(first(_inner(figures, "pass_rate") | figures, "mean", "mean_pass_rate", "pass_rate"))
             rate = rate / 100 if rate is not None and rate > 1 else rate
-            yield Total(f"The mean pass rate of {arm}", rate, mean(shares[arm]), arm)
+            total = Total(f"The mean pass rate of {arm}", rate, mean(shares[arm]), arm)
+            # The tool takes its mean of the rates as the gradings state them, which is to two places.
+            if total._replace(found=mean([round(share, 2) for share in shares[arm]])).is_wrong:
+                yield total
