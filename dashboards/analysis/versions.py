@@ -102,6 +102,8 @@ def levels_in(frame: pd.DataFrame, rubric: Rubric, column: str, by: str = "") ->
     places, firsts, sizes = np.unique(cells["version"], return_index=True, return_counts=True)
     fitted = fit(cells["mean"].to_numpy(), cells["unit"].to_numpy(), cells["version"].to_numpy())
     means, chains = means_by(numbered(cells["version"].to_numpy()), fitted.adjusted), fitted.chains[firsts]
+    if not column.startswith("metric:"):  # Allowing for easy or hard cases can carry a score past its scale.
+        means = np.clip(means, rubric.scale.lowest, rubric.scale.highest)
     least = 0 if column.startswith("metric:") else LEAST_SPREAD * rubric.scale.span / np.sqrt(2)
     spread = max(np.sqrt(fitted.noise.variance), least)
     is_linked = np.bincount(chains)[chains] > 1

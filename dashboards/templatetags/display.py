@@ -78,6 +78,8 @@ def amount(number: float, name: str) -> str:
     """Return a cost, a time or a count of tokens as people would say it."""
     if name == "cost_usd":
         return dollars(number)
+    if name == "duration_seconds" and number < 0.1:
+        return "under 0.1 s"
     if name == "duration_seconds":
         unit, size = next((pair for pair in (("h", 3600), ("min", 60)) if number >= 2 * pair[1]), ("s", 1))
         return f"{number / size:.3g} {unit}" if number < 1000 * size else f"{number / size:,.0f} {unit}"
@@ -90,7 +92,11 @@ def amount(number: float, name: str) -> str:
 @register.filter
 def costs(metrics: dict[str, Any] | None) -> str:
     known = [name for name in COSTS if type((metrics or {}).get(name)) in (int, float)]
-    return " · ".join(amount(metrics[name], name) for name in known) if metrics and known else "–"
+    return (
+        " · ".join(amount(metrics[name], name).replace(" ", "\N{NO-BREAK SPACE}") for name in known)
+        if metrics and known
+        else "–"
+    )
 
 
 @register.filter

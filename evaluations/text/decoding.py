@@ -145,7 +145,7 @@ def _composed(text: str) -> str:
 
 
 def unfenced(text: str) -> str:
-    """Return a file's text without a code fence round the whole of it, as a chat leaves. Its lines keep their numbers."""
+    """Return text without a code fence round the whole of it, as a chat leaves. Its lines keep their numbers."""
     is_fenced = text.lstrip().startswith("```") and text.rstrip().endswith("\n```")
     return re.sub(r"```.*", "", text.rstrip().removesuffix("```"), count=1) if is_fenced else text
 

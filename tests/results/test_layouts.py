@@ -5,8 +5,9 @@ import json
 import pytest
 
 from dashboards.models import Topic
-from evaluations.models import Run
+from evaluations.models import Role, Run
 from tests import samples as files
+from tests.api.conftest import holder, items
 from tests.ingest.helpers import counts
 from tests.results import samples
 from tests.results.helpers import audits, everything_stored, graded, messages
@@ -136,3 +137,8 @@ def test_fix_first_lists_only_the_cases_that_still_fail(ingest, cli):
 def test_a_time_in_a_files_name_is_no_part_of_its_suite(ingest):
     ingest({"test_run_20260301_101500.json": samples.deepeval(T), "test_run_20260302_090000.json": samples.deepeval(F)})
     assert [run.subject for run in Run.objects.all()] == ["test_run", "test_run"]
+
+
+def test_a_versions_mean_stays_on_its_scale(ingest, project):
+    ingest(samples.iteration(1, {"a": [(T,)]}) | samples.iteration(2, {"a": [(F, T)], "b": [(T,)], "c": [(T,)]}))
+    assert items(holder(project, Role.VIEWER).get("trend/versions"), "mean")[0] == 10

@@ -180,6 +180,6 @@ def test_the_models_button(model, ingest, client):
 
 
 def test_a_definition_may_be_fenced_and_a_tab_is_named(ingest):
-    assert ingest({"a.rubric.yaml": f"```yaml\n{samples.RUBRIC}```\n"})["problems"] == []
-    [message] = messages(ingest({"a.rubric.yaml": samples.RUBRIC.replace("  - ", "\t- ")}))
+    assert ingest({"a.rubric.yaml": f"```yaml\n{RUBRIC}```\n"})["problems"] == []
+    [message] = messages(ingest({"a.rubric.yaml": RUBRIC.replace("  - ", "\t- ")}))
     assert message.startswith("Line 5: ") and "not with tabs" in message

@@ -187,7 +187,8 @@ def test_secrets_are_masked_in_the_rows_and_in_the_kept_files(ingest, tmp_path):
     }
     answer = ingest(sent)
     stored = everything_stored()
-    assert (answer["problems"], len(answer["notes"]), "It is REDACTED" in stored) == ([], 7, True)
+    masked = [note for note in messages(answer, "notes") if note.startswith("Masked")]
+    assert (answer["problems"], len(masked), "It is REDACTED" in stored) == ([], 6, True)
     assert word not in stored and KEY[10:] not in stored
 
 

@@ -28,6 +28,7 @@ _NOTHING: tuple[Any, ...] = (None, "", [])
 def detail(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
     run = get_object_or_404(project.runs.select_related("revision", "snapshot", "artifact", "previous"), pk=pk)
     files = list(lists.originals_of(run))
+    shown = [] if run.report.source else files  # Another tool's file holds every case, and is no reading matter.
     revisions = run.revisions.select_related("upload").prefetch_related("originals").order_by("-upload_id", "-pk")
     occurrences = run.occurrences.select_related("wording__topic__owner", "wording__topic__project").order_by("pk")
     shots = {file.path: file for file in files if file.role == Original.Role.SCREENSHOT}
@@ -43,7 +44,7 @@ def detail(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
         "shots": shots,
         "screenshots": () if steps else shots.values(),
         "metric_groups": documents.metric_groups(run.metrics, run.report.metrics),
-        "documents": documents.readable(request, files, is_output=run.rules.grades == "output"),
+        "documents": documents.readable(request, shown, is_output=run.rules.grades == "output"),
         "files": [file for file in files if "/" not in file.path and file.role != Original.Role.SCREENSHOT],
         "revisions": [(r, run.rules.grade(r.report)) for r in revisions],
         "history": _history(run),

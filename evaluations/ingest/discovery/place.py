@@ -68,10 +68,15 @@ class Place:
 
 
 def names_around(path: Path) -> tuple[str, ...]:
-    """Return a folder's name, after its parent's if it says nothing alone, as `.deepeval` and `iteration-2` do not."""
+    """Return a folder's name. For one such as `.deepeval` or `iteration-2`, after those that name its suite."""
     path = path.resolve()
-    needs_parent = path.name == ".deepeval" or layout.ITERATION.fullmatch(path.name)
-    return tuple(storable(folder.name) for folder in ((path.parent, path) if needs_parent else (path,)))
+    names = [path.name]
+    if path.name == ".deepeval" or layout.ITERATION.fullmatch(path.name):
+        for parent in path.parents:
+            names.insert(0, parent.name)
+            if parent.name not in layout.PLAIN_FOLDERS:
+                break
+    return tuple(storable(name) for name in names)
 
 
 def top_place(folder: Folder, path: str, note: FolderNote = NO_NOTE) -> Place:

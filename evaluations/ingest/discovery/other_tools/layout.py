@@ -7,6 +7,7 @@ from evaluations.core.files import VENDORED_FOLDERS, File, Folder
 from evaluations.readers.results.kinds import BENCHMARK, GRADING, METADATA, PREFIXED, TIMING, arm_in, kind_of
 
 ITERATION = re.compile(r"iteration[-_ ]?\d+.{0,40}", re.I)
+PLAIN_FOLDERS = ("", "evals", "eval", "workspace", "results", "tests", "benchmarks", ".deepeval")  # They name no suite.
 HARBOR_RESULT = "result.json"
 FIGURES = "transcript-figures.json"  # What is kept in place of transcripts.
 

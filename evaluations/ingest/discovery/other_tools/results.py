@@ -30,9 +30,9 @@ _READERS: dict[str, Callable[[File], Results]] = {
     "plugin_eval": plugin_eval.read,
 }
 _VERSION_IN_NAME = re.compile(r"[-_. ]*(?:\(\d+\)|(?<![a-z])(?:v|run|version|iteration)?[-_ ]?\d+(?:\.\d+)*)$", re.I)
+_UNNAMED = "It names no suite, so its cases are under {}. Give a subject to change that."
 _STAMP_IN_NAME = re.compile(r"[-_. ]?20\d{6}[-_T]?\d{4,6}(?!\d)")
 _PLAIN_NAME = re.compile(r"(?:(?:promptfoo|evals?|outputs?|out|results?|report|latest|test)[-_. ]?)+", re.I)
-_PLAIN_FOLDERS = ("", "evals", "eval", "workspace", "results", "tests", "benchmarks", ".deepeval")
 
 
 def read_file(kind: str, file: File, path: str, folders: Sequence[str]) -> Iterator[Item]:
@@ -106,6 +106,8 @@ def read_workspace(iterations: Mapping[str, Folder], folders: Sequence[str], ski
     stated = next((results.suite for _, _, results in read if results.suite), _nearest(folders, "skill"))
     moments = _in_order([_file_time(files, results) for _, files, results in read])
     for (path, files, results), moment in zip(read, moments, strict=True):
+        if not (skill or beside or results.suite) and path == read[0][0]:
+            results.notes.append(_UNNAMED.format(quote(stated)))
         results.suite, masker = skill or beside or stated, Masker()
         yield from items_of(results, _bundle(f"{results.version}.jsonl", files, masker), path, moment, masker)
 
@@ -146,7 +148,7 @@ def _unnamed_suite(results: Results, file: File, folders: Sequence[str]) -> str:
     # Every suite's file may have such a name, so it takes more to show that two are of one suite.
     if results.variables and _PLAIN_NAME.fullmatch(suite):
         suite = f"{suite}: {', '.join(results.variables)}"
-    results.notes.append(f"It names no suite, so its cases are under {quote(suite)}. Give a subject to change that.")
+    results.notes.append(_UNNAMED.format(quote(suite)))
     return suite
 
 
@@ -158,6 +160,6 @@ def _suite_in(file_name: str, otherwise: str) -> str:
 
 def _nearest(folders: Sequence[str], otherwise: str) -> str:
     telling = (
-        name for name in reversed(folders) if name not in _PLAIN_FOLDERS and not layout.ITERATION.fullmatch(name)
+        name for name in reversed(folders) if name not in layout.PLAIN_FOLDERS and not layout.ITERATION.fullmatch(name)
     )
     return next(telling, otherwise)
