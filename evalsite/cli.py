@@ -17,7 +17,7 @@ COMMANDS = {
     "evaluate": "Score a session, a skill, an output, an analysis or a sprint",
     "metrics": "Print a session's metrics",
     "trend": "Print a series of scores, with its band changes and shifts",
-    "compare": "Show runs side by side",
+    "compare": "Say whether a version is better than another, or show runs side by side",
     "next": "Say what to fix first",
     "work": "List, add, assign, ship, resolve, merge or group bugs and recommendations",
     "bugs": "List recurring bugs",
@@ -27,6 +27,7 @@ COMMANDS = {
     "rebuild": "Work out counts, shifts and likely repeats again",
     "gate": "Fail a build on a low score, a shift, a regressed bug or an audit finding",
     "push": "Upload to a server, and wait for the receipt",
+    "connect": "Set up Claude Code or Codex in this repo, to work through the problems",
     "token": "Create, list or revoke API tokens",
     "worker": "Run jobs, with no web server",
     "backup": "Copy everything, while the server runs",
@@ -39,7 +40,8 @@ _EXAMPLES = (
     "evalsite ingest ./sessions --project research",
     "evalsite trend --project research",
 )
-_STORE_NOTHING = ("inspect", "metrics", "evaluate", "push", "gate", "next", "work")
+_STORE_NOTHING = ("inspect", "metrics", "evaluate", "push", "gate", "next", "work", "connect")
+_MAY_ASK_A_SERVER = ("trend", "compare", "bugs", "plan", "export")
 _OPEN_NO_DATA = ("check", "collectstatic", "diffsettings", "findstatic", "makemigrations", "sendtestemail")
 
 
@@ -79,7 +81,7 @@ def _run(arguments: list[str]) -> None:
     # Another Django project's settings may be in the environment.
     os.environ["DJANGO_SETTINGS_MODULE"] = "evalsite.settings"
     try:
-        if (arguments[0] not in _STORE_NOTHING or "--save" in arguments) and not wants_help:
+        if _needs_a_home(arguments) and not wants_help:
             home.create()
         django.setup()
     except OSError as error:
@@ -99,6 +101,12 @@ def _run(arguments: list[str]) -> None:
         sys.exit(130)
     except BrokenPipeError:  # The reader, such as `head`, has had enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _needs_a_home(arguments: list[str]) -> bool:
+    if arguments[0] in _MAY_ASK_A_SERVER:
+        return not any(argument.partition("=")[0] == "--url" for argument in arguments)
+    return arguments[0] not in _STORE_NOTHING or "--save" in arguments
 
 
 def _guard() -> None:

@@ -6,6 +6,7 @@ from django.urls import include, path, re_path
 from dashboards.api import reference
 from dashboards.api.common.errors import unknown_route
 from dashboards.api.root import api
+from dashboards.mcp.root import server
 from evaluations.models import Project
 
 
@@ -25,6 +26,7 @@ urlpatterns = [
     path("api/v1/docs", reference.page, name="api-docs"),
     path("api/v1/", api.urls),
     re_path("^api/", unknown_route),
+    re_path("^mcp/?$", server, name="mcp"),
     path("", include("evalsite.accounts.urls")),
     path("", include("dashboards.urls")),
 ]

@@ -1,6 +1,5 @@
 """Where `next` and `work` do their work: in the local home, or on a server. Both give the API's JSON."""
 
-import json
 import time
 from argparse import ArgumentParser
 from dataclasses import asdict
@@ -15,20 +14,16 @@ from dashboards.topics import changes, merging
 from dashboards.topics.lists.ranking import by_share, searched, topics_of, with_owners
 from dashboards.topics.lists.spread import stored_spreads
 from dashboards.topics.problems.fix_first import fix_first
-from evalsite import home
 from evaluations.core.errors import NotFound, Refusal
-from evaluations.core.storable import storable
 from evaluations.management import advice, base, server_options
 from evaluations.models import Project
-from evaluations.models.projects import DEFAULT_SLUG
 from evaluations.readers.fields.dates import parse_typed_date
 
 if TYPE_CHECKING:
-    from evaluations.remote.client import Client
+    from evaluations.remote.project import RemoteProject
 
 Json = dict[str, Any]
 _AUTHOR = "The command line"
-_PAGE = 500
 _LONGEST_QUEUED = 600  # Seconds that a grouping may wait for a worker.
 
 
@@ -79,17 +74,17 @@ def _json(topic: Topic) -> Json:
 
 
 class Remote:
-    def __init__(self, client: "Client", project: str | None) -> None:
-        self._client, self._route = client, client.project(project)["route"]
+    def __init__(self, server: "RemoteProject") -> None:
+        self._server, self._send = server, server.send
 
     def problems(self, limit: int | None, with_folded: bool) -> Json:
-        return self._pages("/next", {"all": with_folded}, limit)
+        return self._server.pages("/next", limit, all=with_folded)
 
     def topics(self, kind: str, status: str) -> list[Json]:
-        return list(self._pages(f"/{kind}s", {"status": status})["items"])
+        return list(self._server.pages(f"/{kind}s", status=status)["items"])
 
     def topic(self, pk: int) -> Json:
-        return self._client.get(f"{self._route}/topics/{pk}", "kind")
+        return self._server.get(f"/topics/{pk}", "kind")
 
     def add(self, kind: str, values: Json) -> Json:
         return self._send("POST", f"/{kind}s", values)
@@ -106,45 +101,26 @@ class Remote:
             if state["status"] == "queued" and time.monotonic() - started > _LONGEST_QUEUED:
                 raise Refusal("The grouping is still queued on the server. Check that a worker is running.")
             time.sleep(0.5)
-            state = self._client.get(f"{self._route}/groupings/{state['id']}", "status")
+            state = self._server.get(f"/groupings/{state['id']}", "status")
         if state["status"] == "failed":
             raise Refusal(state["message"])
         return state
-
-    def _send(self, method: str, route: str, values: Json) -> Json:
-        body = json.dumps(values, default=str).encode()
-        headers = {"Content-Type": "application/json", "Content-Length": str(len(body))}
-        return self._client.send(method, self._route + route, "id", lambda: [body], headers)
-
-    def _pages(self, route: str, query: Json, limit: int | None = None) -> Json:
-        items: list[Json] = []
-        while True:
-            size = min(_PAGE, limit - len(items)) if limit else _PAGE
-            page = self._client.get(self._route + route, "items", query | {"limit": size, "offset": len(items)})
-            items += page["items"]
-            if not page["items"] or len(items) in (page["count"], limit):
-                return page | {"items": items}
 
 
 Backend = Local | Remote
 
 
-class WorkCommand(base.StoringCommand):
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--project", help=f"default: the token's, or here {DEFAULT_SLUG}")
-        base.add_json(parser)
-        server_options.add_arguments(parser)
+class WorkCommand(server_options.EitherCommand):
+    follows_environment = True
 
-    def get_ready(self) -> None:
-        """Put off until it is known that no server is asked."""
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        base.add_json(parser)
 
     def backend(self, options: dict[str, Any]) -> Backend:
-        if server_options.url_of(options) is not None or options["token"]:
-            instead = "To use the local home instead, put EVALSITE_URL= before the command."
-            return Remote(server_options.client_for(self, options, instead), options["project"])
-        home.create()
-        super().get_ready()
-        project = self.project(storable(options["project"] or DEFAULT_SLUG))
+        if server := self.server(options):
+            return Remote(server)
+        project = self.local_project(options)
         if not (project.runs.exists() or project.topics.exists()):
             self.tell(advice.on_no_runs(project))
         return Local(project)

@@ -10,7 +10,9 @@ from dashboards.analysis.measures import naming, targets
 from evaluations.models import Project, Run
 from evaluations.models.common import sparse_index
 
-BY_MODEL = "model:"  # How a model's name begins, as an author. No username has a colon.
+# A model signs its events and decisions "model:NAME", and an agent "agent:NAME". No username has a colon.
+MACHINE_MARK = ":"
+BY_MACHINE = models.Q(author__contains=MACHINE_MARK)
 
 
 def series_title(series: Mapping[str, str]) -> str:

@@ -115,6 +115,15 @@ def side_by_side(runs: list[Run], differences: bool) -> dict[str, Any]:
     }
 
 
+def as_shown(runs: list[Run], differences: bool) -> dict[str, Any]:
+    """Return what a table of runs needs beyond `side_by_side`: its rows' titles, and which changes are good."""
+    table = []
+    for group in comparison_rows(runs, differences)[0].values():
+        for row in group:
+            table.append({"title": row.title, **_row(row), "judgements": [cell.judgement for cell in row.cells]})
+    return {"table": table, "cautions": list(comparison.cautions(runs))}
+
+
 def _row(row: comparison.Row) -> dict[str, list[Any]]:
     return {"values": [cell.value for cell in row.cells], "changes": [cell.change for cell in row.cells]}
 

@@ -1,15 +1,17 @@
 """Bugs, recommendations and problems as the JSON that commands print and the API gives."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
 from dashboards import github
-from dashboards.models import Topic
+from dashboards.models import Occurrence, Topic
 from dashboards.services import results
 from dashboards.topics import owners
 from dashboards.topics.fixes import cautions
 from dashboards.topics.lists import history, suggestions
-from dashboards.topics.lists.spread import Spread
+from dashboards.topics.lists.ranking import by_share, topics_of
+from dashboards.topics.lists.spread import Spread, stored_spreads
 from dashboards.topics.problems import reasons
 from dashboards.topics.problems.problem import Problem
 from dashboards.topics.problems.standing import standings
@@ -57,6 +59,21 @@ def topic_json(topic: Topic, full_url: str) -> dict[str, Any]:
     if topic.kind == Topic.Kind.RECOMMENDATION:
         shaped["issue_url"] = github.new_issue_url(topic, full_url)
     return shaped | {"warnings": cautions.at_shipping(topic) or cautions.before_shipping(topic)}
+
+
+def bug_report(project: Project, *, with_occurrences: bool) -> dict[str, Any]:
+    """Return every bug, by the share of runs that it hits, and the name of the method that found the similar ones."""
+    similar, seen = suggestions.suggestions(project, Topic.Kind.BUG), defaultdict(list)
+    if with_occurrences:
+        rows = Occurrence.objects.filter(run__project=project, wording__topic__kind=Topic.Kind.BUG)
+        for topic, run, fields in rows.order_by("run__occurred_at", "pk").values_list("wording__topic", "run", "said"):
+            seen[topic].append({"run": run, **fields})
+    bugs = []
+    for bug, spread in by_share(project, topics_of(project, Topic.Kind.BUG), stored_spreads(project))[:]:
+        nearest = similar.get(bug.pk, ())
+        repeats = {"similar": [one.topic for one in nearest], "likely": [one.topic for one in nearest if one.likely]}
+        bugs.append(results.topic(bug, spread) | {"runs": spread.runs, "occurrences": seen[bug.pk], **repeats})
+    return {"bugs": bugs, "similarity": suggestions.method().name}
 
 
 def problem_json(problem: Problem) -> dict[str, Any]:

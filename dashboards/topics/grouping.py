@@ -1,6 +1,7 @@
 """Files each run's bugs and recommendations under topics. Only what is certain is grouped here."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -11,6 +12,7 @@ from django.db.models import Exists, Min, OuterRef, Q
 from dashboards.analysis.measures import faults, naming, targets
 from dashboards.analysis.text import masking
 from dashboards.models import Event, Occurrence, Topic, Wording
+from evaluations.core.errors import quote
 from evaluations.core.report import REPORTED, Bug, Recommendation, fingerprint
 from evaluations.models import Project, Run
 
@@ -36,6 +38,17 @@ class _Said:
         is_keyed = self.run.judge != REPORTED or self.run.rules.grades == "case"
         named = self.item.key if isinstance(self.item, Bug) and is_keyed else ""
         return fingerprint([self.scope, named or masking.masked(self.text)])
+
+    @property
+    def known_id(self) -> str:
+        # An export's ids are those of the project that it came from.
+        if not (isinstance(self.item, Bug) and self.item.known_id):
+            return ""
+        return "" if self.run.revision and self.run.revision.is_imported else self.item.known_id
+
+    @property
+    def fields(self) -> dict[str, str]:
+        return {name: text for name, text in vars(self.item).items() if name != "known_id"}
 
     @property
     def may_name_a_measure(self) -> bool:
@@ -83,7 +96,7 @@ def group_runs(project: Project, runs: Sequence[Run], **_: Any) -> None:
                 unknown.setdefault(_other_key(key, mention.change), mention)
         known |= {wording.key: wording for wording in _new_wordings(project, unknown)}
         Occurrence.objects.bulk_create(
-            Occurrence(run_id=s.run.pk, wording_id=known[key].pk, said=vars(s.item)) for s, key in batch
+            Occurrence(run_id=s.run.pk, wording_id=known[key].pk, said=s.fields) for s, key in batch
         )
         _learn_measures([(known[key].topic_id, mention) for mention, key in batch])
 
@@ -103,7 +116,7 @@ def _said_in(run: Run) -> Iterator[_Said]:
 
 
 def _new_wordings(project: Project, unknown: dict[str, _Said]) -> list[Wording]:
-    # Each joins the topic of the first wording with its mask or its change, or else begins a topic.
+    # Each joins the bug that it names, or the topic of the first wording with its mask or change, or begins a topic.
     wordings = [
         Wording(
             project=project,
@@ -117,17 +130,35 @@ def _new_wordings(project: Project, unknown: dict[str, _Said]) -> list[Wording]:
         for key, mention in unknown.items()
     ]
     by_mask, by_change = _topics_by(project, "mask", wordings), _topics_by(project, "change", wordings)
-    begun = []
+    named, begun = _named_bugs(project, unknown.values()), []
     for wording, mention in zip(wordings, unknown.values(), strict=True):
-        topic = by_mask.get(wording.mask) or by_change.get(wording.change or "")
+        topic = named.get(mention.known_id) or by_mask.get(wording.mask) or by_change.get(wording.change or "")
         if topic is None:
             topic = new_topic(mention.run, mention.item)
             begun.append(topic)
-        wording.topic = by_mask.setdefault(wording.mask, topic)
+        wording.topic = topic
+        by_mask.setdefault(wording.mask, topic)
         if wording.change:
             by_change.setdefault(wording.change, topic)
     Topic.objects.bulk_create(begun)
-    return Wording.objects.bulk_create(wordings)
+    Wording.objects.bulk_create(wordings)
+    for wording, mention in zip(wordings, unknown.values(), strict=True):
+        if mention.known_id:
+            _note_known_id(Topic.objects.get(pk=wording.topic_id), mention, mention.known_id in named)
+    return wordings
+
+
+def _named_bugs(project: Project, mentions: Iterable[_Said]) -> dict[str, Topic]:
+    ids = [said.known_id for said in mentions if re.fullmatch(r"[1-9][0-9]{0,17}", said.known_id)]
+    return {str(bug.pk): bug.current() for bug in project.topics.filter(kind=Topic.Kind.BUG, pk__in=ids)}
+
+
+def _note_known_id(topic: Topic, mention: _Said, was_found: bool) -> None:
+    if was_found:
+        text = f"filed {quote(mention.text, 120)} here, since its report gives this bug's id"
+    else:
+        text = f"found no bug {quote(mention.known_id)} in this project, though a report says that this repeats it"
+    Event.objects.create(topic=topic, field="known_id", text=text, version=topic.version)
 
 
 def _topics_by(project: Project, field: str, wordings: list[Wording]) -> dict[str, Topic]:

@@ -4,7 +4,7 @@ from typing import Any
 
 from dashboards.analysis.measures import targets
 from dashboards.models import Decision, Topic
-from dashboards.models.topics import BY_MODEL
+from dashboards.models.topics import MACHINE_MARK
 from dashboards.topics import changes
 
 _WATCHED = ("measure", "better", "guessed")
@@ -30,7 +30,7 @@ def _sureness(topic: Topic) -> tuple[bool, bool]:
 def inherit(kept: Topic, gone: Topic, author: str) -> dict[str, list[str | None]]:
     """Save what `kept` takes over, and return the record of it that a `Decision` keeps."""
     values = inheritance(kept, gone)
-    if author.startswith(BY_MODEL) and kept.events.filter(field="measure").exists():
+    if MACHINE_MARK in author and kept.events.filter(field="measure").exists():
         values = {field: value for field, value in values.items() if field not in _WATCHED}  # A person may have chosen.
     record = _record(kept, values)
     changes.record(kept, author, values)

@@ -16,6 +16,7 @@ from evaluations.core.report import Bug, Recommendation
 
 Action = Decision.Action
 MOVED = "problem"  # The field of the events that tell of moves between problems.
+UNMERGED = "unmerged"
 
 
 @contextmanager
@@ -169,6 +170,7 @@ def _undo_merge(decision: Decision, topic: Topic, author: str) -> None:
     Topic.objects.filter(pk=topic.pk).update(merged_into=None)
     holder.refresh_from_db()
     _note(holder, author, f"undid the merge of {quote(topic.title, 120)}")
+    _note(topic, author, f"took this out of {quote(holder.title, 120)} again", UNMERGED)
 
 
 def _undo_split(decision: Decision, topic: Topic, author: str) -> Topic:

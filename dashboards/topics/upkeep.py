@@ -6,7 +6,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from dashboards.analysis.measures import targets
 from dashboards.models import Decision, Event, Topic, Wording
-from dashboards.models.topics import BY_MODEL
+from dashboards.models.topics import BY_MACHINE
 from dashboards.queries.batches import in_latest_versions
 from dashboards.queries.counts import occurrences_in
 from dashboards.topics.fixes import sides, verdicts
@@ -50,10 +50,9 @@ def _mark_regressions(bugs: QuerySet[Topic]) -> None:
 
 def _forget_unused(project: Project) -> None:
     # When its runs are gone a topic goes too, unless people have put work into it.
-    by_model = Q(author__startswith=BY_MODEL)
-    decisions = Decision.objects.exclude(by_model)
+    decisions = Decision.objects.exclude(BY_MACHINE)
     touched = (
-        Exists(Event.objects.filter(topic=OuterRef("pk")).exclude(by_model | Q(field="reread")))
+        Exists(Event.objects.filter(topic=OuterRef("pk")).exclude(BY_MACHINE | Q(field__in=("reread", "known_id"))))
         | Exists(decisions.filter(topic=OuterRef("pk")))
         | Exists(decisions.filter(others=OuterRef("pk")))
     )

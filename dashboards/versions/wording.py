@@ -11,7 +11,8 @@ from dashboards.analysis.cases.units import units_in
 from dashboards.analysis.trends import known_values
 from dashboards.templatetags.display import signed
 from dashboards.versions.comparison import BETTER, TOO_FEW, UNCLEAR, WORSE, Comparison
-from dashboards.versions.sides import values_of
+from dashboards.versions.sides import having, values_of
+from evaluations.core.labels import DIRTY
 from evaluations.models import RubricVersion
 from evaluations.rubrics.own import OwnRubric
 
@@ -108,6 +109,9 @@ def cautions(comparison: Comparison) -> list[str]:
         used = {n for side in (comparison.base, comparison.new) for n in values_of(side.runs, RubricVersion.LABEL)}
         if len(used) > 1:
             sentences.append("These runs were graded by different versions of the rubric, which may explain a change.")
+    for side in (comparison.base, comparison.new):
+        if dirty := side.runs.filter(having(DIRTY)).count():
+            sentences.append(f"Pushed with uncommitted changes, so not quite {side.title}: {_count(dirty, 'run')}.")
     if comparison.in_both:
         sentences.append(
             f"Chosen for both sides, and counted only on the smaller: {_count(comparison.in_both, 'run')}."

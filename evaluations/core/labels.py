@@ -10,6 +10,7 @@ from evaluations.core.storable import storable
 
 SHORTEST_HASH = 6
 LONGEST_CASE = 10_000  # As typed into a form. A session's question can be a page long.
+DIRTY = "dirty"  # The label of runs that were pushed from a repo with uncommitted changes.
 SUGGESTED = ("commit", "model", "grader", "prompt_version")
 
 

@@ -26,9 +26,10 @@ class Bug:
     reproduction: str = ""
     classification: str = ""
     key: str = ""  # Names the kind of fault, where a rule found it, so that it groups whatever its text.
+    known_id: str = ""  # The id of the stored bug that its report says it repeats.
 
     def to_json(self) -> dict[str, str]:
-        return {name: text for name, text in vars(self).items() if text or name != "key"}
+        return {name: text for name, text in vars(self).items() if text or name not in ("key", "known_id")}
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Requests to a server, tried again where that may help."""
 
+import codecs
 import re
 import ssl
 import time
@@ -17,7 +18,6 @@ from urllib3.exceptions import InvalidHeader, LocationParseError
 
 from evalsite import __version__
 from evaluations.core.errors import Refusal, quote
-from evaluations.models import Project
 
 _TEMPORARY = frozenset((408, 429, *range(500, 600)))
 _FIRST_PAUSE = 0.5  # Seconds. Each later one is longer.
@@ -58,7 +58,7 @@ class Client:
     """Calls a server's API with a token. `tell` hears of each retry."""
 
     def __init__(self, url: str, token: str, retries: int, tell: Callable[[str], None]) -> None:
-        self.url = _address(url)
+        self.url = server_address(url)
         if not re.fullmatch(r"[!-~]+", token.strip()):
             raise Refusal("A token has no spaces or accents. Copy it again into EVALSITE_TOKEN or --token.")
         self._headers = {"Authorization": f"Bearer {token.strip()}", "User-Agent": f"evalsite/{__version__}"}
@@ -76,7 +76,7 @@ class Client:
         if not (isinstance(items, list) and items and isinstance(items[0], dict) and "slug" in items[0]):
             raise self._stranger()
         project: dict[str, Any] = items[0]
-        if name and name != project.get("name") and Project.slug_for(name) != project["slug"]:
+        if name and name != project.get("name") and _slug_for(name) != project["slug"]:
             advice = "Leave out --project, or use that project's token."
             raise Refusal(f"This token is for the project {quote(project['slug'])}, not {quote(name)}. {advice}")
         return project | {"route": f"/projects/{quote_path(project['slug'], safe='')}"}
@@ -93,21 +93,40 @@ class Client:
         headers: Mapping[str, str] | None = None,
     ) -> dict[str, Any]:
         """Return the server's answer, which must have the field `expected`. `body` is called for each try."""
+        answer = _parsed(self._request(method, route, body, headers))
+        if expected not in answer:
+            raise self._stranger()
+        return answer
+
+    def download(self, route: str, query: Mapping[str, Any]) -> Iterator[str]:
+        """Yield a file's text as it arrives."""
+        with self._request("GET", f"{route}?{urlencode(query)}", stream=True) as response:
+            try:
+                yield from codecs.iterdecode(response.iter_content(64 * 1024), "utf-8")
+            except requests.RequestException as error:
+                raise Refusal(f"{self.url} broke off, so what was printed is not whole. Try again.") from error
+
+    def _request(
+        self,
+        method: str,
+        route: str,
+        body: Callable[[], Iterable[bytes]] | None = None,
+        headers: Mapping[str, str] | None = None,
+        *,
+        stream: bool = False,
+    ) -> requests.Response:
         request = requests.Request(method, f"{self.url}/api/v1{route}").prepare()
         if body:
             request.body = _Body(body)
             request.headers.pop("Content-Length", None)
         request.headers.update({**self._headers, **(headers or {})})
         try:
-            response = self._session.send(request, allow_redirects=False, timeout=(30, 300))
+            response = self._session.send(request, allow_redirects=False, timeout=(30, 300), stream=stream)
         except (requests.RequestException, LocationParseError) as error:
             raise self._unreached(error) from error
-        answer = _parsed(response)
         if not 200 <= response.status_code < 300:
-            raise self._refused(response, answer)
-        if expected not in answer:
-            raise self._stranger()
-        return answer
+            raise self._refused(response, _parsed(response))
+        return response
 
     def _unreached(self, error: Exception) -> Refusal:
         if isinstance(error, ValueError):  # The server's own address was checked, so it is the proxy's.
@@ -137,12 +156,18 @@ class Client:
         return Refusal(f"{self.url} does not answer as Evalsite does. Check the address.")
 
 
-def _address(text: str) -> str:
+def _slug_for(name: str) -> str:
+    from django.utils.text import slugify  # Late, so that the Python client imports no Django.
+
+    return slugify(name, allow_unicode=True)[:60]
+
+
+def server_address(text: str) -> str:
     with suppress(LocationParseError):
         url = urllib3.util.parse_url(text.strip())
         if url.scheme in ("http", "https") and url.host and not (url.auth or url.query or url.fragment):
-            # People paste the address of the API, or of a project's page.
-            return url._replace(path=re.sub(r"/(?:api/v1|p)/.*", "", f"{url.path or ''}/").rstrip("/")).url
+            # People paste the address of the API, of MCP or of a project's page.
+            return url._replace(path=re.sub(r"/(?:api/v1|p|mcp)/.*", "", f"{url.path or ''}/").rstrip("/")).url
     raise Refusal("The server's address must be like https://evalsite.example.org, with no password or query.")
 
 

@@ -1,4 +1,4 @@
-"""Judging a stored artifact again: by a model as a job, or by a person."""
+"""Judging a stored artifact again: by a model as a job, or by a person or an agent."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
@@ -112,7 +112,7 @@ def _store(upload: Upload, snapshot: Snapshot, report: Report, **hooks: Any) -> 
 
 
 def save_manual(snapshot: Snapshot, report: Report, user_id: int | None) -> Run:
-    upload = _upload(snapshot, "hand", user_id)
+    upload = _upload(snapshot, "hand" if report.judge == "manual" else report.judge, user_id)
     _store(upload, snapshot, report)
     line = upload.lines.select_related("run").earliest("pk")
     if line.run is None:

@@ -61,8 +61,13 @@ def invalid(fields: list[tuple[str, str]]) -> ApiError:
     return ApiError(422, " ".join(f"{f['field']}: {f['message'].rstrip('.')}." for f in listed), fields=listed)
 
 
+def explained(error: Exception) -> ApiError | None:
+    """Return what to tell the caller, or None if the fault is Evalsite's own."""
+    return _of_request(error) or _of_size(error) or _of_server(error)
+
+
 def respond(request: HttpRequest, error: Any) -> HttpResponse:
-    known = _of_request(error) or _of_size(error) or _of_server(error)
+    known = explained(error)
     if known is None:
         raise error  # Django logs it, and `one_shape` words the answer.
     return known.response()

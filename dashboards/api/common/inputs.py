@@ -33,23 +33,23 @@ class CleanParser(Parser):
     """NUL characters and lone surrogates become U+FFFD, as they do in reports."""
 
     def parse_body(self, request: HttpRequest) -> Any:
-        return _cleaned(json.loads(request.body, parse_constant=_no_constant))
+        return cleaned(json.loads(request.body, parse_constant=_no_constant))
 
     def parse_querydict(self, data: "MultiValueDict[str, Any]", list_fields: list[str], request: HttpRequest) -> Any:
         # An empty value, as from a script's unset variable, is the same as none.
         values = super().parse_querydict(data, list_fields, request)
-        return _cleaned({name: value for name, value in values.items() if value not in ("", [""])})
+        return cleaned({name: value for name, value in values.items() if value not in ("", [""])})
 
 
 def _no_constant(name: str) -> NoReturn:
     raise ValueError(f"{name} is not a number")
 
 
-def _cleaned(value: Any) -> Any:
+def cleaned(value: Any) -> Any:
     if isinstance(value, dict):
-        return {storable(key): _cleaned(item) for key, item in value.items()}
+        return {storable(key): cleaned(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [_cleaned(item) for item in value]
+        return [cleaned(item) for item in value]
     return storable(value) if isinstance(value, str) else value
 
 

@@ -30,6 +30,11 @@ class Row(Out):
     changes: list[float | None]
 
 
+class TitledRow(Row):
+    title: str
+    judgements: list[str] = Field(description="For each change: `better`, `worse` or empty.")
+
+
 class BugRow(Out):
     id: int
     title: str
@@ -43,6 +48,7 @@ class SkillDiff(Out):
 
 
 class Comparison(Out):
+    table: list[TitledRow] = []
     runs: list[Run]
     scores: dict[str, Row]
     metrics: dict[str, Row]
@@ -86,7 +92,7 @@ def compare_runs(request: HttpRequest, slug: str, chosen: Query[Chosen]) -> Http
     except Refusal as refusal:
         raise ApiError(404 if len(ids) > 1 else 422, str(refusal)) from refusal
     diffs = [diff | {"run": diff["run"].pk} for diff in comparison.skill_diffs(runs)]
-    more = {"cautions": list(comparison.cautions(runs)), "diffs": diffs}
+    more = results.as_shown(runs, chosen.differences) | {"diffs": diffs}
     return json_response(results.side_by_side(runs, chosen.differences) | more)
 
 

@@ -10,6 +10,7 @@ from dashboards.analysis.measures import naming
 from dashboards.api.common.inputs import Body, Case, Day, Id, Words, one_of
 from dashboards.api.common.outputs import Name, Out, Time
 from dashboards.api.common.selection import RubricKey
+from dashboards.api.common.shapes import SaidBug
 from dashboards.models import Topic
 
 _STATUSES = Topic.STATUSES
@@ -75,6 +76,30 @@ class Bug(Tracked):
 
 class BugDetail(Bug):
     warnings: list[str] = Field([], description=_WARNINGS)
+
+
+class SaidInRun(SaidBug):
+    run: int
+
+
+class ReportedBug(Out):
+    id: int
+    title: str
+    status: str
+    owner: str | None
+    classification: str
+    runs: int
+    share: float
+    first_seen: Time | None
+    last_seen: Time | None
+    occurrences: list[SaidInRun]
+    similar: list[int]
+    likely: list[int] = Field(description="Those of `similar` that are probably repeats.")
+
+
+class BugReport(Out):
+    bugs: list[ReportedBug]
+    similarity: str = Field(description="The method that found the similar ones.")
 
 
 class Recommendation(Tracked):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from ninja import Query, Router, Status
 
@@ -11,11 +11,13 @@ from dashboards.api.common.auth import author, project_for
 from dashboards.api.common.errors import ApiError
 from dashboards.api.common.inputs import Page, Words, checked, time_of
 from dashboards.api.common.lists import Listed, listed
+from dashboards.api.common.outputs import json_response
 from dashboards.api.common.selection import RubricKey
 from dashboards.api.work.topic_shapes import (
     Bug,
     BugChange,
     BugDetail,
+    BugReport,
     Change,
     NewBug,
     NewRecommendation,
@@ -57,7 +59,7 @@ def _detail(request: HttpRequest, topic: Topic) -> dict[str, Any]:
     return work.topic_json(topic, full_url(request, topic.get_absolute_url()))
 
 
-def _change(request: HttpRequest, topic: Topic, body: Change) -> dict[str, Any]:
+def apply_change(request: HttpRequest, topic: Topic, body: Change) -> dict[str, Any]:
     sent = body.model_dump(exclude_unset=True, exclude={"version"})
     if "fixed_at" in sent:
         sent["fixed_at"] = time_of(sent["fixed_at"])
@@ -98,6 +100,12 @@ def list_bugs(
     return listed(bugs, page, work.shaper(project, BUG))
 
 
+@router.get("/projects/{slug}/bugs/report", response=BugReport)
+def report_bugs(request: HttpRequest, slug: str, occurrences: bool = True) -> HttpResponse:
+    """Return every bug at once, as `evalsite bugs --json` prints them."""
+    return json_response(work.bug_report(project_for(request, slug), with_occurrences=occurrences))
+
+
 @router.post("/projects/{slug}/bugs", response={201: BugDetail})
 def create_bug(request: HttpRequest, slug: str, body: NewBug) -> Status[dict[str, Any]]:
     """Add a bug of your own. With a measure, it gets a verdict once it is resolved."""
@@ -111,7 +119,7 @@ def get_bug(request: HttpRequest, slug: str, id: int) -> dict[str, Any]:
 
 @router.patch("/projects/{slug}/bugs/{int:id}", response=BugDetail)
 def change_bug(request: HttpRequest, slug: str, id: int, body: BugChange) -> dict[str, Any]:
-    return _change(request, _topic(request, slug, BUG, id, Role.EDITOR), body)
+    return apply_change(request, _topic(request, slug, BUG, id, Role.EDITOR), body)
 
 
 @router.get("/projects/{slug}/recommendations", response=Listed[Recommendation])
@@ -138,22 +146,22 @@ def get_recommendation(request: HttpRequest, slug: str, id: int) -> dict[str, An
 
 @router.patch("/projects/{slug}/recommendations/{int:id}", response=RecommendationDetail)
 def change_recommendation(request: HttpRequest, slug: str, id: int, body: RecommendationChange) -> dict[str, Any]:
-    return _change(request, _topic(request, slug, ADVICE, id, Role.EDITOR), body)
+    return apply_change(request, _topic(request, slug, ADVICE, id, Role.EDITOR), body)
 
 
 @router.get("/projects/{slug}/bugs/{int:id}/verdict", response=Verdict)
 def get_bug_verdict(request: HttpRequest, slug: str, id: int) -> dict[str, Any]:
     """Return whether resolving the bug moved its measure, with the runs compared."""
-    return _verdict(_topic(request, slug, BUG, id), "the bug is resolved, and someone has set its measure")
+    return verdict_of(_topic(request, slug, BUG, id), "the bug is resolved, and someone has set its measure")
 
 
 @router.get("/projects/{slug}/recommendations/{int:id}/verdict", response=Verdict)
 def get_verdict(request: HttpRequest, slug: str, id: int) -> dict[str, Any]:
     """Return whether the fix moved its measure, with the runs compared."""
-    return _verdict(_topic(request, slug, ADVICE, id), "the recommendation has shipped")
+    return verdict_of(_topic(request, slug, ADVICE, id), "the recommendation has shipped")
 
 
-def _verdict(topic: Topic, condition: str) -> dict[str, Any]:
+def verdict_of(topic: Topic, condition: str) -> dict[str, Any]:
     if not (topic.watched_since and topic.fixed_at):
         raise ApiError(409, f"There is no verdict until {condition}.")
     watch = verdicts.watch(topic, topic.fixed_at)

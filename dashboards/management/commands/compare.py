@@ -3,15 +3,14 @@ from typing import Any
 
 from rich.text import Text
 
+from dashboards.management.series import which_series
 from dashboards.services import comparison, results
-from dashboards.services.comparison import Cell
 from dashboards.templatetags.display import delta, value
 from dashboards.versions import case_title
 from evaluations.core.errors import Refusal
-from evaluations.core.storable import storable
-from evaluations.management import base
+from evaluations.management import base, server_options
 from evaluations.models import Run
-from evaluations.models.projects import DEFAULT_SLUG
+from evaluations.rubrics import BUILT_IN
 from evaluations.text.printing import printable
 
 _IDS = "`evalsite trend` and `evalsite export` print the ids."
@@ -19,13 +18,13 @@ _WHICH = ("rubric", "judge", "subject", "case")
 _COLOURS = {"better": "green", "worse": "red"}
 
 
-class Command(base.StoringCommand):
+class Command(server_options.EitherCommand):
     help = "Say whether a version is better than another, case by case. Or show two to six runs side by side."
     examples = ("evalsite compare --base commit=4e1a9c2 --new commit=1624959", "evalsite compare 17 42 --differences")
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("runs", metavar="RUN", nargs="*", type=int, help="an id, as `trend` and `export` print it")
-        parser.add_argument("--project", help=f"default: any for runs, and {DEFAULT_SLUG} for versions")
+        super().add_arguments(parser)
         parser.add_argument("--differences", action="store_true", help="leave out what is the same in all")
         many: dict[str, Any] = {"action": "append", "default": [], "metavar": "K=V"}
         add = parser.add_argument_group("versions").add_argument
@@ -46,9 +45,11 @@ class Command(base.StoringCommand):
             self._runs(options)
 
     def _versions(self, options: dict[str, Any]) -> None:
-        project = self.project(options["project"] or DEFAULT_SLUG)
-        which = {name: options[name] and storable(options[name]) for name in _WHICH}
-        answer = results.compare_versions(project, options["base"], options["new"], **which)
+        asked = which_series(options) | {side: options[side] for side in ("base", "new")}
+        if server := self.server(options):
+            answer = server.get("/compare/versions", "overall", **asked)
+        else:
+            answer = results.compare_versions(self.local_project(options), **asked)
         if options["json"]:
             self.print_json(answer)
             return
@@ -71,29 +72,38 @@ class Command(base.StoringCommand):
             self.say(caution, "yellow")
 
     def _runs(self, options: dict[str, Any]) -> None:
-        among = self.project(options["project"]).runs.all() if options["project"] else Run.objects.all()
         if any(abs(pk) > 2**62 for pk in options["runs"]):
             raise base.BadInput(f"That number is too large to be a run's id. {_IDS}")
+        ids, differences = list(dict.fromkeys(options["runs"])), options["differences"]
+        if server := self.server(options):
+            answer = server.get("/compare", "table", run=ids, differences=differences)
+        else:
+            runs = self._stored(ids, options)
+            answer = results.side_by_side(runs, differences) | results.as_shown(runs, differences)
+        if options["json"]:
+            self.print_json({key: answer[key] for key in ("runs", "scores", "metrics", "labels", "bugs")})
+            return
+        bands = ("Band", *(base.band_text(run["band"], BUILT_IN.get(run["rubric"])) for run in answer["runs"]))
+        cells = [
+            (row["title"], *map(_cell, row["values"], row["changes"], row["judgements"])) for row in answer["table"]
+        ]
+        self.print_table(("", *(f"{run['id']}: {run['name']}" for run in answer["runs"])), [bands, *cells])
+        self.print_table(("Bug", "Change"), ((bug["title"], bug["change"]) for bug in answer["bugs"]))
+        for caution in answer["cautions"]:
+            self.say(caution, "yellow")
+
+    def _stored(self, ids: list[int], options: dict[str, Any]) -> list[Run]:
+        among = self.local_project(options).runs.all() if options["project"] else Run.objects.all()
         try:
-            runs = comparison.load(among, list(dict.fromkeys(options["runs"])))
+            return comparison.load(among, ids)
         except Refusal as refusal:
             raise base.BadInput(f"{refusal} {_IDS}") from refusal
-        if options["json"]:
-            self.print_json(results.side_by_side(runs, options["differences"]))
-            return
-        rows, bugs = results.comparison_rows(runs, options["differences"])
-        bands = ("Band", *(base.band_text(run.band, run.rules) for run in runs))
-        cells = [(row.title, *map(_cell, row.cells)) for group in rows.values() for row in group]
-        self.print_table(("", *(f"{run.pk}: {run.name}" for run in runs)), [bands, *cells])
-        self.print_table(("Bug", "Change"), ((bug.topic.title, bug.change) for bug in bugs))
-        for caution in comparison.cautions(runs):
-            self.say(caution, "yellow")
 
 
 def _change(row: dict[str, Any]) -> tuple[str, str, str]:
     return value(row["base"]), value(row["new"]), delta(row["change"])
 
 
-def _cell(cell: Cell) -> Text:
-    change = f" ({delta(cell.change)}{', ' + cell.judgement if cell.judgement else ''})" if cell.change else ""
-    return Text.assemble(printable(value(cell.value)), (change, _COLOURS.get(cell.judgement, "")))
+def _cell(number: Any, change: float | None, judgement: str) -> Text:
+    remark = f" ({delta(change)}{', ' + judgement if judgement else ''})" if change else ""
+    return Text.assemble(printable(value(number)), (remark, _COLOURS.get(judgement, "")))

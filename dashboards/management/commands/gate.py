@@ -7,15 +7,11 @@ from typing import Any
 from dashboards.gate import formats
 from dashboards.gate.rules import CHECKS, USUAL_CHECKS
 from dashboards.gate.service import CHOOSING, DEMANDING, run_gate, understood
-from evalsite import home
 from evaluations.core.storable import storable
 from evaluations.management import advice, base, server_options
-from evaluations.models.projects import DEFAULT_SLUG
-
-_LOCALLY = "To gate the local home instead, run: EVALSITE_URL= evalsite gate"
 
 
-class Command(base.StoringCommand):
+class Command(server_options.EitherCommand):
     help = (
         "Exit 1 if any session, skill, story or output in the latest upload falls short, here or on a server. "
         f"With no demand given, it fails on {', '.join(USUAL_CHECKS)}."
@@ -25,11 +21,12 @@ class Command(base.StoringCommand):
         "evalsite gate --against commit=4e1a9c2 > comment.md",
         "EVALSITE_TOKEN=... evalsite gate --url https://evalsite.example.org --label commit=1624959",
     )
+    follows_environment = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
         many: dict[str, Any] = {"action": "append", "default": []}
         add = parser.add_argument_group("which runs").add_argument
-        add("--project", help=f"default: the token's, or here {DEFAULT_SLUG}")
         add("--rubric", help="default: any")
         add("--judge", help="default: reported, and any other judge where nothing was reported")
         add("--subject", help="only this skill's path, story or file")
@@ -49,23 +46,14 @@ class Command(base.StoringCommand):
         add("--allow-unread", action="store_true", help="do not fail for a file that could not be read")
         parser.add_argument("--junit", metavar="FILE", type=Path, help="also write the checks as JUnit XML")
         base.add_json(parser)
-        server_options.add_arguments(parser)
-
-    def get_ready(self) -> None:
-        """Put off until it is known that no server is asked."""
 
     def handle(self, *args: Any, **options: Any) -> None:
         asked = {name: _storable(options[name]) for name in (*CHOOSING, *DEMANDING)}
-        if server_options.url_of(options) is not None or options["token"]:
-            client = server_options.client_for(self, options, instead=_LOCALLY)
-            query = {name: value for name, value in asked.items() if value is not None}
-            if not query["allow_unread"]:
-                del query["allow_unread"]  # An older server refuses an option that it does not know.
-            result = client.get(f"{client.project(options['project'])['route']}/gate", "checks", query)
+        if server := self.server(options):
+            # An older server refuses an option that it does not know.
+            result = server.get("/gate", "checks", **asked | {"allow_unread": asked["allow_unread"] or None})
         else:
-            home.create()
-            super().get_ready()
-            project = self.project(storable(options["project"] or DEFAULT_SLUG))
+            project = self.local_project(options)
             result = run_gate(project, *understood(asked, project))
         if options["junit"]:
             _write(options["junit"], formats.junit(result))

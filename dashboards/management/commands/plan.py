@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from dashboards.management.series import SeriesCommand
+from dashboards.management.series import SeriesCommand, which_series
 from dashboards.services.plan import MATRIX_RUNS, plan_json
 from evaluations.management import base
 
@@ -15,12 +15,15 @@ class Command(SeriesCommand):
         parser.add_argument("--last", type=int, default=MATRIX_RUNS, help="runs in the matrix (default: %(default)s)")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        series, runs = self.series(options)
         if not 1 <= options["last"] <= 10_000:
             raise base.BadInput("--last must be from 1 to 10,000.")
-        plan = plan_json(series, runs, options["last"], one_rubric=options["rubric"] is not None)
-        if not (runs.exists() or plan["problems"]):
-            raise base.BadInput(self.on_empty(series))
+        if server := self.server(options):
+            plan = server.get("/plan", "markdown", last=options["last"], **which_series(options))
+        else:
+            series, runs = self.series(options)
+            plan = plan_json(series, runs, options["last"], one_rubric=options["rubric"] is not None)
+            if not (runs.exists() or plan["problems"]):
+                raise base.BadInput(self.on_empty(series))
         if options["json"]:
             self.print_json(plan)
         else:

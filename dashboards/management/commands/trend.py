@@ -1,9 +1,9 @@
 from typing import Any
 
-from dashboards.management.series import SeriesCommand
+from dashboards.management.series import NO_RUNS_THERE, SeriesCommand, which_series
 from dashboards.services import results
 from evaluations.management import base
-from evaluations.rubrics import Rubric
+from evaluations.rubrics import BUILT_IN, Rubric
 
 
 class Command(SeriesCommand):
@@ -11,18 +11,23 @@ class Command(SeriesCommand):
     examples = ("evalsite trend --project research --rubric reflect",)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        series, runs = self.series(options)
-        result = results.trend(series, runs)
+        if server := self.server(options):
+            result = server.get("/trend", "points", **which_series(options))
+            rubric, if_empty, note = BUILT_IN.get(result["rubric"]), NO_RUNS_THERE, ""
+        else:
+            series, runs = self.series(options)
+            result, rubric, note = results.trend(series, runs), series.rubric, series.rubric.note
+            if_empty = "" if result["points"] else self.on_empty(series)
         if options["json"]:
             self.print_json(result)
         elif result["points"]:
-            self._print(result, series.rubric)
+            self._print(result, rubric)
         if not result["points"]:
-            self.tell(self.on_empty(series))
-        if series.rubric.note:
-            self.tell(series.rubric.note)
+            self.tell(if_empty)
+        if note:
+            self.tell(note)
 
-    def _print(self, result: dict[str, Any], rubric: Rubric) -> None:
+    def _print(self, result: dict[str, Any], rubric: Rubric | None) -> None:
         from dashboards.analysis.shifts.changepoints import MIN_RUNS
 
         points = result["points"]
@@ -40,6 +45,6 @@ class Command(SeriesCommand):
         self.say(f"Rubric {result['rubric']}, judge {result['judge']}. {counts} {parts}")
 
 
-def _row(point: dict[str, Any], rubric: Rubric) -> tuple[Any, ...]:
+def _row(point: dict[str, Any], rubric: Rubric | None) -> tuple[Any, ...]:
     at = base.minute(point["occurred_at"])
     return point["run"], point["name"], at, point["overall"], base.band_text(point["band"], rubric)

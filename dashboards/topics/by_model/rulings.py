@@ -1,4 +1,4 @@
-"""Turns a model's rulings into merges and moves, as far as people's own decisions allow."""
+"""Turns a model's or an agent's rulings into merges and moves, as far as people's own decisions allow."""
 
 from collections import Counter
 from itertools import product
@@ -6,7 +6,7 @@ from itertools import product
 from django.db.models import Exists, OuterRef
 
 from dashboards.models import Event, Topic
-from dashboards.models.topics import BY_MODEL
+from dashboards.models.topics import BY_MACHINE
 from dashboards.topics import merging
 from dashboards.topics.by_model.asking import Ruling
 from dashboards.topics.lists.suggestions import Distinctions
@@ -31,11 +31,20 @@ def store(project: Project, rulings: dict[int, Ruling], author: str) -> Counter[
     return outcomes + Counter(read=len(unread))
 
 
+def store_one(topic: Topic, ruling: Ruling, author: str) -> list[str]:
+    """Store a ruling on a topic, whether or not it has been read before, and return what came of it."""
+    with merging.deciding(topic):
+        topic.project.topics.filter(pk=topic.pk).update(read_by_model=True)
+        return [] if ruling.match is None else _follow(topic.project, topic.pk, ruling, author)
+
+
 def _follow(project: Project, pk: int, ruling: Ruling, author: str) -> list[str]:
     known = Distinctions(project)
-    by_people = Event.objects.filter(topic=OuterRef("pk")).exclude(author="").exclude(author__startswith=BY_MODEL)
+    by_people = Event.objects.filter(topic=OuterRef("pk")).exclude(author="").exclude(BY_MACHINE)
     topics = project.topics.annotate(
-        is_touched=Exists(by_people), is_placed=Exists(by_people.filter(field=merging.MOVED))
+        is_touched=Exists(by_people),
+        is_placed=Exists(by_people.filter(field=merging.MOVED)),
+        is_unmerged=Exists(by_people.filter(field=merging.UNMERGED)),
     )
     new, match = (topics.filter(pk=known.current(one or 0)).first() for one in (pk, ruling.match))
     if new is None or match is None or new == match:
@@ -44,6 +53,8 @@ def _follow(project: Project, pk: int, ruling: Ruling, author: str) -> list[str]
     ours, theirs = membership.beside(new.pk), membership.beside(match.pk)
     pairs = [(new.pk, match.pk)] if ours is theirs else product(ours, theirs)
     if new.is_placed or any(known.are_ruled_out(*pair) or known.were_parted(*pair) for pair in pairs):
+        return [HELD_BACK]
+    if (new.is_unmerged or match.is_unmerged) and new.is_touched and match.is_touched:  # A person may have parted them.
         return [HELD_BACK]
     can_merge = new.kind == match.kind and not known.differ(new.pk, match.pk) and _skill(new) == _skill(match)
     # What a person has worked on stays as they left it. So two such topics can only share a problem.

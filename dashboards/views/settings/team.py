@@ -57,4 +57,5 @@ def tokens(request: HttpRequest, project: Project) -> HttpResponseBase:
         secret = access.create_token(project, cast(User, request.user), **form.cleaned_data)
         form = TokenForm(role_of(request))
     context = {"tokens": seen.select_related("user").order_by("-pk"), "form": form, "secret": secret}
+    context["agents"] = (("claude", "Claude Code"), ("codex", "Codex"))
     return page(request, project, "projects/tokens.html", context | {"address": full_url(request, "/").rstrip("/")})

@@ -68,6 +68,7 @@ class Bug(_Strict):
     reproduction: str = ""
     classification: Annotated[str, Field(max_length=40)] = ""
     key: str = ""
+    known_id: str = ""
 
 
 class Recommendation(_Strict):

@@ -1,5 +1,6 @@
 """From evidence to a report, by way of a model."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from evaluations.core.report import Bug, Recommendation, Report, Score
 from evaluations.judges import conclude, rules
 from evaluations.judges.model import cache as stored
 from evaluations.judges.model.config import Config
-from evaluations.judges.model.errors import JudgeFailed, needing_extra
+from evaluations.judges.model.errors import JudgeFailed, Malformed, needing_extra
 from evaluations.judges.model.prompts.prompt import VERSION, Prompt, build
 from evaluations.judges.model.replies import spread
 from evaluations.judges.model.replies.sample import Sample
@@ -21,18 +22,38 @@ def judge(evidence: Evidence, config: Config, *, samples: int = 1, cache: Path |
     """Raises `JudgeFailed` unless every sample succeeds. `cache` is a folder."""
     if samples < 1:
         raise JudgeFailed("The number of samples must be 1 or more.")
-    is_trial = rubric_of(evidence).pass_or_fail
-    if is_trial and not any(evidence.checks.values()):  # The app did not answer, so there is nothing to ask about.
+    if rubric_of(evidence).pass_or_fail and not any(evidence.checks.values()):  # The app did not answer.
         return conclude(evidence, config.name, rules.judge(evidence).scores)
     prompt = build(evidence, config.budget)
     drawn = [_sample(prompt, config, number, cache) for number in range(samples)]
-    reports = [conclude(evidence, config.name, _capped(evidence, sample.scores)) for sample in drawn]
+    return _report(evidence, config.name, drawn, _provenance(prompt, config, drawn))
+
+
+def prompt_for_agent(evidence: Evidence) -> Prompt:
+    return build(evidence, Config.budget)
+
+
+def judge_reply(evidence: Evidence, name: str, reply: str) -> Report:
+    """Return the report of an agent that has read `prompt_for_agent`. Its reply is checked as a model's is."""
+    from evaluations.judges.model.replies import validation
+
+    prompt = prompt_for_agent(evidence)
+    try:
+        sample = validation.vet(reply, prompt, Config(name, provider="", base_url=""))
+    except Malformed as fault:
+        raise JudgeFailed(f"The scores were not stored. {fault} Correct that, and submit them all again.") from None
+    provenance = {"prompt_version": VERSION, "cut": prompt.cut, "quotations_dropped": sum(sample.dropped.values())}
+    return _report(evidence, f"agent:{name}", [sample], {key: value for key, value in provenance.items() if value})
+
+
+def _report(evidence: Evidence, name: str, drawn: list[Sample], provenance: Mapping[str, object]) -> Report:
+    reports = [conclude(evidence, name, _capped(evidence, sample.scores)) for sample in drawn]
     scores = {key: spread.middle([report.scores[key] for report in reports]) for key in reports[0].scores}
     if all(score.value is None for score in scores.values()):
         raise JudgeFailed("No criterion was scored in at least half of the samples. Try a stronger model.")
-    scores = _held_to_trial(evidence, scores) if is_trial else scores
-    report = conclude(_with_entities(evidence, drawn), config.name, scores, **_provenance(prompt, config, drawn))
-    return replace(report, details={**report.details, "spread": spread.rows(reports)}) if samples > 1 else report
+    scores = _held_to_trial(evidence, scores) if rubric_of(evidence).pass_or_fail else scores
+    report = conclude(_with_entities(evidence, drawn), name, scores, **provenance)
+    return replace(report, details={**report.details, "spread": spread.rows(reports)}) if len(drawn) > 1 else report
 
 
 def _sample(prompt: Prompt, config: Config, number: int, cache: Path | None) -> Sample:

@@ -1,4 +1,3 @@
-import os
 import sys
 from argparse import ArgumentParser
 from pathlib import Path
@@ -7,15 +6,13 @@ from typing import Any
 from rich.progress import DownloadColumn
 
 from evaluations.core.errors import Problem
-from evaluations.core.labels import parse_labels
+from evaluations.core.labels import DIRTY, parse_labels
 from evaluations.core.limits import human_size
-from evaluations.core.storable import storable
 from evaluations.management import base, server_options, store_options
-from evaluations.readers.fields.dates import parse_typed_date
-from evaluations.remote import upload_request
+from evaluations.remote import pushing, upload_request
 from evaluations.remote.client import Client
-from evaluations.remote.commits import commits_of
 from evaluations.remote.listing import Listing
+from evaluations.remote.project import RemoteProject
 
 
 class Command(base.Command):
@@ -37,13 +34,11 @@ class Command(base.Command):
     def handle(self, *args: Any, paths: list[Path], **options: Any) -> None:
         if not 0 < options["timeout"] < 1e7:
             raise base.BadInput("--timeout must be a number of seconds above 0.")
-        client, labels = server_options.client_for(self, options), self._labels(paths, options["label"])
-        fields = [("label", f"{key}={value}") for key, value in labels.items()]
-        fields += [("automatic", key) for key in labels if key not in parse_labels(options["label"])]
-        fields += [("subject", storable(options["subject"])), ("case", storable(options["case"]))]
-        if options["at"]:
-            parse_typed_date(options["at"])  # A mistake shows before anything is sent.
-            fields.append(("at", storable(options["at"])))
+        client, typed = server_options.client_for(self, options), parse_labels(options["label"])
+        automatic = {} if "commit" in typed else pushing.automatic_labels(paths, lambda text: self.tell(text, "dim"))
+        stamp = pushing.Stamp(typed, automatic, options["subject"], options["case"], options["at"] or "")
+        if DIRTY in automatic and DIRTY not in typed:
+            self.tell(f"The repo has uncommitted changes, so new runs are labelled {DIRTY}=true.", "yellow")
         listing = Listing.of(paths)
         result: dict[str, Any] = {
             "id": None,
@@ -54,14 +49,11 @@ class Command(base.Command):
         }
         problems, notes = list(listing.problems), []
         if listing.entries:
-            receipt = self._push(client, listing, fields, options)
+            receipt = self._push(client, listing, stamp, options)
             result = {key: receipt[key] for key in result} | {"url": client.url + receipt["url"]}
-            problems += [Problem(problem["path"], problem["message"]) for problem in receipt["problems"]]
+            problems += pushing.problems_of(receipt, result["url"], options["timeout"], "Raise --timeout")
             notes = [Problem(note["path"], note["message"]) for note in receipt.get("notes", ())]
-            if receipt["status"] in ("queued", "running"):
-                cause = f"It is stored, but still {receipt['status']} after {options['timeout']:g} s."
-                problems.append(Problem(result["url"], f"{cause} Raise --timeout, or check that a worker is running."))
-        result |= {"labels": labels, "problems": base.as_dicts(problems)}
+        result |= {"labels": stamp.labels, "problems": base.as_dicts(problems)}
         if options["json"]:
             self.print_json({**result, "skipped": base.as_dicts(listing.skipped), "notes": base.as_dicts(notes)})
         else:
@@ -72,27 +64,14 @@ class Command(base.Command):
         if problems:
             sys.exit(2)
 
-    def _labels(self, paths: list[Path], given: list[str]) -> dict[str, str]:
-        labels = parse_labels(given)
-        if "commit" not in labels:
-            commits = commits_of(filter(os.path.exists, paths))
-            if len(commits) > 1:
-                self.tell("The paths are in repos at different commits, so the runs get no commit label.", "dim")
-            labels["commit"] = commits.pop() if len(commits) == 1 else ""
-        return {key: value for key, value in labels.items() if value}
-
     def _push(
-        self, client: Client, listing: Listing, fields: list[tuple[str, str]], options: dict[str, Any]
+        self, client: Client, listing: Listing, stamp: pushing.Stamp, options: dict[str, Any]
     ) -> upload_request.Receipt:
-        project = client.project(options["project"])
-        if project.get("role") == "viewer":
-            raise base.BadInput("This token can only view. Make one with the editor role, under Settings, Tokens.")
+        server = RemoteProject(client, options["project"])
         whole = human_size(sum(entry.file.size for entry in listing.entries))
-        self.tell(f"Sending {human_size(listing.size)} of {whole} to the project {project['slug']}.", "dim")
+        self.tell(f"Sending {human_size(listing.size)} of {whole} to the project {server.slug}.", "dim")
         with self.progress(DownloadColumn(binary_units=True)) as progress:
             task = progress.add_task("Sending", total=listing.size)
-            receipt = upload_request.send(
-                client, project["route"], listing, fields, lambda sent: progress.update(task, completed=sent)
-            )
+            receipt = pushing.send(server, listing, stamp, lambda sent: progress.update(task, completed=sent))
         self.tell(f"Sent as upload {receipt['id']}. Waiting for the server to read it.", "dim")
         return upload_request.wait(client, receipt, options["timeout"])

@@ -42,6 +42,8 @@ def _bug(entry: Any) -> Bug:
         reproduction=unwrap(prose(first(data, "reproduction", "repro", "steps_to_reproduce"))),
         classification=classification(prose(first(data, "classification", "type"))),
         key=prose(data.get("key")),
+        # A plain "id" is the report's own numbering.
+        known_id=prose(first(data, "known_id", "evalsite_id")).removeprefix("#")[:40],
     )
 
 

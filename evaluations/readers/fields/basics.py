@@ -71,7 +71,9 @@ def common(
     """Return the date, judge and stated overall, as arguments for `Report`."""
     judge = prose(data.get("judge"))
     # Any other judge is the model that wrote the file, and that is a reported run.
-    result: dict[str, Any] = {"judge": judge if re.fullmatch(r"rules|manual|model:\S.{0,99}", judge) else REPORTED}
+    result: dict[str, Any] = {
+        "judge": judge if re.fullmatch(r"rules|manual|(?:model|agent):\S.{0,99}", judge) else REPORTED
+    }
     if result["judge"] != REPORTED:
         result["version"] = prose(data.get("artifact_version"))[:64]
     if not values.is_nothing(date := first(data, *DATE_KEYS)):

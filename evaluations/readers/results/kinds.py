@@ -7,7 +7,7 @@ from evaluations.core.files import File
 from evaluations.text.decoding import HEAD_BYTES
 
 SUFFIXES = (".json", ".jsonl", ".ndjson", ".eval")
-TRANSCRIPTS = ("atif", "codex", "claude_code")
+TRANSCRIPTS = ("atif", "codex", "claude_code", "figures")
 _TABLE_SUFFIXES = (".csv", ".tsv")
 # The files and the arms of a skill-creator workspace.
 GRADING, TIMING, METADATA, BENCHMARK = "grading.json", "timing.json", "eval_metadata.json", "benchmark.json"
@@ -19,6 +19,7 @@ _ARM_NAMES = {"with": "with_skill", "new": "with_skill", "without": "without_ski
 # A file is of the first kind for which it has one key from each group.
 _KEYS = (
     ("export", [("evalsite_export",)]),
+    ("figures", [("evalsite_figures",)]),
     ("codex", [("payload",), ("session_meta", "response_item", "turn_context")]),
     ("claude_code", [("sessionId",), ("parentUuid", "leafUuid", "permissionMode", "operation")]),
     ("claude_code", [("session_id",), ("parent_tool_use_id", "permissionMode"), ("assistant", "init")]),

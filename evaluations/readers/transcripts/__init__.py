@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from evaluations.core import limits
 from evaluations.core.errors import Refusal
 from evaluations.core.files import File
-from evaluations.readers.transcripts import atif, claude_code, codex
+from evaluations.readers.transcripts import atif, claude_code, codex, summary
 from evaluations.readers.transcripts.figures import Figures
 
-_READERS = {"atif": atif.read, "claude_code": claude_code.read, "codex": codex.read}
+_READERS = {"atif": atif.read, "claude_code": claude_code.read, "codex": codex.read, "figures": summary.read}
 
 
 def read_transcript(kind: str, files: Sequence[File]) -> Figures:

@@ -54,8 +54,8 @@ class Figures:
         elapsed = (self.ended - self.started).total_seconds() if self.started and self.ended else None
         figures = {
             "total_tokens": self.tokens,
-            "cost_usd": self.cost,
-            "duration_seconds": elapsed if self.seconds is None else self.seconds,
+            "cost_usd": number_from(self.cost),
+            "duration_seconds": number_from(elapsed if self.seconds is None else self.seconds),
             "turns": self.turns,
             "tool_calls": self.tool_calls,
             "tool_errors": self.tool_errors,

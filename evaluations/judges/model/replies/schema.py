@@ -1,4 +1,4 @@
-"""The shape of a reply. Needs the `judge` extra."""
+"""The shape of a reply."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""Turns a reply into scores whose quotations all exist. Needs the `judge` extra."""
+"""Turns a reply into scores whose quotations all exist."""
 
 from evaluations.core.report import Score
 from evaluations.core.storable import storable
