@@ -26,7 +26,8 @@ urlpatterns = [
     path("api/v1/docs", reference.page, name="api-docs"),
     path("api/v1/", api.urls),
     re_path("^api/", unknown_route),
-    re_path("^mcp/?$", server, name="mcp"),
+    path("mcp", server, name="mcp"),
+    path("mcp/", server, name="mcp"),
     path("", include("evalsite.accounts.urls")),
     path("", include("dashboards.urls")),
 ]

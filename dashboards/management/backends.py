@@ -84,7 +84,10 @@ class Remote:
         return list(self._server.pages(f"/{kind}s", status=status)["items"])
 
     def topic(self, pk: int) -> Json:
-        return self._server.get(f"/topics/{pk}", "kind")
+        try:
+            return self._server.get(f"/topics/{pk}", "kind")
+        except NotFound:
+            raise NotFound(f"The project {self._server.slug} has no bug or recommendation {pk}.") from None
 
     def add(self, kind: str, values: Json) -> Json:
         return self._send("POST", f"/{kind}s", values)

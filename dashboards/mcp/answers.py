@@ -36,12 +36,12 @@ def present(fields: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value not in (None, "", [], {})}
 
 
-def short(value: Any) -> Any:
+def short(value: Any, most: int = _LONGEST_LIST) -> Any:
     if isinstance(value, str):
         return inert(shortened(value, _LONGEST_TEXT))
     if isinstance(value, list | tuple):
-        more = [f"… and {len(value) - _LONGEST_LIST:,} more"] if len(value) > _LONGEST_LIST else []
-        return [short(entry) for entry in value[:_LONGEST_LIST]] + more
+        more = [f"… and {len(value) - most:,} more"] if len(value) > most else []
+        return [short(entry) for entry in value[:most]] + more
     if isinstance(value, dict):
         rest = {"…": f"and {len(value) - _LARGEST_MAP:,} more"} if len(value) > _LARGEST_MAP else {}
         return {short(key): short(entry) for key, entry in list(value.items())[:_LARGEST_MAP]} | rest

@@ -1,6 +1,7 @@
 """Tools by which an agent judges a session or a skill, in a model's place."""
 
 import json
+import re
 from math import ceil
 from typing import Any, Literal
 
@@ -40,9 +41,7 @@ class Wanted(Judged):
 
 class Scores(Judged):
     version: Id = Field(description="As get_evidence gave it.")
-    agent: str = Field(
-        pattern=r"^\w[\w.:/-]{0,79}$", description="Your model's name. Keep to one: each is its own series."
-    )
+    agent: str = Field(max_length=80, description="Your model's name. Keep to one: each is its own series.")
     scores: dict[str, Any] = Field(max_length=60, description='By criterion: {"reason", "quote", "score"}.')
 
 
@@ -105,9 +104,12 @@ def submit_scores(call: Call, asked: Scores) -> Answer:
     if snapshot is None:
         raise NotFound(f"This project has no version {asked.version}. Send the `version` that get_evidence gave.")
     evidence = grading.evidence_to_judge(snapshot, asked.rubric)
-    report = judge_reply(evidence, asked.agent.removeprefix("agent:") or "agent", json.dumps(asked.scores))
+    if not (name := "-".join(re.findall(r"[\w.:/-]+", asked.agent.removeprefix("agent:")))):
+        raise Refusal("Give your model's name as `agent`.")
+    report = judge_reply(evidence, name, json.dumps(asked.scores))
     run = stored_run(call, judging.save_manual(snapshot, report, caller_of(call.request).user.pk).pk)
-    answer = run_summary(call, run) | {"scores": run.scores}
+    changed = {key: s.evidence for key, s in report.scores.items() if s.value != asked.scores[key]["score"]}
+    answer = run_summary(call, run, changed_by_evalsite=changed) | {"scores": run.scores}
     if dropped := report.details["provenance"].get("quotations_dropped"):
         answer["next"] = (
             f"Quotations left out, since the evidence lacks them: {dropped}. Quote exactly, and submit again."

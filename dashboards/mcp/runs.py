@@ -1,5 +1,6 @@
 """Tools for runs, trends and versions."""
 
+from contextlib import suppress
 from typing import Any
 from urllib.parse import urlencode
 
@@ -15,7 +16,7 @@ from dashboards.queries import lists
 from dashboards.queries.filters import all_series
 from dashboards.services import results
 from dashboards.versions import sides
-from evaluations.core.errors import NotFound
+from evaluations.core.errors import NotFound, Refusal
 from evaluations.models import Run
 from evaluations.text.printing import timestamp
 
@@ -125,13 +126,15 @@ def list_versions(call: Call, asked: OfSeries) -> Answer:
 
     every = [present(each.key | {"subject": each.suite, "runs": each.count}) for each in all_series(call.project)]
     answer = series.key | paged(levels[::-1], asked, level) | {"url": _page(call, "versions", series.key)}
-    return answer | quoted(subject=series.suite, baseline=sides.baseline_of(call.project), every_series=every)
+    texts = quoted(subject=series.suite, baseline=sides.baseline_of(call.project))
+    texts["quoted"]["every_series"] = short(every, most=50)
+    return answer | texts
 
 
 @tool()
 def compare_versions(call: Call, asked: Sides) -> Answer:
     """Say whether a change helped, by setting each case against itself. `verdict` is better, worse, unclear or too_few.
-    The cases come worst first.
+    Name both sides, and the problem's series. The cases come worst first.
     """
     base, new = ([side] if isinstance(side, str) else side for side in (asked.base, asked.new))
     which = asked.model_dump(include=set(WhichSeries.model_fields))
@@ -141,10 +144,35 @@ def compare_versions(call: Call, asked: Sides) -> Answer:
     texts |= {key: whole[key] for key in ("broken_checks", "new_bugs", "gone_bugs")}
     for group in ("criteria", "metrics"):
         texts[f"{group}_that_moved"] = _moved(whole[group])
-    answer = {"verdict": verdict, "next": _AFTER_A_VERDICT[verdict], "overall": short(whole["overall"])}
+    others = _other_series(call, whole, base, new, asked.subject)
+    texts |= {"subject": whole.get("subject"), "other_series": others}
+    answer = {"verdict": verdict, "next": _advice(whole, others), "overall": short(whole["overall"])}
     answer |= {key: whole[key] for key in ("paired", "rubric", "judge")}
-    answer["url"] = _page(call, "versions", whole | which | {key: whole[key] for key in ("rubric", "judge")}, base, new)
+    answer["url"] = _page(call, "versions", present(which) | whole, base, new)
     return answer | quoted(**texts) | {"cases": paged(whole["cases"], asked, lambda case: quoted(**case))}
+
+
+def _other_series(call: Call, shown: Answer, base: list[str], new: list[str], subject: str | None) -> list[Answer]:
+    """Return the verdict of each other series with both sides, worst first. A change may harm what it was not for."""
+    verdicts = []
+    for series in all_series(call.project):
+        which = series.key | {"subject": subject if series.suite is None else series.suite}
+        if (series.rubric.key, series.judge, series.suite) != (shown["rubric"], shown["judge"], shown.get("subject")):
+            with suppress(Refusal):  # It lacks a side.
+                other = results.compare_versions(call.project, base, new, **which)
+                if (other["base"], other["new"]) == (shown["base"], shown["new"]):
+                    verdicts.append(present(which) | {"verdict": other["overall"]["verdict"]})
+    return sorted(verdicts, key=lambda other: other["verdict"] != "worse")
+
+
+def _advice(shown: Answer, others: list[Answer]) -> str:
+    overall = shown["overall"]
+    if overall["verdict"] != "worse" and any(other["verdict"] == "worse" for other in others):
+        return f"Another series is worse: see other_series. {_AFTER_A_VERDICT['worse']}"
+    advice = _AFTER_A_VERDICT[overall["verdict"]]
+    if overall["verdict"] == "unclear" and overall["losses"] > overall["wins"]:
+        return f"More cases fell than rose, so read those first, and tell the user. If the change stands: {advice}"
+    return advice
 
 
 def _moved(measures: dict[str, Any]) -> list[Answer]:

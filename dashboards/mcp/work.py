@@ -19,13 +19,14 @@ from dashboards.services.actions import own_work
 from dashboards.topics import changes, merging
 from dashboards.topics.by_model import batches, rulings
 from dashboards.topics.by_model.asking import Ruling
-from dashboards.topics.fixes import cautions
+from dashboards.topics.fixes import cautions, sides
 from dashboards.topics.lists import history
 from dashboards.topics.lists.ranking import searched, topics_of
 from dashboards.topics.lists.spread import NOWHERE, stored_spreads
 from dashboards.topics.problems.fix_first import fix_first, problem_of
 from dashboards.topics.problems.problem import Problem
 from evaluations.core.errors import NotFound, Refusal
+from evaluations.core.labels import is_hash
 from evaluations.text.printing import timestamp
 
 Kind = Literal["bug", "recommendation"]
@@ -91,6 +92,7 @@ def _problem(call: Call, problem: Problem) -> Answer:
     as_they_are = ("id", "group", "runs", "of", "priority", "due", "owner", "bugs", "recommendations")
     answer = present({key: short(entry[key]) for key in as_they_are})
     texts = {key: entry[key] for key in ("title", "why", "files", "measure", "evidence")}
+    texts["series"] = problem.series
     return answer | {"url": call.link(entry["url"])} | quoted(**texts, trend=[p["value"] for p in entry["trend"]])
 
 
@@ -115,7 +117,7 @@ def _with_verdict(call: Call, topic: Topic, **texts: Any) -> Answer:
 @tool()
 def next_problems(call: Call, asked: Problems) -> Answer:
     """List what to fix first, best first. Each problem has the `id` of the item to act on, why it is there, its files
-    and what runs said of it. It was seen in `runs` of the last `of`.
+    and what runs said of it. It was seen in `runs` of the last `of`. Give its `series` to compare_versions.
     """
     listing = fix_first(call.project, fresh=True)
     answer = paged(listing.problems, asked, lambda problem: _problem(call, problem))
@@ -142,7 +144,7 @@ def list_work(call: Call, asked: Listing) -> Answer:
 @tool()
 def get_work(call: Call, asked: Item) -> Answer:
     """Show a bug or a recommendation: what the latest runs said, its problem, and its history. Once it is shipped or
-    resolved, `verdict` says whether its measure moved: improved, worse, not_shown or too_few.
+    resolved, `verdict` says whether its measure moved: improved, worse, not_shown or too_few_runs.
     """
     topic = _topic(call, asked.id)
     mentions = [{"run": mention.run_id, **present(mention.said)} for mention in history.mentions(topic)[:3]]
@@ -180,7 +182,8 @@ def update_work(call: Call, asked: Update) -> Answer:
     values = asked.model_dump(exclude_none=True, exclude={"id", "comment"})
     if not (values or asked.comment.strip()):
         raise Refusal("Nothing was sent to change. Give a status, an owner, a comment or another field.")
-    if values.get("commit", "").upper().startswith("HEAD"):
+    commit = values.get("commit", "").strip()
+    if commit and not (is_hash(commit) or call.project.runs.filter(sides.of_commit(commit)).exists()):
         raise Refusal("The server cannot see your repo. Send the hash that `git rev-parse HEAD` prints.")
     if asked.status in Topic.FIXED:
         values["status"] = topic.fixed_status
@@ -221,7 +224,7 @@ def undo_decision(call: Call, asked: Undoing) -> Answer:
         raise NotFound(f"This project has no decision {asked.decision}, or it was undone. get_work lists an item's.")
     if MACHINE_MARK not in decision.author:
         raise Refusal("A person made that decision. If it seems wrong, say so in a comment with update_work.")
-    return _item(call, merging.undo(decision, _signature(call)))
+    return _item(call, _topic(call, merging.undo(decision, _signature(call)).pk))
 
 
 def _signature(call: Call) -> str:

@@ -15,6 +15,7 @@ def comparison_json(comparison: Comparison) -> dict[str, Any]:
         checks.append({"case": str(broken.unit), "check": broken.check, "run": broken.new_run})
     return {
         **comparison.series.key,
+        **({} if comparison.series.suite is None else {"subject": comparison.series.suite}),
         "base": comparison.base.title,
         "new": comparison.new.title,
         **wording.in_words(comparison),

@@ -3,7 +3,9 @@
 import hashlib
 import json
 import re
+import tomllib
 from collections.abc import MutableMapping
+from contextlib import suppress
 from importlib import resources
 from string import Template
 from typing import Any
@@ -37,25 +39,48 @@ def claude_servers(text: str | None, url: str | None) -> str | None:
 
 
 def codex_servers(text: str | None, url: str | None) -> str | None:
-    try:
-        data = tomlkit.parse(text or "")
-    except TOMLKitError as error:
-        raise Refusal(f"It is not valid TOML: {error}.") from None
-    before = data.unwrap()
-    _set_server(data, "mcp_servers", {"url": f"{url}/mcp", "bearer_token_env_var": "EVALSITE_TOKEN"} if url else None)
-    if data.unwrap() == before:
+    wanted, entry = _read_toml(text), {"url": f"{url}/mcp", "bearer_token_env_var": "EVALSITE_TOKEN"}
+    _set_server(wanted, "mcp_servers", entry if url else None)
+    if wanted == _read_toml(text):
         return text
-    written = tomlkit.dumps(data).rstrip()
-    return f"{written}\n" if written else None
+    # A table is safe to add only at the end. Anywhere else it may take in the keys that follow it.
+    parts, ours = [text or ""], wanted.get("mcp_servers", {}).get(NAME)
+    with suppress(TOMLKitError, Refusal):
+        if NAME in _read_toml(text).get("mcp_servers", {}):
+            document: Any = tomlkit.parse(text or "")
+            del document["mcp_servers"][NAME]
+            parts = [tomlkit.dumps(document)]
+        parts += [tomlkit.dumps({"mcp_servers": {NAME: ours}})] if ours else []
+        written = "\n\n".join(part.strip("\n") for part in parts if part.strip())
+        if _read_toml(written) == wanted:
+            return f"{written}\n" if written else None
+    raise Refusal("Its mcp_servers cannot be changed safely. Write each server as a [mcp_servers.NAME] table.")
+
+
+def configured_url(text: str | None, is_json: bool) -> str | None:
+    """Return the address of the server that a file already names."""
+    with suppress(Refusal, KeyError, TypeError):
+        servers = _read_json(text)["mcpServers"] if is_json else _read_toml(text)["mcp_servers"]
+        return str(servers[NAME]["url"])
+    return None
+
+
+def _read_toml(text: str | None) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text or "")
+    except tomllib.TOMLDecodeError as error:
+        raise Refusal(f"It is not valid TOML: {error}.") from None
 
 
 def _set_server(data: Table, key: str, entry: dict[str, Any] | None) -> None:
     if entry:
         own = _inner(_inner(data, key), NAME)
+        for name in ("command", "args", "env", "cwd"):  # They start a local server, which this is not.
+            own.pop(name, None)
         for name, value in entry.items():
             if isinstance(value, dict):
                 _inner(own, name).update(value)
-            elif own.get(name) != value:
+            else:
                 own[name] = value
     elif key in data and NAME in _inner(data, key):
         del data[key][NAME]
@@ -64,7 +89,8 @@ def _set_server(data: Table, key: str, entry: dict[str, Any] | None) -> None:
 
 
 def has_hook(text: str | None) -> bool:
-    return HOOK_PROGRAM in (text or "")
+    # A file that does not mention it need not even be valid.
+    return HOOK_PROGRAM in (text or "") and HOOK_PROGRAM in str(_inner(_read_json(text), "hooks").get(_EVENT))
 
 
 def hooks(text: str | None, command: str | None) -> str | None:

@@ -1,6 +1,7 @@
 """Works out what connecting an agent changes in a repo, and makes the changes."""
 
 import difflib
+import json
 import shlex
 import shutil
 import sysconfig
@@ -59,10 +60,13 @@ class Change:
     @property
     def diff(self) -> list[str]:
         """Return the lines that change, and none around them, which may hold other servers' keys."""
-        lines = difflib.unified_diff(
-            (self.before or "").splitlines(), (self.after or "").splitlines(), n=0, lineterm=""
-        )
+        lines = difflib.unified_diff(self._lines(self.before), self._lines(self.after), n=0, lineterm="")
         return [line for line in list(lines)[2:] if not line.startswith("@@")]
+
+    def _lines(self, text: str | None) -> list[str]:
+        if text and text.strip() and self.path.endswith(".json"):  # In one layout, so that only content differs.
+            text = json.dumps(json.loads(text), indent=2, separators=("", ": "), ensure_ascii=False)
+        return (text or "").splitlines()
 
 
 def repo_root(folder: Path) -> Path:
@@ -77,6 +81,10 @@ def program(name: str) -> str:
     return name if shutil.which(name) else shlex.quote(Path(sysconfig.get_path("scripts"), name).as_posix())
 
 
+def configured_url(root: Path, agent: Agent) -> str | None:
+    return edits.configured_url(_read(root, agent.servers), agent.servers.endswith(".json"))
+
+
 def plan(root: Path, agent: Agent, url: str | None, *, with_hook: bool) -> list[Change]:
     """Return the changes that connect the agent to this server, or with None that disconnect it. Nothing is written."""
     address = url and shlex.quote(url)
@@ -88,9 +96,12 @@ def plan(root: Path, agent: Agent, url: str | None, *, with_hook: bool) -> list[
             partial(edits.skill, url=address, command=program("evalsite")),
         ),
     ]
-    if edits.has_hook(_read(root, agent.hooks)) or (with_hook and url):
-        command = address and f"{program(edits.HOOK_PROGRAM)} {address}"
-        changes.append(_change(root, agent.hooks, partial(edits.hooks, command=command)))
+    command = address and f"{program(edits.HOOK_PROGRAM)} {address}"
+    hook = _change(
+        root, agent.hooks, lambda text: edits.hooks(text, command) if with_hook or edits.has_hook(text) else text
+    )
+    if hook.before != hook.after or edits.has_hook(hook.after):
+        changes.append(hook)
     return [change for change in changes if change.before is not None or change.after is not None]
 
 

@@ -49,21 +49,21 @@ class Client:
         metrics: Mapping[str, float] | None = None,
         input: str = "",
         output: str = "",
-        at: datetime | None = None,
+        at: datetime | str | None = None,
     ) -> int:
         """Store one run, and return its id. Give a `rubric` and its `scores`, or else `passed` or a `score`."""
         from evalsite.client.records import record_of
         from evaluations.core.files import File
         from evaluations.remote.listing import Entry, Listing
-        from evaluations.remote.pushing import Stamp
+        from evaluations.remote.pushing import Stamp, automatic_labels
 
         if not str(case).strip():
             raise Refusal("Name the case, so that its runs can be paired.")
-        stamp = Stamp(_typed(labels), self._automatic, subject, str(case))
+        stamp = Stamp(_typed(labels), automatic_labels([], logger.warning), subject, str(case))
         record = record_of(str(case), rubric, scores, passed, score, stamp.labels)
         # The time, to the microsecond, is what tells a repeat from the same run sent twice.
-        record |= {"date": (at or datetime.now(UTC)).isoformat(), "metrics": dict(metrics or {})}
-        record |= {name: text for name, text in (("input", input), ("output", output)) if text}
+        record |= {"date": str(at or datetime.now(UTC)), "metrics": dict(metrics or {})}
+        record |= {name: str(text) for name, text in (("input", input), ("output", output)) if text}
         try:
             file = File.of("runs.jsonl", json.dumps(record, default=float, allow_nan=False).encode())
         except (ValueError, TypeError) as error:
@@ -92,8 +92,8 @@ class Client:
 
     def compare(
         self,
-        base: Labels | str | None = None,
-        new: Labels | str | None = None,
+        base: Labels | Sequence[str] | None = None,
+        new: Labels | Sequence[str] | None = None,
         *,
         rubric: str | None = None,
         judge: str | None = None,
@@ -107,12 +107,6 @@ class Client:
     def _server(self) -> RemoteProject:
         return RemoteProject(self._client)
 
-    @cached_property
-    def _automatic(self) -> dict[str, str]:
-        from evaluations.remote.pushing import automatic_labels
-
-        return automatic_labels([], logger.warning)
-
     def _push(self, listing: "Listing", stamp: "Stamp") -> dict[str, Any]:
         from evaluations.remote import pushing, upload_request
 
@@ -123,8 +117,10 @@ class Client:
         return receipt | {"url": url, "problems": [vars(problem) for problem in problems]}
 
 
-def _pairs(labels: Labels | str | None) -> Sequence[str]:
-    return [labels] if isinstance(labels, str) else [f"{key}={value}" for key, value in (labels or {}).items()]
+def _pairs(labels: Labels | Sequence[str] | None) -> Sequence[str]:
+    if isinstance(labels, Mapping):
+        return [f"{key}={value}" for key, value in labels.items() if value is not None]
+    return [labels] if isinstance(labels, str) else list(labels or ())
 
 
 def _typed(labels: Labels | None) -> dict[str, str]:

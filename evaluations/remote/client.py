@@ -17,7 +17,7 @@ from requests.adapters import HTTPAdapter
 from urllib3.exceptions import InvalidHeader, LocationParseError
 
 from evalsite import __version__
-from evaluations.core.errors import Refusal, quote
+from evaluations.core.errors import NotFound, Refusal, quote
 
 _TEMPORARY = frozenset((408, 429, *range(500, 600)))
 _FIRST_PAUSE = 0.5  # Seconds. Each later one is longer.
@@ -150,6 +150,8 @@ class Client:
         cause = f"{self.url} answered {status}" + (f": {str(message)[:1000]}" if message else ".")
         if status in _TEMPORARY:
             return Refusal(f"{cause} {self._gave_up} Try again later, and see the server's log if it lasts.")
+        if status == 404 and message:
+            return NotFound(cause)
         return Refusal(cause if message else f"{cause} Check the address, and any proxy in front of Evalsite.")
 
     def _stranger(self) -> Refusal:

@@ -2,14 +2,17 @@
 repo configures can start.
 """
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
 from dulwich import errors
-from dulwich.index import UnsupportedIndexFormat, get_unstaged_changes
-from dulwich.objects import Commit
+from dulwich.index import Index, IndexEntry, UnsupportedIndexFormat, get_unstaged_changes
+from dulwich.objects import Blob, Commit
+from dulwich.refs import Ref
 from dulwich.repo import Repo, UnsupportedExtension, UnsupportedVersion
 
+_LARGEST_TEXT = 20_000_000
 _UNREADABLE = (OSError, KeyError, ValueError, errors.FileFormatException, UnsupportedExtension, UnsupportedVersion)
 
 
@@ -33,14 +36,32 @@ def _in_repos(paths: Iterable[Path]) -> list[Path]:
 def _is_dirty(folder: Path) -> bool:
     try:
         with Repo.discover(str(folder.resolve())) as repo:
-            index = repo.open_index()
-            commit = repo[repo.head()]
+            index, commit = repo.open_index(), repo[repo.head()]
             assert isinstance(commit, Commit)
-            return any(get_unstaged_changes(index, repo.path)) or any(
-                index.changes_from_tree(repo.object_store, commit.tree)
-            )
+            edited = (path for path in get_unstaged_changes(index, repo.path) if _differs(repo, index, path))
+            return any(edited) or any(index.changes_from_tree(repo.object_store, commit.tree))
     except (errors.NotGitRepository, errors.NoIndexPresent, UnsupportedIndexFormat, *_UNREADABLE):
         return False
+
+
+def _differs(repo: Repo, index: Index, path: bytes) -> bool:
+    """Allow for what git does and dulwich here does not: it converts line ends, and leaves an empty submodule alone."""
+    entry, place = index[path], Path(repo.path, os.fsdecode(path))
+    if not isinstance(entry, IndexEntry) or place.is_symlink() or not place.exists():
+        return True
+    if place.is_dir():
+        return any(place.iterdir())
+    is_large = place.stat().st_size > _LARGEST_TEXT
+    return is_large or Blob.from_string(place.read_bytes().replace(b"\r\n", b"\n")).id != entry.sha
+
+
+def branch_commit(name: str) -> str:
+    """Return the commit of the working directory's branch with this name, or nothing."""
+    try:
+        with Repo.discover(str(Path.cwd())) as repo:
+            return repo.refs.as_dict(Ref(b"refs/heads"))[Ref(os.fsencode(name))][:7].decode()
+    except (errors.NotGitRepository, *_UNREADABLE):
+        return ""
 
 
 def _head(folder: Path) -> str | None:

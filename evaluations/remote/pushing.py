@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from evaluations.core.errors import Problem, Refusal
-from evaluations.core.labels import DIRTY
+from evaluations.core.labels import DIRTY, is_same_commit
 from evaluations.core.storable import storable
 from evaluations.readers.fields.dates import parse_typed_date
 from evaluations.remote import upload_request
@@ -32,8 +32,9 @@ class Stamp:
 
     @property
     def labels(self) -> dict[str, str]:
-        # Whoever names the commit has said what the runs are of, whatever lies in the working tree.
-        automatic = {} if "commit" in self.typed else self.automatic
+        # The working tree says nothing of the runs of another commit.
+        head = self.automatic.get("commit", "")
+        automatic = self.automatic if is_same_commit(self.typed.get("commit", head), head) else {}
         return {key: value for key, value in {**automatic, **self.typed}.items() if value}
 
     def fields(self) -> list[tuple[str, str]]:

@@ -49,6 +49,8 @@ def test_mistakes_are_refused_with_their_cause(server, slug, cli):
     for given, cause in [
         ({"score": 7}, "from 0 to 1"),
         ({"score": float("nan")}, "not a number"),
+        ({"passed": "false"}, "True or False"),
+        ({"scores": {"covrage": 3}, "rubric": "reflect"}, "no criterion 'covrage'"),
         ({"scores": {"Tone": 3}}, "either a rubric"),
         ({"scores": {"Tone": 3}, "rubric": "nowhere"}, "nowhere.rubric.yaml"),
     ]:
@@ -102,10 +104,15 @@ def test_a_push_from_a_changed_working_tree_is_labelled_and_a_comparison_says_so
         folder = samples.write(tmp_path / str(number), runs([7], number))
         return cli("push", folder, "--url", server.url, "--json", *options).json["labels"]
 
-    head = commit(samples.write(tmp_path, {"agent.md": "Be brief."}))[:7]
+    head = commit(samples.write(tmp_path, {"agent.md": "Be brief.\n"}))[:7]
+    samples.write(tmp_path, {"agent.md": b"Be brief.\r\n"})
     assert push(1) == {"commit": head}
     samples.write(tmp_path, {"agent.md": "Be very brief."})
     assert (push(2), push(3, "--label", "commit=next")) == ({"commit": head, "dirty": "true"}, {"commit": "next"})
     assert f"Pushed with uncommitted changes, so not quite {head}: 1 run." in Client(server.url).compare()["cautions"]
     porcelain.add(str(tmp_path), [str(tmp_path / "agent.md")])
-    assert push(4)["dirty"] == "true"
+    assert push(4, "--label", f"commit={head}")["dirty"] == "true"
+    assert f"--label commit={head}" in cli("push", tmp_path / "4", "--url", server.url).err
+    added = cli("work", "add", "bug", "It is long", "--url", server.url, "--json").json["id"]
+    branch = porcelain.active_branch(str(tmp_path)).decode()
+    assert cli("work", "ship", added, "--commit", branch, "--url", server.url, "--json").json["commit"] == head

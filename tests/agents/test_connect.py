@@ -70,7 +70,7 @@ def test_the_skill_is_valid_and_names_real_tools_and_commands(cli, repo, agent, 
     skill = (folder / "SKILL.md").read_text()
     tools = {tool["name"] for tool in agent.post("tools/list").json()["result"]["tools"]}
     named = {word for word in skill.split("`")[1::2] if word.isidentifier() and "_" in word and word.islower()}
-    assert named - tools == {"too_few", "known_id"}
+    assert named - tools == {"too_few", "known_id", "other_series"}
     assert parse(skill.split("```")[1].strip().rpartition("evalsite p")[2].join(("p", "")))["url"] == URL
 
 
@@ -112,3 +112,40 @@ def test_the_tokens_page_has_the_lines_to_paste(client):
     response = client.post("/p/default/settings/tokens/", {"name": "agent", "role": 2})
     lines = f"export EVALSITE_TOKEN={response.context['secret']} evalsite connect codex --url http://testserver"
     assert response.context["secret"] and lines in text(response)
+
+
+@pytest.mark.parametrize(
+    "theirs",
+    [
+        '[mcp_servers.a]\ncommand = "a"\n\n[profiles.x]\nmodel = "m"\n\n[mcp_servers.b]\ncommand = "b"\n',
+        'mcp_servers.a.command = "a"\nsandbox_mode = "read-only"\n',
+    ],
+)
+def test_toml_in_any_order_keeps_its_meaning(cli, repo, theirs):
+    path = samples.write(repo, {".codex/config.toml": theirs}) / ".codex/config.toml"
+    for url in ("http://old.example.org", URL):
+        cli("connect", "codex", "--url", url)
+        connected = tomllib.loads(path.read_text())
+        assert (connected["mcp_servers"].pop("evalsite")["url"], connected) == (f"{url}/mcp", tomllib.loads(theirs))
+    cli("connect", "codex", "--undo")
+    assert path.read_text() == theirs
+
+
+def test_toml_that_cannot_take_another_table_is_refused(cli, repo):
+    before = samples.files_of(samples.write(repo, {".codex/config.toml": 'mcp_servers = {a = {command = "a"}}\n'}))
+    assert "cannot be changed safely" in cli("connect", "codex").err and samples.files_of(repo) == before
+
+
+def test_it_shows_no_other_servers_key_and_adds_no_hook_unasked(cli, repo):
+    servers = {"other": {"env": {"KEY": "hidden"}}, "evalsite": {"command": "old", "timeout": 5}}
+    settings = json.dumps({"permissions": {"allow": ["Bash(evalsite-hook:*)"]}})
+    samples.write(repo, {".mcp.json": json.dumps({"mcpServers": servers}), ".claude/settings.json": settings})
+    assert "hidden" not in cli("connect", "claude", "--url", URL).out
+    assert (repo / ".claude/settings.json").read_text() == settings
+    assert list(json.loads((repo / ".mcp.json").read_text())["mcpServers"]["evalsite"]) == [
+        "timeout",
+        "type",
+        "url",
+        "headers",
+    ]
+    assert cli("connect", "claude", "--hook", "--json").json["url"] == URL

@@ -31,7 +31,7 @@ def test_errors_say_what_to_do(agent, bugs):
     pk = bugs[0].pk
     assert "list_work give the ids" in agent.refusal("get_work", id=99999)
     assert "The tool takes id, status, owner" in agent.refusal("update_work", id=pk, assignee="me")
-    assert "git rev-parse HEAD" in agent.refusal("update_work", id=pk, status="shipped", commit="HEAD")
+    assert "git rev-parse HEAD" in agent.refusal("update_work", id=pk, status="shipped", commit="main")
     assert "one of open, resolved, ignored" in agent.refusal("update_work", id=pk, status="in_progress")
     assert "'reflect'" in agent.refusal("list_runs", rubric="reflection")
     assert "Write KEY=VALUE" in agent.refusal("compare_versions", base="abc", new="def")
@@ -54,7 +54,7 @@ def test_a_merge_is_recorded_and_can_be_undone_and_made_again(agent, bugs):
     assert (merged["outcome"], agent("next_problems")["items"][0]["runs"]) == ("merged", 2)
     assert list(Decision.objects.values_list("author", "reason")) == [("agent:editor", "Both lose tables.")]
     assert agent("merge_work", **ruling)["outcome"] == "unchanged"
-    agent("undo_decision", decision=merged["decisions"][0]["id"])
+    assert "merged_into" not in agent("undo_decision", decision=merged["decisions"][0]["id"])
     assert agent("list_work")["count"] == 2
     assert agent("merge_work", **ruling, is_repeat=False)["outcome"] == "moved"
     assert (agent("list_work")["count"], agent("next_problems")["count"]) == (2, 1)
@@ -99,3 +99,16 @@ def test_an_exports_known_ids_are_not_followed(ingest, cli, bugs):
     ingest(runs([7], 6, bugs=[{"description": "It is slow", "known_id": bugs[0].pk}]), "--project", "other")
     assert ingest({"runs.json": cli("export", "--project", "other").out})["created"] == 1
     assert bugs[0].wordings.count() == 1
+
+
+def test_a_comparison_says_when_another_suite_got_worse(agent, ingest):
+    def table(*scores):
+        return "case,score\n" + "".join(f"c{number},{score}\n" for number, score in enumerate(scores))
+
+    ingest({"billing.csv": table(1, 1, 1, 1), "support.csv": table(0.9, 0.8, 0.9, 1)}, "--label", "commit=a")
+    ingest({"billing.csv": table(1, 1, 1, 1), "support.csv": table(0.1, 0.2, 0.2, 0.3)}, "--label", "commit=b")
+    series = agent("next_problems")["items"][0]["quoted"]["series"]
+    assert agent("compare_versions", base="commit=a", new="commit=b", **series)["verdict"] == "worse"
+    other = agent("compare_versions", base="commit=a", new="commit=b", subject="billing")
+    assert (other["verdict"], other["quoted"]["other_series"]) == ("unclear", [series | {"verdict": "worse"}])
+    assert "Do not record it" in other["next"]

@@ -19,6 +19,7 @@ def advice(ingest):
 
 def test_bugs_are_the_commands(viewer, cli, bug):
     for listed, printed in zip(viewer.get("bugs").json()["items"], cli("bugs", "--json").json, strict=True):
+        assert set(printed.pop("likely")) <= set(listed["similar"])
         assert len(printed.pop("occurrences")) == listed["runs"] and listed.items() >= printed.items()
     assert (
         items(viewer.get("bugs", q="ever"), "share") == [0.5] and items(viewer.get("bugs", judge="rules"), "id") == []

@@ -17,6 +17,7 @@ from tests.loop.helpers import runs
 
 WORD = "zanzibar"  # In every name and text of the project that outsiders must not learn of.
 OPEN = {
+    *("/mcp", "/mcp/"),  # These ask for a token.
     *("/healthz", "/sign-in/", "/reset/"),
     *("/welcome/<str:token>/", "/join/<str:token>/", "/reset/<str:uidb64>/<str:token>/"),
 }

@@ -62,6 +62,7 @@ class ChangedBug(Out):
 class VersionComparison(Out):
     rubric: str
     judge: str
+    subject: str = Field("", description="The suite, for another tool's cases.")
     base: str
     new: str
     sentence: str

@@ -54,7 +54,10 @@ class Command(server_options.EitherCommand):
             self.print_json(answer)
             return
         self.say(answer["sentence"], f"bold {_COLOURS.get(answer['overall']['verdict'], '')}")
-        self.say(f"{answer['new']} against {answer['base']}. Rubric {answer['rubric']}, judge {answer['judge']}.")
+        suite = f", suite {answer['subject']}" if "subject" in answer else ""
+        self.say(
+            f"{answer['new']} against {answer['base']}. Rubric {answer['rubric']}, judge {answer['judge']}{suite}."
+        )
         rows = []
         for case in answer["cases"]:
             rows.append((case_title(case), *_change(case), "unsteady" * (case_title(case) in answer["unsteady"])))
@@ -75,6 +78,8 @@ class Command(server_options.EitherCommand):
         if any(abs(pk) > 2**62 for pk in options["runs"]):
             raise base.BadInput(f"That number is too large to be a run's id. {_IDS}")
         ids, differences = list(dict.fromkeys(options["runs"])), options["differences"]
+        if not 2 <= len(ids) <= comparison.MOST_RUNS:
+            raise base.BadInput(f"Compare two to six different runs, not {len(ids)}. {_IDS}")
         if server := self.server(options):
             answer = server.get("/compare", "table", run=ids, differences=differences)
         else:

@@ -57,7 +57,7 @@ class Command(WorkCommand):
         add("--priority", choices=_PRIORITIES, help="default: normal")
         add("--due", metavar="YYYY-MM-DD", type=date.fromisoformat, help="the day it is due")
         add = parser.add_argument_group("ship and resolve").add_argument
-        add("--commit", help="the fix's commit. HEAD is the one checked out here")
+        add("--commit", help="the fix's commit. HEAD, or a branch, is looked up in this repo")
         add("--at", metavar="TIME", help="the date or time of the fix (default: now)")
         add = parser.add_argument_group("group").add_argument
         add("--limit", metavar="N", type=int, help=f"the most new items to read (default: {USUAL_MOST})")
@@ -154,12 +154,12 @@ def _fix(item: Json, given: Json) -> Json:
 
 
 def _commit(name: str) -> str:
-    from evaluations.remote.commits import commits_of
+    from evaluations.remote.commits import branch_commit, commits_of
 
     if len(name) > 200 or name.upper().startswith(("HEAD~", "HEAD^")):
         raise base.BadInput("--commit takes a commit's hash, or HEAD.")
     if name.upper() != "HEAD":
-        return name
+        return branch_commit(name) or name
     for commit in commits_of([Path()]):
         return commit
     raise base.BadInput("--commit HEAD needs a git repo with a commit, and this folder is in none. Give the hash.")

@@ -155,7 +155,10 @@ def notes(topic: Topic, fixed_at: datetime, watch: Watch) -> list[str]:
     if watch.lacking:
         sentences.append(f"Left out: {_runs(watch.lacking)} since the fix with no number for {topic.measure}.")
     if watch.unpaired:
-        sentences.append(f"Left out: {_runs(watch.unpaired)} since the fix with no earlier run of the same case.")
+        besides = ", besides the run that prompted the fix" if watch.prompt else ""
+        sentences.append(
+            f"Left out: {_runs(watch.unpaired)} since the fix with no earlier run of the same case{besides}."
+        )
     if watch.undated:
         sentences.append(
             f"Left out: {_runs(watch.undated)} from the day of the fix, which could be on either side of it. "

@@ -222,6 +222,15 @@ class Problem:
         hits = Counter(series_key(mention.run) for mention in self.mentions)
         return sorted(hits, key=lambda key: (key[1] != REPORTED, -hits[key], key))
 
+    @property
+    def series(self) -> dict[str, str]:
+        """Return the series in which a fix should show."""
+        return (
+            dict(zip(("rubric", "judge", "subject"), self._series[0], strict=False))
+            if self._series
+            else self.lead.series
+        )
+
     @cached_property
     def trend(self) -> list[tuple[Run, float]]:
         """Return its measure in the recent runs of one series, oldest first."""

@@ -22,7 +22,7 @@ class Command(base.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
         add("agent", choices=setup.AGENTS, help="Claude Code or Codex")
-        add("--url", help=f"the server's address (default: EVALSITE_URL, or else {_LOCAL})")
+        add("--url", help=f"the server's address (default: EVALSITE_URL, the one set before, or {_LOCAL})")
         add("--hook", action="store_true", help="also send each finished session's figures")
         add("--dry-run", action="store_true", help="show what would change, and write nothing")
         add("--undo", action="store_true", help="take out all that this command put in")
@@ -32,8 +32,9 @@ class Command(base.Command):
         if options["undo"] and (options["hook"] or options["url"]):
             raise base.BadInput("--undo takes everything out, so it takes no --url or --hook.")
         named, agent = server_options.url_of(options), setup.AGENTS[options["agent"]]
-        url = None if options["undo"] else server_address(_LOCAL if named is None else named)
-        root = setup.repo_root(Path.cwd().resolve())
+        root, url = setup.repo_root(Path.cwd().resolve()), None
+        if not options["undo"]:
+            url = server_address((setup.configured_url(root, agent) or _LOCAL) if named is None else named)
         changes = setup.plan(root, agent, url, with_hook=options["hook"])
         if not options["json"]:
             self._show(root, changes)
@@ -44,7 +45,9 @@ class Command(base.Command):
             self.print_json({"root": str(root), "url": url, "files": [c.path for c in changes], "changes": shown})
         for change in changes:
             if change.is_edited:
-                self.tell(f"{change.path} has your own edits, so it was kept. Delete it to be rid of them.", "yellow")
+                is_stale = url and url not in (change.before or "")
+                advice = f"Change the address in it to {url}." if is_stale else "Delete it to be rid of them."
+                self.tell(f"{change.path} has your own edits, so it was kept. {advice}", "yellow")
         if options["dry_run"]:
             self.tell("Nothing was written. Leave out --dry-run to make these changes.")
         elif url:

@@ -14,6 +14,11 @@ from evaluations.remote.client import Client
 from evaluations.remote.listing import Listing
 from evaluations.remote.project import RemoteProject
 
+_NOTHING_NEW = (
+    "No run is new, so none was labelled {commit}. If you ran a table's cases again and got the same results, push it "
+    "with --label commit={commit}."
+)
+
 
 class Command(base.Command):
     help = (
@@ -35,9 +40,9 @@ class Command(base.Command):
         if not 0 < options["timeout"] < 1e7:
             raise base.BadInput("--timeout must be a number of seconds above 0.")
         client, typed = server_options.client_for(self, options), parse_labels(options["label"])
-        automatic = {} if "commit" in typed else pushing.automatic_labels(paths, lambda text: self.tell(text, "dim"))
+        automatic = pushing.automatic_labels(paths, lambda text: None if "commit" in typed else self.tell(text, "dim"))
         stamp = pushing.Stamp(typed, automatic, options["subject"], options["case"], options["at"] or "")
-        if DIRTY in automatic and DIRTY not in typed:
+        if DIRTY in stamp.labels and DIRTY not in typed:
             self.tell(f"The repo has uncommitted changes, so new runs are labelled {DIRTY}=true.", "yellow")
         listing = Listing.of(paths)
         result: dict[str, Any] = {
@@ -53,6 +58,8 @@ class Command(base.Command):
             result = {key: receipt[key] for key in result} | {"url": client.url + receipt["url"]}
             problems += pushing.problems_of(receipt, result["url"], options["timeout"], "Raise --timeout")
             notes = [Problem(note["path"], note["message"]) for note in receipt.get("notes", ())]
+            if automatic and "commit" not in typed and receipt["unchanged"] and not receipt["created"]:
+                self.tell(_NOTHING_NEW.format(commit=automatic["commit"]), "dim")
         result |= {"labels": stamp.labels, "problems": base.as_dicts(problems)}
         if options["json"]:
             self.print_json({**result, "skipped": base.as_dicts(listing.skipped), "notes": base.as_dicts(notes)})

@@ -61,7 +61,9 @@ def validated(text: str, fields: dict[str, Any]) -> dict[str, Any]:
     try:
         return dict(create_model("Reply", **fields).model_validate(_json_in(text)))
     except ValidationError as error:
-        raise Malformed(" ".join(_fault(e["loc"], e["type"], e["msg"]) for e in error.errors()[:4])) from None
+        faults = [_fault(e["loc"], e["type"], e["msg"]) for e in error.errors()]
+        more = f" There are {len(faults) - 4:,} more faults." if len(faults) > 4 else ""
+        raise Malformed(" ".join(faults[:4]) + more) from None
 
 
 def _score(rubric: Rubric) -> dict[str, Any]:
