@@ -45,7 +45,7 @@ def ungraded(scope: Scope, graded: set[int | None]) -> list[str]:
 
 
 def _transcripts(scope: Scope) -> QuerySet[ReceiptLine]:
-    return _lines(scope).filter(kind="session", snapshot__details__has_key="transcript")
+    return _lines(scope).filter(kind="session", snapshot__details__transcript__isnull=False)
 
 
 def sent_earlier_revisions(scope: Scope, runs: list[Run]) -> Iterator[Run]:

@@ -124,7 +124,9 @@ def cases(project: Project) -> QuerySet[Run, Any]:
 
 def ungraded_sessions(project: Project) -> int:
     """Count the sessions that could have a score and have none. A transcript alone never has one."""
-    return project.artifacts.filter(kind="session", runs=None).exclude(snapshot__details__has_key="transcript").count()
+    return (
+        project.artifacts.filter(kind="session", runs=None).exclude(snapshot__details__transcript__isnull=False).count()
+    )
 
 
 def _rubric_changes(project: Project, rubric: str) -> list[tuple[date, str]]:

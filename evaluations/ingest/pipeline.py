@@ -72,7 +72,7 @@ def ingest(
 def _mark_if_no_build(upload: Upload) -> None:
     """Transcripts alone say nothing of quality, so they must not take the last build's place in a gate."""
     stored = upload.lines.exclude(kind="file")
-    if stored.exists() and not stored.exclude(kind="session", snapshot__details__has_key="transcript").exists():
+    if stored.exists() and not stored.exclude(kind="session", snapshot__details__transcript__isnull=False).exists():
         upload.is_build = False
         upload.save(update_fields=["is_build"])
 

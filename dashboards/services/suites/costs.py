@@ -18,7 +18,7 @@ def of_runs(runs: QuerySet[Run]) -> dict[str, float]:
 
 def of_transcripts(project: Project) -> dict[str, Any] | None:
     """Return how many sessions are a transcript alone, and the means of the latest."""
-    sessions = project.artifacts.filter(kind="session", snapshot__details__has_key="transcript")
+    sessions = project.artifacts.filter(kind="session", snapshot__details__transcript__isnull=False)
     latest = list(sessions.order_by("-snapshot__occurred_at").values_list("snapshot__metrics", flat=True)[:RECENT])
     return {"count": sessions.count(), "latest": len(latest), "means": _means(latest)} if latest else None
 
