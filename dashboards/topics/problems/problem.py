@@ -87,7 +87,7 @@ class Problem:
     def is_recurring(self) -> bool:
         return (self.runs > 1 or self.seen_earlier) and not self.is_hint
 
-    @property
+    @cached_property
     def is_lint(self) -> bool:
         return all(topic.origin == Topic.Origin.LINT for topic in self.members)
 
