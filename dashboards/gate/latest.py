@@ -60,9 +60,8 @@ def reasons_to_leave_out(runs: Sequence[Candidate], *, prefer_reported: bool, ev
 
 
 def _of_earlier_versions(runs: list[Candidate]) -> list[int]:
-    began: dict[Hashable, dict[str, None]] = defaultdict(
-        dict
-    )  # Each suite's batches, in the order of their first runs.
+    # Each suite's batches, in the order of their first runs.
+    began: dict[Hashable, dict[str, None]] = defaultdict(dict)
     for run in sorted(runs, key=lambda run: run.order):
         began[run.suite].setdefault(run.batch)
     return [run.id for run in runs if run.batch and run.batch != next(reversed(began[run.suite]))]

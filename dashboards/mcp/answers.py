@@ -9,6 +9,7 @@ from pydantic import Field
 from dashboards.api.common.inputs import Body, Page
 from dashboards.api.common.lists import listed
 from evaluations.judges.model.prompts.prompt import inert
+from evaluations.readers.fields.basics import filled
 from evaluations.text.phrasing import shortened
 
 Answer = dict[str, Any]
@@ -29,11 +30,7 @@ def paged(rows: QuerySet[Any, Any] | Sequence[Any], asked: Paged, shape: Callabl
 
 def quoted(**fields: Any) -> Answer:
     """Return the part of an answer that reports wrote. Empty fields are left out, and what is cut says so."""
-    return {"quoted": {name: short(value) for name, value in present(fields).items()}}
-
-
-def present(fields: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if value not in (None, "", [], {})}
+    return {"quoted": {name: short(value) for name, value in filled(**fields).items()}}
 
 
 def short(value: Any, most: int = _LONGEST_LIST) -> Any:

@@ -9,13 +9,14 @@ from pydantic import Field
 
 from dashboards.api.common.auth import caller_of
 from dashboards.api.common.inputs import Body, Id, Words
-from dashboards.mcp.answers import Answer, Paged, paged, present, quoted
+from dashboards.mcp.answers import Answer, Paged, paged, quoted
 from dashboards.mcp.runs import run_summary, stored_run
 from dashboards.mcp.tools import Call, tool
 from dashboards.services import grading
 from evaluations.core.errors import NotFound, Refusal
 from evaluations.judges.model.judging import judge_reply, prompt_for_agent
 from evaluations.models import Artifact, Snapshot
+from evaluations.readers.fields.basics import filled
 from evaluations.services import judging
 from evaluations.text.printing import timestamp
 
@@ -75,7 +76,7 @@ def get_evidence(call: Call, asked: Wanted) -> Answer:
     if asked.page == 1:
         answer["criteria"] = [criterion.key for criterion in prompt.rubric.criteria_of(prompt.variant)]
         answer["instructions"] = prompt.instructions.replace("The next message holds", "`quoted.data` holds, in pages,")
-    answer["quoted"] = present({"cut": prompt.cut, "data": prompt.data[(asked.page - 1) * _PAGE : asked.page * _PAGE]})
+    answer["quoted"] = filled(cut=prompt.cut, data=prompt.data[(asked.page - 1) * _PAGE : asked.page * _PAGE])
     if asked.page < pages:
         return answer | {"next": f"Call get_evidence again with page {asked.page + 1}."}
     same_rubric = " and this rubric" if asked.rubric else ""

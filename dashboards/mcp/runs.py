@@ -10,7 +10,7 @@ from pydantic import Field
 from dashboards.api.common.inputs import Body, Case, Id, Page, Words
 from dashboards.api.common.selection import Filters, RubricKey, WhichSeries
 from dashboards.api.insights.versions import list_version_levels
-from dashboards.mcp.answers import Answer, Paged, paged, present, quoted, short
+from dashboards.mcp.answers import Answer, Paged, paged, quoted, short
 from dashboards.mcp.tools import Call, tool
 from dashboards.queries import lists
 from dashboards.queries.filters import all_series
@@ -18,6 +18,7 @@ from dashboards.services import results
 from dashboards.versions import sides
 from evaluations.core.errors import NotFound, Refusal
 from evaluations.models import Run
+from evaluations.readers.fields.basics import filled
 from evaluations.text.printing import timestamp
 
 _NO_RUNS = "No runs fit. list_versions names the series that have some, and `evalsite push` sends more."
@@ -92,7 +93,7 @@ def get_run(call: Call, asked: One) -> Answer:
         "metrics": {name: number for name, number in run.numbers.items() if "." not in name},
         "raised": raised,
     }
-    return run_summary(call, run, **texts) | present({"artifact": run.artifact_id})
+    return run_summary(call, run, **texts) | filled(artifact=run.artifact_id)
 
 
 @tool()
@@ -124,7 +125,7 @@ def list_versions(call: Call, asked: OfSeries) -> Answer:
         figures = {key: short(row[key]) for key in ("runs", "cases", "mean")}
         return figures | {"started": timestamp(row["started"])} | quoted(name=row["name"])
 
-    every = [present(each.key | {"subject": each.suite, "runs": each.count}) for each in all_series(call.project)]
+    every = [filled(**each.key, subject=each.suite, runs=each.count) for each in all_series(call.project)]
     answer = series.key | paged(levels[::-1], asked, level) | {"url": _page(call, "versions", series.key)}
     texts = quoted(subject=series.suite, baseline=sides.baseline_of(call.project))
     texts["quoted"]["every_series"] = short(every, most=50)
@@ -148,7 +149,7 @@ def compare_versions(call: Call, asked: Sides) -> Answer:
     texts |= {"subject": whole.get("subject"), "other_series": others}
     answer = {"verdict": verdict, "next": _advice(whole, others), "overall": short(whole["overall"])}
     answer |= {key: whole[key] for key in ("paired", "rubric", "judge")}
-    answer["url"] = _page(call, "versions", present(which) | whole, base, new)
+    answer["url"] = _page(call, "versions", filled(**which) | whole, base, new)
     return answer | quoted(**texts) | {"cases": paged(whole["cases"], asked, lambda case: quoted(**case))}
 
 
@@ -161,7 +162,7 @@ def _other_series(call: Call, shown: Answer, base: list[str], new: list[str], su
             with suppress(Refusal):  # It lacks a side.
                 other = results.compare_versions(call.project, base, new, **which)
                 if (other["base"], other["new"]) == (shown["base"], shown["new"]):
-                    verdicts.append(present(which) | {"verdict": other["overall"]["verdict"]})
+                    verdicts.append(filled(**which) | {"verdict": other["overall"]["verdict"]})
     return sorted(verdicts, key=lambda other: other["verdict"] != "worse")
 
 
@@ -184,7 +185,7 @@ def _moved(measures: dict[str, Any]) -> list[Answer]:
 
 def _page(call: Call, name: str, series: dict[str, Any], *chosen: list[str]) -> str:
     """Return a link to a series' page. `chosen` are a comparison's sides, which the page takes as one label each."""
-    query = present({key: series.get(key) for key in ("rubric", "judge", "subject", "case")})
+    query = filled(**{key: series.get(key) for key in ("rubric", "judge", "subject", "case")})
     for side, labels in zip(("base", "new"), chosen, strict=False):
         if len(labels) == 1:
             query["by"], _, query[side] = labels[0].partition("=")

@@ -3,16 +3,15 @@
 from typing import Annotated, Any, Literal
 
 from django.db import transaction
-from django.db.models import OuterRef, Subquery
 from pydantic import Field
 
 from dashboards.api.common.auth import author
 from dashboards.api.common.inputs import Body, Day, Id, Words, one_of
 from dashboards.api.work import topics as operations
 from dashboards.api.work.topic_shapes import BugChange, NewRecommendation, Priority, RecommendationChange, Way
-from dashboards.mcp.answers import Answer, Paged, paged, present, quoted, short
+from dashboards.mcp.answers import Answer, Paged, paged, quoted, short
 from dashboards.mcp.tools import Call, tool
-from dashboards.models import Decision, Topic, Wording
+from dashboards.models import Decision, Topic
 from dashboards.models.topics import MACHINE_MARK
 from dashboards.services import work
 from dashboards.services.actions import own_work
@@ -27,6 +26,7 @@ from dashboards.topics.problems.fix_first import fix_first, problem_of
 from dashboards.topics.problems.problem import Problem
 from evaluations.core.errors import NotFound, Refusal
 from evaluations.core.labels import is_hash
+from evaluations.readers.fields.basics import filled
 from evaluations.text.printing import timestamp
 
 Kind = Literal["bug", "recommendation"]
@@ -90,7 +90,7 @@ def _topic(call: Call, pk: int) -> Topic:
 def _problem(call: Call, problem: Problem) -> Answer:
     entry = work.problem_json(problem)
     as_they_are = ("id", "group", "runs", "of", "priority", "due", "owner", "bugs", "recommendations")
-    answer = present({key: short(entry[key]) for key in as_they_are})
+    answer = filled(**{key: short(entry[key]) for key in as_they_are})
     texts = {key: entry[key] for key in ("title", "why", "files", "measure", "evidence")}
     texts["series"] = problem.series
     return answer | {"url": call.link(entry["url"])} | quoted(**texts, trend=[p["value"] for p in entry["trend"]])
@@ -98,8 +98,8 @@ def _problem(call: Call, problem: Problem) -> Answer:
 
 def _item(call: Call, topic: Topic, **texts: Any) -> Answer:
     facts = {"id": topic.pk, "kind": topic.kind, "status": topic.state, "priority": int(topic.priority)}
-    facts |= present({"owner": topic.owner and topic.owner.name, "commit": topic.commit, "verdict": topic.verdict})
-    facts |= present({"merged_into": topic.merged_into_id, "fixed_at": topic.fixed_at and timestamp(topic.fixed_at)})
+    facts |= filled(owner=topic.owner and topic.owner.name, commit=topic.commit, verdict=topic.verdict)
+    facts |= filled(merged_into=topic.merged_into_id, fixed_at=topic.fixed_at and timestamp(topic.fixed_at))
     return facts | {"url": call.link(topic.get_absolute_url())} | quoted(title=topic.title, file=topic.file, **texts)
 
 
@@ -134,8 +134,7 @@ def list_work(call: Call, asked: Listing) -> Answer:
     topics = searched(topics, asked.q, "" if asked.status == "any" else asked.status)
     if asked.ungrouped:
         topics = topics.filter(pk__in=batches.new_topics(call.project).values("pk"))
-    detail = Subquery(Wording.objects.filter(topic=OuterRef("pk")).order_by("pk").values("context")[:1])
-    page = paged(topics.annotate(detail=detail).order_by("priority", "-pk"), asked, lambda topic: topic)
+    page = paged(batches.with_detail(topics).order_by("priority", "-pk"), asked, lambda topic: topic)
     spreads = stored_spreads(call.project, call.project.topics.filter(pk__in=[topic.pk for topic in page["items"]]))
     items = [_item(call, t, detail=t.detail) | {"runs": spreads.get(t.pk, NOWHERE).runs} for t in page["items"]]
     return page | {"items": items}
@@ -147,13 +146,13 @@ def get_work(call: Call, asked: Item) -> Answer:
     resolved, `verdict` says whether its measure moved: improved, worse, not_shown or too_few_runs.
     """
     topic = _topic(call, asked.id)
-    mentions = [{"run": mention.run_id, **present(mention.said)} for mention in history.mentions(topic)[:3]]
+    mentions = [{"run": mention.run_id, **filled(**mention.said)} for mention in history.mentions(topic)[:3]]
     events = [f"{event.author or 'Evalsite'}: {event.text}" for event in history.events(topic).reverse()[:5]]
     problem = _problem(call, problem_of(topic, fresh=True))
     problem["quoted"].pop("evidence", None)
     decisions = [_decision(decision) for decision in history.decisions(topic)[:5]]
     answer = _with_verdict(call, topic, mentions=mentions, latest_events=events)
-    return answer | present({"problem": problem, "decisions": decisions})
+    return answer | filled(problem=problem, decisions=decisions)
 
 
 def _decision(decision: Decision) -> Answer:

@@ -27,14 +27,11 @@ class Edited(Exception):
     """Someone has changed a file that Evalsite wrote, so it is theirs now."""
 
 
-def claude_entry(url: str) -> dict[str, Any]:
-    return {"type": "http", "url": f"{url}/mcp", "headers": {"Authorization": "Bearer ${EVALSITE_TOKEN}"}}
-
-
 def claude_servers(text: str | None, url: str | None) -> str | None:
     """Return .mcp.json with the server at this address, or with None without it."""
     data = _read_json(text)
-    _set_server(data, "mcpServers", claude_entry(url) if url else None)
+    entry = {"type": "http", "url": f"{url}/mcp", "headers": {"Authorization": "Bearer ${EVALSITE_TOKEN}"}}
+    _set_server(data, "mcpServers", entry if url else None)
     return _as_json(data, text)
 
 

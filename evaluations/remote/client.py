@@ -159,9 +159,9 @@ class Client:
 
 
 def _slug_for(name: str) -> str:
-    from django.utils.text import slugify  # Late, so that the Python client imports no Django.
+    from evaluations.models import Project  # Late, since only commands name a project, and the client has no Django.
 
-    return slugify(name, allow_unicode=True)[:60]
+    return Project.slug_for(name)
 
 
 def server_address(text: str) -> str:

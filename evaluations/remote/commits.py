@@ -4,6 +4,7 @@ repo configures can start.
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from dulwich import errors
@@ -13,6 +14,7 @@ from dulwich.refs import Ref
 from dulwich.repo import Repo, UnsupportedExtension, UnsupportedVersion
 
 _LARGEST_TEXT = 20_000_000
+_NO_INDEX = (errors.NotGitRepository, errors.NoIndexPresent, UnsupportedIndexFormat)
 _UNREADABLE = (OSError, KeyError, ValueError, errors.FileFormatException, UnsupportedExtension, UnsupportedVersion)
 
 
@@ -25,7 +27,13 @@ def commits_of(paths: Iterable[Path]) -> set[str]:
 
 def has_uncommitted_changes(paths: Iterable[Path]) -> bool:
     """Say whether one of those repos has changed a tracked file. As in `git describe`, untracked files do not count."""
-    return any(_is_dirty(folder) for folder in _in_repos(paths))
+    checked = set()
+    for folder in _in_repos(paths):
+        with suppress(*_NO_INDEX, *_UNREADABLE), Repo.discover(str(folder.resolve())) as repo:
+            if repo.path not in checked and _is_dirty(repo):
+                return True
+            checked.add(repo.path)
+    return False
 
 
 def _in_repos(paths: Iterable[Path]) -> list[Path]:
@@ -33,15 +41,11 @@ def _in_repos(paths: Iterable[Path]) -> list[Path]:
     return [folder for folder in folders if _head(folder) is not None] or [Path()]
 
 
-def _is_dirty(folder: Path) -> bool:
-    try:
-        with Repo.discover(str(folder.resolve())) as repo:
-            index, commit = repo.open_index(), repo[repo.head()]
-            assert isinstance(commit, Commit)
-            edited = (path for path in get_unstaged_changes(index, repo.path) if _differs(repo, index, path))
-            return any(edited) or any(index.changes_from_tree(repo.object_store, commit.tree))
-    except (errors.NotGitRepository, errors.NoIndexPresent, UnsupportedIndexFormat, *_UNREADABLE):
-        return False
+def _is_dirty(repo: Repo) -> bool:
+    index, commit = repo.open_index(), repo[repo.head()]
+    assert isinstance(commit, Commit)
+    edited = (path for path in get_unstaged_changes(index, repo.path) if _differs(repo, index, path))
+    return any(edited) or any(index.changes_from_tree(repo.object_store, commit.tree))
 
 
 def _differs(repo: Repo, index: Index, path: bytes) -> bool:

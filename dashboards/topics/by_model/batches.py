@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
@@ -24,9 +25,14 @@ def new_topics(project: Project) -> QuerySet[Topic]:
     return _readable(project).filter(NEEDS_WORK, read_by_model=False)
 
 
-def _items(topics: QuerySet[Topic]) -> list[Item]:
+def with_detail(topics: QuerySet[Topic]) -> QuerySet[Any]:
+    """Give each topic a `detail`: the reproduction, or the file and behaviours, of its first wording."""
     detail = Subquery(Wording.objects.filter(topic=OuterRef("pk")).order_by("pk").values("context")[:1])
-    rows = topics.annotate(detail=detail).values_list("pk", "kind", "title", "detail")
+    return topics.annotate(detail=detail)
+
+
+def _items(topics: QuerySet[Topic]) -> list[Item]:
+    rows = with_detail(topics).values_list("pk", "kind", "title", "detail")
     return [Item(pk, kind, title, detail or "") for pk, kind, title, detail in rows]
 
 

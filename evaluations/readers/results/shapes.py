@@ -29,6 +29,17 @@ def date_from(value: Any) -> datetime | None:
     return None
 
 
+def inner(record: Any, *keys: str) -> dict[str, Any]:
+    """Return the object at these keys, or an empty one."""
+    for key in keys:
+        record = record.get(key) if isinstance(record, dict) else None
+    return record if isinstance(record, dict) else {}
+
+
+def objects(value: Any) -> list[dict[str, Any]]:
+    return [entry for entry in value if isinstance(entry, dict)] if isinstance(value, list) else []
+
+
 Number = Annotated[Any, BeforeValidator(number_from)]
 Date = Annotated[datetime | None, BeforeValidator(date_from)]
 Text = Annotated[str, BeforeValidator(text_from)]

@@ -4,8 +4,9 @@ from typing import Any
 
 from evaluations.core.files import File
 from evaluations.readers.results.cases import sum_of, text_from
+from evaluations.readers.results.shapes import inner, objects
 from evaluations.readers.results.stream import document
-from evaluations.readers.transcripts.figures import Figures, inner, objects, summed, text_in
+from evaluations.readers.transcripts.figures import Figures, summed, text_in
 
 
 def read(file: File, figures: Figures) -> None:

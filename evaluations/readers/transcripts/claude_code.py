@@ -4,7 +4,8 @@ import re
 
 from evaluations.core.files import File
 from evaluations.readers.results.cases import sum_of, text_from
-from evaluations.readers.transcripts.figures import Figures, Record, inner, objects, records, summed, text_in
+from evaluations.readers.results.shapes import inner, objects
+from evaluations.readers.transcripts.figures import Figures, Record, records, summed, text_in
 
 _TOKENS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
 _COMMAND = re.compile(r"<command-name>(.{1,100}?)</command-name>(?:.*?<command-args>(.*?)</command-args>)?", re.S)

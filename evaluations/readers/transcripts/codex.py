@@ -4,7 +4,8 @@ import re
 
 from evaluations.core.files import File
 from evaluations.readers.results.cases import text_from
-from evaluations.readers.transcripts.figures import Figures, Record, inner, records, summed, text_in
+from evaluations.readers.results.shapes import inner
+from evaluations.readers.transcripts.figures import Figures, Record, records, summed, text_in
 
 # Codex has no tool for skills: using one is reading its file.
 _SKILL_FILE = re.compile(r"[/\\]([\w.-]{1,100})[/\\]+SKILL\.md")

@@ -9,7 +9,7 @@ from typing import Any
 from evaluations.core.errors import Refusal
 from evaluations.core.files import File
 from evaluations.readers.results.cases import sum_of, text_from
-from evaluations.readers.results.shapes import date_from, number_from
+from evaluations.readers.results.shapes import date_from, number_from, objects
 from evaluations.readers.results.stream import documents
 
 Record = dict[str, Any]
@@ -73,17 +73,6 @@ def records(file: File, figures: Figures) -> Iterator[Record]:
                 yield record
     except Refusal as refusal:
         figures.problems.append(f"{refusal} The figures cover only what comes before it.")
-
-
-def inner(record: Any, *keys: str) -> Record:
-    """Return the object at these keys, or an empty one."""
-    for key in keys:
-        record = record.get(key) if isinstance(record, dict) else None
-    return record if isinstance(record, dict) else {}
-
-
-def objects(value: Any) -> list[Record]:
-    return [entry for entry in value if isinstance(entry, dict)] if isinstance(value, list) else []
 
 
 def summed(record: Record, *keys: str) -> float | None:

@@ -13,7 +13,7 @@ from evaluations.readers.fields import values
 from evaluations.readers.fields.basics import first
 from evaluations.readers.results.cases import Case, Check, Results, Total, mean, text_from
 from evaluations.readers.results.kinds import ARM, BENCHMARK, GRADING, METADATA, PREFIXED, TIMING, arm_in
-from evaluations.readers.results.shapes import date_from, number_from
+from evaluations.readers.results.shapes import date_from, inner, number_from, objects
 from evaluations.text.decoding import decode
 from evaluations.text.slugs import slug
 
@@ -59,7 +59,7 @@ def read(files: Mapping[str, File]) -> Results:
         _add_row(trials, row)
     for key, trial in trials.items():
         results.add(_case(key, trial))
-    described = benchmark | _inner(benchmark, "metadata")
+    described = benchmark | inner(benchmark, "metadata")
     named = text_from(described.get("skill_name"))
     results.suite = "" if named.startswith("<") else named  # The template's placeholder is often left in.
     results.date = date_from(first(described, "timestamp", "generated_at", "date"))
@@ -79,14 +79,6 @@ def _object_in(file: File) -> dict[str, Any]:
     if not isinstance(found, dict):
         raise Refusal("It holds no JSON object.")
     return found
-
-
-def _inner(data: dict[str, Any], key: str) -> dict[str, Any]:
-    return data[key] if isinstance(data.get(key), dict) else {}
-
-
-def _objects(value: Any) -> list[dict[str, Any]]:
-    return [entry for entry in value if isinstance(entry, dict)] if isinstance(value, list) else []
 
 
 def _add_grading(trials: dict[_Key, _Trial], folders: list[str], data: dict[str, dict[str, Any]]) -> None:
@@ -130,16 +122,16 @@ def _names_in(data: dict[str, Any]) -> set[str]:
 def _rows(holder: dict[str, Any], arm: str = "") -> Iterator[dict[str, Any]]:
     """Yield a row for each trial that a benchmark lists, whether by run, by case or by arm."""
     for name in _ROW_LISTS:
-        for entry in _objects(holder.get(name)):
+        for entry in objects(holder.get(name)):
             arms = [key for key, value in entry.items() if isinstance(value, dict) and ARM.fullmatch(key)]
             for key in arms:
                 yield {**entry, **entry[key], "configuration": key}
             if not arms:
                 yield entry | ({"configuration": arm, "within": ARM.sub("", arm).strip("-_ ")} if arm else {})
-    by_arm = holder | {text_from(entry.get("name")): entry for entry in _objects(holder.get("configurations"))}
-    for key, inner in by_arm.items():
-        if not arm and arm_in(key) and isinstance(inner, dict):
-            yield from _rows(inner, key)
+    by_arm = holder | {text_from(entry.get("name")): entry for entry in objects(holder.get("configurations"))}
+    for key, part in by_arm.items():
+        if not arm and arm_in(key) and isinstance(part, dict):
+            yield from _rows(part, key)
 
 
 def _add_row(trials: dict[_Key, _Trial], row: dict[str, Any]) -> None:
@@ -172,12 +164,12 @@ def _run_number(row: dict[str, Any]) -> str:
 
 
 def _case(key: _Key, trial: _Trial) -> Case:
-    lists = [_objects(first(source, *_CHECK_LISTS)) for source in trial.sources]
+    lists = [objects(first(source, *_CHECK_LISTS)) for source in trial.sources]
     checks = []
     for entry in next(filter(None, lists), []):
         name = text_from(first(entry, "text", "name", "assertion", "expectation", "description", "id"))
         checks.append(Check(name, _verdict(entry.get("passed")), text_from(first(entry, "evidence", "reason"))))
-    flat = [s | _inner(s, "timing") | _inner(s, "summary") | _inner(s, "result") for s in trial.sources]
+    flat = [s | inner(s, "timing") | inner(s, "summary") | inner(s, "result") for s in trial.sources]
 
     def stated(*names: str) -> Any:
         numbers = [number_from(source.get(name)) for source in flat for name in names]
@@ -217,14 +209,14 @@ def _verdict(value: Any) -> bool | None:
 
 def _totals(benchmark: dict[str, Any], results: Results) -> Iterator[Total]:
     summary = first(benchmark, "run_summary", "summary")
-    by_arm = summary if isinstance(summary, dict) else {text_from(first(e, *_ARM_FIELDS)): e for e in _objects(summary)}
+    by_arm = summary if isinstance(summary, dict) else {text_from(first(e, *_ARM_FIELDS)): e for e in objects(summary)}
     shares = defaultdict(list)
     for case in results:
         if case.share is not None:
             shares[case.labels["arm"]].append(case.share)
     for name, figures in by_arm.items():
         if isinstance(figures, dict) and (arm := arm_in(name) or name) in shares:
-            rate = number_from(first(_inner(figures, "pass_rate") | figures, "mean", "mean_pass_rate", "pass_rate"))
+            rate = number_from(first(inner(figures, "pass_rate") | figures, "mean", "mean_pass_rate", "pass_rate"))
             rate = rate / 100 if rate is not None and rate > 1 else rate
             total = Total(f"The mean pass rate of {arm}", rate, mean(shares[arm]), arm)
             # The tool takes its mean of the rates as the gradings state them, which is to two places.
