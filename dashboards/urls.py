@@ -1,12 +1,15 @@
 from django.urls import include, path
 
-from dashboards.views.data import artifacts, cases, documents, evaluate, judging, run, runs, uploads
-from dashboards.views.insights import audit, compare, overview, shifts, trends, versions
+from dashboards.views import search
+from dashboards.views.data import artifacts, documents, evaluate, judging, run, runs, uploads
+from dashboards.views.insights import audit, cases, compare, overview, shifts, trends, versions
 from dashboards.views.settings import alerts, people, projects, rubrics, team
 from dashboards.views.work import lists, problems, topics, triage
 
 in_project = [
     path("", overview.overview, name="overview"),
+    path("search/", search.search, name="search"),
+    path("search/labels/", search.labels, name="label-options"),
     path("runs/", runs.run_list, name="runs"),
     path("runs/bulk/", runs.bulk, name="runs-bulk"),
     path("runs.<slug:kind>", runs.download, name="runs-download"),

@@ -88,6 +88,7 @@ TEMPLATES = [
             ],
             "builtins": [
                 "dashboards.templatetags.display",
+                "dashboards.templatetags.figures",
                 "django.contrib.humanize.templatetags.humanize",
                 "django.templatetags.static",
             ],

@@ -5,11 +5,6 @@
     if (target.form && !target.form.contains(target)) target.form.dispatchEvent(new Event("change"));
     // A form sends a folder's files without their paths.
     if (target.dataset.paths) document.getElementById(target.dataset.paths).value = JSON.stringify([...target.files].map((file) => file.webkitRelativePath));
-    const form = target.closest("[data-selection]");
-    if (!form) return;
-    const boxes = [...form.querySelectorAll("[data-select]")];
-    if (target.matches("[data-select-all]")) boxes.forEach((box) => (box.checked = target.checked));
-    form.querySelector("[data-selected-count]").textContent = `${boxes.filter((box) => box.checked).length} selected`;
   });
 
   document.addEventListener("click", ({ target }) => {
@@ -22,12 +17,6 @@
 
   document.addEventListener("keydown", (event) => {
     if (event.key === "Escape") document.querySelectorAll(".menu[open]").forEach((menu) => (menu.open = false));
-    if (event.target.matches("input, textarea, select") || event.ctrlKey || event.metaKey || event.altKey) return;
-    const search = event.key === "/" && document.querySelector("[type=search]");
-    if (search) {
-      event.preventDefault();
-      search.focus();
-    }
   });
 
   // Empty filters stay out of the address.

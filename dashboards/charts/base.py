@@ -26,6 +26,7 @@ class Chart:
     total_rows: int = 0
     line_note: str = ""  # The start of `note`, which is about the line.
     days: list[date] | None = None  # Where the axis has a place for each version: the day that each began.
+    bands: list[tuple[str, str]] = field(default_factory=list)  # A key to its colours: each tone and title.
 
 
 def plain(text: object, width: int = 70) -> str:

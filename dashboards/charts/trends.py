@@ -12,12 +12,12 @@ from dashboards.analysis.cases.units import units_in
 from dashboards.analysis.memo import per_frame
 from dashboards.analysis.trends import WINDOW, case_numbers, evened, known_values, smoothed, thinned
 from dashboards.charts import base
-from dashboards.charts.base import ACCENT, MUTED, SURFACE, Chart, numbers, plain, run_ticks, times, tone_colour
+from dashboards.charts.base import ACCENT, SURFACE, Chart, numbers, plain, times, tone_colour
 from evaluations.rubrics import OUT_OF_TEN, Criterion, Rubric, Scale
 
 CASE_LINES = "Lines join the runs of one case."
 _COLOURS = 6
-_HEAT_MAP_RUNS = 120
+_HEAT_MAP_RUNS = 20
 _SMOOTH_FROM, _AVERAGE_FROM = 8, 600
 
 
@@ -54,7 +54,7 @@ def overall(frame: pd.DataFrame, rubric: Rubric, height: int = 340) -> Chart:
     if len(shown) + missing < len(frame):
         notes.append("Each stretch's highest and lowest runs are drawn.")
     chart = base.run_chart("Overall score", drawn, frame, {"overall": "Overall", "band": "Band"}, " ".join(notes))
-    return replace(chart, line_note=note)
+    return replace(chart, line_note=note, bands=_band_key(rubric, shown["overall"]))
 
 
 @per_frame
@@ -71,37 +71,50 @@ def metric(frame: pd.DataFrame, rubric: Rubric, name: str) -> Chart:
 
 @per_frame
 def heat_map(frame: pd.DataFrame, criteria: tuple[Criterion, ...], scale: Scale = OUT_OF_TEN) -> Chart:
-    lowest, middle, highest = scale.lowest, scale.from_tenths(5), scale.highest
-    shown = frame.tail(_HEAT_MAP_RUNS)
-    names = [f"{plain(name)}<br>{time[:16]}" for name, time in zip(shown["name"], times(shown), strict=True)]
+    """Chart the latest runs' scores, a row for each run, named by its case and its version."""
+    shown = frame.tail(_HEAT_MAP_RUNS).iloc[::-1]
+    scores = [numbers(row) for row in shown[[criterion.key for criterion in criteria]].to_numpy(float)]
+    merits, hover = [], []
+    for row, name, time in zip(scores, shown["name"], times(shown), strict=True):
+        pairs = list(zip(criteria, row, strict=True))
+        merits.append([None if score is None else float(c.merit(score, scale)) for c, score in pairs])
+        hover.append([f"<b>{score}</b> {plain(c.label)}<br>{plain(name)}<br>{time[:16]}" for c, score in pairs])
     cells = go.Heatmap(
-        z=[numbers(lowest + highest - shown[c.key] if c.lower_is_better else shown[c.key]) for c in criteria],
-        x=list(range(len(shown))),
-        y=[c.label for c in criteria],
-        text=[[f"<b>{v:g}</b> {c.label}<br>{n}" for v, n in zip(shown[c.key], names, strict=True)] for c in criteria],
-        customdata=[[int(run) for run in shown["id"]]] * len(criteria),
-        hovertemplate="%{text}<extra></extra>",
+        z=merits,
+        x=list(range(len(criteria))),
+        y=list(range(len(shown))),
+        text=[["" if score is None else f"{score:g}" for score in row] for row in scores],
+        texttemplate="%{text}",
+        textfont={"size": 12},
+        hovertext=hover,
+        customdata=[[int(run)] * len(criteria) for run in shown["id"]],
+        hovertemplate="%{hovertext}<extra></extra>",
         hoverongaps=False,
-        zmin=lowest,
-        zmax=highest,
-        xgap=1,
+        zmin=scale.lowest,
+        zmax=scale.highest,
+        xgap=2,
         ygap=2,
         colorscale=[[stop, f"var(--heat-{step})"] for step, stop in enumerate((0, 0.4, 0.6, 0.8, 1))],
-        colorbar={
-            "thickness": 8,
-            "outlinewidth": 0,
-            "tickvals": [lowest, middle, highest],
-            "ticktext": ["worst", f"{middle:g}", "best"],
-        },
+        showscale=False,
     )
+    columns = {"tickvals": list(range(len(criteria))), "ticktext": [plain(c.label, 22) for c in criteria]}
+    rows = {"tickvals": list(range(len(shown))), "ticktext": _row_names(shown)}
     drawn = base.figure(
         [cells],
-        max(30 * len(criteria), 120) + 40,
-        xaxis=run_ticks(shown),
-        yaxis={"autorange": "reversed", "showgrid": False},
+        34 * len(shown) + 110,
+        xaxis={**columns, "side": "top", "fixedrange": True, "autotickangles": [0, -90]},
+        yaxis={**rows, "autorange": "reversed", "showgrid": False},
     )
-    note = f"The latest {len(shown)} runs." if len(shown) < len(frame) else ""
+    note = f"The latest {len(shown)} runs. " * (len(shown) < len(frame)) + "Blue is better, and orange worse."
     return base.run_chart("Criteria by run", drawn, frame, {c.key: c.label for c in criteria}, note)
+
+
+def _row_names(shown: pd.DataFrame) -> list[str]:
+    names = []
+    columns = (shown[column] for column in ("case:name", "name", "label:version", "label:commit"))
+    for case, name, version, commit, time in zip(*columns, times(shown), strict=True):
+        names.append(f"{plain(case or name, 26)}<br>{plain(version or commit[:7] or time[:10], 26)}")
+    return names
 
 
 def _simple(frame: pd.DataFrame, rubric: Rubric, column: str, title: str, height: int, yaxis: dict[str, Any]) -> Chart:
@@ -194,7 +207,7 @@ def _axis_bottom(overalls: "pd.Series[float]", scale: Scale) -> float:
 
 
 def _bands(rubric: Rubric, floor: float) -> dict[str, Any]:
-    shapes, labels, top = [], [], rubric.scale.highest
+    shapes, top = [], rubric.scale.highest
     for band in rubric.bands:
         if band.floor is None or top <= floor:
             break
@@ -202,8 +215,16 @@ def _bands(rubric: Rubric, floor: float) -> dict[str, Any]:
         shapes.append(
             {"type": "rect", "layer": "below", "fillcolor": tone_colour(band.tone), "opacity": 0.09, **across}
         )
-        place = {"xref": "paper", "x": 0, "y": top, "xanchor": "left", "yanchor": "top", "xshift": 4}
-        font = {"size": 11, "color": MUTED}
-        labels.append({"text": band.name.replace("_", " "), "showarrow": False, "font": font, **place})
         top = band.floor
-    return {"shapes": shapes, "annotations": labels}
+    return {"shapes": shapes}
+
+
+def _band_key(rubric: Rubric, overalls: "pd.Series[float]") -> list[tuple[str, str]]:
+    """Return the tone and title of each band in sight. They stand under the chart, since on it they would cover points."""
+    key, bottom = [], _axis_bottom(overalls, rubric.scale)
+    for band in rubric.bands:
+        start = f" from {band.floor:g}" if band.floor and band.floor > rubric.scale.lowest else ""
+        key.append((band.tone, band.name.replace("_", " ") + start))
+        if band.floor is not None and band.floor <= bottom:
+            break
+    return key

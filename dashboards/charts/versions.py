@@ -83,6 +83,7 @@ def _by_version(chart: Chart, frame: pd.DataFrame, rubric: Rubric, column: str) 
         [(None, row) for row in rows],
         _with_note(chart, " ".join(notes), column),
         days=[version.started.date() for version in shown],
+        bands=chart.bands,
     )
 
 
@@ -138,7 +139,12 @@ def score_against_cost(frame: pd.DataFrame, rubric: Rubric, by: str, cost: str, 
         hovertemplate="%{hovertext}<br>$%{x:,} a run<extra></extra>",
     )
     most = max(costs[level.place] for level in levels)
-    xaxis = {"title": {"text": "Cost of a run"}, "tickprefix": "$", "range": [0, most * 1.15 or 1], "fixedrange": True}
+    xaxis = {
+        "title": {"text": "Cost of a run", "standoff": 12},
+        "tickprefix": "$",
+        "range": [0, most * 1.15 or 1],
+        "fixedrange": True,
+    }
     means, room = [level.mean for level in levels], rubric.scale.span / 20  # With less, noise would look large.
     yaxis = {"title": {"text": "Overall"}, "range": [min(means) - room, max(means) + room]}
     drawn = base.figure([points], 280, xaxis=xaxis, yaxis=yaxis)

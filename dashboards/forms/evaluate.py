@@ -8,6 +8,7 @@ from django import forms
 from dashboards.forms.runs import CaseField, LabelsField
 from evaluations.core.errors import Refusal
 from evaluations.core.files import File, clean_name
+from evaluations.core.report import judge_title
 from evaluations.ingest.discovery.artifacts import PASTED_TEXT
 from evaluations.models import Project, Upload
 from evaluations.rubrics.critic import TYPES
@@ -29,7 +30,7 @@ class EvaluateForm(forms.Form):
 
     def __init__(self, data: Any, files: Any, model: str) -> None:
         super().__init__(data, files)
-        choices = {"rules": "rules", **({"model": model} if model else {})}
+        choices = {"rules": judge_title("rules"), **({"model": judge_title(model)} if model else {})}
         self.fields["judge"] = forms.ChoiceField(required=False, choices=choices)
 
     def own_fields(self) -> list[forms.BoundField]:
@@ -73,7 +74,7 @@ class _ManyFiles(forms.FileInput):
 
 class ResultForm(EvaluateForm):
     title = "Analysis"
-    summary = "Results with their methodology, code and data. The code is read, never run: that takes --run-code."
+    summary = "Results with their methodology, code and data. The code is read, and never run on this server."
     folder = forms.Field(required=False, widget=_ManyFiles({"webkitdirectory": True, "data-paths": "id_paths"}))
     file = forms.Field(required=False, widget=_ManyFiles, label="Or an archive, or its files")
     paths = forms.CharField(required=False, widget=forms.HiddenInput)
@@ -103,6 +104,7 @@ class SprintForm(EvaluateForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["text"].widget.attrs["placeholder"] = _EXAMPLE
+        self.fields["variables"].widget.attrs["autocomplete"] = "off"  # It holds passwords, so no draft is kept.
 
     def _start(self, upload: Upload, judge: str) -> Upload:
         lines = [line.partition("=") for line in self.cleaned_data["variables"].splitlines() if line.strip()]

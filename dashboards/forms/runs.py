@@ -31,7 +31,7 @@ class CaseField(forms.CharField):
 
 class UploadForm(forms.Form):
     project = forms.ChoiceField(required=False)
-    commit = forms.CharField(required=False, max_length=200)
+    commit = forms.CharField(required=False, max_length=200, widget=forms.TextInput({"placeholder": "If you know it"}))
     model = forms.CharField(required=False, max_length=200)
     grader = forms.CharField(required=False, max_length=200)
     prompt_version = forms.CharField(required=False, max_length=200)
@@ -56,7 +56,7 @@ class UploadForm(forms.Form):
         return {key: value for key in SUGGESTED if (value := self.cleaned_data[key])}
 
     def label_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in (*SUGGESTED, "subject", "case", "at")]
+        return [self[name] for name in (*SUGGESTED, "subject", "case", "at") if name != "commit"]
 
     def rules(self) -> dict[str, Any]:
         """Return what the browser needs in order to leave out what the server would not keep."""
@@ -102,6 +102,8 @@ class ProjectForm(forms.Form):
         slug = Project.slug_for(name)
         if not slug:
             raise forms.ValidationError("The name needs a letter or a digit.")
-        if "name" not in self.initial and Project.objects.filter(slug=slug).exists():
+        others = Project.objects.exclude(pk=self.initial.get("pk", 0)).values_list("slug", "name")
+        is_taken = any(slug in (other_slug, Project.slug_for(other_name)) for other_slug, other_name in others)
+        if is_taken and slug != Project.slug_for(self.initial.get("name", "")):
             raise forms.ValidationError("There is already a project with this name.")
         return name

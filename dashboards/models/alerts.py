@@ -44,6 +44,12 @@ class Channel(models.Model):
         return f"{urlsplit(self.target).netloc}/…" if self.is_webhook else self.target
 
     @property
+    def title(self) -> str:
+        """Return a name that tells webhooks on one host apart. Only of a long path is the very end shown."""
+        ending = self.target[-4:] if len(urlsplit(self.target).path) >= 24 else ""
+        return f"{self}{ending} (webhook {self.pk})" if self.is_webhook else self.target
+
+    @property
     def is_webhook(self) -> bool:
         return bool(self.secret)
 

@@ -4,11 +4,15 @@ from urllib.parse import urlencode
 
 from django.db import models
 from django.urls import reverse
+from django.utils import timezone
 
 from dashboards.analysis import fixes
 from dashboards.analysis.measures import naming, targets
+from evaluations.core.errors import quote
+from evaluations.core.report import judge_title
 from evaluations.models import Project, Run
 from evaluations.models.common import sparse_index
+from evaluations.rubrics import BUILT_IN
 
 # A model signs its events and decisions "model:NAME", and an agent "agent:NAME". No username has a colon.
 MACHINE_MARK = ":"
@@ -16,7 +20,8 @@ BY_MACHINE = models.Q(author__contains=MACHINE_MARK)
 
 
 def series_title(series: Mapping[str, str]) -> str:
-    title = f"{series['rubric']} ({series['judge']})"
+    rubric = BUILT_IN.get(series["rubric"])
+    title = f"{rubric.title if rubric else series['rubric']} · {judge_title(series['judge'])}"
     return f"{title}, {series['subject'] or 'no subject'}" if "subject" in series else title
 
 
@@ -55,7 +60,7 @@ class Topic(models.Model):
         fixes.TOO_FEW: "Too few runs",
         fixes.IMPROVED: "Improved",
         fixes.WORSE: "Worse",
-        fixes.NOT_SHOWN: "Not shown",
+        fixes.NOT_SHOWN: "No clear change",
     }
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="topics")
@@ -137,6 +142,10 @@ class Topic(models.Model):
         """Return the path of the skill that it is about, if it is about one."""
         is_skill = self.series and self.project.rubric(self.series["rubric"]).grades == "skill"
         return str(self.series.get("subject", "")) if is_skill else ""
+
+    @property
+    def is_overdue(self) -> bool:
+        return bool(self.due and self.due < timezone.localdate() and self.needs_work)
 
     @property
     def series_title(self) -> str:
@@ -254,6 +263,11 @@ class Decision(models.Model):
 
     def __str__(self) -> str:
         return f"{self.action} of topic {self.topic_id}"
+
+    @property
+    def sentence(self) -> str:
+        others = ", ".join(quote(other.title, 60) for other in self.others.all()[:3])
+        return f"{quote(self.topic.title, 60)} {self.verb} {others}".strip()
 
     @property
     def verb(self) -> str:

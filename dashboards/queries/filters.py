@@ -6,14 +6,16 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from django import forms
-from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
+from django.db.models import Count, Max, QuerySet
 from django.http import QueryDict
 
 from dashboards import times
 from dashboards.queries.counts import series_counts
+from dashboards.queries.finding.labels import label_choices
+from dashboards.queries.finding.matching import of_run, words_in
 from evaluations.core.labels import case_key
-from evaluations.core.report import REPORTED
-from evaluations.models import Label, Project, Revision, Run
+from evaluations.core.report import REPORTED, judge_title
+from evaluations.models import Project, Revision, Run
 from evaluations.rubrics import Rubric
 
 _MOST_CHOICES = 300
@@ -50,10 +52,8 @@ class RunFilter(forms.Form):
         chosen = self.chosen
         columns = ("rubric", "judge", "band", "subject", "domain", "batch")
         runs = runs.filter(**{key: value for key, value in chosen.items() if key in columns})
-        for word in chosen.get("q", "").split()[:10]:
-            labelled = Exists(Label.objects.filter(run=OuterRef("pk"), value__icontains=word))
-            named = Q(name__icontains=word) | Q(subject__icontains=word) | Q(case__icontains=word)
-            runs = runs.filter(named | Q(domain__icontains=word) | labelled)
+        for word in words_in(chosen.get("q", "")):
+            runs = runs.filter(of_run(word))
         if "case" in chosen:
             runs = runs.filter(case_key=case_key(chosen["case"]))
         if "label" in chosen:
@@ -75,12 +75,11 @@ class RunFilter(forms.Form):
 def choices(project: Project, runs: QuerySet[Run]) -> dict[str, list[tuple[str, str]]]:
     """Return the values that each filter can take among these runs."""
     pairs = list(runs.order_by().values_list("subject", "domain").distinct())
-    labels = Label.objects.filter(run__in=runs.values("pk")).order_by().values_list("key", "value").distinct()
     return {
         "subject": [(value, value) for value in _first(subject for subject, _ in pairs)],
         "case": case_choices(runs),
         "domain": [(value, value) for value in _first(domain for _, domain in pairs)],
-        "label": [(f"{key}={value}", f"{key}: {value}") for key, value in _first(labels)],
+        "label": label_choices(runs),
     }
 
 
@@ -102,7 +101,7 @@ class Series:
     project: Project
     rubric: Rubric
     judge: str
-    count: int = 0
+    count: int = 0  # Excluded runs too.
     suite: str | None = None
     with_baselines: bool = False  # The arms that lack what is tested would blur a suite's level, and its changes.
 
@@ -113,8 +112,12 @@ class Series:
 
     @property
     def title(self) -> str:
-        parts = [self.rubric.title, self.suite, "" if self.judge == REPORTED else self.judge]
-        return " · ".join(filter(None, parts))
+        return self.what if self.suite is not None else f"{self.what} · {judge_title(self.judge)}"
+
+    @property
+    def what(self) -> str:
+        """Return what is scored, whoever the judge: the rubric, and the suite if it has one."""
+        return " · ".join(filter(None, (self.rubric.title, self.suite)))
 
     @property
     def key(self) -> dict[str, str]:
@@ -156,7 +159,7 @@ def all_series(project: Project) -> list[Series]:
         whole = Series(project, project.rubric(rubric), judge, count)
         series += _suites(whole) if whole.rubric.grades == "case" else [whole]
     return sorted(
-        series, key=lambda s: (project.rubrics.position(s.rubric.key), s.rubric.key, s.judge != "reported", s.judge)
+        series, key=lambda s: (project.rubrics.position(s.rubric.key), s.rubric.key, s.judge != REPORTED, s.judge)
     )
 
 

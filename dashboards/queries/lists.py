@@ -23,6 +23,7 @@ from django.utils import timezone
 
 from dashboards import times
 from dashboards.queries.filters import Series
+from dashboards.queries.finding.matching import QUESTION, in_any, words_in
 from evaluations.core.report import REPORTED
 from evaluations.evaluators import EXAMINED_KINDS
 from evaluations.models import Artifact, Label, Original, Project, ReceiptLine, RubricVersion, Run, TimeSource, Upload
@@ -55,18 +56,17 @@ def originals_of(run: Run) -> QuerySet[Original]:
     return Original.objects.filter(owners).select_related("project").order_by("-role", "path", "pk")
 
 
-def _searched(project: Project, kind: str, words: str) -> QuerySet[Artifact]:
+def searched(project: Project, kind: str, words: str) -> QuerySet[Artifact]:
     artifacts = project.artifacts.filter(kind=kind).select_related("snapshot").defer("snapshot__manifest")
-    for word in words.replace("\0", "").split()[:10]:
-        about = Q(key__icontains=word) if kind == "skill" else Q(snapshot__details__query__icontains=word)
-        artifacts = artifacts.filter(Q(name__icontains=word) | about)
+    for word in words_in(words):
+        artifacts = artifacts.filter(in_any(word, "name", "key" if kind == "skill" else QUESTION))
     return artifacts
 
 
 def sessions(project: Project, words: str, *, unreported: bool) -> QuerySet[Artifact]:
     """Latest first, each with its `time`, which an editor may have corrected."""
     edited = Run.objects.filter(artifact=OuterRef("pk"), time_source=TimeSource.EDITED).values("occurred_at")[:1]
-    timed = _searched(project, "session", words).annotate(time=Coalesce(Subquery(edited), "snapshot__occurred_at"))
+    timed = searched(project, "session", words).annotate(time=Coalesce(Subquery(edited), "snapshot__occurred_at"))
     ordered = timed.order_by("-time", "-pk")
     return ordered.exclude(runs__judge=REPORTED) if unreported else ordered
 
@@ -79,7 +79,7 @@ def skills(project: Project, words: str, runs: QuerySet[Run]) -> QuerySet[Artifa
     is_chosen = Exists(runs.filter(pk=OuterRef("pk")))
     skill_runs = Run.objects.filter(is_chosen, artifact=OuterRef("pk"), artifact__is_gone=False)
     latest = skill_runs.order_by(is_current.desc(nulls_last=True), "-occurred_at", "-pk")
-    ranked = _searched(project, "skill", words).annotate(
+    ranked = searched(project, "skill", words).annotate(
         latest=Subquery(latest.values("pk")[:1]),
         overall=Subquery(latest.values("overall")[:1]),
         partial=Subquery(latest.values("partial")[:1]),

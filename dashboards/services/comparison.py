@@ -12,9 +12,11 @@ from dashboards.analysis.measures.metrics import without_breakdowns
 from dashboards.models import Occurrence, Topic
 from dashboards.queries.filters import Series
 from dashboards.templatetags.display import when
+from dashboards.templatetags.figures import apart
 from dashboards.topics.lists.ranking import bug_shares
 from dashboards.versions.sides import Labels, Side, having
 from evaluations.core.errors import Refusal
+from evaluations.core.report import judge_title
 from evaluations.ingest.storage import originals
 from evaluations.models import Run
 from evaluations.rubrics import Rubric
@@ -43,6 +45,10 @@ class Row:
     @property
     def differs(self) -> bool:
         return len({(cell.value, cell.weight) for cell in self.cells}) > 1
+
+    @property
+    def shown(self) -> list[tuple[str, Cell]]:
+        return list(zip(apart([cell.value for cell in self.cells]), self.cells, strict=True))
 
 
 @dataclass(frozen=True)
@@ -88,7 +94,7 @@ def names_of(runs: list[Run]) -> list[str]:
     if len({run.name for run in runs}) == len(runs):
         return [run.name for run in runs]
     judges = len({run.judge for run in runs}) == len(runs)
-    return [f"{run.judge if judges else when(run.occurred_at)} · {run.name}" for run in runs]
+    return [f"{judge_title(run.judge) if judges else when(run.occurred_at)} · {run.name}" for run in runs]
 
 
 def _row(key: str, runs: list[Run], value: Callable[[Run], Any], rubric: Rubric) -> Row:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import secrets
 from datetime import datetime
 from typing import Any
 
@@ -14,14 +15,18 @@ from django.utils.safestring import SafeString, mark_safe
 
 from dashboards import times
 from dashboards.analysis.measures import naming
-from dashboards.queries.batches import COSTS
+from dashboards.models import Topic
+from dashboards.queries.rows.batches import COSTS
 from evaluations.core import limits
+from evaluations.core.report import judge_title
+from evaluations.models import Project
 from evaluations.rubrics import BUILT_IN, Rubric, RubricSet
 from evaluations.rubrics.base import TENTH
 from evaluations.text.markdown.parser import new_parser
 
 register = template.Library()
 register.filter("size", limits.human_size)
+register.filter("judge", judge_title)
 
 # HTML in a document is shown as text, and an image as its link, so nothing runs or loads.
 _MARKDOWN = new_parser(also=("inline", "reference", "strikethrough"), without=("image",))
@@ -36,6 +41,12 @@ _OUTCOMES = {
 @register.simple_tag
 def zone() -> str:
     return settings.TIME_ZONE
+
+
+@register.simple_tag
+def once() -> SafeString:
+    """Return a field by which the server knows a form that is sent again."""
+    return format_html('<input type="hidden" name="once" value="{}">', secrets.token_hex(16))
 
 
 @register.filter
@@ -171,7 +182,8 @@ def state(name: str) -> SafeString | str:
     }
     tones["poor"] = ("regressed", "worse")
     tone = next((tone for tone, names in tones.items() if name in names), "none")
-    return format_html('<span class="band {}">{}</span>', tone, words(name)) if name else ""
+    title = Topic.VERDICTS.get(name) or words(name)
+    return format_html('<span class="band {}">{}</span>', tone, title) if name else ""
 
 
 @register.filter
@@ -227,3 +239,23 @@ def offers(options: list[tuple[str, str]], chosen: str) -> bool:
 @register.filter
 def has_any(rows: list[dict[str, Any]], key: str) -> bool:
     return any(row[key] for row in rows)
+
+
+@register.filter
+def judge_hint(judge: str) -> str:
+    """Say where a judge's scores come from."""
+    hints = {
+        "reported": "The scores in the reports that were uploaded, with their arithmetic checked",
+        "rules": "The scores that Evalsite's own checks give, with no model",
+        "manual": "The scores that people gave here",
+        "model": "The scores that this model gave when Evalsite asked it",
+        "agent": "The scores that a connected coding agent gave",
+    }
+    return hints.get(judge.partition(":")[0], "")
+
+
+@register.filter
+def name_among(project: Project, projects: list[Project]) -> str:
+    """Return a project's name, with its slug if an earlier release let another take the same one."""
+    is_shared = sum(other.name.casefold() == project.name.casefold() for other in projects) > 1
+    return f"{project.name} ({project.slug})" if is_shared else project.name

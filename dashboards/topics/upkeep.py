@@ -7,8 +7,8 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from dashboards.analysis.measures import targets
 from dashboards.models import Decision, Event, Topic, Wording
 from dashboards.models.topics import BY_MACHINE
-from dashboards.queries.batches import in_latest_versions
 from dashboards.queries.counts import occurrences_in
+from dashboards.queries.rows.batches import in_latest_versions
 from dashboards.topics.fixes import sides, verdicts
 from evaluations.models import Project
 from evaluations.rubrics.checks import CHECKS

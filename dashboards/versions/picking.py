@@ -9,7 +9,7 @@ from pandas import DataFrame
 from dashboards.analysis.versions import COMMIT_KEYS, Version, versions_in
 from dashboards.queries.filters import Series
 from dashboards.queries.frames import run_frame
-from dashboards.versions import sides, wording
+from dashboards.versions import sides
 from dashboards.versions.comparison import Comparison
 from dashboards.versions.sides import Labels, Side, having
 from evaluations.core.errors import Refusal, quote
@@ -57,7 +57,7 @@ class Lineup:
         if len(self.versions) < 2:
             raise Refusal(
                 f"It takes runs of two {what}s to compare, and these have {len(self.versions)}. "
-                f"Label each upload, as with --label {self.by or 'commit'}=VALUE."
+                f"Give each upload a label such as {self.by or 'commit'}=VALUE."
             )
         new = new or next(version for version in reversed(self.versions) if version != base)
         if base is None:
@@ -79,16 +79,6 @@ class Lineup:
 
     def compare(self, base: Version, new: Version) -> Comparison:
         return Comparison(self.series, self.side(base), self.side(new))
-
-
-def latest_change(series: Series, runs: QuerySet[Run]) -> dict[str, str] | None:
-    """Return the verdict on the latest version, for other pages to show. None if there are not two versions."""
-    lineup = Lineup(series, runs)
-    if len(lineup.versions) < 2:
-        return None
-    compared = lineup.compare(*lineup.pick())
-    titles = f"{compared.new.title} against {compared.base.title}"
-    return {"sides": titles, "sentence": wording.sentence(compared), "verdict": compared.overall.verdict}
 
 
 def compare_labels(series: Series, runs: QuerySet[Run], base: Labels, new: Labels) -> Comparison:

@@ -4,18 +4,22 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec
+from urllib.parse import quote, unquote
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
 from django.forms import Form
-from django.http import Http404, HttpRequest, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.cache import patch_cache_control
+from django.utils.html import escape
 from django.utils.http import url_has_allowed_host_and_scheme
+from django_htmx.http import HttpResponseClientRedirect, reswap, retarget
 
 from dashboards.forms import UploadForm
+from dashboards.views import navigation
 from evaluations.core.errors import Refusal
 from evaluations.models import Project, Role
 from evaluations.services import access
@@ -24,6 +28,8 @@ from evaluations.transactions import one_moment
 Arguments = ParamSpec("Arguments")
 View = Callable[Concatenate[HttpRequest, Project, Arguments], HttpResponseBase]
 PAGE_SIZE = 50
+_FORMS_REMEMBERED = 50
+_YEAR = 365 * 86400
 LAST_PROJECT = "evalsite_project"
 
 
@@ -88,9 +94,16 @@ def page(
 ) -> HttpResponseBase:
     projects = list(access.projects_of(request.user))
     frame = {"project": project, "projects": projects, "upload_form": upload_form(request, project)}
+    kept = unquote(request.COOKIES.get(navigation.SERIES_COOKIE, ""))
+    choice = context.get("series_choice", kept)
+    if project:
+        frame |= navigation.links(request, project, role_of(request), choice)
     response = render(request, template, frame | context, status=status)
+    if project and choice != kept:
+        where = project.get_absolute_url()
+        response.set_cookie(navigation.SERIES_COOKIE, quote(choice), _YEAR, path=where, samesite="Lax", httponly=True)
     if project and request.COOKIES.get(LAST_PROJECT) != str(project.pk):
-        response.set_cookie(LAST_PROJECT, str(project.pk), max_age=365 * 86400, samesite="Lax", httponly=True)
+        response.set_cookie(LAST_PROJECT, str(project.pk), max_age=_YEAR, samesite="Lax", httponly=True)
     if context.get("secret"):
         patch_cache_control(response, no_store=True)
     return response
@@ -119,6 +132,27 @@ def go_back(request: HttpRequest, otherwise: str) -> HttpResponseBase:
     target = request.POST.get("next", "")
     safe = target.startswith("/") and url_has_allowed_host_and_scheme(target, allowed_hosts=None)
     return redirect(target if safe else otherwise)
+
+
+def refuse(request: HttpRequest, text: str, otherwise: str) -> HttpResponseBase:
+    """Say why a list's form was refused. With htmx that is in its toolbar, so that its ticks and its text stay."""
+    if not is_fragment(request):
+        messages.error(request, text)
+        return go_back(request, otherwise)
+    return reswap(retarget(HttpResponse(escape(text)), ".toolbar .refusal"), "innerHTML")
+
+
+def leave(request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
+    """Return a redirect that loads a whole page, even if htmx sent the form."""
+    return HttpResponseClientRedirect(response["Location"]) if is_fragment(request) else response
+
+
+def is_repeat(request: HttpRequest) -> bool:
+    """Return whether this very form has been sent before, as a reload does. Its page gives it a `once` field."""
+    once, sent = request.POST.get("once", "")[:40], request.session.get("sent_forms", [])
+    if once and once not in sent:
+        request.session["sent_forms"] = [*sent[-_FORMS_REMEMBERED:], once]
+    return once in sent
 
 
 def ids(texts: list[str], *, unique: bool = True) -> list[int]:

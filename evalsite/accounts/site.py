@@ -19,10 +19,10 @@ from evaluations.models import Origin, Token
 from evaluations.services import allowed_origins
 
 _CHANGES = {
-    "promote": {"is_superuser": True},
-    "demote": {"is_superuser": False},
-    "switch_off": {"is_active": False},
-    "switch_on": {"is_active": True},
+    "promote": ({"is_superuser": True}, "is now a site administrator"),
+    "demote": ({"is_superuser": False}, "is no longer a site administrator"),
+    "switch_off": ({"is_active": False}, "is switched off"),
+    "switch_on": ({"is_active": True}, "is switched on"),
 }
 
 
@@ -34,8 +34,10 @@ def site(request: HttpRequest) -> HttpResponseBase:
     resetting = others.filter(pk__in=ids(request.POST.getlist("reset"))).first()
     if request.method == "POST" and resetting is None:
         with transaction.atomic():
-            for action, change in _CHANGES.items():
-                others.filter(pk__in=ids(request.POST.getlist(action))).update(**change)
+            for action, (change, outcome) in _CHANGES.items():
+                for user in others.filter(pk__in=ids(request.POST.getlist(action))):
+                    others.filter(pk=user.pk).update(**change)
+                    messages.success(request, f"{user.username} {outcome}.")
             for user in others.filter(pk__in=ids(request.POST.getlist("switch_off"))):
                 _shut_out(user)
         _change_origins(request)
@@ -62,6 +64,7 @@ def _change_origins(request: HttpRequest) -> None:
     try:
         if "remove" in request.POST:
             Origin.objects.filter(url=allowed_origins.origin_of(request.POST["remove"])).delete()
+            messages.success(request, f"{request.POST['remove']} is removed.")
         elif "origin" in request.POST:
             Origin.objects.get_or_create(url=allowed_origins.origin_of(request.POST["origin"]))
     except Refusal as refusal:

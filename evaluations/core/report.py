@@ -10,6 +10,15 @@ from typing import Any, Self
 REPORTED = "reported"
 SOURCE = "source"  # Among the details of a case from another tool: that `tool`, and the `labels` that it gives.
 COMMENTED_OUT = "An HTML comment in the file holds a report, which was not read."
+_JUDGE_TITLES = {REPORTED: "Reported", "rules": "Rules", "manual": "By hand", "model": "Model", "agent": "Agent"}
+
+
+def judge_title(judge: str) -> str:
+    """Return what people call a judge: "By hand" for `manual`, and "Model NAME" for `model:NAME`."""
+    kind, _, name = judge.partition(":")
+    if kind not in _JUDGE_TITLES:
+        return judge
+    return f"{_JUDGE_TITLES[kind]}{':' if kind == 'manual' and name else ''} {name.strip()}".strip()
 
 
 @dataclass(frozen=True)

@@ -125,11 +125,19 @@ class StoringCommand(Command):
 
     def project(self, name: str) -> Project:
         slug = Project.slug_for(name)
-        project = Project.objects.filter(slug=slug).first()
+        project = Project.find(name)
         if project is None and slug != DEFAULT_SLUG:
             known = ", ".join(Project.objects.values_list("slug", flat=True)) or "none yet"
             raise BadInput(f"There is no project {name!r}. Projects: {known}. `evalsite ingest --project` makes one.")
         return project or Project(pk=0, slug=slug, name=slug)  # Until its first ingest, the default one is empty.
+
+
+def overall_text(run: dict[str, Any]) -> str | None:
+    """Return a run's overall, and how much of the run it covers if that is not all."""
+    scored = sum(score is not None for score in run["scores"].values())
+    if run["overall"] is None:
+        return None
+    return f"{run['overall']}" + f" ({scored} of {len(run['scores'])} scored)" * (0 < scored < len(run["scores"]))
 
 
 def add_project(parser: ArgumentParser) -> None:

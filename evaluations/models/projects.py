@@ -42,8 +42,18 @@ class Project(models.Model):
         return slugify(name, allow_unicode=True)[:60]
 
     @classmethod
+    def find(cls, name: str) -> "Project | None":
+        """Return the project with this slug, or else the one that has been renamed to this name."""
+        slug = cls.slug_for(name)
+        if project := cls.objects.filter(slug=slug).first():
+            return project
+        return next((other for other in cls.objects.all() if cls.slug_for(other.name) == slug), None)
+
+    @classmethod
     def named(cls, name: str) -> "Project":
         """Return the project with this name or slug, made if need be."""
+        if project := cls.find(name):
+            return project
         return cls.objects.get_or_create(slug=cls.slug_for(name), defaults={"name": name.strip()[:100]})[0]
 
     @cached_property

@@ -110,6 +110,7 @@ class Grade:
     partial: bool
     audit: tuple[Finding, ...]
     reason: str = ""  # Why the band is what it is, where the overall does not show it.
+    overall_note: str = ""  # Why the judge's overall differs from this one, where that is no mistake.
 
 
 @dataclass(frozen=True)
@@ -206,6 +207,7 @@ class Rubric:
             partial=overall is not None and bool(self.unscored(report)),
             audit=tuple(audit),
             reason=verdict.reason,
+            overall_note=self._overall_note(report, mean),
         )
 
     def round_off(self, report: Report, grade: Grade) -> Report:
@@ -257,6 +259,20 @@ class Rubric:
     def audit(self, report: Report, measured: Metrics) -> Iterator[Finding]:
         """Return the checks that are this rubric's own."""
         return iter(())
+
+    def _overall_note(self, report: Report, mean: Decimal | None) -> str:
+        stated, step = report.overall, self.scale.step
+        if stated is None or mean is None or stated == mean.quantize(step, ROUND_HALF_UP):
+            return ""
+        if _agrees(stated, mean, step):
+            return f"The report gives {stated}, which is the same mean, rounded otherwise."
+        if any(_agrees(stated, value, step) for value in self.accepted_overalls(report, mean)):
+            turned = labels(c for c in self.criteria_of(report.variant) if c.lower_is_better)
+            return (
+                f"The report's {stated} is the plain mean of its scores, which is no mistake. "
+                f"Evalsite's {rounded(mean, step)} first turns round {turned}, where lower is better."
+            )
+        return ""
 
     def _audit_overall(self, report: Report, mean: Decimal | None) -> Iterator[Finding]:
         stated = report.overall

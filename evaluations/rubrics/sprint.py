@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from evaluations.core.report import Bug, Report
 from evaluations.rubrics.base import INCOMPLETE, Band, Criterion, Finding, Grade, Metrics, Rubric, Verdict, labels
+from evaluations.text.phrasing import first_few
 
 UNGRADED = ("ESCALATE", "BLOCKED")
 MAX_REJECTIONS = 3
@@ -46,10 +47,10 @@ class Sprint(Rubric):
         return value == 10
 
     def decide(self, report: Report, overall: float | None) -> Verdict:
-        if report.band in UNGRADED:
-            return Verdict(report.band)
-        if report.band is None and report.details.get("reason"):
-            return Verdict("BLOCKED")
+        if report.band == "ESCALATE":
+            return Verdict(report.band, reason=_why_escalated(report))
+        if report.band == "BLOCKED" or (report.band is None and report.details.get("reason")):
+            return Verdict("BLOCKED", reason=report.details.get("reason", "The report does not say what blocked it."))
         if failing := self.failing(report):
             last = report.details.get("iteration", 0) >= MAX_REJECTIONS
             escalation = " After a third rejection the story goes to a person." if last else ""
@@ -77,6 +78,15 @@ class Sprint(Rubric):
     def audit(self, report: Report, measured: Metrics) -> Iterator[Finding]:
         if report.band == "APPROVED" and not report.details.get("screenshots"):
             yield Finding("no_screenshot", "Approved with no screenshot as proof.")
+
+
+def _why_escalated(report: Report) -> str:
+    times, failures = report.details.get("iteration"), report.details.get("failures", ())
+    cause = f"It was rejected {times} times, so" if times and times > 1 else "The judge gave up on it, so"
+    sentences = [f"{cause} it goes to a person, and has no score.", report.details.get("reason", "")]
+    if failures:
+        sentences.append(f"Still failing: {first_few([failure['description'] for failure in failures], 3, 160)}")
+    return " ".join(filter(None, sentences))
 
 
 SPRINT = Sprint()

@@ -40,4 +40,5 @@ def write_all(reports: Sequence[Report]) -> str:
 
 def _weakest(report: Report) -> str:
     weakest = min(SKILL.scored(report), key=lambda pair: pair[0].merit(pair[1]), default=None)
-    return f"{weakest[0].label} ({weakest[1]:g})" if weakest else ""
+    is_short = weakest and weakest[0].merit(weakest[1]) < SKILL.scale.highest
+    return f"{weakest[0].label} ({weakest[1]:g})" if weakest and is_short else ""

@@ -1,8 +1,17 @@
 from playwright.sync_api import expect
 
+from dashboards.views.navigation import SECTIONS
+
 
 def go(page, name):
-    page.get_by_role("navigation", name="Project").get_by_role("link", name=name, exact=True).click()
+    """Opens a page as a person would: by its section in the sidebar, and then by its tab."""
+    if name == "Upload":
+        page.get_by_role("banner").get_by_role("link", name="Upload").click()
+    else:
+        section = next(title for (_, title), pages in SECTIONS.items() if name in (title, *(p.title for p in pages)))
+        page.get_by_role("navigation", name="Project").get_by_role("link", name=section, exact=True).click()
+        if name != section:
+            page.get_by_role("navigation", name="Section").get_by_role("link", name=name, exact=True).click()
     expect(page.get_by_role("heading", name=name, level=1)).to_be_visible()
     page.wait_for_load_state()
 
@@ -18,9 +27,9 @@ def upload_folder(page, folder, **labels):
     go(page, "Upload")
     page.get_by_label("Choose a folder").set_input_files(folder)
     expect(page.get_by_text("will be sent")).to_be_visible()
-    page.get_by_text("Labels, subject, case and time").click()
+    page.get_by_text("Other labels, subject, case and time").click()
     for label, value in labels.items():
-        page.get_by_label(label).fill(value)
+        page.get_by_label(label, exact=True).fill(value)
     return send(page)
 
 

@@ -127,6 +127,12 @@ def _team(project, admin):
     return viewer
 
 
+def _tabs(project, firsts):
+    session, trial = (project.runs.get(pk=firsts[rubric, "rules"]) for rubric in ("reflect", "sprint"))
+    queries = ("tab=fixes", "tab=metrics", "tab=records", "tab=files", "document=Report")
+    return [*(f"{session.get_absolute_url()}?{query}" for query in queries), f"{trial.get_absolute_url()}?tab=details"]
+
+
 def _examples(project, bug, advice):
     def at(route, query):
         return f"{reverse(route, args=[FULL])}?{query}"
@@ -139,7 +145,8 @@ def _examples(project, bug, advice):
     return {
         **{kind: [artifact.pk] for kind, artifact in artifacts.items()},
         "skill": [artifacts["skill"].pk, f"{artifacts['skill'].get_absolute_url()}?view=rendered"],
-        "run": [run, *(pk for (_, judge), pk in firsts.items() if judge == "rules"), *others],
+        "run": [run, *(pk for (_, judge), pk in firsts.items() if judge == "rules"), *others, *_tabs(project, firsts)],
+        "search": [at("search", f"q={UNBROKEN[:9]}")],
         "runs": [at("runs", f"batch={project.runs.get(pk=others[0]).batch}")],
         "rubrics": [at("rubrics", "rubric=support")],
         "overview": [at("overview", "rubric=checks"), at("overview", "rubric=support")],

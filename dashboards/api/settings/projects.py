@@ -62,7 +62,9 @@ def change_project(request: HttpRequest, slug: str, body: ProjectChange) -> dict
     with transaction.atomic():
         project.lock()
         if body.name is not None:
-            project.name = checked(ProjectForm({"name": body.name}, initial={"name": project.name}))["name"]
+            project.name = checked(ProjectForm({"name": body.name}, initial={"name": project.name, "pk": project.pk}))[
+                "name"
+            ]
             project.save(update_fields=["name"])
         if body.repository is not None:
             link = checked(RepositoryForm({"url": body.repository}), {"url": "repository"})

@@ -5,7 +5,8 @@ from rich.text import Text
 
 from dashboards.management.series import which_series
 from dashboards.services import comparison, results
-from dashboards.templatetags.display import delta, value
+from dashboards.templatetags.display import value
+from dashboards.templatetags.figures import apart, step
 from dashboards.versions import case_title
 from evaluations.core.errors import Refusal
 from evaluations.management import base, server_options
@@ -15,6 +16,7 @@ from evaluations.text.printing import printable
 
 _IDS = "`evalsite trend` and `evalsite export` print the ids."
 _WHICH = ("rubric", "judge", "subject", "case")
+_READINGS = {"unclear": "no clear change", "too_few": "too few runs"}
 _COLOURS = {"better": "green", "worse": "red"}
 
 
@@ -64,7 +66,7 @@ class Command(server_options.EitherCommand):
         self.print_table(("Case", "Base", "New", "Change", ""), rows)
         for title, key in (("Criterion", "criteria"), ("Metric", "metrics")):
             shown = {name: row for name, row in answer[key].items() if row["change"] or row["wins"]}
-            rows = [(name, *_change(row), row["verdict"].replace("_", " ")) for name, row in shown.items()]
+            rows = [(name, *_change(row), _READINGS.get(row["verdict"], row["verdict"])) for name, row in shown.items()]
             self.print_table((title, "Base", "New", "Change", "Verdict"), rows)
             if unchanged := len(answer[key]) - len(shown):
                 self.say(f"Unchanged {key}: {unchanged}.", "dim")
@@ -106,9 +108,10 @@ class Command(server_options.EitherCommand):
 
 
 def _change(row: dict[str, Any]) -> tuple[str, str, str]:
-    return value(row["base"]), value(row["new"]), delta(row["change"])
+    before, after = apart([row["base"], row["new"]])
+    return before, after, step(row["change"])
 
 
 def _cell(number: Any, change: float | None, judgement: str) -> Text:
-    remark = f" ({delta(change)}{', ' + judgement if judgement else ''})" if change else ""
+    remark = f" ({step(change)}{', ' + judgement if judgement else ''})" if change else ""
     return Text.assemble(printable(value(number)), (remark, _COLOURS.get(judgement, "")))

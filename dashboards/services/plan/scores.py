@@ -17,7 +17,7 @@ def matrix(series: Series, runs: list[Run]) -> str:
     rows = []
     for run in runs:
         scores = ("–" if (value := run.scores.get(c.key)) is None else f"{value:g}" for c in criteria)
-        overall = "–" if run.overall is None else run.overall
+        overall = "–" if run.overall is None else f"{run.overall} ({run.scored})" if run.partial else run.overall
         rows.append((text(run.name), timestamp(run.occurred_at)[:10], overall, run.band, *scores))
     headings = (c.title for c in criteria)
     return table(("Run", "Date (UTC)", "Overall", "Band", *headings), rows)

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from dashboards.queries.batches import COSTS
+from dashboards.queries.rows.batches import COSTS
 from evaluations.models import Project, Run
 
 RECENT = 10

@@ -5,8 +5,8 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from dashboards.queries import batches
 from dashboards.queries.filters import Series, all_series
+from dashboards.queries.rows import batches
 from dashboards.versions.sides import Side, having
 from evaluations.models import Artifact, Run
 

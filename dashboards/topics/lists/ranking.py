@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from dashboards.models import Topic
 from dashboards.queries.counts import occurrences_in
+from dashboards.queries.finding.matching import in_any, words_in
 from dashboards.queries.lists import current_skill_runs
 from dashboards.queries.paging import Lazy, in_order
 from dashboards.topics import owners
@@ -48,8 +49,8 @@ def by_share(
 
 def searched(topics: QuerySet[Topic], words: str, status: str) -> QuerySet[Topic]:
     """Filter topics by words and status. `status` may also be `regressed`, `past` or `to_do`."""
-    for word in words.replace("\0", "").split()[:10]:
-        topics = topics.filter(Q(title__icontains=word) | Q(file__icontains=word))
+    for word in words_in(words):
+        topics = topics.filter(in_any(word, "title", "file"))
     named = {"": Q(), "to_do": NEEDS_WORK, "regressed": Q(regressed=True, is_past=False)}
     named |= {"open": Q(status="open", is_past=False), "past": Q(is_past=True) & (Q(status="open") | Q(regressed=True))}
     return topics.filter(named.get(status, Q(status=status.replace("\0", ""), regressed=False)))
@@ -77,7 +78,7 @@ def with_owners(
             "spread": spread,
             "runs": spread.runs,
             "suggested": None if topic.owner else owners.suggest(topic.file, rules),
-            "overdue": topic.due and topic.due < today and topic.status in Topic.TO_DO,
+            "overdue": topic.is_overdue,
         }
 
     rows = topics.order_by(F("fixed_at").desc(nulls_last=True), "pk").values_list("pk", "priority", "due")

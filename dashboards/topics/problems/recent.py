@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from django.db.models import Q, QuerySet
 
 from dashboards.models import Occurrence
-from dashboards.queries.batches import in_latest_versions
 from dashboards.queries.filters import Series, all_series
 from dashboards.queries.lists import current_skill_runs
+from dashboards.queries.rows.batches import in_latest_versions
 from dashboards.topics import grouping
 from evaluations.core.report import REPORTED
 from evaluations.models import Project, Run

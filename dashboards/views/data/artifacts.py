@@ -10,15 +10,16 @@ from django.shortcuts import get_object_or_404, redirect
 from dashboards.analysis.measures import naming
 from dashboards.analysis.measures.points import points_lost
 from dashboards.queries import lists
-from dashboards.queries.batches import COSTS
 from dashboards.queries.filters import Series, all_series, pick_series
 from dashboards.queries.frames import run_frame
+from dashboards.queries.rows.batches import COSTS
 from dashboards.queries.skills import facts_of
 from dashboards.services import grading
 from dashboards.services.suites.skill_results import results_of
 from dashboards.views.common import confirm, editor_view, page, paged, project_view
-from dashboards.views.data import documents
+from dashboards.views.data import documents, records
 from dashboards.views.data import judging as judging_views
+from dashboards.views.series import offered
 from evaluations.core.errors import Refusal
 from evaluations.evaluators import EXAMINED_KINDS
 from evaluations.judges import rules
@@ -30,7 +31,9 @@ from evaluations.text.markdown.parser import split_frontmatter
 @project_view
 def sessions(request: HttpRequest, project: Project) -> HttpResponseBase:
     listed_sessions = lists.sessions(project, request.GET.get("q", ""), unreported=request.GET.get("graded") == "no")
-    runs = project.runs.only("project", "rubric", "artifact", "overall", "band", "judge", "revision").order_by("pk")
+    runs = project.runs.only(
+        "project", "rubric", "artifact", "overall", "band", "judge", "revision", "partial", "scores"
+    ).order_by("pk")
     rows = paged(request, listed_sessions.prefetch_related(Prefetch("runs", runs)))
     measured = {name for session in rows if session.snapshot for name in session.snapshot.metrics}
     context = {"rows": rows, "has_costs": not measured.isdisjoint(COSTS), "has_research": "sources_total" in measured}
@@ -57,14 +60,19 @@ def detail_of(artifact: Artifact) -> dict[str, Any]:
 def session(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
     context = detail_of(get_object_or_404(project.artifacts.select_related("snapshot"), kind="session", pk=pk))
     context["timed"] = context["artifact"].runs.filter(time_source=TimeSource.EDITED).first() or context["snapshot"]
-    context["metric_groups"] = documents.metric_groups(context["snapshot"].metrics, {})
-    context["documents"] = documents.readable(request, context["kept"].values())
+    snapshot = context["snapshot"]
+    context |= {"openable": records.openable(snapshot), "headlines": records.headlines(snapshot)}
+    context["metric_groups"] = documents.metric_groups(snapshot.metrics, {})
+    own = {"summary": "Summary"} | ({"metrics": "Metrics", "records": "Records"} if context["openable"] else {})
+    context |= documents.in_tabs(request, own, context["kept"].values())
+    if context["tab"] == "records":
+        context |= records.listing(request, snapshot)
     return page(request, project, "sessions/detail.html", context)
 
 
 def _skill_series(request: HttpRequest, project: Project, judges: set[str] | None = None) -> dict[str, Any]:
     every = [s for s in all_series(project) if s.rubric.grades == "skill" and (judges is None or s.judge in judges)]
-    return {"all_series": every, "series": pick_series(every, None, request.GET.get("judge"))}
+    return offered(every, pick_series(every, None, request.GET.get("judge")))
 
 
 @project_view
@@ -72,18 +80,26 @@ def skills(request: HttpRequest, project: Project) -> HttpResponseBase:
     context = _skill_series(request, project)
     series: Series | None = context["series"]
     runs = series.runs if series else Run.objects.none()
-    ranked, is_lint = lists.skills(project, request.GET.get("q", ""), runs), bool(series and series.judge == rules.NAME)
+    words, is_lint = request.GET.get("q", ""), bool(series and series.judge == rules.NAME)
+    ranked, ranks = lists.skills(project, words, runs), {}
     if is_lint:  # The rules' scores are too rough to rank by.
         facts = facts_of(project, every := list(ranked))
         rows = paged(request, sorted(every, key=lambda s: (not s.is_gone, facts[s.pk].now.gravity), reverse=True))
     else:
         rows = paged(request, ranked)
         facts = facts_of(project, list(rows))
+        ranks = {skill.pk: rank for rank, skill in enumerate(rows, rows.start_index())}
+        if words:  # A skill keeps its rank among them all.
+            ranks = {
+                pk: rank for rank, pk in enumerate(lists.skills(project, "", runs).values_list("pk", flat=True), 1)
+            }
     shown = project.runs.in_bulk([skill.latest for skill in rows if skill.latest])
     context |= {
         "rows": rows,
         "is_lint": is_lint,
-        "ranking": [(s, shown.get(s.latest), (_weakest(shown.get(s.latest)), facts[s.pk])) for s in rows],
+        "ranking": [
+            (s, shown.get(s.latest), (_weakest(shown.get(s.latest)), facts[s.pk], ranks.get(s.pk))) for s in rows
+        ],
         "unlinked": runs.filter(artifact=None).prefetch_related("labels").order_by("-occurred_at", "-pk")[:50],
     }
     return page(request, project, "skills/list.html", context)

@@ -1,6 +1,6 @@
 """Originals: shown in a page, or downloaded."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django.http import HttpRequest, HttpResponseBase
@@ -13,11 +13,11 @@ from evaluations.ingest.storage import originals
 from evaluations.models import Original, Project
 
 _TITLES = {"report.md": "Report", "journal.md": "Journal", "contract.md": "Contract"}
+_ORDER = ("Output", "Contract", "Report", "Journal", "Narrative", "Evaluation")
 MOST_LINES = 2000
 
 
-def readable(request: HttpRequest, files: Iterable[Original], *, is_output: bool = False) -> dict[str, Any]:
-    """Return the tabs of documents among these files, and the text of the one that is open."""
+def _by_title(files: Iterable[Original], is_output: bool) -> dict[str, Original]:
     tabs = {}
     for file in files:
         if is_output and file.role == Original.Role.FILE and "/" not in file.path:
@@ -26,16 +26,37 @@ def readable(request: HttpRequest, files: Iterable[Original], *, is_output: bool
             tabs[_TITLES[file.path.lower()]] = file
         elif file.role in (Original.Role.NARRATIVE, Original.Role.REPORT):
             tabs["Narrative" if file.role == Original.Role.NARRATIVE else "Evaluation"] = file
-    names = [name for name in ("Output", "Contract", "Report", "Journal", "Narrative", "Evaluation") if name in tabs]
-    if not names:
+    return {name: tabs[name] for name in _ORDER if name in tabs}
+
+
+def readable(request: HttpRequest, files: Iterable[Original], *, is_output: bool = False) -> dict[str, Any]:
+    """Return the tabs of documents among these files, and the text of the one that is open."""
+    tabs = _by_title(files, is_output)
+    if not tabs:
         return {}
     current = request.GET.get("document", "")
-    current = current if current in names else names[0]
+    current = current if current in tabs else next(iter(tabs))
     is_markdown = tabs[current].path.lower().endswith(".md") or current == "Narrative"
-    shown: dict[str, Any] = {"names": names, "current": current, "is_markdown": is_markdown, **content(tabs[current])}
+    shown: dict[str, Any] = {"names": list(tabs), "current": current, "is_markdown": is_markdown}
+    shown |= content(tabs[current])
     if current == "Output":  # Suggestions name its lines.
         shown["lines"] = [line[:2000] for line in shown.get("text", "").rstrip("\n").split("\n")[:MOST_LINES]]
     return shown
+
+
+def in_tabs(
+    request: HttpRequest, own: dict[str, str], files: Iterable[Original], *, is_output: bool = False
+) -> dict[str, Any]:
+    """Return a page's `tabs`: its own, one for each document, and Files. Only the open `tab` is read."""
+    files = list(files)
+    names = list(_by_title(files, is_output))
+    tabs = own | {name: name for name in names} | {"files": "Files"}
+    if names and "document" in request.GET:
+        shown = readable(request, files, is_output=is_output)
+        return {"tabs": tabs, "tab": shown["current"], "documents": shown}
+    asked = request.GET.get("tab", "")
+    tab = asked if asked in (*own, "files") else next(iter(own))
+    return {"tabs": tabs, "tab": tab, "documents": {"names": names}}
 
 
 def content(original: Original) -> dict[str, str]:
@@ -66,3 +87,8 @@ def metric_groups(metrics: dict[str, Any], stated: dict[str, Any]) -> dict[str, 
         parts = list(value.items()) if isinstance(value, dict) else None
         groups[title].append({"name": name, "value": value, "parts": parts, "differs": differs, "stated": stated_value})
     return {title: sorted(rows, key=lambda row: row["parts"] is not None) for title, rows in groups.items() if rows}
+
+
+def steps_of(details: Mapping[str, Any], shots: Mapping[str, Original]) -> list[dict[str, Any]]:
+    """Return the steps of a sprint's trial, each with its screenshot."""
+    return [step | {"shot": shots.get(step.get("screenshot"))} for step in details.get("steps", ())]

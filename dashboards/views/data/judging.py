@@ -67,6 +67,7 @@ def by_hand(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase
         "others": others,
         "replaces": any(run.judged_by == f"manual: {author(request)}" for run in others),
         "criteria": [(row, form.fields_of(row["criterion"].key)) for row in grading.criteria_of(evidence)],
+        "steps": documents.steps_of(evidence.details, {file.path: file for file in snapshot.originals.all()}),
         "documents": documents.readable(
             request, snapshot.originals.all(), is_output=snapshot.artifact.kind == "output"
         ),

@@ -11,10 +11,11 @@ from django.shortcuts import get_object_or_404, redirect
 
 from dashboards.forms import RunForm
 from dashboards.queries import lists
+from dashboards.queries.rows import graded
 from dashboards.services.comparison import previous_of
 from dashboards.templatetags.display import words
 from dashboards.views.common import confirm, editor_view, page, project_view
-from dashboards.views.data import documents
+from dashboards.views.data import documents, records
 from dashboards.views.data.judging import model_state
 from evaluations.models import Original, Project, Run
 from evaluations.rubrics import BUILT_IN
@@ -26,46 +27,75 @@ _NOTHING: tuple[Any, ...] = (None, "", [])
 
 @project_view
 def detail(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
-    run = get_object_or_404(project.runs.select_related("revision", "snapshot", "artifact", "previous"), pk=pk)
+    run = get_object_or_404(
+        project.runs.select_related("revision", "snapshot__artifact", "artifact", "previous"), pk=pk
+    )
     files = list(lists.originals_of(run))
     shown = [] if run.report.source else files  # Another tool's file holds every case, and is no reading matter.
-    revisions = run.revisions.select_related("upload").prefetch_related("originals").order_by("-upload_id", "-pk")
     occurrences = run.occurrences.select_related("wording__topic__owner", "wording__topic__project").order_by("pk")
+    raised = {kind: list(occurrences.filter(wording__topic__kind=kind)) for kind in ("bug", "recommendation")}
     shots = {file.path: file for file in files if file.role == Original.Role.SCREENSHOT}
-    steps = [step | {"shot": shots.get(step.get("screenshot"))} for step in run.report.details.get("steps", ())]
-    context = {
+    details = list(_details(run))
+    context: dict[str, Any] = {
         "run": run,
         "report": run.report,
+        "grade": run.rules.grade(run.report),
         "criteria": list(_criteria(run)),
-        "facts": [row for row in _details(run) if row["kind"] == "fact"],
-        "sections": [row for row in _details(run) if row["kind"] != "fact"],
+        "facts": [row for row in details if row["kind"] == "fact"],
+        "sections": [row for row in details if row["kind"] != "fact"],
         "checks": run.report.details.get("checks") if run.rules.grades == "case" else None,
-        "steps": steps,
+        "steps": documents.steps_of(run.report.details, shots),
         "shots": shots,
-        "screenshots": () if steps else shots.values(),
+        "screenshots": () if run.report.details.get("steps") else shots.values(),
         "metric_groups": documents.metric_groups(run.metrics, run.report.metrics),
-        "documents": documents.readable(request, shown, is_output=run.rules.grades == "output"),
-        "files": [file for file in files if "/" not in file.path and file.role != Original.Role.SCREENSHOT],
-        "revisions": [(r, run.rules.grade(r.report)) for r in revisions],
+        "openable": records.openable(run.snapshot),
+        "headlines": records.headlines(run.snapshot),
         "history": _history(run),
         "model": model_state(),
-        "other_judges": _other_judges(run),
+        "judges": _judges(run),
         "previous": previous_of(run),
-        "bugs": occurrences.filter(wording__topic__kind="bug"),
+        "bugs": raised["bug"],
+        "recommendations": raised["recommendation"],
+        "to_fix": sum(map(len, raised.values())),
         "rubric_key": "" if run.rubric in BUILT_IN else run.rubric,
-        "recommendations": occurrences.filter(wording__topic__kind="recommendation"),
     }
+    context |= documents.in_tabs(request, _tabs(context), shown, is_output=run.rules.grades == "output")
+    if context["tab"] == "records" and run.snapshot:
+        context |= records.listing(request, run.snapshot)
+    elif context["tab"] == "files":
+        context |= _files(run, files)
     return page(request, project, "runs/detail.html", context)
 
 
-def _other_judges(run: Run) -> list[Run]:
-    # Each person who graded by hand is another judge.
-    others = (
-        run.snapshot.runs.filter(rubric=run.rubric).exclude(pk=run.pk).select_related("revision")
-        if run.snapshot
-        else Run.objects.none()
-    )
-    return [other for other in others.order_by("pk")[:20] if other.judged_by != run.judged_by][:6]
+def _tabs(context: dict[str, Any]) -> dict[str, str]:
+    """Return the tabs that this run has something for. With no criteria to show, its details lead instead."""
+    has_details = context["sections"] or context["steps"] or context["screenshots"]
+    tabs = {
+        "summary": ("Summary", True),
+        "fixes": ("To fix", context["to_fix"]),
+        "details": ("Steps" if context["steps"] else "Details", has_details and context["criteria"]),
+        "metrics": ("Metrics", context["metric_groups"]),
+        "records": ("Records", context["openable"]),
+    }
+    return {key: title for key, (title, is_filled) in tabs.items() if is_filled}
+
+
+def _files(run: Run, files: list[Original]) -> dict[str, Any]:
+    revisions = run.revisions.select_related("upload").prefetch_related("originals").order_by("-upload_id", "-pk")
+    return {
+        "files": [file for file in files if "/" not in file.path and file.role != Original.Role.SCREENSHOT],
+        "revisions": [(revision, run.rules.grade(revision.report)) for revision in revisions],
+    }
+
+
+def _judges(run: Run) -> list[Run]:
+    """Return each judge's latest run of the same thing, or this one. Each person who graded by hand is a judge."""
+    (row,) = graded.with_fellows([run], run.project.runs.select_related("revision"))
+    latest: dict[str, Run] = {}
+    for other in row.runs[:20]:
+        latest.setdefault(other.judged_by, other)
+    order = graded.judges_of([row])
+    return sorted(latest.values(), key=lambda other: order.index(other.judge))
 
 
 def _criteria(run: Run) -> Iterator[dict[str, Any]]:

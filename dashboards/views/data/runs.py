@@ -1,54 +1,89 @@
 """The list of runs, and what can be done to many at once."""
 
+import codecs
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any, cast
+
 from django.contrib import messages
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import redirect, render
-from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from dashboards.queries import batches, lists
+from dashboards.queries import lists
 from dashboards.queries.filters import RunFilter, all_series, choices
 from dashboards.queries.paging import by_ids
+from dashboards.queries.rows import batches, graded
 from dashboards.responses import exported
+from dashboards.services.comparison import MOST_RUNS
 from dashboards.views.common import (
     go_back,
     ids,
     is_fragment,
+    leave,
     member_view,
     page,
     paged,
     project_view,
-    refusals_shown,
+    refuse,
     require,
 )
 from evaluations.core.errors import Refusal, quote
 from evaluations.core.labels import parse_labels, tidy_case
+from evaluations.core.report import judge_title
 from evaluations.core.storable import storable
-from evaluations.models import Project, Role
+from evaluations.models import Project, Role, Run
 from evaluations.rubrics import INCOMPLETE
 from evaluations.services import edits
+from evaluations.text.phrasing import counted
+
+_MOST_COLUMNS, _MOST_IN_A_CELL = 3, 3
+_USUAL_FILTERS = {"q", "rubric", "judge", "case", "label", "batch"}
+
+
+def table_of(rows: list[graded.Row]) -> dict[str, Any]:
+    """Return what `runs/_table.html` shows. Judges past the first few share its last column."""
+    judges = graded.judges_of(rows)
+    columns = judges if len(judges) <= _MOST_COLUMNS else [*judges[: _MOST_COLUMNS - 1], ""]
+    lines = []
+    for row in rows:
+        cells: dict[str, list[Run]] = {judge: [] for judge in columns}
+        for run in row.runs:
+            cells[run.judge if run.judge in cells else ""].append(run)
+        lines.append((row, [(judge, runs[:_MOST_IN_A_CELL], runs[_MOST_IN_A_CELL:]) for judge, runs in cells.items()]))
+    return {
+        "lines": lines,
+        "judges": columns,
+        "has_versions": any(row.version and not row.batch for row in rows),
+        "has_costs": any(name in row.lead.numbers for row in rows for name in batches.COSTS),
+        "has_rubrics": len({row.lead.rubric for row in rows}) > 1,
+    }
 
 
 @project_view
 def run_list(request: HttpRequest, project: Project) -> HttpResponseBase:
     filters = RunFilter(request.GET)
     sort = request.GET.get("sort", "")
-    sort = sort if sort.removeprefix("-") in lists.SORTS else "-time"
+    sort = sort if sort.removeprefix("-") in lists.SORTS or sort.removeprefix("-").startswith("judge:") else "-time"
     matching = filters.apply(project.runs.all())
     is_folded = not filters.picks_cases and project.runs.exclude(batch="").exists()
-    runs = lists.sorted_runs(batches.folded(matching) if is_folded else matching, sort)
-    rows = paged(request, by_ids(runs.defer("weights").prefetch_related("labels")))
+    leads = graded.leads(batches.folded(matching) if is_folded else matching)
+    if judge := sort.partition("judge:")[2]:
+        leads = graded.by_score(leads, storable(judge), descending=sort.startswith("-"))
+    else:
+        leads = lists.sorted_runs(leads, sort if "judge:" not in sort else "-time")
+    rows = paged(request, by_ids(leads, project.runs.defer("weights").prefetch_related("labels")))
     context = {
         "project": project,
         "filters": filters,
         "sort": sort,
         "rows": rows,
-        "listed": batches.with_batches(rows, matching) if is_folded else [(run, None) for run in rows],
-        "count": matching.count() if is_folded else rows.paginator.count,
-        "has_costs": any(name in run.numbers for run in rows for name in batches.COSTS),
+        "table": table_of(graded.rows_of(rows, matching, is_folded=is_folded)),
+        "count": matching.count(),
         "opened": rows[0] if rows and "batch" in filters.chosen else None,
+        "has_more_filters": bool(filters.chosen.keys() - _USUAL_FILTERS or filters.errors),
     }
     if is_fragment(request):
         return render(request, "runs/_results.html", context)
@@ -57,9 +92,9 @@ def run_list(request: HttpRequest, project: Project) -> HttpResponseBase:
     bands = dict.fromkeys([*(band.name for rubric in rubrics for band in rubric.bands), INCOMPLETE])
     options = choices(project, project.runs.all()) | {
         "rubric": [(rubric.key, rubric.title) for rubric in rubrics],
-        "judge": [(judge, judge) for judge in sorted({s.judge for s in series})],
+        "judge": [(judge, judge_title(judge)) for judge in sorted({s.judge for s in series})],
         "band": [(band, band.replace("_", " ")) for band in bands],
-        "audit": [("any", "Any finding"), *project.rubrics.audit_titles.items()],
+        "audit": [("any", "Any mistake"), *project.rubrics.audit_titles.items()],
         "state": [("included", "In trends"), ("excluded", "Excluded")],
     }
     ungraded = lists.ungraded_sessions(project)
@@ -69,39 +104,62 @@ def run_list(request: HttpRequest, project: Project) -> HttpResponseBase:
 @require_POST
 @member_view
 def bulk(request: HttpRequest, project: Project) -> HttpResponseBase:
-    action = request.POST.get("action")
+    action = request.POST.get("action", "")
     require(request, Role.VIEWER if action == "compare" else Role.EDITOR)
-    if request.POST.get("everything"):
-        runs = RunFilter(request.GET).apply(project.runs.all())
-    else:
-        ticked = [storable(key) for key in request.POST.getlist("batch") if key]
-        in_batches = RunFilter(request.GET).apply(project.runs.filter(batch__in=ticked)).values("pk")
-        runs = project.runs.filter(Q(pk__in=ids(request.POST.getlist("run"))) | Q(pk__in=in_batches))
-    count = runs.count()
-    which = f"{count:,} run{pluralize(count)}"
-    with refusals_shown(request):
-        if not count:
-            raise Refusal("Tick at least one run first.")
+    back = reverse("runs", args=[project.slug])
+    try:
+        runs = _ticked(request, project, to_compare=action == "compare")
         if action == "compare":
-            oldest_first = runs.order_by("occurred_at", "pk").values_list("pk", flat=True)[:50]
-            return redirect(reverse("compare", args=[project.slug], query={"run": list(oldest_first)}))
-        if action in ("exclude", "include"):
-            edits.set_excluded(project, runs, action == "exclude")
-            messages.success(request, f"{which} {'excluded from' if action == 'exclude' else 'back in'} trends.")
-        elif action == "case":
-            case = tidy_case(request.POST.get("case", ""))
-            edits.set_case(project, runs, case)
-            messages.success(request, f"{which} now of the case {quote(case) if case else 'that the files give'}.")
-        elif labels := parse_labels([request.POST.get("label", "")]):
-            edits.relabel(project, runs, labels)
-            messages.success(request, f"{which} relabelled.")
-        else:
-            raise Refusal("Type a label such as commit=1624959, or commit= to remove one.")
-    return go_back(request, reverse("runs", args=[project.slug]))
+            return _compare(request, project, runs)
+        messages.success(request, _change(request, project, runs, action))
+    except Refusal as refusal:
+        return refuse(request, str(refusal), back)
+    return leave(request, go_back(request, back))
+
+
+def _ticked(request: HttpRequest, project: Project, *, to_compare: bool) -> QuerySet[Run]:
+    """Return the runs of the ticked rows, which are those of every judge that the filters let through."""
+    matching = RunFilter(request.GET).apply(project.runs.all())
+    if not request.POST.get("everything"):
+        rows = graded.with_fellows(project.runs.filter(pk__in=ids(request.POST.getlist("row"))), matching)
+        of_rows = graded.to_compare(rows) if to_compare and rows else [run for row in rows for run in row.runs]
+        single = [*ids(request.POST.getlist("run")), *(run.pk for run in of_rows)]
+        in_batches = matching.filter(batch__in=[storable(key) for key in request.POST.getlist("batch") if key])
+        matching = project.runs.filter(Q(pk__in=single) | Q(pk__in=in_batches.values("pk")))
+    if not matching.exists():
+        raise Refusal("Tick at least one run first.")
+    return matching
+
+
+def _compare(request: HttpRequest, project: Project, runs: QuerySet[Run]) -> HttpResponseBase:
+    if is_fragment(request) and not 2 <= (count := runs.count()) <= MOST_RUNS:
+        raise Refusal(f"Tick two to six runs to compare, not {count:,}.")
+    oldest_first = runs.order_by("occurred_at", "pk").values_list("pk", flat=True)[:50]
+    return leave(request, redirect(reverse("compare", args=[project.slug], query={"run": list(oldest_first)})))
+
+
+def _change(request: HttpRequest, project: Project, runs: QuerySet[Run], action: str) -> str:
+    """Make the change that was asked for, and say what it was."""
+    which = counted(runs.count(), "run")
+    if action in ("exclude", "include"):
+        edits.set_excluded(project, runs, action == "exclude")
+        return f"{which} {'excluded from' if action == 'exclude' else 'back in'} trends."
+    if action == "case":
+        case = tidy_case(request.POST.get("case", ""))
+        edits.set_case(project, runs, case)
+        return f"{which} now of the case {quote(case) if case else 'that the files give'}."
+    typed = f"commit={request.POST.get('commit', '')}" if action == "commit" else request.POST.get("label", "")
+    if not (labels := parse_labels([typed])):
+        raise Refusal("Type a label such as commit=1624959, or commit= to remove one.")
+    edits.relabel(project, runs, labels)
+    return f"{which} relabelled."
 
 
 @project_view
 def download(request: HttpRequest, project: Project, kind: str) -> HttpResponseBase:
     if kind not in ("csv", "json"):
         raise Http404
-    return exported(project, RunFilter(request.GET).apply(project.runs.all()), kind)
+    response = exported(project, RunFilter(request.GET).apply(project.runs.all()), kind)
+    if kind == "csv":  # Without the mark, Excel does not read it as UTF-8.
+        response.streaming_content = chain([codecs.BOM_UTF8], cast(Iterator[bytes], response.streaming_content))
+    return response

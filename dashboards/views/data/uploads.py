@@ -10,9 +10,13 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
 from dashboards.forms import UploadForm
-from dashboards.queries import batches, lists
+from dashboards.queries import lists
 from dashboards.queries.filters import Series
 from dashboards.queries.paging import by_ids
+from dashboards.queries.rows import batches
+from dashboards.topics.problems.fix_first import fix_first
+from dashboards.versions.sides import VERSION_KEYS
+from dashboards.views.answers import change_by, entries, next_step
 from dashboards.views.common import (
     confirm,
     editor_view,
@@ -28,8 +32,10 @@ from evaluations.core.errors import Refusal
 from evaluations.core.report import REPORTED
 from evaluations.ingest import staging
 from evaluations.ingest.discovery.reports import PASTED_REPORT
-from evaluations.models import Project, ReceiptLine, Upload
+from evaluations.models import Label, Project, ReceiptLine, Upload
 from evaluations.services import edits
+
+_TOP_PROBLEMS = 3
 
 
 @editor_view
@@ -80,8 +86,9 @@ def receipt(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase
         return render(request, "uploads/_progress.html", {"upload": upload, "counts": upload.counts()})
     lines = upload.lines_in_order().select_related("run__project", "artifact__project")
     stored = lines.filter(outcome__in=lists.STORED)
-    series = stored.exclude(run=None)
-    first = series.filter(run__judge=REPORTED).first() or series.first()
+    of_runs = stored.exclude(run=None)
+    first = of_runs.filter(run__judge=REPORTED).first() or of_runs.first()
+    series = Series.of(first.run) if first and first.run else None
     # Problems and notes lead, and page with the rest so that none is out of reach.
     order = lines.annotate(fine=~Q(outcome="problem"), plain=~Q(outcome__in=ReceiptLine.NOTES))
     shown = order.order_by("fine", "plain", "pk").exclude(artifact__runs__isnull=False, outcome__in=lists.STORED)
@@ -96,7 +103,7 @@ def receipt(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase
         "upload": upload,
         "counts": upload.counts(),
         "rows": rows,
-        "problems": [line for line in rows if line.outcome == "problem"],
+        "faults": [line for line in rows if line.outcome == "problem"],
         "questions": [line for line in rows if line.outcome == "question"],
         "notes": [line for line in rows if line.outcome in ("gone", "note")],
         "lines": [
@@ -104,9 +111,25 @@ def receipt(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase
             for line in rows
             if line.outcome not in ("problem", *ReceiptLine.NOTES)
         ],
-        "series": first and first.run and Series.of(first.run),
+        "series": series,
     }
+    if series and not upload.undone_at and not upload.is_active and rows.number == 1:
+        context |= _answers(upload, series)
     return page(request, project, "uploads/receipt.html", context)
+
+
+def _answers(upload: Upload, series: Series) -> dict[str, Any]:
+    """Return whether the upload's change helped and, while it is the latest, what to fix first."""
+    project, change = upload.project, change_by(upload, series)
+    sent = project.runs.filter(pk__in=upload.revisions.values("run"))
+    context: dict[str, Any] = {"change": change}
+    if series.rubric.grades != "skill" and sent.exists():
+        context["lacks_version"] = not Label.objects.filter(run__in=sent.values("pk"), key__in=VERSION_KEYS).exists()
+    if not project.uploads.filter(pk__gt=upload.pk, undone_at=None).exists():
+        listed = fix_first(project).problems
+        context |= entries(project, listed[:_TOP_PROBLEMS]) | {"problem_count": len(listed)}
+        context["next_step"] = None if change else next_step(series)
+    return context
 
 
 @require_POST

@@ -4,11 +4,13 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import reverse
 
-from dashboards.queries.filters import RunFilter, all_series, choices, pick_series
+from dashboards.queries.filters import RunFilter, all_series, choices
 from dashboards.queries.lists import originals_of
 from dashboards.services import comparison
 from dashboards.views.common import ids, page, project_view
 from dashboards.views.data import documents
+from dashboards.views.insights.versions import has_moved
+from dashboards.views.series import chosen_series
 from evaluations.core.errors import Refusal
 from evaluations.models import Project, Run
 
@@ -26,7 +28,7 @@ def compare(request: HttpRequest, project: Project) -> HttpResponseBase:
     if request.GET.get("order") == "time":  # Picked in no special order, so the oldest is the one to start from.
         oldest_first = [run.pk for run in sorted(runs, key=lambda run: (run.occurred_at, run.pk))]
         return redirect(reverse("compare", args=[project.slug], query={"run": oldest_first}))
-    context = _side_by_side(runs, bool(request.GET.get("differences")))
+    context = _side_by_side(runs, request.GET.get("differences") != "0")
     return page(request, project, "compare/runs.html", context | _documents(request, runs))
 
 
@@ -48,7 +50,10 @@ def _side_by_side(runs: list[Run], only_differences: bool) -> dict[str, Any]:
     bars = [(row.title, [cell.value for cell in row.cells]) for row in shown(scores)]
     rubrics = [run.rules for run in runs]
     named_runs = list(zip((run.pk for run in runs), names, strict=True))
+    labels, metrics, bugs = comparison.label_rows(runs), comparison.metric_rows(runs), comparison.bug_rows(runs)
+    same = sum(not row.differs for row in (*scores[1:], *labels, *metrics)) + sum(all(bug.present) for bug in bugs)
     return {
+        "hidden": same if only_differences else 0,
         "runs": runs,
         "names": names,
         "only_differences": only_differences,
@@ -56,18 +61,17 @@ def _side_by_side(runs: list[Run], only_differences: bool) -> dict[str, Any]:
         "chart": side_by_side(named_runs, bars, rubrics) if bars else None,
         "overall": list(zip(runs, scores[0].cells, strict=True)),
         "scores": shown(scores[1:]),
-        "groups": {"Labels": shown(comparison.label_rows(runs)), "Metrics": shown(comparison.metric_rows(runs))},
-        "bugs": [bug for bug in comparison.bug_rows(runs) if not (only_differences and all(bug.present))],
+        "groups": {"Labels": shown(labels), "Metrics": shown(metrics)},
+        "bugs": [bug for bug in bugs if not (only_differences and all(bug.present))],
         "diffs": comparison.skill_diffs(runs),
     }
 
 
 @project_view
 def groups(request: HttpRequest, project: Project) -> HttpResponseBase:
-    every = all_series(project)
-    series = pick_series(every, request.GET.get("rubric"), request.GET.get("judge"), request.GET.get("subject"))
     sides = {side: RunFilter(request.GET, prefix=side) for side in "ab"}
-    context: dict[str, Any] = {"all_series": every, "series": series, "sides": sides}
+    context: dict[str, Any] = chosen_series(request, all_series(project)) | {"sides": sides}
+    series = context["series"]
     if series:
         context["choices"] = choices(series.project, series.runs)
     if series and all(side.chosen for side in sides.values()):
@@ -77,5 +81,7 @@ def groups(request: HttpRequest, project: Project) -> HttpResponseBase:
         compared = comparison.groups(series, one, other, chosen_by)
         context |= compared
         if all(compared["sizes"]):
-            context["tables"] = {"Scores": compared["scores"], "Metrics": compared["metrics"]}
+            tables = {"Scores": compared["scores"], "Metrics": compared["metrics"]}
+            context["tables"] = {title: [row for row in rows if has_moved(row)] for title, rows in tables.items()}
+            context["unmoved"] = [row.title for rows in tables.values() for row in rows if not has_moved(row)]
     return page(request, project, "compare/groups.html", context)

@@ -8,14 +8,16 @@ from django.views.decorators.http import require_POST
 
 from dashboards.analysis.measures import naming
 from dashboards.forms import NoteForm
-from dashboards.queries.filters import RunFilter, Series, all_series, choices, pick_series
+from dashboards.queries.filters import RunFilter, Series, all_series, choices
 from dashboards.queries.frames import run_frame
 from dashboards.queries.lists import pins
 from dashboards.queries.paging import Lazy
 from dashboards.services.actions import shift_reviews
 from dashboards.services.causes import explain
 from dashboards.services.shifts import notable, shifts_by_measure
+from dashboards.views.answers import latest_change
 from dashboards.views.common import author, errors_of, go_back, ids, page, paged, project_view, refusals_shown
+from dashboards.views.series import chosen_series
 from evaluations.models import Project
 
 _MOST_EXPLAINED = 12
@@ -25,11 +27,11 @@ _MOST_ELSEWHERE = 5  # Each criterion's tab has the rest.
 @project_view
 def shift_list(request: HttpRequest, project: Project) -> HttpResponseBase:
     filters = RunFilter({key: request.GET.get(key) for key in ("rubric", "judge", "subject", "case")})
-    every = all_series(project)
-    series = pick_series(
-        every, filters.chosen.get("rubric"), filters.chosen.get("judge"), filters.chosen.get("subject")
-    )
-    context = {"all_series": every, "series": series, "filters": filters, "note_form": NoteForm()}
+    context: dict[str, Any] = chosen_series(request, all_series(project)) | {
+        "filters": filters,
+        "note_form": NoteForm(),
+    }
+    series = context["series"]
     return page(request, project, "shifts.html", context | (_shifts(request, series, filters) if series else {}))
 
 
@@ -37,7 +39,6 @@ def _shifts(request: HttpRequest, series: Series, filters: RunFilter) -> dict[st
     from dashboards.analysis.shifts import changepoints, detection
     from dashboards.analysis.trends import level
     from dashboards.charts import marks, trends, work
-    from dashboards.versions.picking import latest_change
 
     rubric = series.rubric
     frame = run_frame(series, series.narrowed(filters))
@@ -68,6 +69,7 @@ def _shifts(request: HttpRequest, series: Series, filters: RunFilter) -> dict[st
         real.update((reviewed.shift.before[-1], *reviewed.shift.after[:2]))
     is_enough = bool(detection.latest_rows(frame, rubric, measure))
     elsewhere = [shift for shift in notable(by_measure) if measure == "overall" != shift.shift.column]
+    elsewhere = [shift for shift in elsewhere if not shift.is_dismissed]
     return context | {
         "measure": measure,
         "measures": [(key, naming.title(key, rubric), len(group)) for key, group in standing.items()],

@@ -5,21 +5,19 @@ from django.http import HttpRequest, HttpResponseBase
 from dashboards.analysis.measures.metrics import terms, tidied
 from dashboards.forms import NoteForm
 from dashboards.queries import lists
-from dashboards.queries.filters import RunFilter, Series, all_series, choices, pick_series
+from dashboards.queries.filters import RunFilter, Series, all_series, choices
 from dashboards.queries.frames import breakdown_names, criteria_in, metric_names, run_frame
 from dashboards.services.shifts import shifts_in
 from dashboards.views.common import page, project_view
+from dashboards.views.series import chosen_series
 from evaluations.models import Project
 
 
 @project_view
 def trends(request: HttpRequest, project: Project) -> HttpResponseBase:
     filters = RunFilter(request.GET)
-    every = all_series(project)
-    series = pick_series(
-        every, filters.chosen.get("rubric"), filters.chosen.get("judge"), filters.chosen.get("subject")
-    )
-    context = {"all_series": every, "series": series, "filters": filters}
+    context: dict[str, Any] = chosen_series(request, all_series(project)) | {"filters": filters}
+    series = context["series"]
     return page(request, project, "trends.html", context | (_charts(request, series, filters) if series else {}))
 
 

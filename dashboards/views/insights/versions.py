@@ -7,10 +7,12 @@ from django.http import HttpRequest, HttpResponseBase
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from dashboards.queries.filters import RunFilter, Series, all_series, choices, pick_series
+from dashboards.queries.filters import RunFilter, Series, all_series, choices
 from dashboards.queries.frames import run_frame
 from dashboards.versions import sides
+from dashboards.views.answers import latest_change
 from dashboards.views.common import PAGE_SIZE, go_back, page, paged, project_view, refusals_shown
+from dashboards.views.series import chosen_series
 from evaluations.core.errors import Refusal
 from evaluations.core.storable import storable
 from evaluations.models import Label, Project
@@ -25,11 +27,8 @@ _MOST_OFFERED = 300
 @project_view
 def versions(request: HttpRequest, project: Project) -> HttpResponseBase:
     filters = RunFilter(request.GET)
-    every = all_series(project)
-    series = pick_series(
-        every, filters.chosen.get("rubric"), filters.chosen.get("judge"), filters.chosen.get("subject")
-    )
-    context = {"all_series": every, "series": series, "filters": filters}
+    context: dict[str, Any] = chosen_series(request, all_series(project)) | {"filters": filters}
+    series = context["series"]
     return page(request, project, "versions/page.html", context | (_lineup(request, series, filters) if series else {}))
 
 
@@ -45,6 +44,8 @@ def _lineup(request: HttpRequest, series: Series, filters: RunFilter) -> dict[st
     series = series.asked_about([by])
     lineup = Lineup(series, series.narrowed(filters), by if by in keys else "")
     context: dict[str, Any] = {"lineup": lineup, "keys": keys, "choices": choices(series.project, series.runs)}
+    if len(lineup.versions) < 2 and not lineup.by:
+        context["change"] = latest_change(series, lineup.runs)
     if not lineup.versions:
         return context
     chosen: list[Version] = []
@@ -63,11 +64,19 @@ def _lineup(request: HttpRequest, series: Series, filters: RunFilter) -> dict[st
     return context | {"grid": grid, "rows": paged(request, grid.rows), "has_cost": has_cost, "chart": chart}
 
 
+def has_moved(row: Any) -> bool:
+    """Return whether a compared measure changed at all: in its mean, or in some case. The overall always shows."""
+    size = row.size
+    return row.title == "Overall" or size is None or bool(round(size.change, 12) or size.wins or size.losses)
+
+
 def _findings(request: HttpRequest, comparison: "Comparison") -> dict[str, Any]:
     from dashboards.versions import findings, wording
 
     most = None if request.GET.get("all") else PAGE_SIZE
-    compared = [case for case in comparison.cases if case.change is not None]
+    compared = [case for case in comparison.cases if case.change]
+    criteria, metrics = ([row for row in rows if has_moved(row)] for rows in (comparison.criteria, comparison.metrics))
+    unmoved = [row.title for row in (*comparison.criteria, *comparison.metrics) if not has_moved(row)]
     checks = findings.broken_checks(comparison)
     to_run: dict[str, list[str]] = {}
     for side, lacking in zip((comparison.base, comparison.new), (0, 1), strict=True):
@@ -78,8 +87,10 @@ def _findings(request: HttpRequest, comparison: "Comparison") -> dict[str, Any]:
         "cases": compared[:most],
         "case_count": len(compared),
         "to_run": {title: names for title, names in to_run.items() if names},
-        "metrics": [metric for metric in comparison.metrics if metric.is_notable],
-        "other_metrics": [metric for metric in comparison.metrics if not metric.is_notable],
+        "criteria": criteria,
+        "metrics": [metric for metric in metrics if metric.is_notable],
+        "other_metrics": [metric for metric in metrics if not metric.is_notable],
+        "unmoved": [*unmoved, *(str(case.unit) for case in comparison.cases if case.change == 0)],
         "checks": checks[:most],
         "check_count": len(checks),
         "bugs": findings.bug_changes(comparison),

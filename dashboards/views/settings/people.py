@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.contrib import messages
+from django.db.models import Count, OuterRef, Subquery
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 
@@ -21,12 +22,19 @@ def people(request: HttpRequest, project: Project) -> HttpResponseBase:
     elif "unlink" in request.POST:
         _unlink(request, project)
     elif request.method == "POST" and not form.is_bound:
-        PathRule.objects.filter(person__project=project, pk__in=ids(request.POST.getlist("delete"))).delete()
+        for rule in PathRule.objects.filter(person__project=project, pk__in=ids(request.POST.getlist("delete"))):
+            rule.delete()
+            messages.success(request, f"The rule that {rule.pattern} goes to {rule.person.name} is removed.")
         for unused in project.people.filter(pk__in=ids(request.POST.getlist("remove"))):
             with refusals_shown(request):
+                patterns = list(PathRule.objects.filter(person=unused).values_list("pattern", flat=True))
                 team.remove_person(unused)
+                rules = f", with the path rules for {', '.join(patterns)}" if patterns else ""
+                messages.success(request, f"{unused.name} is removed{rules}.")
     else:
-        context = {"people": owners.with_workloads(project), "rules": owners.rules_of(project), "form": form}
+        rule_count = PathRule.objects.filter(person=OuterRef("pk")).values("person").annotate(n=Count("pk")).values("n")
+        everyone = owners.with_workloads(project).annotate(rule_count=Subquery(rule_count))
+        context = {"people": everyone, "rules": owners.rules_of(project), "form": form}
         return page(request, project, "work/people.html", context)
     return redirect("people", project.slug)
 

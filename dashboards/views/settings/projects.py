@@ -38,7 +38,9 @@ def create(request: HttpRequest) -> HttpResponseBase:
 def settings(request: HttpRequest, project: Project) -> HttpResponseBase:
     require(request, Role.ADMIN if request.POST else Role.VIEWER)
     stored = Repository.objects.filter(project=project)
-    form = ProjectForm(request.POST if "name" in request.POST else None, initial={"name": project.name})
+    form = ProjectForm(
+        request.POST if "name" in request.POST else None, initial={"name": project.name, "pk": project.pk}
+    )
     link = RepositoryForm(request.POST if "url" in request.POST else None, initial={"url": stored.first()})
     if form.is_valid():
         project.name = form.cleaned_data["name"]

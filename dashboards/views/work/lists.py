@@ -1,6 +1,7 @@
 """The lists of bugs and recommendations, and the plan made from them."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from django.db.models import QuerySet
@@ -18,13 +19,14 @@ from dashboards.topics.lists.ranking import UNACCEPTED_LINT, by_share, of_case, 
 from dashboards.topics.lists.spread import runs_by_bug, stored_spreads
 from dashboards.topics.problems.standing import standings
 from dashboards.views.common import ids, page, paged, project_view
+from dashboards.views.series import chosen_series
 from evaluations.models import Project
 
 if TYPE_CHECKING:
     from dashboards.charts.base import Chart
 
 _CHARTED_BUGS, _CHARTED_RUNS = 8, 200
-_CARDS = 30
+_CARDS = 200
 
 
 def _filtered(request: HttpRequest, project: Project, kind: str) -> QuerySet[Topic]:
@@ -53,10 +55,12 @@ def bugs(request: HttpRequest, project: Project) -> HttpResponseBase:
     places = [*topic_counts(project, all_bugs), *topic_counts(project, all_bugs, excluded=True)]
     with_bugs = {(place.rubric, place.judge) for place in places}
     every = [series for series in all_series(project) if (series.rubric.key, series.judge) in with_bugs]
-    series = pick_series(
-        every, request.GET.get("rubric"), request.GET.get("judge"), request.GET.get("subject")
-    ) or next(iter(every), None)
-    context = _controls(request, project, Topic.Kind.BUG) | {"all_series": every, "series": series}
+    context = _controls(request, project, Topic.Kind.BUG) | chosen_series(request, every, or_first=True)
+    series = context["series"]
+    # Only the series with bugs are offered here, so falling back on the first of them is nobody's choice.
+    context.pop("series_choice", None)
+    if series and series.key == {key: request.GET.get(key) for key in series.key}:
+        context["series_choice"] = series.query
     here = set(all_bugs.filter(origin=Topic.Origin.PERSON).values_list("pk", flat=True))
     here |= {place.topic for place in places if series and (place.rubric, place.judge) == tuple(series.key.values())}
     topics = _filtered(request, project, Topic.Kind.BUG)
@@ -100,11 +104,19 @@ def recommendations(request: HttpRequest, project: Project) -> HttpResponseBase:
     topics = _filtered(request, project, Topic.Kind.RECOMMENDATION)
     context["lint"] = topics.filter(UNACCEPTED_LINT).count()
     topics, marks = topics.filter(~UNACCEPTED_LINT), standings(project).marks
+    judges = defaultdict(set)
+    for place in topic_counts(project, topics):
+        judges[place.topic].add(place.judge)
+
+    def with_judges(cards: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
+        return [card | {"judges": sorted(judges[card["topic"].pk])} for card in cards]
+
     if request.GET.get("view") == "table":
         context["rows"] = paged(request, with_owners(project, topics, marks))
+        context["cards"] = with_judges(context["rows"])
     else:
         columns = {status: with_owners(project, topics.filter(status=status), marks) for status in context["statuses"]}
-        context["columns"] = [(status, cards[:_CARDS], len(cards)) for status, cards in columns.items()]
+        context["columns"] = [(status, with_judges(cards[:_CARDS]), len(cards)) for status, cards in columns.items()]
     return page(request, project, "work/recommendations.html", context | {"total": topics.count()})
 
 

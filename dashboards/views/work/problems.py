@@ -13,12 +13,12 @@ from dashboards.models import Decision, Topic
 from dashboards.queries.filters import all_series
 from dashboards.queries.frames import breakdown_names, metric_names
 from dashboards.services.actions import model_grouping, own_work
-from dashboards.topics import owners
 from dashboards.topics.by_model.batches import new_topics
 from dashboards.topics.fixes import cautions
-from dashboards.topics.problems import membership, reasons
+from dashboards.topics.problems import membership
 from dashboards.topics.problems.fix_first import fix_first, problem_of
-from dashboards.topics.problems.problem import Group, Problem
+from dashboards.topics.problems.problem import Group
+from dashboards.views.answers import entries
 from dashboards.views.common import author, editor_view, go_back, ids, page, paged, project_view, refusals_shown
 from dashboards.views.data.judging import model_state
 from evaluations.core.errors import Refusal, quote
@@ -26,15 +26,6 @@ from evaluations.models import Job, Project
 
 _PAGE_SIZE = 30
 _MOST_CHOICES = 200
-
-
-def entries(project: Project, problems: list[Problem], first: int = 1) -> dict[str, Any]:
-    """Return what `work/_problems.html` shows."""
-    rules, rows = owners.rules_of(project), []
-    for number, problem in enumerate(problems, first):
-        suggested = None if problem.lead.owner else owners.suggest(problem.lead.file, rules)
-        rows.append({"number": number, "problem": problem, "why": reasons.why(problem), "suggested": suggested})
-    return {"entries": rows, "people": project.people.all()}
 
 
 def grouping(project: Project) -> dict[str, Any]:

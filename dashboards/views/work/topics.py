@@ -26,10 +26,12 @@ from dashboards.views.common import (
     go_back,
     ids,
     is_fragment,
+    leave,
     page,
     paged,
     project_view,
     refusals_shown,
+    refuse,
     role_of,
 )
 from evaluations.core.errors import Conflict, Refusal, quote
@@ -147,9 +149,10 @@ def quick(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
     except Refusal as refusal:
         error = str(refusal)
         topic.refresh_from_db()
-    if is_fragment(request):
+    if is_fragment(request) and "status" not in request.POST:
         suggested = None if topic.owner else owners.suggest(topic.file, owners.rules_of(project))
         context = {"project": project, "topic": topic, "error": error, "suggested": suggested, "saved": not error}
+        context["typed"] = request.POST.get("owner", "")
         return render(request, "work/_owner.html", context)
     if error:
         messages.error(request, error)
@@ -163,11 +166,10 @@ def bulk(request: HttpRequest, project: Project) -> HttpResponseBase:
         pair[0]: pair[-1] for text in request.POST.getlist("topic") if (pair := ids(text.split(":"), unique=False))
     }
     action, rules, done = request.POST.get("action"), owners.rules_of(project), 0
-    back = go_back(request, reverse("recommendations", args=[project.slug]))
+    back = reverse("recommendations", args=[project.slug])
     name = request.POST.get("new_owner", "").strip()
     if action == "owner" and not name:
-        messages.error(request, "Type the owner's name, or choose Unassign.")
-        return back
+        return refuse(request, "Type the owner's name, or choose Unassign.", back)
     asked = {"owner": {"owner": name}, "unassign": {"owner": ""}, "status": {"status": request.POST.get("status", "")}}
     for topic in project.topics.filter(pk__in=versions):
         values = asked.get(action or "", {})
@@ -178,4 +180,4 @@ def bulk(request: HttpRequest, project: Project) -> HttpResponseBase:
             done += changed.version > topic.version
             _tell_about_fix(request, topic, changed)
     messages.success(request, f"{done:,} item{pluralize(done)} changed.")
-    return back
+    return leave(request, go_back(request, back))

@@ -18,6 +18,7 @@ from dashboards.topics.lists.spread import NOWHERE, stored_spreads
 from dashboards.views.common import author, editor_view, go_back, ids, page, project_view, refusals_shown
 from evaluations.core.errors import Refusal, quote
 from evaluations.models import Project
+from evaluations.text.phrasing import first_few
 
 
 @editor_view
@@ -75,9 +76,10 @@ def _decide(request: HttpRequest, topic: Topic) -> Topic:
     if wording := topic.wordings.filter(pk__in=posted("split") + posted("split_exact")).first():
         return merging.split(wording, who, exact="split_exact" in request.POST)
     if decisions := list(Decision.objects.filter(topic__project=topic.project, pk__in=posted("undo")).order_by("-pk")):
+        undone = first_few([decision.sentence for decision in reversed(decisions)], 3, 300)
         with transaction.atomic():
             restored = [merging.undo(decision, who) for decision in decisions]
-        action = "move" if decisions[-1].action in Decision.MOVES else decisions[-1].action
-        messages.success(request, f"The {action} is undone.")
+        action = "move" if decisions[-1].action in Decision.MOVES else decisions[-1].action.replace("reject", "answer")
+        messages.success(request, f"The {action} is undone: {undone}.")
         return restored[-1]
     raise Refusal(f"Nothing was changed: there is no such {topic.kind}, or someone has already dealt with it.")

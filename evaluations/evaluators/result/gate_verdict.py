@@ -59,7 +59,11 @@ def run_gate(package: Package, rerun: Rerun | None) -> Gate:
         ENTITY_CHECK: [Finding(NOT_RUN, "Rules cannot tell whether a name is real; a model judge can.")],
         REPRODUCTION: again.findings
         if again
-        else [Finding(NOT_RUN, "Nothing was run. --run-code compares the numbers.")],
+        else [
+            Finding(
+                NOT_RUN, "The code was not run, so its numbers were not compared. Only the command line can run it."
+            )
+        ],
     }
     return Gate(
         {check: list(dict.fromkeys(check_findings)) for check, check_findings in findings.items()}, research, again

@@ -35,7 +35,7 @@ def running_app(url: str, command: str, options: Options) -> Iterator[str]:
     reason = why_unreachable(url, options.timeout)
     if not (reason and options.start):
         if reason and command:
-            reason += " Start it, or pass --start to run the contract's command."
+            reason += " Start it first, as the contract says. Only the command line can do that for you."
         yield reason
         return
     if not command:

@@ -17,7 +17,7 @@ from evaluations.text.decoding import HEAD_BYTES, encoding_note, encoding_of_hea
 SUFFIXES = (".json", ".jsonl")
 CSV_ADVICE = (
     "This is Evalsite's CSV export, which lacks what is needed to rebuild a run. "
-    "Upload the JSON export instead: `evalsite export --format json`, or JSON on the Runs page."
+    "Upload the JSON export instead, which the Runs page and `evalsite export` both give."
 )
 
 _OPENING = re.compile(r"\s*+(?:```\w*+\s*+)?(\[)?(\s*+)(?=\{)")

@@ -105,7 +105,7 @@ def _run_row(run: dict[str, Any]) -> tuple[Any, ...]:
     audit = [f"{finding['code']}: {finding['message']}" for finding in run["audit"]]
     at = base.minute(run["occurred_at"])
     notes = "\n".join([*audit, *run["warnings"]])
-    return run["name"], run["rubric"], at, run["overall"], base.band_text(run["band"]), notes
+    return run["name"], run["rubric"], at, base.overall_text(run), base.band_text(run["band"]), notes
 
 
 def _skill_row(skill: dict[str, Any]) -> tuple[Any, ...]:

@@ -39,7 +39,7 @@ def print_runs(command: base.Command, runs: list[Run]) -> None:
         _print_details(command, runs[0])
     ranked = enumerate(sorted(runs, key=lambda run: rank(run["overall"], None in run["scores"].values())), 1)
     rows = (
-        (n, r["name"], r["subject"], r["judge"], r["overall"], base.band_text(r["band"], rubric_in(r)))
+        (n, r["name"], r["subject"], r["judge"], base.overall_text(r), base.band_text(r["band"], rubric_in(r)))
         for n, r in ranked
     )
     command.print_table(("#", "Name", "Subject", "Judge", "Overall", "Band"), rows)

@@ -13,6 +13,54 @@ from evaluations.rubrics.base import rounded
 from evaluations.text.words import count_spaced_words
 
 Metrics = dict[str, Any]
+_ACTIVE = "status = 'active'"
+
+# The metrics that count rows: each one's table, the columns that it needs, and which rows count.
+COUNTED_ROWS: dict[str, tuple[str, tuple[str, ...], str]] = {
+    "searches_total": ("searches", (), "1"),
+    "searches_zero_ingested": (
+        "searches",
+        ("result_count", "ingested_count"),
+        "result_count > 0 AND coalesce(ingested_count, 0) = 0",
+    ),
+    "sources_total": ("sources", (), "1"),
+    "sources_downloaded": ("sources", ("status",), "status = 'downloaded'"),
+    "sources_with_notes": ("sources", ("is_read",), "is_read = 1"),
+    "sources_with_doi": ("sources", ("doi",), "doi != ''"),
+    "sources_with_venue": ("sources", ("venue",), "venue != ''"),
+    "sources_with_citations": ("sources", ("citation_count",), "citation_count IS NOT NULL"),
+    "findings_total": ("findings", (), "1"),
+    "findings_cross_question": ("findings", ("text",), "text LIKE '%[Also relevant to:%'"),
+    "gaps_total": ("gaps", (), "1"),
+    "gaps_resolved": ("gaps", ("status",), "status = 'resolved'"),
+    "gaps_open": ("gaps", ("status",), "status = 'open'"),
+    "evidence_units_total": ("evidence_units", ("status",), _ACTIVE),
+    "evidence_units_with_spans": (
+        "evidence_units",
+        ("status", "line_start", "line_end"),
+        f"{_ACTIVE} AND line_start IS NOT NULL AND line_end IS NOT NULL",
+    ),
+}
+# The metrics that count files: each one's folder and suffix. The pipeline has two names for some.
+COUNTED_FILES = {
+    "source_md_files": ("sources", ".md"),
+    "toc_files": ("sources", ".toc"),
+    "evidence_json_files": ("evidence", ".json"),
+    "notes_md_files": ("notes", ".md"),
+    "notes_on_disk": ("notes", ".md"),
+    "metadata_json_files": ("sources/metadata", ".json"),
+    "metadata_json_count": ("sources/metadata", ".json"),
+}
+_LIVE_LINK = f"evidence_id IN (SELECT id FROM evidence_units WHERE {_ACTIVE})"
+LINKED_FINDINGS = f"id IN (SELECT finding_id FROM finding_evidence WHERE {_LIVE_LINK})"
+
+
+def _counts(state: State, *names: str) -> Metrics:
+    counts = {}
+    for name in names:
+        table, needs, where = COUNTED_ROWS[name]
+        counts[name] = state.count(table, *needs, where=where)
+    return counts
 
 
 def database_metrics(state: State, paths: Collection[str]) -> Metrics:
@@ -23,11 +71,10 @@ def _searches(state: State) -> Metrics:
     def used(column: str) -> list[str]:
         return sorted(state.tally("searches", column, f"{column} != ''"))
 
-    fruitless = "result_count > 0 AND coalesce(ingested_count, 0) = 0"
     return {
-        "searches_total": state.count("searches"),
+        **_counts(state, "searches_total"),
         "searches_distinct_queries": state.count("searches", "query", what="DISTINCT lower(trim(query))"),
-        "searches_zero_ingested": state.count("searches", "result_count", "ingested_count", where=fruitless),
+        **_counts(state, "searches_zero_ingested"),
         "search_providers": used("provider"),
         "search_modes": used("search_mode"),
         "search_types": used("search_type"),
@@ -38,12 +85,8 @@ def _searches(state: State) -> Metrics:
 def _sources(state: State, paths: Collection[str]) -> Metrics:
     checkable = state.has("sources", "status", "content_file")
     return {
-        "sources_total": state.count("sources"),
-        "sources_downloaded": state.count("sources", "status", where="status = 'downloaded'"),
-        "sources_with_notes": state.count("sources", "is_read", where="is_read = 1"),
-        "sources_with_doi": state.count("sources", "doi", where="doi != ''"),
-        "sources_with_venue": state.count("sources", "venue", where="venue != ''"),
-        "sources_with_citations": state.count("sources", "citation_count", what="citation_count"),
+        **_counts(state, "sources_total", "sources_downloaded", "sources_with_notes"),
+        **_counts(state, "sources_with_doi", "sources_with_venue", "sources_with_citations"),
         "sources_orphaned": len(orphaned_sources(state, paths)) if checkable else None,
         "source_files_untracked": len(untracked_files(state, paths)) if state.has("sources", "id") else None,
         **{f"sources_by_{c}": state.tally("sources", c) for c in ("provider", "type", "quality", "status")},
@@ -58,9 +101,13 @@ def _within_session(content_file: Any, paths: Collection[str]) -> str | None:
     return next((tail for tail in (*tails, f"sources/{tails[0]}") if tail in paths), None)
 
 
+def is_orphaned(status: Any, content_file: Any, paths: Collection[str]) -> bool:
+    return status == "downloaded" and not _within_session(content_file, paths)
+
+
 def orphaned_sources(state: State, paths: Collection[str]) -> list[str]:
     rows = state.rows("sources", "id", "content_file", "status")
-    return [str(key) for key, file, status in rows if status == "downloaded" and not _within_session(file, paths)]
+    return [str(key) for key, file, status in rows if is_orphaned(status, file, paths)]
 
 
 def untracked_files(state: State, paths: Collection[str]) -> list[str]:
@@ -74,44 +121,38 @@ def untracked_files(state: State, paths: Collection[str]) -> list[str]:
 def _coverage(state: State) -> Metrics:
     unsourced = sum(not json_list(sources) for (sources,) in state.rows("findings", "sources"))
     return {
-        "findings_total": state.count("findings"),
+        **_counts(state, "findings_total"),
         "findings_by_question": state.tally("findings", "question"),
         "findings_unsourced": unsourced if state.has("findings", "sources") else None,
-        "findings_cross_question": state.count("findings", "text", where="text LIKE '%[Also relevant to:%'"),
-        "gaps_total": state.count("gaps"),
-        "gaps_resolved": state.count("gaps", "status", where="status = 'resolved'"),
-        "gaps_open": state.count("gaps", "status", where="status = 'open'"),
+        **_counts(state, "findings_cross_question", "gaps_total", "gaps_resolved", "gaps_open"),
     }
 
 
 def _evidence(state: State) -> Metrics:
     table = "evidence_units"
-    active = "status = 'active'"
     if not state.has(table, "status"):
         state = state.without(table)  # There is no telling which units are active.
-    total = state.count(table, where=active)
-    sources = state.count(table, "source_id", what="DISTINCT source_id", where=active)
+    total = state.count(table, where=_ACTIVE)
+    sources = state.count(table, "source_id", what="DISTINCT source_id", where=_ACTIVE)
     by_question: Counter[str] = Counter()
-    for primary, listed in state.rows(table, "primary_question_id", "question_ids", where=active):
+    for primary, listed in state.rows(table, "primary_question_id", "question_ids", where=_ACTIVE):
         by_question.update({str(question) for question in (primary, *json_list(listed)) if question})
-    spans = f"{active} AND line_start IS NOT NULL AND line_end IS NOT NULL"
     return {
         "evidence_units_total": total,
-        "evidence_units_by_claim_type": state.tally(table, "claim_type", active),
+        "evidence_units_by_claim_type": state.tally(table, "claim_type", _ACTIVE),
         "evidence_units_by_question": dict(sorted(by_question.items())),
-        "evidence_units_by_source": state.tally(table, "source_id", active),
-        "evidence_units_with_spans": state.count(table, "line_start", "line_end", where=spans),
+        "evidence_units_by_source": state.tally(table, "source_id", _ACTIVE),
+        **_counts(state, "evidence_units_with_spans"),
         "evidence_units_avg_per_source": None if sources is None else rounded(Decimal(total or 0) / (sources or 1)),
-        **_evidence_links(state, active),
+        **_evidence_links(state),
     }
 
 
-def _evidence_links(state: State, active: str) -> Metrics:
+def _evidence_links(state: State) -> Metrics:
     links = backed = findings = None
     if state.has("finding_evidence", "finding_id", "evidence_id") and state.has("evidence_units", "id"):
-        live = f"evidence_id IN (SELECT id FROM evidence_units WHERE {active})"
-        links = state.count("finding_evidence", where=live)
-        backed = state.count("findings", "id", where=f"id IN (SELECT finding_id FROM finding_evidence WHERE {live})")
+        links = state.count("finding_evidence", where=_LIVE_LINK)
+        backed = state.count("findings", "id", where=LINKED_FINDINGS)
         findings = state.count("findings")
     return {
         "evidence_link_count": links,
@@ -125,17 +166,7 @@ def files_in(paths: Collection[str], folder: str, suffix: str) -> list[str]:
 
 
 def file_metrics(paths: Collection[str]) -> Metrics:
-    notes, metadata = len(files_in(paths, "notes", ".md")), len(files_in(paths, "sources/metadata", ".json"))
-    return {
-        "source_md_files": len(files_in(paths, "sources", ".md")),
-        "toc_files": len(files_in(paths, "sources", ".toc")),
-        "evidence_json_files": len(files_in(paths, "evidence", ".json")),
-        # The pipeline reports each of these under two names.
-        "notes_md_files": notes,
-        "notes_on_disk": notes,
-        "metadata_json_files": metadata,
-        "metadata_json_count": metadata,
-    }
+    return {name: len(files_in(paths, folder, suffix)) for name, (folder, suffix) in COUNTED_FILES.items()}
 
 
 def report_metrics(text: str | None) -> Metrics:

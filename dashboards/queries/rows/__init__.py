@@ -1,0 +1,1 @@
+"""The runs that a list shows as one row."""

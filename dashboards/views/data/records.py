@@ -1,0 +1,58 @@
+"""The tab of a session's page, or of one of its runs, that lists what a count counts."""
+
+from typing import Any
+
+from django.http import HttpRequest
+
+from dashboards.views.common import paged
+from evaluations.core.errors import Refusal
+from evaluations.core.files import Folder
+from evaluations.ingest.storage import originals
+from evaluations.models import Snapshot
+from evaluations.readers.sessions import counted
+
+# The counts that lead a session's page, each with those of its parts that want attention.
+_HEADLINES = {
+    ("searches_total", "Searches"): {"searches_zero_ingested": "kept nothing"},
+    ("sources_total", "Sources"): {"sources_with_notes": "read", "sources_orphaned": "with no file"},
+    ("findings_total", "Findings"): {"findings_unsourced": "with no source"},
+    ("gaps_total", "Gaps"): {"gaps_open": "open"},
+}
+_READ = ("state.db", "state.db-wal", "state.db-journal", "state.json", "report.md")
+_ROWS = 25
+
+
+def openable(snapshot: Snapshot | None) -> set[str]:
+    """Return the names of the counts that can be opened: those that were counted in a session's own files."""
+    if snapshot is None or snapshot.artifact.kind != "session" or "transcript" in snapshot.details:
+        return set()
+    return {name for name in counted.NAMES if snapshot.metrics.get(name) is not None}
+
+
+def headlines(snapshot: Snapshot | None) -> list[dict[str, Any]]:
+    names, metrics = openable(snapshot), snapshot.metrics if snapshot else {}
+    rows = []
+    for (name, title), parts in _HEADLINES.items():
+        if name in names:
+            notable = [(part, metrics[part], words) for part, words in parts.items() if part in names and metrics[part]]
+            rows.append({"name": name, "title": title, "count": metrics[name], "parts": notable})
+    return rows
+
+
+def listing(request: HttpRequest, snapshot: Snapshot) -> dict[str, Any]:
+    """Return what `runs/_records.html` shows."""
+    names, key = openable(snapshot), request.GET.get("key")
+    name = request.GET.get("count") or next((name for name, _ in _HEADLINES if name in names), "")
+    context: dict[str, Any] = {"count": name, "key": key}
+    try:
+        if name not in names:
+            raise Refusal("This session has no such count. Choose one of those above, or one of its metrics.")
+        found = counted.counted_by(_folder(snapshot), name, key)
+    except Refusal as refusal:
+        return context | {"records_error": str(refusal)}
+    return context | {"rows": paged(request, found.records, _ROWS), "table": found.table}
+
+
+def _folder(snapshot: Snapshot) -> Folder:
+    needed = [original for original in snapshot.originals.all() if original.path.lower() in _READ]
+    return Folder.of(snapshot.name, snapshot.manifest, {file.path: originals.as_file(file) for file in needed})
