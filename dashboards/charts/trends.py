@@ -12,7 +12,7 @@ from dashboards.analysis.cases.units import units_in
 from dashboards.analysis.memo import per_frame
 from dashboards.analysis.trends import WINDOW, case_numbers, evened, known_values, smoothed, thinned
 from dashboards.charts import base
-from dashboards.charts.base import ACCENT, SURFACE, Chart, numbers, plain, times, tone_colour
+from dashboards.charts.base import ACCENT, SURFACE, TEXT, Chart, numbers, plain, times, tone_colour
 from evaluations.rubrics import OUT_OF_TEN, Criterion, Rubric, Scale
 
 CASE_LINES = "Lines join the runs of one case."
@@ -93,17 +93,23 @@ def heat_map(frame: pd.DataFrame, criteria: tuple[Criterion, ...], scale: Scale 
         zmin=scale.lowest,
         zmax=scale.highest,
         xgap=2,
-        ygap=2,
+        ygap=20,
         colorscale=[[stop, f"var(--heat-{step})"] for step, stop in enumerate((0, 0.4, 0.6, 0.8, 1))],
         showscale=False,
     )
-    columns = {"tickvals": list(range(len(criteria))), "ticktext": [plain(c.label, 22) for c in criteria]}
-    rows = {"tickvals": list(range(len(shown))), "ticktext": _row_names(shown)}
+    columns = {
+        "tickvals": list(range(len(criteria))),
+        "ticktext": [plain(c.label, 24).replace(" ", "<br>", 1) for c in criteria],
+    }
+    # Names sit above their rows, since beside them they would leave a phone no room for the scores.
+    place = {"xref": "paper", "x": 0, "xanchor": "left", "yanchor": "bottom", "yshift": 11, "showarrow": False}
+    names = [{"text": name, "y": row, "font": {"color": TEXT}, **place} for row, name in enumerate(_row_names(shown))]
     drawn = base.figure(
         [cells],
-        34 * len(shown) + 110,
-        xaxis={**columns, "side": "top", "fixedrange": True, "autotickangles": [0, -90]},
-        yaxis={**rows, "autorange": "reversed", "showgrid": False},
+        46 * len(shown) + 70,
+        xaxis={**columns, "side": "top", "fixedrange": True, "ticks": "", "autotickangles": [0, -90]},
+        yaxis={"range": [len(shown) - 0.6, -0.75], "showgrid": False, "showticklabels": False, "ticks": ""},
+        annotations=names,
     )
     note = f"The latest {len(shown)} runs. " * (len(shown) < len(frame)) + "Blue is better, and orange worse."
     return base.run_chart("Criteria by run", drawn, frame, {c.key: c.label for c in criteria}, note)
@@ -113,7 +119,7 @@ def _row_names(shown: pd.DataFrame) -> list[str]:
     names = []
     columns = (shown[column] for column in ("case:name", "name", "label:version", "label:commit"))
     for case, name, version, commit, time in zip(*columns, times(shown), strict=True):
-        names.append(f"{plain(case or name, 26)}<br>{plain(version or commit[:7] or time[:10], 26)}")
+        names.append(f"{plain(case or name, 36)} · {plain(version or commit[:7] or time[:10], 12)}")
     return names
 
 

@@ -38,7 +38,7 @@ def drop(page, *paths):
     browser = page.context.new_cdp_session(page)
     data = {"items": [], "files": [str(path) for path in paths], "dragOperationsMask": 1}
     for step in ("dragEnter", "dragOver", "drop"):
-        browser.send("Input.dispatchDragEvent", {"type": step, "x": 600, "y": 300, "data": data})
+        browser.send("Input.dispatchDragEvent", {"type": step, "x": 300, "y": 300, "data": data})
     expect(page.get_by_text("will be sent")).to_be_visible(timeout=90_000)
 
 

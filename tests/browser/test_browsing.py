@@ -10,15 +10,15 @@ DEMO = "/p/synthetic-demo/"
 def test_filters_live_in_the_address_and_back_works(page):
     page.goto(f"{DEMO}runs/?rubric=reflect&judge=reported")
     rows = page.locator("#results tbody tr")
-    page.get_by_label("Search").fill("flaky")
+    page.get_by_label("Filter", exact=True).fill("flaky")
     expect(rows).to_have_count(12)
-    page.get_by_role("link", name="Overall").click()
+    page.get_by_role("link", name="Reported").click()
     expect(page).to_have_url(re.compile(r"q=flaky.*sort=-overall"))
     page.reload()
     expect(rows).to_have_count(12)
     page.evaluate("() => history.go(-2)")
     expect(rows).to_have_count(50)
-    expect(page.get_by_label("Search")).to_have_value("")
+    expect(page.get_by_label("Filter", exact=True)).to_have_value("")
 
 
 def test_ticking_runs_shows_the_bulk_actions(page):

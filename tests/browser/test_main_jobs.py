@@ -25,7 +25,7 @@ def clicks(page):
 
 
 def test_uploading(overview):
-    overview.get_by_role("main").get_by_role("link", name="Upload").click()
+    overview.get_by_role("banner").get_by_role("link", name="Upload").click()
     with overview.expect_file_chooser():
         overview.get_by_label("Choose files").press("Space")
     assert clicks(overview) <= 2

@@ -38,7 +38,7 @@ def marked_up_files(root):
 def test_markup_stays_text_on_every_page(page, tmp_path):
     project = page.url
     assert upload_folder(page, marked_up_files(tmp_path), Commit=MARKUP, Grader=MARKUP)["problems"] == 1
-    seen, waiting, showing = set(), [page.url], 0
+    seen, waiting, showing = set(), [page.url, f"{project}search/?q=injected"], 0
     while waiting:
         url = waiting.pop()
         if url in seen or not url.startswith(project) or re.search(r"/originals/|\.(csv|json|md)$", url):
@@ -49,7 +49,7 @@ def test_markup_stays_text_on_every_page(page, tmp_path):
         assert page.locator(".injected, img[src*=injected], [href^=javascript], [href='#injected']").count() == 0, url
         showing += MARKUP[:20] in page.locator("main").inner_text()
         links = page.evaluate("() => [...document.links].map((link) => link.href)")
-        waiting += [link.partition("#")[0].partition("?")[0] for link in links]
+        waiting += [re.sub(r"#.*|\?(?!tab=\w+$|document=\w+$).*", "", link) for link in links]
     assert showing > 10
 
 

@@ -11,7 +11,8 @@ def test_an_invited_viewer_reads_an_analysis_that_was_evaluated_from_a_folder(br
     page.wait_for_load_state()
     page.get_by_label("Folder").set_input_files(samples.write(tmp_path / "plots", FILES))
     page.get_by_role("button", name="Evaluate").click()
-    expect(page.get_by_role("heading", name="Source reliability checks")).to_be_visible(timeout=90_000)
+    page.get_by_role("link", name="Details").click(timeout=90_000)
+    expect(page.get_by_role("heading", name="Source reliability checks")).to_be_visible()
     run = page.url
 
     go(page, "Settings")

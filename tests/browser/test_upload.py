@@ -24,8 +24,10 @@ def test_a_large_session_reaches_the_trend_chart(page, tmp_path):
     expect(chart_points(page)).to_have_count(1)
     click_point(page, chart_points(page))
     expect(page.get_by_role("heading", name="kelp", level=1)).to_be_visible()
-    expect(page.locator(".pair", has_text="metadata_json_files")).to_contain_text("620")
     expect(page.get_by_role("link", name="commit 1a2b3c")).to_be_visible()
+    page.get_by_role("link", name="All metrics").click()
+    page.get_by_role("link", name="metadata_json_files 620").click()
+    expect(page.get_by_text("1–25 of 620")).to_be_visible()
     assert upload_folder(page, session) == {"created": 0, "updated": 0, "unchanged": 2, "problems": 0}
 
 

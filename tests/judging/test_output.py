@@ -89,6 +89,7 @@ def test_another_protocols_option_is_refused(critic, option):
 
 def test_from_the_page_the_secret_is_never_stored(client, settings):
     page = text(client.post(START, {"file": SimpleUploadedFile("a.py", LEAKY.encode())}, follow=True))
+    page += text(client.get(Run.objects.get().get_absolute_url(), {"document": "Output"}))
     assert ("REJECT" in page, "line 1" in page, "def key" in page) == (True, True, True)
     assert SECRET not in page + everything_stored(settings)
 
@@ -100,7 +101,7 @@ def test_each_judge_grades_the_same_version(client, model):
     form = {**dict.fromkeys(keys, 7), **{f"{key}-evidence": "I looked." for key in keys}}
     client.post(f"/p/default/versions/{Snapshot.objects.get().pk}/by-hand/", form)
     assert set(Run.objects.values_list("judge", "band")) == {("model:stand-in", "ACCEPT"), ("manual", "CONDITIONAL")}
-    assert "model:stand-in" in text(client.get("/p/default/judges/"))
+    assert "By hand and Model stand-in" in text(client.get("/p/default/judges/"))
     assert "stock" in text(client.get(Artifact.objects.get().get_absolute_url()))
 
 

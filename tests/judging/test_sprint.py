@@ -69,7 +69,8 @@ def test_a_verdict_written_elsewhere_brings_its_steps_and_screenshots(app, clien
     result = sprint(contract(app.url), "--out", tmp_path / "qa")
     assert verdict(result) == (0, "APPROVED", 1)
     ingest(tmp_path / "qa")
-    page, steps = client.get(Run.objects.get().get_absolute_url()), result.json["runs"][0]["details"]["steps"]
+    page = client.get(Run.objects.get().get_absolute_url(), {"tab": "details"})
+    steps = result.json["runs"][0]["details"]["steps"]
     assert page.text.count('alt="The page after') == sum(bool(step["screenshot"]) for step in steps) > 5
     assert Run.objects.get().audit == []
 
@@ -88,7 +89,9 @@ def test_from_the_page_only_a_listed_origin_is_tried_and_variables_are_not_kept(
     Origin.objects.create(url=app.url)
     client.post(START, form)
     assert "is being evaluated now" in client.post(START, form).text
-    page = text(client.get(finish_upload().result_url()))
+    page = text(client.get(address := finish_upload().result_url())) + text(client.get(address, {"tab": "details"}))
+    form_page = client.get(f"/p/default/versions/{Run.objects.get().snapshot_id}/by-hand/")
+    assert form_page.text.count('alt="The page after') == Original.objects.filter(role="screenshot").count() > 5
     assert ("APPROVED" in page, "Persistence" in page, "private-words" in page) == (True, True, False)
     shot = Original.objects.filter(role="screenshot").first()
     assert client.get(f"/p/default/originals/{shot.pk}/").headers["Content-Type"].startswith("image/")

@@ -16,10 +16,11 @@ def pair(ingest, project):
 
 def test_the_page(client, pair):
     url = "/p/default/compare/?run={}&run={}".format(*pair)
-    page = text(client.get(url))
+    page = text(client.get(f"{url}&differences=0"))
     expected = ("3 −3 worse weight 25% Evidence on coverage.", "1 −4 better", "New Bad links.", "Gone Slow search.")
     assert [part for part in (*expected, "Persisting Lost 5 files.", "gaps_total") if part not in page] == []
-    differences = text(client.get(f"{url}&differences=1"))
+    differences = text(client.get(url))
+    assert differences == text(client.get(f"{url}&differences=1")) and "that did not change are hidden" in differences
     assert [part for part in ("Search Strategy", "gaps_total", "Persisting") if part in differences] == []
 
 
@@ -59,6 +60,6 @@ def test_groups_by_label_and_by_date(client, ingest):
     ingest(runs([6] * 7, 7, bugs=["Slow search."]), "--label", "model=b")
     for query in ("a-label=model%3Da&b-label=model%3Db", "a-until=2026-01-07&b-since=2026-01-08"):
         page = text(client.get(f"/p/default/compare/groups/?{query}"))
-        assert "8 n=7 6 n=7 −2.00 −2.25 to −1.75 B is worse" in page
+        assert "8 of 7 6 of 7 −2 −2.25 to −1.75 B is worse" in page
         assert "Slow search. 0% 100%" in page
     assert "in both groups" in text(client.get("/p/default/compare/groups/?a-label=model%3Da&b-since=2026-01-01"))

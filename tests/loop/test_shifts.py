@@ -43,7 +43,7 @@ def test_an_empty_project_has_an_empty_trend(cli, db):
 def test_a_shift_says_what_changed_with_it(client, ingest):
     drop(ingest)
     page = text(client.get(SHIFTS))
-    expected = ("Overall fell from 7.9 to 5.5", "95% interval −2.", "sources_orphaned 0.0 → 6.0", "commit old → new")
+    expected = ("Overall fell from 7.9 to 5.5", "95% interval −2.", "sources_orphaned 0 → 6", "commit old → new")
     assert [
         part for part in (*expected, "The grader changed", "first appeared Files go missing.") if part not in page
     ] == []

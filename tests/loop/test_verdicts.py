@@ -153,10 +153,10 @@ def test_the_series_is_shown_and_can_be_changed(advised, client, editor, ingest)
     assert editor.get(address).json()["series"] == series | {"subject": None}
     ingest(runs([6], 10), "--subject", "main")
     assert editor.patch(address, {"series": series | {"subject": "main"}}).json()["verdict"] == "too_few_runs"
-    assert "outside the watched series, and so not counted: 4 runs of reflect (reported), fork" in page(client, topic)
+    assert "outside the watched series, and so not counted: 4 runs of Reflect · Reported, fork" in page(client, topic)
     client.post(topic.get_absolute_url(), form_of(client, topic) | {"series": "judge=reported&rubric=reflect"})
     assert verdict() == "improved"
-    assert "The watched series is reflect (reported)" in page(client, topic)
+    assert "The watched series is Reflect · Reported" in page(client, topic)
 
 
 @pytest.mark.parametrize(

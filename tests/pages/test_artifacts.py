@@ -7,7 +7,7 @@ def test_a_session_with_no_reflection_is_listed_with_its_metrics(client, ingest,
     ingest(samples.session(tmp_path / "kelp", sources=7, graded=False))
     assert "1 session has metrics but no reflection" in text(client.get("/p/default/runs/"))
     assert "No reflection" in text(client.get("/p/default/sessions/?graded=no"))
-    assert "sources_total 7" in text(client.get(project.artifacts.get().get_absolute_url()))
+    assert "sources_total 7" in text(client.get(project.artifacts.get().get_absolute_url(), {"tab": "metrics"}))
 
 
 def test_skills_rank_by_their_latest_run_and_broken_ones_are_listed(client, ingest):

@@ -48,6 +48,6 @@ def test_the_demo_fills_every_page_and_stays_deleted(client, settings):
         assert 'class="empty"' not in response.text, path
     trials = project.runs.filter(rubric="sprint", judge="rules").order_by("occurred_at")
     assert [(run.band, run.audit) for run in trials] == [("REJECTED", []), ("APPROVED", [])]
-    assert client.get(trials[0].get_absolute_url()).text.count('alt="The page after:') == 4
+    assert client.get(trials[0].get_absolute_url(), {"tab": "details"}).text.count('alt="The page after:') == 4
     client.post(f"/p/{project.slug}/delete/")
     assert (Run.objects.count(), demo.is_due()) == (0, False)

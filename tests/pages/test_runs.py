@@ -66,14 +66,15 @@ def test_a_run_shows_its_evidence_audit_and_documents(client, ingest, project, t
     url = project.runs.get(judge="reported").get_absolute_url()
     page = text(client.get(url))
     for shown in (
-        "Recomputed 7.2 Good",
-        "Reported 8.3",
+        "Overall 7.2 Good",
+        "The report says 8.3",
         "Evidence on coverage.",
         "Two files vanished.",
-        "Kelp grows fast",
     ):
         assert shown in page
-    assert "sources_total reported 9 3" in page
+    assert "Kelp grows fast" not in page
+    assert "Kelp grows fast" in text(client.get(f"{url}?document=Report"))
+    assert "sources_total reported 9 3" in text(client.get(f"{url}?tab=metrics"))
     assert "Three questions on growth" in text(client.get(f"{url}?document=Journal"))
 
 

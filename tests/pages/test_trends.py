@@ -44,7 +44,9 @@ def test_a_partial_overall_is_marked(client, ingest):
 def test_any_metric_and_the_heat_map(client, ingest):
     ingest({"r.json": samples.reflection(metrics={"tokens used": 1200})})
     *_, heat, metric = figures(client.get(f"{TRENDS}?metric=tokens used"))
-    assert (heat["data"][0]["z"], points(metric)["y"]) == ([[8], [7], [6], [8], [9], [4]], [1200])
+    assert (heat["data"][0]["z"], points(metric)["y"]) == ([[8, 7, 6, 8, 9, 4]], [1200])
+    assert heat["data"][0]["text"] == [["8", "7", "6", "8", "9", "4"]]
+    assert heat["layout"]["annotations"][0]["text"].startswith("kelp · ")
 
 
 def test_times_are_in_the_labelled_zone(client, ingest, settings):
@@ -81,21 +83,22 @@ def test_the_line_is_a_centred_median_of_seven(size):
 def test_overview(client, three_runs):
     page = text(client.get("/p/default/"))
     assert "Latest run 9.0 Excellent cedar" in page
-    assert "Infrastructure costs 0.22 5.7" in page  # The lowest score, but with 5% of the weight.
-    assert "Weakest criterion Coverage" in page
+    assert "Infrastructure 5.7" in page  # The lowest score, but with 5% of the weight.
+    assert "Weakest criterion: Coverage" in page
 
 
 def test_high_token_waste_is_the_weakest_criterion(client, ingest):
     ingest({"eval-report.md": samples.skill_report(scores=(8, 9, 7, 7, 6, 8, 6, 7, 9))})
-    assert "Weakest criterion Token Efficiency" in text(client.get("/p/default/"))
+    assert "Weakest criterion: Token Efficiency" in text(client.get("/p/default/"))
 
 
 def test_an_extra_criterion_is_charted_shown_and_exported(client, ingest, cli, project):
     extended = samples.critic_report().replace("| Security", "| House Style | 3/10 | Tabs |\n| Security")
     ingest({"a.md": extended, "b.md": samples.critic_report()})
     page = client.get(TRENDS)
-    [heat] = [figure["data"][0] for figure in figures(page) if figure["data"][0]["type"] == "heatmap"]
-    assert (heat["y"][-1], heat["z"][-1]) == ("House Style", [3, None])
+    [heat] = [figure for figure in figures(page) if figure["data"][0]["type"] == "heatmap"]
+    assert heat["layout"]["xaxis"]["ticktext"][-1] == "House<br>Style"
+    assert [row[-1] for row in heat["data"][0]["z"]] == [None, 3]
     assert page.context["criteria"][-1].title == "House Style"
     assert "Not in the overall" in text(client.get(project.runs.get(name="a.md").get_absolute_url()))
     assert "| House Style |" in cli("plan").out

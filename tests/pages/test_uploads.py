@@ -18,7 +18,7 @@ def test_progress_then_a_receipt_with_each_problem(client, project):
     finish_upload()
     assert client.get(receipt, headers={"HX-Request": "true"}).headers["HX-Refresh"] == "true"
     page = text(client.get(receipt))
-    assert "Runs created 1 Updated 0 Unchanged 0 Problems 1" in page
+    assert "Runs created 1 Updated 0 Unchanged 0 Files not read 1" in page
     assert "cut.json Line" in page
     assert project.runs.get().label_map == {"commit": "abc"}
 

@@ -119,10 +119,10 @@ def test_the_plan_covers_every_judge_and_rubric_and_says_how_to_record_a_fix(ing
 
 def test_the_weakest_criterion_is_the_one_that_costs_most_points(ingest, cli, client):
     ingest({"a.json": samples.reflection((9, 9, 6, 9, 9, 1))})
-    assert "Weakest criterion Coverage Its mean of 6.0 costs 1.00 points" in text(client.get("/p/default/"))
+    assert "Weakest criterion: Coverage. Its mean of 6.0 costs 1.00 points" in text(client.get("/p/default/"))
     assert "criteria\n\n- **Coverage**, mean 6.0, which costs 1.00 points" in cli("plan").out
     ingest({"b.json": samples.reflection((9, 9, 6, 9, 9, 1), (0.1, 0.1, 0.1, 0.1, 0.1, 0.5), name="b")})
-    assert "Weakest criterion Infrastructure" in text(client.get("/p/default/"))
+    assert "Weakest criterion: Infrastructure" in text(client.get("/p/default/"))
 
 
 def test_a_reworded_bug_is_neither_new_nor_gone_in_a_version(ingest, client):

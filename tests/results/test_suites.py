@@ -83,7 +83,7 @@ def test_a_version_is_one_row_until_it_is_opened(ingest, client, project):
         assert listed.text.count("<tr>") == 2 and "sums · e1 120 runs" in text(listed), page
         assert "6.7 40 of 120 failed" in text(listed)
     batch = Run.objects.first().batch
-    assert client.get(f"/p/default/runs/?batch={batch}").text.count('name="run" value') == 50
+    assert client.get(f"/p/default/runs/?batch={batch}").text.count('name="row" value') == 50
     client.post("/p/default/runs/bulk/", {"action": "exclude", "batch": [batch]})
     assert Run.objects.filter(excluded=True).count() == 120
 

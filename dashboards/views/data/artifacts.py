@@ -66,7 +66,7 @@ def session(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase
     own = {"summary": "Summary"} | ({"metrics": "Metrics", "records": "Records"} if context["openable"] else {})
     context |= documents.in_tabs(request, own, context["kept"].values())
     if context["tab"] == "records":
-        context |= records.listing(request, snapshot)
+        context |= records.listing(request, snapshot, context["openable"])
     return page(request, project, "sessions/detail.html", context)
 
 

@@ -14,6 +14,7 @@ from evaluations.models import Original, Project
 
 _TITLES = {"report.md": "Report", "journal.md": "Journal", "contract.md": "Contract"}
 _ORDER = ("Output", "Contract", "Report", "Journal", "Narrative", "Evaluation")
+UNMEASURED = "Not recorded"
 MOST_LINES = 2000
 
 
@@ -79,9 +80,10 @@ def metric_groups(metrics: dict[str, Any], stated: dict[str, Any]) -> dict[str, 
         **dict.fromkeys(("citations", "quantitative", "reviewer", "unresolved"), "Review"),
         **{"notes": "Files", "metadata": "Files", "toc": "Files"},
     }
-    groups: dict[str, list[dict[str, Any]]] = {title: [] for title in (*topics.values(), "Other")}
+    groups: dict[str, list[dict[str, Any]]] = {title: [] for title in (*topics.values(), "Other", UNMEASURED)}
     for name, value in metrics.items():
         title = next((title for start, title in topics.items() if name.startswith(start)), "Other")
+        title = UNMEASURED if value in (None, [], {}) else title
         stated_value = stated.get(name)
         differs = isinstance(stated_value, int | float) and value is not None and stated_value != value
         parts = list(value.items()) if isinstance(value, dict) else None

@@ -7,8 +7,10 @@ from django.http import HttpRequest
 from dashboards.views.common import paged
 from evaluations.core.errors import Refusal
 from evaluations.core.files import Folder
+from evaluations.core.report import REPORTED
+from evaluations.evaluators.session import counted as by_rules
 from evaluations.ingest.storage import originals
-from evaluations.models import Snapshot
+from evaluations.models import Run, Snapshot
 from evaluations.readers.sessions import counted
 
 # The counts that lead a session's page, each with those of its parts that want attention.
@@ -18,15 +20,17 @@ _HEADLINES = {
     ("findings_total", "Findings"): {"findings_unsourced": "with no source"},
     ("gaps_total", "Gaps"): {"gaps_open": "open"},
 }
-_READ = ("state.db", "state.db-wal", "state.db-journal", "state.json", "report.md")
 _ROWS = 25
 
 
-def openable(snapshot: Snapshot | None) -> set[str]:
-    """Return the names of the counts that can be opened: those that were counted in a session's own files."""
+def openable(snapshot: Snapshot | None, run: Run | None = None) -> set[str]:
+    """Return the counts that can be opened: those that Evalsite made of a session's own files, not a judge's word."""
     if snapshot is None or snapshot.artifact.kind != "session" or "transcript" in snapshot.details:
         return set()
-    return {name for name in counted.NAMES if snapshot.metrics.get(name) is not None}
+    names = {name for name in counted.NAMES if snapshot.metrics.get(name) is not None}
+    if run and run.judge != REPORTED:
+        names |= {name for name in by_rules.NAMES if run.metrics.get(name) is not None}
+    return names
 
 
 def headlines(snapshot: Snapshot | None) -> list[dict[str, Any]]:
@@ -39,20 +43,21 @@ def headlines(snapshot: Snapshot | None) -> list[dict[str, Any]]:
     return rows
 
 
-def listing(request: HttpRequest, snapshot: Snapshot) -> dict[str, Any]:
-    """Return what `runs/_records.html` shows."""
-    names, key = openable(snapshot), request.GET.get("key")
+def listing(request: HttpRequest, snapshot: Snapshot, names: set[str]) -> dict[str, Any]:
+    """Return what `runs/_records.html` shows. `names` are the `openable` counts."""
+    key = request.GET.get("key")
     name = request.GET.get("count") or next((name for name, _ in _HEADLINES if name in names), "")
     context: dict[str, Any] = {"count": name, "key": key}
     try:
         if name not in names:
             raise Refusal("This session has no such count. Choose one of those above, or one of its metrics.")
-        found = counted.counted_by(_folder(snapshot), name, key)
+        folder = _folder(snapshot)
+        found = by_rules.counted_by(folder, name) if name in by_rules.NAMES else counted.counted_by(folder, name, key)
     except Refusal as refusal:
         return context | {"records_error": str(refusal)}
     return context | {"rows": paged(request, found.records, _ROWS), "table": found.table}
 
 
 def _folder(snapshot: Snapshot) -> Folder:
-    needed = [original for original in snapshot.originals.all() if original.path.lower() in _READ]
-    return Folder.of(snapshot.name, snapshot.manifest, {file.path: originals.as_file(file) for file in needed})
+    kept = {original.path: originals.as_file(original) for original in snapshot.originals.all()}
+    return Folder.of(snapshot.name, snapshot.manifest, kept)

@@ -22,6 +22,7 @@ from evaluations.rubrics import BUILT_IN
 from evaluations.services import edits
 
 _VERBATIM = ("Input", "Output", "Expected", "Error")
+_SHORT_DETAILS = 1200  # Characters.
 _NOTHING: tuple[Any, ...] = (None, "", [])
 
 
@@ -48,7 +49,7 @@ def detail(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
         "shots": shots,
         "screenshots": () if run.report.details.get("steps") else shots.values(),
         "metric_groups": documents.metric_groups(run.metrics, run.report.metrics),
-        "openable": records.openable(run.snapshot),
+        "openable": records.openable(run.snapshot, run),
         "headlines": records.headlines(run.snapshot),
         "history": _history(run),
         "model": model_state(),
@@ -59,21 +60,23 @@ def detail(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
         "to_fix": sum(map(len, raised.values())),
         "rubric_key": "" if run.rubric in BUILT_IN else run.rubric,
     }
+    # Short details are read at a glance, and with no criteria they are all that there is to see.
+    is_short = not (context["steps"] or context["screenshots"]) and len(str(context["sections"])) < _SHORT_DETAILS
+    context["has_details_first"] = is_short or not context["criteria"]
     context |= documents.in_tabs(request, _tabs(context), shown, is_output=run.rules.grades == "output")
     if context["tab"] == "records" and run.snapshot:
-        context |= records.listing(request, run.snapshot)
+        context |= records.listing(request, run.snapshot, context["openable"])
     elif context["tab"] == "files":
         context |= _files(run, files)
     return page(request, project, "runs/detail.html", context)
 
 
 def _tabs(context: dict[str, Any]) -> dict[str, str]:
-    """Return the tabs that this run has something for. With no criteria to show, its details lead instead."""
-    has_details = context["sections"] or context["steps"] or context["screenshots"]
+    """Return the tabs that this run has something for."""
     tabs = {
         "summary": ("Summary", True),
         "fixes": ("To fix", context["to_fix"]),
-        "details": ("Steps" if context["steps"] else "Details", has_details and context["criteria"]),
+        "details": ("Steps" if context["steps"] else "Details", not context["has_details_first"]),
         "metrics": ("Metrics", context["metric_groups"]),
         "records": ("Records", context["openable"]),
     }
