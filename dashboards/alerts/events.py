@@ -16,6 +16,7 @@ from dashboards.services.shifts import Reviewed, standing_shifts
 from dashboards.topics.fixes import cautions, sides, verdicts
 from evaluations.core.errors import quote
 from evaluations.core.report import fingerprint
+from evaluations.core.report import judge_title
 from evaluations.models import Project
 from evaluations.text.printing import timestamp
 
@@ -131,7 +132,7 @@ def _was_told(series: Series, found: Reviewed, since: datetime) -> bool:
 
 def _shift_alert(series: Series, found: Reviewed) -> Alert:
     size, subject = found.shift.size, found.shift.subject
-    what = f"The {series.rubric.title.lower()} score ({series.judge}{f', {quote(subject)}' if subject else ''})"
+    what = f"The {series.rubric.title} score ({judge_title(series.judge)}{f', {quote(subject)}' if subject else ''})"
     text = (
         f"{what} {'rose' if found.shift.rose else 'fell'} from {size.before:.1f} to {size.after:.1f} "
         f"at {quote(found.name)}, and has stayed there for {size.runs_after} runs."

@@ -226,7 +226,7 @@ def _bands(rubric: Rubric, floor: float) -> dict[str, Any]:
 
 
 def _band_key(rubric: Rubric, overalls: "pd.Series[float]") -> list[tuple[str, str]]:
-    """Return the tone and title of each band in sight. They stand under the chart, since on it they would cover points."""
+    """Return the tone and title of each band in sight. They go under the chart: on it they would cover points."""
     key, bottom = [], _axis_bottom(overalls, rubric.scale)
     for band in rubric.bands:
         start = f" from {band.floor:g}" if band.floor and band.floor > rubric.scale.lowest else ""

@@ -12,6 +12,7 @@ from dashboards.topics import owners
 from dashboards.topics.problems import reasons
 from dashboards.topics.problems.problem import Problem
 from dashboards.versions.sides import Side
+from evaluations.core.errors import quote
 from evaluations.models import Project, Revision, Run, Upload
 from evaluations.text.phrasing import counted
 
@@ -81,8 +82,11 @@ def _against_earlier_upload(series: Series, runs: QuerySet[Run], upload: Upload)
     earlier = Upload.objects.filter(pk=latest["pk"]).first()
     if earlier is None:
         return None
-    base = Side(f"that of {times.shown(earlier.created_at)}", _sent_in(earlier, runs))
-    compared = Comparison(series, base, Side(f"The upload of {times.shown(upload.created_at)}", new))
+    names = [quote(one.title, 32) for one in (earlier, upload)]
+    if names[0] == names[1]:
+        names = [f"of {times.shown(one.created_at)}" for one in (earlier, upload)]
+    base = Side(f"the earlier upload {names[0]}", _sent_in(earlier, runs))
+    compared = Comparison(series, base, Side(f"The upload {names[1]}", new))
     return _change(compared, "compare-groups", {"a-upload": str(earlier.pk), "b-upload": str(upload.pk)})
 
 

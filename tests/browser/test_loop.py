@@ -31,7 +31,7 @@ def test_from_a_drop_to_a_fix_that_worked(page, tmp_path):
     for key, result in (("m", "Merged into"), ("u", "The merge is undone"), ("m", "Merged into")):
         expect(page.locator(f"[data-key='{key}']")).to_be_visible()  # A worker may still be comparing the bugs.
         page.keyboard.press(key)
-        expect(page.get_by_text(result)).to_be_visible()
+        expect(page.locator("#messages").get_by_text(result)).to_be_visible()
         page.wait_for_load_state()
     go(page, "Bugs")
     expect(page.get_by_text("10 confirmed")).to_be_visible()

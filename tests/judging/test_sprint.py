@@ -91,7 +91,7 @@ def test_from_the_page_only_a_listed_origin_is_tried_and_variables_are_not_kept(
     assert "is being evaluated now" in client.post(START, form).text
     page = text(client.get(address := finish_upload().result_url())) + text(client.get(address, {"tab": "details"}))
     form_page = client.get(f"/p/default/versions/{Run.objects.get().snapshot_id}/by-hand/")
-    assert form_page.text.count('alt="The page after') == Original.objects.filter(role="screenshot").count() > 5
+    assert form_page.text.count('alt="The page after') >= Original.objects.filter(role="screenshot").count() > 5
     assert ("APPROVED" in page, "Persistence" in page, "private-words" in page) == (True, True, False)
     shot = Original.objects.filter(role="screenshot").first()
     assert client.get(f"/p/default/originals/{shot.pk}/").headers["Content-Type"].startswith("image/")

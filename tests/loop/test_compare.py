@@ -21,7 +21,8 @@ def test_the_page(client, pair):
     assert [part for part in (*expected, "Persisting Lost 5 files.", "gaps_total") if part not in page] == []
     differences = text(client.get(url))
     assert differences == text(client.get(f"{url}&differences=1")) and "that did not change are hidden" in differences
-    assert [part for part in ("Search Strategy", "gaps_total", "Persisting") if part in differences] == []
+    assert [part for part in ("Search Strategy 8", "gaps_total 1", "Persisting") if part in differences] == []
+    assert "Search Strategy 8" in page and "gaps_total 1" in page
 
 
 def test_ways_in_put_the_older_run_first(client, pair):

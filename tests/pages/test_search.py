@@ -53,7 +53,7 @@ def test_a_label_is_matched_whole_and_a_commit_short_or_long(client, ingest):
 
 def test_a_sessions_question_finds_it_once_whatever_its_case(client, ingest, tmp_path):
     ingest(samples.session(tmp_path / "s1"), "--case", "seaweed")
-    assert found(client, "fast grow")["runs"] == ["s1"]
+    assert found(client, "fast grow")["runs"] == names(client.get(f"{HOME}sessions/?q=fást")) == ["s1"]
 
 
 def test_skills_problems_and_pages_are_found(client, ingest):

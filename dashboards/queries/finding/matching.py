@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from django.db.models import BooleanField, Exists, Func, OuterRef, Q
-from django.db.models.fields.json import KT
+from django.db.models.fields.json import KeyTextTransform
 
 from evaluations.core.labels import is_hash
 from evaluations.core.storable import storable
@@ -17,7 +17,7 @@ _MOST_WORDS, _LONGEST_WORD = 10, 200
 _ACCENT = "[\u0300-\u036f]"  # One that is written apart from its letter.
 _STROKED = str.maketrans("øłđħıς", "oldhiσ")  # Unicode does not take these apart.
 _ALPHABETS = range(0x41, 0x2000)  # From Latin to Greek with its accents. Later scripts have no accents to ignore.
-QUESTION = KT("snapshot__details__query")
+QUESTION = KeyTextTransform("query", "snapshot__details")
 
 
 def words_in(text: str) -> list[str]:
