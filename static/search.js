@@ -33,6 +33,7 @@
       const picker = event.target;
       if (!picker.dataset?.options) return;
       event.stopPropagation();
+      picker.setCustomValidity("");
       const typed = picker.value;
       const response = await fetch(`${picker.dataset.options}&find=${encodeURIComponent(typed)}`);
       const options = await response.text();
@@ -40,4 +41,19 @@
     },
     true,
   );
+
+  // Part of a label stands for the one option that it fits.
+  function complete(event) {
+    const picker = event.target;
+    if (!picker.dataset?.options || !picker.value || picker.value.includes("=") || (event.key && event.key !== "Enter")) return;
+    const fitting = [...picker.list.options].map(({ value }) => value).filter((label) => label.includes(picker.value));
+    const whole = fitting.filter((label) => label.endsWith(`=${picker.value}`));
+    const [only, other] = whole.length ? whole : fitting;
+    if (only && !other) return (picker.value = only);
+    event.stopPropagation();
+    picker.setCustomValidity("Choose a label from the list, or type a whole one, such as commit=1624959.");
+    picker.reportValidity();
+  }
+  document.addEventListener("change", complete, true);
+  document.addEventListener("keydown", complete, true);
 })();

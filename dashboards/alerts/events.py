@@ -15,8 +15,7 @@ from dashboards.queries.frames import run_frame
 from dashboards.services.shifts import Reviewed, standing_shifts
 from dashboards.topics.fixes import cautions, sides, verdicts
 from evaluations.core.errors import quote
-from evaluations.core.report import fingerprint
-from evaluations.core.report import judge_title
+from evaluations.core.report import fingerprint, judge_title
 from evaluations.models import Project
 from evaluations.text.printing import timestamp
 

@@ -15,6 +15,7 @@ from evaluations.core.labels import is_hash, is_same_commit
 from evaluations.rubrics import Rubric
 
 NO_VERSION = -1
+_MOST_PAIRED = 10_000  # Of the latest runs.
 COMMIT_KEYS = ("", "commit")
 
 
@@ -65,6 +66,26 @@ def versions_in(frame: pd.DataFrame, by: str = "") -> Versions:
     for name, started, size in zip(names, frame["occurred_at"].iloc[rows[firsts]], sizes.tolist(), strict=True):
         listed.append(Version(name, tuple(spellings[name]), started.to_pydatetime(), size))
     return Versions(listed, codes)
+
+
+def last_versioned_row(frame: pd.DataFrame) -> int:
+    return int(np.flatnonzero(versions_in(frame).codes != NO_VERSION).max(initial=-1))
+
+
+@per_frame
+def last_pairs(frame: pd.DataFrame, rubric: Rubric) -> list[tuple[int, int, bool]]:
+    """Return the ids of each unit's last two runs, and whether the later one came after every run with a version."""
+    units, versions, ids = units_in(frame, rubric), versions_in(frame).codes, frame["id"].tolist()
+    rows: dict[int, list[int]] = {}
+    for row in np.flatnonzero(units.has_case)[-_MOST_PAIRED:].tolist():
+        rows.setdefault(int(units.codes[row]), []).append(row)
+    last_two = sorted((own[-2:] for own in rows.values() if len(own) > 1), key=lambda pair: pair[1])
+    last_versioned = last_versioned_row(frame)
+    pairs = []
+    for before, after in last_two:
+        if versions[after] == NO_VERSION or versions[after] != versions[before]:
+            pairs.append((ids[before], ids[after], after > last_versioned))
+    return pairs
 
 
 @per_frame

@@ -6,7 +6,7 @@ from functools import cached_property
 from django.db.models import QuerySet
 from pandas import DataFrame
 
-from dashboards.analysis.versions import COMMIT_KEYS, Version, versions_in
+from dashboards.analysis.versions import COMMIT_KEYS, Version, last_pairs, last_versioned_row, versions_in
 from dashboards.queries.filters import Series
 from dashboards.queries.frames import run_frame
 from dashboards.versions import sides
@@ -79,6 +79,26 @@ class Lineup:
 
     def compare(self, base: Version, new: Version) -> Comparison:
         return Comparison(self.series, self.side(base), self.side(new))
+
+    @property
+    def pairs(self) -> list[tuple[int, int]]:
+        """Return the ids of each case's last two runs, the latest pair last. Repeats of one version are no pair."""
+        return [(before, after) for before, after, _ in last_pairs(self.frame, self.series.rubric)]
+
+    @property
+    def unversioned_pairs(self) -> list[tuple[int, int]]:
+        """Return the `pairs` whose later run has no version, and came after every run that has one."""
+        return [(before, after) for before, after, is_new in last_pairs(self.frame, self.series.rubric) if is_new]
+
+    @property
+    def unversioned_since_latest(self) -> int:
+        return len(self.frame) - 1 - last_versioned_row(self.frame)
+
+    def compare_latest(self) -> Comparison:
+        """Compare each case's latest run with its run before. After versions, take only the runs that came since."""
+        before, after = zip(*(self.unversioned_pairs or self.pairs), strict=True)
+        chosen = Side("Before", self.runs.filter(pk__in=before)), Side("Latest", self.runs.filter(pk__in=after))
+        return Comparison(self.series, *chosen)
 
 
 def compare_labels(series: Series, runs: QuerySet[Run], base: Labels, new: Labels) -> Comparison:

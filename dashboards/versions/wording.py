@@ -86,7 +86,9 @@ def advice(comparison: Comparison) -> str:
     if size is None or comparison.overall.verdict in (BETTER, WORSE):
         return ""
     if not comparison.is_paired:
-        return "Run at least three of the same cases on both sides. Cases differ far more than versions do."
+        return (
+            "Run at least three of the same cases on both sides. Scores vary more between cases than between versions."
+        )
     if more is None or more > _MOST_WORTH_RUNNING:
         return "The two are so close that more runs are unlikely to part them. Any real change lies in that interval."
     repeats = ceil((size.cases + more) / size.cases * (size.runs_before + size.runs_after) / (2 * size.cases))

@@ -1,23 +1,24 @@
 """The two short answers that several pages give: what to fix first, and whether the latest change helped."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from django.db.models import Max, QuerySet
+from django.db.models import QuerySet
 from django.urls import reverse
 
-from dashboards import times
 from dashboards.queries.filters import Series
+from dashboards.queries.paging import in_order
+from dashboards.templatetags.display import score
 from dashboards.topics import owners
 from dashboards.topics.problems import reasons
 from dashboards.topics.problems.problem import Problem
-from dashboards.versions.sides import Side
-from evaluations.core.errors import quote
-from evaluations.models import Project, Revision, Run, Upload
+from evaluations.models import Project, Run, Upload
 from evaluations.text.phrasing import counted
 
 if TYPE_CHECKING:
+    from dashboards.analysis.versions import Version
     from dashboards.versions.comparison import Comparison
+    from dashboards.versions.picking import Lineup
 
 FEWEST_CASES = 3  # With fewer, hardly any change can be told from noise.
 _RECENT = 2000
@@ -30,6 +31,7 @@ class Change:
     verdict: str
     advice: str
     url: str
+    has_interval: bool = False
 
 
 def entries(project: Project, problems: list[Problem], first: int = 1) -> dict[str, Any]:
@@ -42,72 +44,76 @@ def entries(project: Project, problems: list[Problem], first: int = 1) -> dict[s
 
 
 def latest_change(series: Series, runs: QuerySet[Run]) -> Change | None:
-    """Compare the latest two versions. Where there are not two, compare the latest two uploads of the same cases."""
+    """Compare the latest two versions. Runs that have none are compared case by case, in the order of time."""
     from dashboards.versions.picking import Lineup
 
     lineup = Lineup(series, runs)
-    if len(lineup.versions) > 1:
-        return _change(lineup.compare(*lineup.pick()), "versions", {})
-    newest = runs.order_by("-pk").values("pk")[:1]
-    first_sent = Revision.objects.filter(run__in=newest).select_related("upload").defer("content").order_by("pk")
-    revision = first_sent.first()
-    return _against_earlier_upload(series, runs, revision.upload) if revision else None
+    if len(lineup.versions) > 1 and len(lineup.unversioned_pairs) < 2 and not _is_one_at_a_time(series):
+        change = _of_versions(lineup, *lineup.pick())
+        if later := lineup.unversioned_since_latest:
+            note = f"Left out for having no commit: {counted(later, 'later run')}."
+            change = replace(change, advice=f"{change.advice} {note}".strip())
+        return change
+    if len(lineup.unversioned_pairs or lineup.pairs) > 1 and not _is_one_at_a_time(series):
+        return _change(lineup.compare_latest(), "Each case's latest run against its run before", {"latest": "yes"})
+    return _of_one_pair(series, *lineup.pairs[-1]) if lineup.pairs else None
 
 
-def change_by(upload: Upload, series: Series) -> Change | None:
-    """Compare the version that an upload brought with the one before, or failing that, with an earlier upload."""
+def change_by(upload: Upload, series: Series, *, is_latest: bool) -> Change | None:
+    """Compare the version that an upload brought with the one before. Failing that, give the latest change."""
     from dashboards.versions.picking import Lineup
 
     lineup = Lineup(series, series.runs)
-    newest = _sent_in(upload, series.runs).order_by("-occurred_at", "-pk").first()
+    newest = series.runs.filter(pk__in=upload.lines.values("run")).order_by("-occurred_at", "-pk").first()
     labels = newest.label_map if newest else {}
     new = lineup.named(labels.get("version") or labels.get("commit", ""))
-    if new and lineup.versions.index(new):
-        base, new = lineup.pick(new_name=new.name)
-        return _change(lineup.compare(base, new), "versions", {"base": base.name, "new": new.name})
-    return _against_earlier_upload(series, series.runs, upload)
+    if new and lineup.versions.index(new) and not _is_one_at_a_time(series):
+        return _of_versions(lineup, *lineup.pick(new_name=new.name))
+    return latest_change(series, series.runs) if is_latest else None
 
 
-def _sent_in(upload: Upload, runs: QuerySet[Run]) -> QuerySet[Run]:
-    return runs.filter(pk__in=upload.revisions.values("run"))
+def _is_one_at_a_time(series: Series) -> bool:
+    """Return whether its things are mended one by one, so that a commit is no new run of them all."""
+    return series.rubric.grades in ("skill", "story", "output", "analysis")
 
 
-def _against_earlier_upload(series: Series, runs: QuerySet[Run], upload: Upload) -> Change | None:
-    from dashboards.versions.comparison import Comparison
-
-    new = _sent_in(upload, runs)
-    cases = set(new.exclude(case_key="").order_by("-pk").values_list("case_key", flat=True)[:_RECENT])
-    others = runs.filter(case_key__in=cases).exclude(pk__in=upload.revisions.values("run"))
-    latest = Revision.objects.filter(run__in=others.values("pk"), upload__lt=upload).aggregate(pk=Max("upload"))
-    earlier = Upload.objects.filter(pk=latest["pk"]).first()
-    if earlier is None:
-        return None
-    names = [quote(one.title, 32) for one in (earlier, upload)]
-    if names[0] == names[1]:
-        names = [f"of {times.shown(one.created_at)}" for one in (earlier, upload)]
-    base = Side(f"the earlier upload {names[0]}", _sent_in(earlier, runs))
-    compared = Comparison(series, base, Side(f"The upload {names[1]}", new))
-    return _change(compared, "compare-groups", {"a-upload": str(earlier.pk), "b-upload": str(upload.pk)})
+def _of_versions(lineup: "Lineup", base: "Version", new: "Version") -> Change:
+    query = {"base": base.name, "new": new.name}
+    return _change(lineup.compare(base, new), f"{new.title} against {base.title}", query)
 
 
-def _change(compared: "Comparison", route: str, query: dict[str, str]) -> Change:
+def _change(compared: "Comparison", sides: str, query: dict[str, str]) -> Change:
     from dashboards.versions import wording
 
     series = compared.series
     query = series.key | ({"subject": series.suite} if series.suite else {}) | query
-    url = reverse(route, args=[series.project.slug], query=query)
-    sides = f"{compared.new.title} against {compared.base.title}"
-    return Change(sides, wording.sentence(compared), compared.overall.verdict, wording.advice(compared), url)
+    url = reverse("versions", args=[series.project.slug], query=query)
+    overall = compared.overall
+    has_interval = overall.size is not None and overall.size.low is not None
+    return Change(sides, wording.sentence(compared), overall.verdict, wording.advice(compared), url, has_interval)
+
+
+def _of_one_pair(series: Series, before: int, after: int) -> Change:
+    """Say how one thing's last two runs differ. That is no verdict, since one pair shows nothing of the noise."""
+    old, new = in_order(series.project.runs.all(), [before, after])
+    words = []
+    for run in (old, new):
+        band = "" if run.is_lint else run.band.replace("_", " ")
+        overall = "" if run.overall is None else score(run.overall, run.rules)
+        parts = (overall, band, f"({run.scored})" if run.partial else "")
+        words.append(" ".join(filter(None, parts)) or "no score")
+    sentence = f"{'Practices stated' if new.is_lint else 'It'} went from {words[0]} to {words[1]}."
+    advice = f"One case cannot tell a gain from noise. Run at least {FEWEST_CASES} again."
+    url = reverse("compare", args=[series.project.slug], query={"run": [before, after]})
+    return Change(f"{new.name} against its run before", sentence, "", "" if _is_one_at_a_time(series) else advice, url)
 
 
 def next_step(series: Series) -> str:
     """Say what to do, for a series that has nothing to compare yet."""
-    if series.rubric.grades == "skill":
-        return "Edit a skill and upload it again. Its page then says what changed."
-    if series.rubric.grades in ("story", "output", "analysis"):
-        return f"Mend the {series.rubric.grades} and evaluate it again. Its run's page then sets the two side by side."
-    recent = series.runs.order_by("-occurred_at", "-pk").values_list("case_key", flat=True)[:_RECENT]
-    cases = len(set(recent) - {""})
+    if _is_one_at_a_time(series):
+        return f"Change one {series.rubric.grades}, and have it graded again. The two runs are then set side by side."
+    runs = series.runs if series.suite else series.project.runs.filter(rubric=series.rubric.key, excluded=False)
+    cases = len(set(runs.order_by("-occurred_at", "-pk").values_list("case_key", flat=True)[:_RECENT]) - {""})
     if not cases:
         return "These runs name no case. Set each one's case in Runs, so that it can be compared with its next run."
     again = "the same case" if cases == 1 else f"the same {counted(cases, 'case')}"

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec
-from urllib.parse import quote, unquote
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
@@ -29,7 +28,6 @@ Arguments = ParamSpec("Arguments")
 View = Callable[Concatenate[HttpRequest, Project, Arguments], HttpResponseBase]
 PAGE_SIZE = 50
 _FORMS_REMEMBERED = 50
-_YEAR = 365 * 86400
 LAST_PROJECT = "evalsite_project"
 
 
@@ -94,16 +92,15 @@ def page(
 ) -> HttpResponseBase:
     projects = list(access.projects_of(request.user))
     frame = {"project": project, "projects": projects, "upload_form": upload_form(request, project)}
-    kept = unquote(request.COOKIES.get(navigation.SERIES_COOKIE, ""))
+    kept = navigation.kept_choice(request, project) if project else ""
     choice = context.get("series_choice", kept)
     if project:
         frame |= navigation.links(request, project, role_of(request), choice)
     response = render(request, template, frame | context, status=status)
     if project and choice != kept:
-        where = project.get_absolute_url()
-        response.set_cookie(navigation.SERIES_COOKIE, quote(choice), _YEAR, path=where, samesite="Lax", httponly=True)
+        navigation.keep_choice(response, project, choice)
     if project and request.COOKIES.get(LAST_PROJECT) != str(project.pk):
-        response.set_cookie(LAST_PROJECT, str(project.pk), max_age=_YEAR, samesite="Lax", httponly=True)
+        response.set_cookie(LAST_PROJECT, str(project.pk), max_age=365 * 86400, samesite="Lax", httponly=True)
     if context.get("secret"):
         patch_cache_control(response, no_store=True)
     return response

@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
+from urllib.parse import quote, unquote
 
-from django.http import HttpRequest, QueryDict
+from django.http import HttpRequest, HttpResponseBase, QueryDict
 from django.urls import reverse
 
 from dashboards.queries.counts import series_counts
 from evaluations.models import Project, Role
-
-SERIES_COOKIE = "evalsite_series"
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,7 @@ SECTIONS = {
         Page("alerts", "Alerts", role=Role.ADMIN),
     ],
 }
-_OF_ONE_SERIES = ("overview", "versions", "compare-groups", "trends", "shifts", "bugs")
+_OF_ONE_SERIES = ("overview", "versions", "compare", "compare-groups", "trends", "shifts", "bugs")
 
 
 @dataclass(frozen=True)
@@ -115,19 +114,34 @@ class Contents:
         has_reports = any(self.project.rubric(rubric).grades == "skill" for rubric, _ in self.series)
         return has_reports or self.project.artifacts.filter(kind="skill").exists()
 
+    def url(self, route: str, choice: str) -> str:
+        """Return a page's address, with the chosen series if the page shows one and the project still has it."""
+        asked = QueryDict(choice)
+        is_kept = choice and route in _OF_ONE_SERIES and (asked.get("rubric"), asked.get("judge")) in self.series
+        return reverse(route, args=[self.project.slug], query=asked if is_kept else None)
+
     def offers(self, page: Page, role: int) -> bool:
         return role >= page.role and (not page.needs or getattr(self, page.needs))
+
+
+def _cookie(project: Project) -> str:
+    return f"evalsite_series_{project.pk}"
+
+
+def kept_choice(request: HttpRequest, project: Project) -> str:
+    return unquote(request.COOKIES.get(_cookie(project), ""))
+
+
+def keep_choice(response: HttpResponseBase, project: Project, choice: str) -> None:
+    response.set_cookie(_cookie(project), quote(choice), max_age=365 * 86400, samesite="Lax", httponly=True)
 
 
 def links(request: HttpRequest, project: Project, role: int, choice: str) -> dict[str, Any]:
     """Return the `nav_sections`, and the `section_tabs` of the one that is open. `choice` is a series' query."""
     contents, here = Contents(project), request.resolver_match.url_name if request.resolver_match else ""
-    asked = QueryDict(choice)
-    query = {key: asked[key] for key in ("rubric", "judge", "subject") if key in asked}
-    query = query if (asked.get("rubric"), asked.get("judge")) in contents.series else {}
 
     def url(page: Page) -> str:
-        return reverse(page.route, args=[project.slug], query=query if page.route in _OF_ONE_SERIES else None)
+        return contents.url(page.route, choice)
 
     sections, tabs = [], []
     for (icon, title), pages in SECTIONS.items():
@@ -141,7 +155,7 @@ def links(request: HttpRequest, project: Project, role: int, choice: str) -> dic
     return {"nav_sections": sections, "section_tabs": tabs if len(tabs) > 1 else []}
 
 
-def every_page(project: Project, role: int) -> list[Link]:
+def every_page(project: Project, role: int, choice: str = "") -> list[Link]:
     contents = Contents(project)
     offered = [page for pages in SECTIONS.values() for page in pages if contents.offers(page, role)]
-    return [Link(page.title, reverse(page.route, args=[project.slug])) for page in offered]
+    return [Link(page.title, contents.url(page.route, choice)) for page in offered]

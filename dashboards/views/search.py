@@ -30,7 +30,7 @@ def search(request: HttpRequest, project: Project) -> HttpResponseBase:
     context: dict[str, Any] = {"project": project, "text": text, "most": most, "is_box": is_fragment(request)}
     context["found"] = {kind: items[:most] for kind, items in found.items() if items}
     context["has_more"] = [kind for kind, items in found.items() if len(items) > most]
-    pages = navigation.every_page(project, role_of(request))
+    pages = navigation.every_page(project, role_of(request), navigation.kept_choice(request, project))
     context["pages"] = [link for link in pages if text and link.title.casefold().startswith(text.casefold())]
     if is_fragment(request):
         return render(request, "search/_results.html", context)

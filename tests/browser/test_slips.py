@@ -52,7 +52,7 @@ def test_a_mistyped_label_keeps_the_ticks_and_all_matching_are_counted(page, tmp
     expect(page.get_by_text("49 selected")).to_be_visible()
     page.get_by_label("Case to set").fill("kelp")
     page.keyboard.press("Enter")
-    expect(page.get_by_text("49 runs now of the case “kelp”")).to_be_visible()
+    expect(page.get_by_text("The case of 49 runs is now “kelp”")).to_be_visible()
 
 
 def test_starting_from_another_judge_keeps_what_was_typed(page, tmp_path):
@@ -101,8 +101,8 @@ def test_the_label_picker_searches_and_applies_only_a_whole_label(page):
     picker.press_sequentially("91c")
     expect(page.locator("#label-options option")).to_have_count(1)
     assert "label=" not in page.url
-    picker.fill("commit=91c6e08")
     picker.press("Enter")
+    expect(picker).to_have_value("commit=91c6e08")
     expect(page.locator("#results tbody tr")).to_have_count(15)
 
 

@@ -64,7 +64,7 @@ def test_ranked_by_share_with_the_likeliest_repeat_first(cli, three):
 
 def test_likely_repeats_are_not_counted_as_confirmed(client, three):
     finish_jobs()
-    assert "67% 2 confirmed 1 more likely" in text(client.get("/p/default/bugs/"))
+    assert "67% 2 confirmed likely 1 more" in text(client.get("/p/default/bugs/"))
 
 
 def test_a_merge_is_remembered_and_undone_with_what_came_since(client, ingest, bugs, three):

@@ -61,6 +61,6 @@ def test_groups_by_label_and_by_date(client, ingest):
     ingest(runs([6] * 7, 7, bugs=["Slow search."]), "--label", "model=b")
     for query in ("a-label=model%3Da&b-label=model%3Db", "a-until=2026-01-07&b-since=2026-01-08"):
         page = text(client.get(f"/p/default/compare/groups/?{query}"))
-        assert "8 of 7 6 of 7 −2 −2.25 to −1.75 B is worse" in page
+        assert "8 in 7 runs 6 in 7 runs −2 −2.25 to −1.75 B is worse" in page
         assert "Slow search. 0% 100%" in page
     assert "in both groups" in text(client.get("/p/default/compare/groups/?a-label=model%3Da&b-since=2026-01-01"))

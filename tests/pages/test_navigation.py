@@ -47,6 +47,7 @@ def test_the_chosen_judge_is_kept_across_pages(client, ingest, tmp_path):
     client.get(HOME, {"rubric": "reflect", "judge": "rules"})
     trends = sections(client.get(f"{HOME}settings/"))["Trends"]
     assert client.get(trends).context["series"].judge == "rules"
+    assert client.get("/").url == f"{HOME}?rubric=reflect&judge=rules"
     # Back leads to an address with no choice, which shows what it showed before.
     assert client.get(HOME).context["series"].judge == "reported"
     assert sections(client.get(f"{HOME}settings/"))["Trends"] == f"{HOME}trends/"

@@ -42,17 +42,68 @@ def test_the_first_receipt_says_what_to_fix_and_what_to_do_next(client, drop):
 
 
 def test_the_second_receipt_says_whether_it_helped(client, six):
-    assert "Did this change help? c2 against c1 Better on 3 of 3 cases" in text(client.get(six[1]))
+    assert "Did the change help? c2 against c1 · Reported Better on 3 of 3 cases" in text(client.get(six[1]))
     assert "help?" not in text(client.get(six[0]))
 
 
 @pytest.mark.parametrize("second", [(), ("--label", "commit=c2")])
 def test_uploads_with_no_commit_are_compared_all_the_same(client, drop, second):
     drop(1)
-    for address in (drop(2, *second, gain=3), HOME, f"{HOME}versions/"):
+    for address in (drop(2, *second, gain=3), HOME):
         change = client.get(address).context["change"]
         assert change.sentence.startswith("Better on 3 of 3 cases")
     assert change.sentence in text(client.get(change.url))
+
+
+@pytest.mark.parametrize("is_labelled", [True, False])
+def test_the_baseline_may_be_uploaded_last(client, drop, is_labelled):
+    drop(2, *["--label", "commit=c2"] * is_labelled, gain=3)
+    receipt = drop(1, *["--label", "commit=c1"] * is_labelled)
+    assert client.get(receipt).context["change"].verdict == "better"
+
+
+def test_uploading_again_still_gives_the_answer(client, six, drop):
+    page = text(client.get(drop(2, "--label", "commit=c2", gain=3)))
+    assert "already here" in page and "Better on 3 of 3 cases" in page
+
+
+def test_sessions_may_come_one_at_a_time(client, ingest):
+    sentences = []
+    for number, gain in enumerate((0, 3)):
+        for place, (topic, level) in enumerate(TOPICS.items()):
+            scores, date = (level + gain * (1 + place / 10),) * 6, f"2026-02-0{number + 1}T1{place}:00:00Z"
+            ingest({"r.json": samples.reflection(scores, name=topic, date=date)})
+            change = client.get(HOME).context["change"]
+            sentences.append(change and change.sentence)
+    assert sentences[:4] == [None, None, None, "It went from 4.0 Fair to 7.0 Good."]
+    assert sentences[5].startswith("Better on 3 of 3 cases")
+
+
+def test_repeats_of_one_commit_are_no_change(client, drop):
+    drop(1, "--label", "commit=c1"), drop(2, "--label", "commit=c1", gain=3)
+    assert client.get(HOME).context["change"] is None
+
+
+def test_later_runs_with_no_commit_are_never_passed_over_in_silence(client, six, ingest, drop):
+    ingest({"r.json": samples.reflection(name="fern", date="2026-02-02T23:00:00Z")})
+    assert "Left out for having no commit: 1 later run." in text(client.get(HOME))
+    drop(3)
+    assert client.get(HOME).context["change"].verdict == "worse"
+
+
+def test_a_mended_story_says_how_it_went(client, ingest):
+    ingest({"qa.log": samples.sprint_verdict("REJECTED") + samples.sprint_verdict()})
+    assert client.get(HOME).context["change"].sentence.endswith("REJECTED to 10.0 APPROVED.")
+
+
+def test_a_filter_chooses_rows_and_a_tick_takes_the_whole_row(client, six, project):
+    lead = project.runs.get(name="kelp-1", judge="reported")
+    assert "Name Version Reported Rules" in text(client.get(f"{HOME}runs/?band=Fair&case=kelp"))
+    client.post(f"{HOME}runs/bulk/?band=Fair&case=kelp", {"action": "exclude", "everything": "rows"})
+    assert project.runs.filter(excluded=True, name="kelp-1").count() == 2
+    client.post(f"{HOME}runs/bulk/?judge=reported", {"action": "label", "label": "commit=c9", "row": [lead.pk]})
+    assert project.runs.filter(labels__value="c9").count() == 2
+    assert names(client.get(f"{HOME}runs/?q=commit: c9")) == ["kelp-1"]
 
 
 def test_a_commit_can_be_given_on_the_receipt(client, drop, project):
@@ -68,7 +119,7 @@ def test_six_sessions_are_six_rows_with_their_judges_side_by_side(client, six, p
     response = client.get(f"{HOME}runs/")
     rules = project.runs.get(name="kelp-2", judge="rules")
     assert names(response) == ["reed-2", "moss-2", "kelp-2", "reed-1", "moss-1", "kelp-1"]
-    assert "6 graded, in 12 runs" in text(response) and "Name Version Reported Rules Cost" in text(response)
+    assert "6 rows, 12 runs" in text(response) and "Name Version Reported Rules Cost" in text(response)
     assert f"c2 7.0 Good {rules.overall} {rules.band} $2.50" in text(response)
     assert len(names(client.get(f"{HOME}runs/?judge=rules"))) == 6
 

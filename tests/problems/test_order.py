@@ -42,7 +42,7 @@ def test_what_the_last_ten_runs_lack_is_folded_away_unless_it_is_urgent(ingest, 
     assert (listed["Rare"]["runs"], listed["Rare"]["of"], listed["Rare"]["recurring"]) == (1, 10, True)
     assert "1 folded away" in cli("next").err and "1 folded away" in text(client.get("/p/default/"))
     assert entries(cli, "--all")["Old"]["group"] == "folded"
-    assert "None of its series' last 10 runs has it" in text(client.get("/p/default/problems/?folded=yes"))
+    assert "Not seen in the last 10 runs" in text(client.get("/p/default/problems/?folded=yes"))
 
 
 def test_each_subject_has_its_own_last_ten_and_excluded_runs_count_for_nothing(ingest, cli, project):

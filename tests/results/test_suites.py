@@ -102,3 +102,12 @@ def test_a_skills_page_has_its_pass_rates_and_what_it_adds(ingest, client, proje
     assert "iteration-2 83% – 2 of 3 pass every check" in page and "iteration-1 50% 0%" in page
     assert "iteration-2, against no skill in iteration-1" in page and "8.3" in page
     assert "2k tokens against 1k tokens with no skill" in page
+
+
+def test_versions_sort_by_their_means_and_two_open_side_by_side(ingest, client):
+    ingest(samples.iteration(1, {"a": [(T, F)], "b": [(F, F)], "c": [(F, F)]}))
+    ingest(samples.iteration(2, {"a": [(F, F)], "b": [(T, F)], "c": [(T, F)]}))
+    lines = client.get("/p/default/runs/?sort=-overall").context["table"]["lines"]
+    assert [row.version for row, _ in lines] == ["iteration-2", "iteration-1"]
+    ticked = {"action": "compare", "batch": [row.lead.batch for row, _ in lines]}
+    assert client.post("/p/default/runs/bulk/", ticked).url.endswith("base=iteration-1&new=iteration-2")

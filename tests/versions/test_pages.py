@@ -46,7 +46,7 @@ def test_the_grid_shows_changes_costs_and_what_to_run_again(two_versions, ingest
 
 def test_any_label_can_be_the_columns(ingest, client):
     ingest(version(TOPICS, prompt="terse") | version(raised(GAINS), prompt="full"))
-    assert "These runs have no version" in text(get(client, "versions/"))
+    assert "they name no two commits" in text(get(client, "versions/"))
     assert "Better on 5 of 5" in text(get(client, "versions/", by="prompt"))
 
 

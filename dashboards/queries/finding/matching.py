@@ -22,7 +22,8 @@ QUESTION = KeyTextTransform("query", "snapshot__details")
 
 def words_in(text: str) -> list[str]:
     composed = unicodedata.normalize("NFC", storable(text.replace("\0", "")))
-    return [word[:_LONGEST_WORD] for word in composed.split()[:_MOST_WORDS]]
+    words = (word.strip('"“”')[:_LONGEST_WORD] for word in composed.split()[:_MOST_WORDS])
+    return [word for word in words if word]
 
 
 def _bare(letter: str) -> str:
@@ -72,6 +73,8 @@ def of_run(word: str) -> Q:
     in_text = in_any(word, "name", "subject", "case", "domain") | Q(Holds(QUESTION, word), snapshot__isnull=False)
     key, equals, value = word.partition("=")
     described = in_text | Q(Exists(labels.filter(Holds("value", word))))
+    if word.endswith(":"):  # As in "commit: c1".
+        key, equals = word[:-1], "="
     if not (equals and key):
         return described
     is_value = Q(value__iexact=value) if value else Q()

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from django.db.models import Case, F, Max, OuterRef, Q, QuerySet, Subquery, When
+from django.db.models import Avg, Case, Exists, F, Max, OuterRef, Q, QuerySet, Subquery, When
 from django.db.models.functions import Coalesce
 
 from dashboards.queries.rows import batches
@@ -23,6 +23,10 @@ class Row:
     lead: Run  # The reported run, or else the latest. It gives the row its name, its time and its link.
     runs: list[Run]  # The lead, and then the latest first.
     batch: batches.Batch | None = None
+
+    @property
+    def is_excluded(self) -> bool:
+        return all(run.excluded for run in self.runs)
 
     @property
     def version_key(self) -> str:
@@ -57,11 +61,8 @@ def with_fellows(shown: Iterable[Run], among: QuerySet[Run]) -> list[Row]:
     return [Row(lead, [lead, *(run for run in by_thing[_thing(lead)] if run != lead)]) for lead in shown]
 
 
-def rows_of(shown: Iterable[Run], among: QuerySet[Run], *, is_folded: bool) -> list[Row]:
-    """Return `with_fellows`. If the runs were folded, the first case of a suite's version stands for them all."""
-    rows = with_fellows(shown, among)
-    if not is_folded:
-        return rows
+def with_batches(rows: list[Row], among: QuerySet[Run]) -> list[Row]:
+    """Make the first case of each version of a suite stand for all of its cases `among` some runs."""
     paired = batches.with_batches([row.lead for row in rows], among)
     return [Row(row.lead, row.runs, batch) for row, (_, batch) in zip(rows, paired, strict=True)]
 
@@ -77,11 +78,28 @@ def judges_of(rows: Collection[Row]) -> list[str]:
     return sorted(judges, key=lambda judge: (judge != REPORTED, judge != "rules", judge))
 
 
-def by_score(shown: QuerySet[Run], judge: str, *, descending: bool) -> QuerySet[Run]:
-    """Order `leads` by the overall that one judge gave their things."""
+def whole(runs: QuerySet[Run], among: QuerySet[Run]) -> QuerySet[Run]:
+    """Return the runs, and those `among` others that share a row with one."""
+    joined = runs.exclude(_ALONE)
+    of_sessions = Q(rubric__in=_OF_SESSIONS, artifact__in=joined.filter(rubric__in=_OF_SESSIONS).values("artifact"))
+    of_texts = Q(
+        Exists(joined.filter(snapshot=OuterRef("snapshot"), rubric=OuterRef("rubric"))), snapshot__isnull=False
+    )
+    return among.filter(Q(pk__in=runs.values("pk")) | of_sessions | of_texts)
+
+
+def by_score(shown: QuerySet[Run], judge: str, *, descending: bool, is_folded: bool) -> QuerySet[Run]:
+    """Order `leads` by the overall that one judge gave, or with none named, their own. A batch goes by its mean."""
     fellows = Run.objects.filter(artifact=OuterRef("artifact"), rubric=OuterRef("rubric"), judge=judge)
     fellows = fellows.filter(Q(rubric__in=_OF_SESSIONS) | Q(snapshot=OuterRef("snapshot"))).order_by("-pk")
-    score = Case(When(judge=judge, then=F("overall")), When(~_ALONE, then=Subquery(fellows.values("overall")[:1])))
+    cases = Run.objects.exclude(batch="").filter(
+        project=OuterRef("project"), batch=OuterRef("batch"), is_baseline=False
+    )
+    mean = Subquery(cases.order_by().values("batch").annotate(mean=Avg("overall")).values("mean"))
+    own = Case(When(~Q(batch=""), then=mean), default=F("overall")) if is_folded else F("overall")
+    score = own
+    if judge:
+        score = Case(When(judge=judge, then=own), When(~_ALONE, then=Subquery(fellows.values("overall")[:1])))
     if descending:
         return shown.order_by(score.desc(nulls_last=True), "-pk")
     return shown.order_by(score.asc(nulls_last=True), "pk")

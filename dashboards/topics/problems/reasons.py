@@ -55,7 +55,7 @@ def _reach(problem: Problem) -> str:
             return f"The latest version of {problem.suite} does not fail it."
         if problem.is_lint:
             return "The rules raise it for no skill's current version."
-        return f"None of its series' last {WINDOW} runs has it."
+        return f"Not seen in the last {WINDOW} runs."
     if problem.is_lint:
         return f"The rules raise it for {problem.runs:,} of {counted(problem.of, 'skill')}."
     if problem.suite:

@@ -13,6 +13,7 @@ from evaluations.ingest.storage import originals
 from evaluations.models import Original, Project
 
 _TITLES = {"report.md": "Report", "journal.md": "Journal", "contract.md": "Contract"}
+_TAB_TITLES = {"Narrative": "Judge's notes", "Evaluation": "Judge's file"}
 _ORDER = ("Output", "Contract", "Report", "Journal", "Narrative", "Evaluation")
 UNMEASURED = "Not recorded"
 MOST_LINES = 2000
@@ -51,7 +52,7 @@ def in_tabs(
     """Return a page's `tabs`: its own, one for each document, and Files. Only the open `tab` is read."""
     files = list(files)
     names = list(_by_title(files, is_output))
-    tabs = own | {name: name for name in names} | {"files": "Files"}
+    tabs = own | {name: _TAB_TITLES.get(name, name) for name in names} | {"files": "Files"}
     if names and "document" in request.GET:
         shown = readable(request, files, is_output=is_output)
         return {"tabs": tabs, "tab": shown["current"], "documents": shown}

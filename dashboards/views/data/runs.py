@@ -13,7 +13,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from dashboards.queries import lists
-from dashboards.queries.filters import RunFilter, all_series, choices
+from dashboards.queries.filters import RunFilter, Series, all_series, choices
 from dashboards.queries.paging import by_ids
 from dashboards.queries.rows import batches, graded
 from dashboards.responses import exported
@@ -56,10 +56,15 @@ def table_of(rows: list[graded.Row]) -> dict[str, Any]:
     return {
         "lines": lines,
         "judges": columns,
-        "has_versions": any(row.version and not row.batch for row in rows),
+        "has_versions": any(row.version for row in rows),
         "has_costs": any(name in row.lead.numbers for row in rows for name in batches.COSTS),
         "has_rubrics": len({row.lead.rubric for row in rows}) > 1,
     }
+
+
+def _in_sight(project: Project, filters: RunFilter) -> QuerySet[Run]:
+    """Return the runs that a row may show. Other filters choose rows, and only the judge's chooses within them."""
+    return project.runs.filter(judge=filters.chosen["judge"]) if "judge" in filters.chosen else project.runs.all()
 
 
 @project_view
@@ -70,17 +75,21 @@ def run_list(request: HttpRequest, project: Project) -> HttpResponseBase:
     matching = filters.apply(project.runs.all())
     is_folded = not filters.picks_cases and project.runs.exclude(batch="").exists()
     leads = graded.leads(batches.folded(matching) if is_folded else matching)
-    if judge := sort.partition("judge:")[2]:
-        leads = graded.by_score(leads, storable(judge), descending=sort.startswith("-"))
+    judge = storable(sort.partition("judge:")[2])
+    if judge and "judge" in filters.chosen:  # It has one column now.
+        sort, judge = sort.partition("judge:")[0] + "overall", ""
+    if judge or (is_folded and sort.endswith("overall")):
+        leads = graded.by_score(leads, judge, descending=sort.startswith("-"), is_folded=is_folded)
     else:
         leads = lists.sorted_runs(leads, sort if "judge:" not in sort else "-time")
     rows = paged(request, by_ids(leads, project.runs.defer("weights").prefetch_related("labels")))
+    shown = graded.with_fellows(rows, _in_sight(project, filters))
     context = {
         "project": project,
         "filters": filters,
         "sort": sort,
         "rows": rows,
-        "table": table_of(graded.rows_of(rows, matching, is_folded=is_folded)),
+        "table": table_of(graded.with_batches(shown, matching) if is_folded else shown),
         "count": matching.count(),
         "opened": rows[0] if rows and "batch" in filters.chosen else None,
         "has_more_filters": bool(filters.chosen.keys() - _USUAL_FILTERS or filters.errors),
@@ -108,7 +117,7 @@ def bulk(request: HttpRequest, project: Project) -> HttpResponseBase:
     require(request, Role.VIEWER if action == "compare" else Role.EDITOR)
     back = reverse("runs", args=[project.slug])
     try:
-        runs = _ticked(request, project, to_compare=action == "compare")
+        runs = _ticked(request, project, action)
         if action == "compare":
             return _compare(request, project, runs)
         messages.success(request, _change(request, project, runs, action))
@@ -117,21 +126,32 @@ def bulk(request: HttpRequest, project: Project) -> HttpResponseBase:
     return leave(request, go_back(request, back))
 
 
-def _ticked(request: HttpRequest, project: Project, *, to_compare: bool) -> QuerySet[Run]:
-    """Return the runs of the ticked rows, which are those of every judge that the filters let through."""
-    matching = RunFilter(request.GET).apply(project.runs.all())
-    if not request.POST.get("everything"):
-        rows = graded.with_fellows(project.runs.filter(pk__in=ids(request.POST.getlist("row"))), matching)
-        of_rows = graded.to_compare(rows) if to_compare and rows else [run for row in rows for run in row.runs]
+def _ticked(request: HttpRequest, project: Project, action: str) -> QuerySet[Run]:
+    """Return the runs of the ticked rows. A label or a case describes the thing, so it goes to hidden judges too."""
+    filters = RunFilter(request.GET)
+    runs = matching = filters.apply(project.runs.all())
+    among = project.runs.all() if action in ("label", "case") else _in_sight(project, filters)
+    if request.POST.get("everything") == "rows":
+        runs = graded.whole(matching, among)
+    elif not request.POST.get("everything"):
+        rows = graded.with_fellows(project.runs.filter(pk__in=ids(request.POST.getlist("row"))), among)
+        of_rows = graded.to_compare(rows) if action == "compare" and rows else [r for row in rows for r in row.runs]
         single = [*ids(request.POST.getlist("run")), *(run.pk for run in of_rows)]
         in_batches = matching.filter(batch__in=[storable(key) for key in request.POST.getlist("batch") if key])
-        matching = project.runs.filter(Q(pk__in=single) | Q(pk__in=in_batches.values("pk")))
-    if not matching.exists():
+        runs = project.runs.filter(Q(pk__in=single) | Q(pk__in=in_batches.values("pk")))
+    if not runs.exists():
         raise Refusal("Tick at least one run first.")
-    return matching
+    return runs
 
 
 def _compare(request: HttpRequest, project: Project, runs: QuerySet[Run]) -> HttpResponseBase:
+    if len(request.POST.getlist("batch")) == 2 and len(firsts := list(batches.folded(runs)[:3])) == 2:
+        old, new = sorted(firsts, key=lambda run: (run.occurred_at, run.pk))
+        if old.subject != new.subject:
+            raise Refusal("These are of two suites. Tick two versions of one suite.")
+        versions = {"base": graded.Row(old, []).version, "new": graded.Row(new, []).version}
+        query = Series.of(new).key | {"subject": new.subject} | versions
+        return leave(request, redirect(reverse("versions", args=[project.slug], query=query)))
     if is_fragment(request) and not 2 <= (count := runs.count()) <= MOST_RUNS:
         raise Refusal(f"Tick two to six runs to compare, not {count:,}.")
     oldest_first = runs.order_by("occurred_at", "pk").values_list("pk", flat=True)[:50]
@@ -140,17 +160,25 @@ def _compare(request: HttpRequest, project: Project, runs: QuerySet[Run]) -> Htt
 
 def _change(request: HttpRequest, project: Project, runs: QuerySet[Run], action: str) -> str:
     """Make the change that was asked for, and say what it was."""
-    which = counted(runs.count(), "run")
     if action in ("exclude", "include"):
+        which = counted(runs.filter(excluded=action == "include").count(), "run")
         edits.set_excluded(project, runs, action == "exclude")
         return f"{which} {'excluded from' if action == 'exclude' else 'back in'} trends."
+    which = counted(runs.count(), "run")
     if action == "case":
         case = tidy_case(request.POST.get("case", ""))
         edits.set_case(project, runs, case)
-        return f"{which} now of the case {quote(case) if case else 'that the files give'}."
-    typed = f"commit={request.POST.get('commit', '')}" if action == "commit" else request.POST.get("label", "")
+        return f"The case of {which} is now {quote(case) if case else 'what their files say'}."
+    typed = request.POST.get("label", "")
+    if action == "commit":
+        if not request.POST.get("commit", "").strip():
+            raise Refusal("Type the commit's hash, or any name for this version.")
+        typed = f"commit={request.POST['commit']}"
     if not (labels := parse_labels([typed])):
         raise Refusal("Type a label such as commit=1624959, or commit= to remove one.")
+    [(key, value)] = labels.items()
+    if not value and not runs.filter(labels__key=key).exists():
+        raise Refusal(f"None of these runs has the label {key}, so there is nothing to remove.")
     edits.relabel(project, runs, labels)
     return f"{which} relabelled."
 

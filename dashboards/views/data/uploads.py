@@ -3,7 +3,7 @@ from typing import Any
 from django.contrib import messages
 from django.core.files import File
 from django.core.files.base import ContentFile
-from django.db.models import Count, Min, Q
+from django.db.models import Case, Count, Min, Q, QuerySet, TextField, Value, When
 from django.http import HttpRequest, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -32,7 +32,7 @@ from evaluations.core.errors import Refusal
 from evaluations.core.report import REPORTED
 from evaluations.ingest import staging
 from evaluations.ingest.discovery.reports import PASTED_REPORT
-from evaluations.models import Label, Project, ReceiptLine, Upload
+from evaluations.models import Label, Project, ReceiptLine, Run, Upload
 from evaluations.services import edits
 
 _TOP_PROBLEMS = 3
@@ -86,9 +86,7 @@ def receipt(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase
         return render(request, "uploads/_progress.html", {"upload": upload, "counts": upload.counts()})
     lines = upload.lines_in_order().select_related("run__project", "artifact__project")
     stored = lines.filter(outcome__in=lists.STORED)
-    of_runs = stored.exclude(run=None)
-    first = of_runs.filter(run__judge=REPORTED).first() or of_runs.first()
-    series = Series.of(first.run) if first and first.run else None
+    series = _main_series(stored)
     # Problems and notes lead, and page with the rest so that none is out of reach.
     order = lines.annotate(fine=~Q(outcome="problem"), plain=~Q(outcome__in=ReceiptLine.NOTES))
     shown = order.order_by("fine", "plain", "pk").exclude(artifact__runs__isnull=False, outcome__in=lists.STORED)
@@ -120,16 +118,33 @@ def receipt(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase
 
 def _answers(upload: Upload, series: Series) -> dict[str, Any]:
     """Return whether the upload's change helped and, while it is the latest, what to fix first."""
-    project, change = upload.project, change_by(upload, series)
-    sent = project.runs.filter(pk__in=upload.revisions.values("run"))
-    context: dict[str, Any] = {"change": change}
-    if series.rubric.grades != "skill" and sent.exists():
-        context["lacks_version"] = not Label.objects.filter(run__in=sent.values("pk"), key__in=VERSION_KEYS).exists()
-    if not project.uploads.filter(pk__gt=upload.pk, undone_at=None).exists():
+    project = upload.project
+    is_latest = not project.uploads.filter(pk__gt=upload.pk, undone_at=None).exists()
+    change = change_by(upload, series, is_latest=is_latest)
+    context: dict[str, Any] = {"change": change, "lacks_version": _wants_a_commit(upload, series)}
+    if is_latest:
         listed = fix_first(project).problems
         context |= entries(project, listed[:_TOP_PROBLEMS]) | {"problem_count": len(listed)}
         context["next_step"] = None if change else next_step(series)
     return context
+
+
+def _wants_a_commit(upload: Upload, series: Series) -> bool:
+    """Return whether its runs have no version, and could be of one: an upload with a case twice may hold two."""
+    sent = series.runs.filter(pk__in=upload.revisions.values("run"))
+    if series.rubric.grades == "skill" or not sent.exists():
+        return False
+    repeats = sent.exclude(case_key="").order_by().values("case_key").annotate(runs=Count("pk")).filter(runs__gt=1)
+    return not (repeats.exists() or Label.objects.filter(run__in=sent.values("pk"), key__in=VERSION_KEYS).exists())
+
+
+def _main_series(lines: QuerySet[ReceiptLine]) -> Series | None:
+    """Return the series that most of an upload's runs are of. Of equals, the reported one."""
+    suite = Case(When(run__batch="", then=Value("")), default="run__subject", output_field=TextField())
+    groups = lines.exclude(run=None).order_by().values("run__rubric", "run__judge", suite=suite)
+    counted = groups.annotate(runs=Count("pk"), first=Min("run"))
+    main = max(counted, key=lambda row: (row["runs"], row["run__judge"] == REPORTED, -row["first"]), default=None)
+    return Series.of(Run.objects.get(pk=main["first"])) if main else None
 
 
 @require_POST

@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import reverse
 
-from dashboards.queries.filters import RunFilter, all_series, choices
+from dashboards.queries.filters import RunFilter, Series, all_series, choices
 from dashboards.queries.lists import originals_of
 from dashboards.services import comparison
 from dashboards.views.common import ids, page, project_view
@@ -21,9 +21,11 @@ def compare(request: HttpRequest, project: Project) -> HttpResponseBase:
     try:
         runs = comparison.load(project.runs.all(), chosen)
     except Refusal as refusal:
-        recent = project.runs.order_by("-occurred_at", "-pk")
-        offered = [*recent.filter(pk__in=chosen[:50]), *recent.exclude(pk__in=chosen[:50])[:20]]
-        context = {"error": chosen and str(refusal), "chosen": chosen, "recent": offered}
+        context = chosen_series(request, all_series(project), or_first=True)
+        series: Series | None = context["series"]
+        recent = (series.runs if series else project.runs.all()).order_by("-occurred_at", "-pk")
+        offered = [*project.runs.filter(pk__in=chosen[:50]), *recent.exclude(pk__in=chosen[:50])[:20]]
+        context |= {"error": chosen and str(refusal), "chosen": chosen, "recent": offered}
         return page(request, project, "compare/pick.html", context)
     if request.GET.get("order") == "time":  # Picked in no special order, so the oldest is the one to start from.
         oldest_first = [run.pk for run in sorted(runs, key=lambda run: (run.occurred_at, run.pk))]

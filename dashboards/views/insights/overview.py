@@ -51,17 +51,19 @@ def _summary(series: Series) -> dict[str, Any]:
     chart = marks.with_levels(chart, frame, [reviewed.shift for reviewed in shifts if not reviewed.is_dismissed])
     chart = marks.with_notes(chart, frame, lists.pins(series.project, series.rubric.key))
     listed = series.asked_about(["arm"]).runs
-    newest = batches.folded(listed).order_by("-occurred_at", "-pk")
-    shown = list(newest.prefetch_related("labels")[:_RUNS])
-    # Each row has its other judges too. A suite has none, and its rows count only its own runs.
-    recent = graded.rows_of(shown, listed if series.suite else series.project.runs.all(), is_folded=True)
-    latest, batch = (recent[0].lead, recent[0].batch) if recent else (None, None)
+    of_rubric = listed if series.suite else series.project.runs.filter(rubric=series.rubric.key, excluded=False)
+    newest = graded.leads(batches.folded(of_rubric)).order_by("-occurred_at", "-pk").prefetch_related("labels")
+    recent = graded.with_batches(graded.with_fellows(newest[:_RUNS], of_rubric), of_rubric)
+    latest = listed.order_by("-occurred_at", "-pk").first()
+    batch = recent[0].batch if recent else None
+    latest = recent[0].lead if batch else latest
     change = latest_change(series, series.runs)
     current = levels.current(series, series.runs)
     return {
         "table": table_of(recent),
         "latest": latest,
         "batch": batch,
+        "cost_runs": min(len(frame), costs.RECENT),
         "costs": batch.tested.costs_each if batch else costs.of_runs(series.runs),
         "previous": comparison.previous_of(latest) if latest and not batch else None,
         "change": change,

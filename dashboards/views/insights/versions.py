@@ -10,7 +10,6 @@ from django.views.decorators.http import require_POST
 from dashboards.queries.filters import RunFilter, Series, all_series, choices
 from dashboards.queries.frames import run_frame
 from dashboards.versions import sides
-from dashboards.views.answers import latest_change
 from dashboards.views.common import PAGE_SIZE, go_back, page, paged, project_view, refusals_shown
 from dashboards.views.series import chosen_series
 from evaluations.core.errors import Refusal
@@ -44,12 +43,14 @@ def _lineup(request: HttpRequest, series: Series, filters: RunFilter) -> dict[st
     series = series.asked_about([by])
     lineup = Lineup(series, series.narrowed(filters), by if by in keys else "")
     context: dict[str, Any] = {"lineup": lineup, "keys": keys, "choices": choices(series.project, series.runs)}
-    if len(lineup.versions) < 2 and not lineup.by:
-        context["change"] = latest_change(series, lineup.runs)
+    is_by_case = not lineup.by and (len(lineup.versions) < 2 or "latest" in request.GET)
+    if is_by_case and lineup.pairs and series.rubric.grades != "skill":
+        latest = lineup.compare_latest()
+        context |= {"base": latest.base, "new": latest.new, **_findings(request, latest)}
     if not lineup.versions:
         return context
     chosen: list[Version] = []
-    if len(lineup.versions) > 1:
+    if len(lineup.versions) > 1 and "comparison" not in context:
         try:
             chosen = list(lineup.pick(request.GET.get("base", ""), request.GET.get("new", "")))
         except Refusal as refusal:

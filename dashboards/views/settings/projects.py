@@ -8,6 +8,7 @@ from dashboards import github
 from dashboards.forms import ProjectForm, RepositoryForm
 from dashboards.models import Repository
 from dashboards.services.actions import model_grouping
+from dashboards.views import navigation
 from dashboards.views.common import LAST_PROJECT, admin_view, confirm, page, project_view, require
 from dashboards.views.data.judging import model_state
 from evaluations.core.errors import Refusal
@@ -22,7 +23,8 @@ def home(request: HttpRequest) -> HttpResponseBase:
         return page(request, None, "projects/none.html", {})
     projects = projects or [Project.named(DEFAULT_SLUG)]
     last = request.COOKIES.get(LAST_PROJECT)
-    return redirect(next((project for project in projects if str(project.pk) == last), projects[0]))
+    project = next((project for project in projects if str(project.pk) == last), projects[0])
+    return redirect(navigation.Contents(project).url("overview", navigation.kept_choice(request, project)))
 
 
 def create(request: HttpRequest) -> HttpResponseBase:
