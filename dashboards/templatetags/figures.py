@@ -25,9 +25,9 @@ def figure(number: float | None, digits: int = _DIGITS) -> str:
 
 
 @register.filter
-def step(change: float | None) -> str:
+def step(change: float | str | None) -> str:
     """Return a change with its sign."""
-    rounded = None if change is None else round(change, 12)  # A float's last bits are no change.
+    rounded = round(change, 12) if isinstance(change, int | float) else None  # A float's last bits are no change.
     return f"{'+' if rounded and rounded > 0 else ''}{figure(rounded, _DIGITS if abs(rounded or 0) >= 1 else 2)}"
 
 
@@ -43,5 +43,5 @@ def apart(values: list[Any]) -> list[str]:
 
 @register.filter
 def sides(size: Any) -> list[str]:
-    """Return the `before` and the `after` of a change."""
-    return apart([size.before, size.after])
+    """Return the `before` and the `after` of a change, which a measure that one side lacks does not have."""
+    return apart([size.before, size.after] if size else [None, None])

@@ -42,7 +42,8 @@ def test_the_first_receipt_says_what_to_fix_and_what_to_do_next(client, drop):
 
 
 def test_the_second_receipt_says_whether_it_helped(client, six):
-    assert "Did the change help? c2 against c1 · Reported Better on 3 of 3 cases" in text(client.get(six[1]))
+    page = text(client.get(six[1]))
+    assert "Did the change help? Better on 3 of 3 cases" in page and "c2 against c1 · Reported" in page
     assert "help?" not in text(client.get(six[0]))
 
 

@@ -79,7 +79,7 @@ def test_a_mean_is_of_each_skills_current_version(repo, client, project):
     current = [skill.snapshot.runs.get().overall for skill in project.artifacts.filter(is_gone=False)]
     page = client.get("/p/default/")
     assert (page.context["level"].runs, page.context["level"].mean) == (2, pytest.approx(sum(current) / 2))
-    assert "against its run before · Rules Practices stated went from" in text(page)
+    assert "help? Practices stated went from" in text(page)
     assert "Nothing to compare: the two hold different skills" in text(client.get("/p/default/versions/"))
 
 
