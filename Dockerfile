@@ -7,7 +7,7 @@ RUN apt-get update \
 
 COPY . /source
 RUN pip install --no-cache-dir --constraint /source/requirements.txt --constraint /source/requirements-dev.txt \
-        "/source[postgres,redis]" \
+        "/source[judge,postgres,redis]" \
     && useradd --uid 1000 --create-home evalsite \
     && install --directory --owner evalsite --mode 700 /data
 

@@ -58,6 +58,7 @@ in_project = [
     path("originals/<int:pk>/", documents.original, name="original"),
     path("uploads/", uploads.upload, name="upload"),
     path("uploads/<int:pk>/", uploads.receipt, name="receipt"),
+    path("uploads/<int:pk>/retry/", uploads.retry, name="upload-retry"),
     path("uploads/<int:pk>/undo/", uploads.undo, name="upload-undo"),
     path("questions/<int:pk>/answer/", uploads.answer, name="question-answer"),
     path("settings/", projects.settings, name="settings"),

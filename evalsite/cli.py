@@ -6,7 +6,7 @@ import io
 import json
 import os
 import sys
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from evalsite import __version__, home
 
@@ -75,7 +75,9 @@ def _run(arguments: list[str]) -> None:
 
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # Redirected on Windows, it would be in the system's code page, with each line's end doubled in CSV.
+            as_file: dict[str, Any] = {} if stream.isatty() else {"encoding": "utf-8", "newline": "\n"}
+            stream.reconfigure(errors="backslashreplace", **as_file)
     gc.set_threshold(20_000)  # At Python's own 700, looking for cycles takes a tenth of an ingest.
     wants_help = bool({"-h", "--help"} & set(arguments))
     # Another Django project's settings may be in the environment.

@@ -159,6 +159,8 @@ USE_I18N = False
 TIME_ZONE = os.environ.get("EVALSITE_TIME_ZONE") or "UTC"
 
 HAS_BROKER = CELERY_BROKER_URL != backends.IN_MEMORY
+# Without these, Celery would use the environment's URL as it was typed, and so check no certificate.
+CELERY_BROKER_READ_URL = CELERY_BROKER_WRITE_URL = CELERY_BROKER_URL
 CELERY_BROKER_TRANSPORT_OPTIONS = (
     {"socket_connect_timeout": 5, "socket_timeout": 10, "socket_keepalive": True, "max_retries": 0}
     if HAS_BROKER

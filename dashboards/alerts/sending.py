@@ -5,6 +5,7 @@ import json
 import secrets
 import smtplib
 from collections.abc import Sequence
+from contextlib import suppress
 from urllib.parse import urlsplit, urlunsplit
 
 from django.conf import settings
@@ -22,6 +23,7 @@ from evaluations.models import Job, Project
 from evaluations.services import access, allowed_origins
 
 _SECONDS = 10
+_LONGEST_WAIT = 6 * 3600
 
 
 def new_secret() -> str:
@@ -90,7 +92,13 @@ def _post(channel: Channel, message_id: str, body: str) -> None:
     except urllib3.exceptions.HTTPError as error:  # Its text may hold the address, which is a secret.
         raise jobs.TryLater(f"It could not be reached ({type(error).__name__}).") from error
     if response.status in (408, 425, 429) or response.status >= 500:
-        raise jobs.TryLater(f"It answered {response.status}.")
+        later = jobs.TryLater(f"It answered {response.status}.")
+        with suppress(urllib3.exceptions.InvalidHeader):
+            later.wait = min(urllib3.Retry().get_retry_after(response) or 0, _LONGEST_WAIT)
+        raise later
+    if response.status == 410:
+        Channel.objects.filter(pk=channel.pk).update(kinds=[])
+        raise Refusal("It answered 410, which says that the webhook is gone for good. No more alerts go to it.")
     if response.status >= 300:
         raise Refusal(f"It answered {response.status}. Check the webhook's address; a redirect is not followed.")
 

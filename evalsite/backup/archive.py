@@ -8,9 +8,10 @@ import os
 import re
 import tarfile
 import tempfile
+import time
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -20,6 +21,7 @@ from evaluations.core.errors import Refusal
 FORMAT = 1
 MANIFEST, CONTENTS, _CHECKSUM = "evalsite-backup.json", "contents.json", "sha256"
 ROWS, FILES = "rows/", "files/"
+_ABANDONED_SECONDS = 3600  # A draft that nothing has been added to for so long is a killed backup's.
 _PLAIN_PATH = re.compile(r"[\w-][\w.-]*(/[\w-][\w.-]*)*", re.ASCII)
 _DAMAGE = (tarfile.TarError, EOFError, zlib.error, gzip.BadGzipFile, ValueError)
 
@@ -61,6 +63,10 @@ class Writer:
 @contextmanager
 def writing(path: Path, about: dict[str, Any]) -> Iterator[Writer]:
     """Write a backup. The file appears whole, for its owner alone, or not at all."""
+    for left in path.parent.glob(".evalsite-*.part"):
+        with suppress(OSError):
+            if time.time() - left.stat().st_mtime > _ABANDONED_SECONDS:
+                left.unlink()
     handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".evalsite-", suffix=".part")
     try:
         with os.fdopen(handle, "wb") as file:

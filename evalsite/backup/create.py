@@ -67,7 +67,11 @@ def stored_names(models: rows.Models) -> Iterator[str]:
     """Yield the files that the rows need. Staged ones are first, as they go soonest."""
     if "evaluations_upload" not in models:
         return
-    waiting = models["evaluations_upload"].objects.filter(job__status__in=("queued", "running")).exclude(staged_as="")
+    waiting = (
+        models["evaluations_upload"]
+        .objects.filter(job__status__in=("queued", "running", "failed"))
+        .exclude(staged_as="")
+    )
     for staged_as in waiting.order_by("pk").values_list("staged_as", flat=True):
         yield from (f"uploads/{staged_as}.{part}" for part in ("manifest", "bundle"))
     kept = models["evaluations_original"].objects.values_list("project_id", "sha256").distinct()

@@ -5,11 +5,12 @@ import os
 from importlib import import_module
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
 
 IN_MEMORY = "memory://localhost/"
+_CERTIFICATE_RULES = ("required", "optional", "none")
 APPLICATION_NAME = "evalsite"
 # Without these, a server that has vanished is waited for without end.
 _POSTGRES_OPTIONS = {"connect_timeout": 10, "keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
@@ -78,7 +79,15 @@ def broker() -> str:
             "Unset it to use no broker."
         ) from None
     _need("redis", "redis", "CELERY_BROKER_URL")
-    return url
+    if parts.scheme != "rediss":
+        return url
+    # Left to itself, Celery would take any certificate.
+    query = {"ssl_cert_reqs": "required"} | dict(parse_qsl(parts.query))
+    if query["ssl_cert_reqs"] not in (*_CERTIFICATE_RULES, *(f"CERT_{rule.upper()}" for rule in _CERTIFICATE_RULES)):
+        raise ImproperlyConfigured("In CELERY_BROKER_URL, ssl_cert_reqs must be required, optional or none.")
+    if query["ssl_cert_reqs"].lower().endswith("required"):
+        query.setdefault("ssl_check_hostname", "true")
+    return parts._replace(query=urlencode(query)).geturl()
 
 
 def storage() -> dict[str, Any]:
@@ -88,5 +97,6 @@ def storage() -> dict[str, Any]:
         options = None
     if not isinstance(options, dict):
         raise ImproperlyConfigured('EVALSITE_STORAGE_OPTIONS must be a JSON object, such as {"location": "/data"}.')
-    backend = os.environ.get("EVALSITE_STORAGE", "").strip() or "evalsite.config.storage.DurableStorage"
-    return {"BACKEND": backend, "OPTIONS": options}
+    if backend := os.environ.get("EVALSITE_STORAGE", "").strip():
+        return {"BACKEND": "evalsite.config.storage.OtherStorage", "OPTIONS": {"backend": backend, "options": options}}
+    return {"BACKEND": "evalsite.config.storage.DurableStorage", "OPTIONS": options}

@@ -1,3 +1,5 @@
+import errno
+import logging
 import os
 import shutil
 import tempfile
@@ -9,7 +11,11 @@ from typing import IO, Any
 
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage
+from django.utils.module_loading import import_string
 
+from evaluations.core.errors import StorageFault
+
+logger = logging.getLogger(__name__)
 DRAFTS = "drafts"  # One folder, so that what a kill leaves is easy to find.
 
 
@@ -82,3 +88,32 @@ def sync_directory(path: Path) -> None:
             os.fsync(handle)
         finally:
             os.close(handle)
+
+
+class OtherStorage:
+    """Another library's storage, whose faults are raised as OSError, as a disk's are. Jobs then try again."""
+
+    def __init__(self, backend: str, options: dict[str, Any]) -> None:
+        self._storage = import_string(backend)(**options)
+
+    def __getattr__(self, name: str) -> Any:
+        attribute = getattr(self._storage, name)
+        return _as_os_errors()(attribute) if callable(attribute) else attribute
+
+    def open(self, name: str, mode: str = "rb") -> Any:
+        with _as_os_errors():
+            file = self._storage.open(name, mode)
+            # An object store fetches on the first read. Later, its fault would be taken for a damaged file.
+            file.read(0)
+            return file
+
+
+@contextmanager
+def _as_os_errors() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, NotImplementedError):
+        raise
+    except Exception as error:
+        logger.warning("The file store failed: %s: %s", type(error).__name__, error)
+        raise StorageFault(errno.EIO, f"the file store failed ({type(error).__name__})") from error

@@ -1,4 +1,4 @@
-"""A full disk or an absent database is said plainly, wherever in a request it is met."""
+"""A full disk, or an absent database or file store, is said plainly, wherever in a request it is met."""
 
 import errno
 import sys
@@ -12,9 +12,11 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
 from dashboards.api.common import errors
+from evaluations.core.errors import StorageFault
 
 DISK_FULL = "The server's disk is full, so this was not stored. Try again once its administrator has made room."
 NO_DATABASE = "The server's database is busy or does not answer. Try again in a moment."
+NO_STORAGE = "The server's file store does not answer, so this was not done. Try again in a moment."
 Handler = Callable[[HttpRequest], HttpResponse]
 
 
@@ -34,6 +36,8 @@ def explain(error: BaseException | None) -> tuple[int, str] | None:
     """Return a status and a message, if the fault is the machine's."""
     if is_disk_full(error):
         return 507, DISK_FULL
+    if isinstance(error, StorageFault):
+        return 503, NO_STORAGE
     return (503, NO_DATABASE) if isinstance(error, OperationalError | InterfaceError) else None
 
 

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import sys
 from contextlib import suppress
 from http import HTTPStatus
 from typing import Any
@@ -17,6 +18,8 @@ from evalsite.runtime import outages
 from evaluations.core import limits
 
 logger = logging.getLogger(__name__)
+_CONNECTIONS = 1000
+IDLE_SECONDS = 65  # Longer than the usual proxy's 60, so that the proxy is the one to close a connection.
 
 
 class _Refused(Error):
@@ -76,6 +79,20 @@ class _Parser(HTTPRequestParser):
         return consumed
 
 
+def _connection_limit() -> int:
+    """Return how many connections can be held, having asked the system for a file handle for each."""
+    if sys.platform == "win32":
+        return 508  # Its select() takes 512 sockets.
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = 2 * _CONNECTIONS  # The rest are for files and the database.
+    if 0 <= soft < wanted:
+        soft = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (soft, hard))
+    return _CONNECTIONS if soft < 0 else min(_CONNECTIONS, soft * 3 // 4)
+
+
 def listen(host: str, port: int) -> Any:
     from evalsite.wsgi import application
 
@@ -90,6 +107,9 @@ def listen(host: str, port: int) -> Any:
         threads=8,
         ident="Evalsite",
         asyncore_use_poll=True,
+        connection_limit=_connection_limit(),
+        channel_timeout=IDLE_SECONDS,
+        cleanup_interval=5,
         max_request_body_size=limits.UPLOAD_BYTES.value + limits.MIB,  # The margin is for the form around it.
         **proxy,
     )

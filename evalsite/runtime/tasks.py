@@ -30,3 +30,5 @@ def run_job(job_id: int) -> None:
         staging.clear_ended()
     except (OperationalError, InterfaceError) as error:
         logger.warning("Job %s is left to the sweeper, since the database failed: %s", job_id, error)
+    except OSError as error:
+        logger.warning("Staged files are left for later, since the file store failed: %s", error)

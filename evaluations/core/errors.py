@@ -60,3 +60,7 @@ def quote(value: object, width: int = 60) -> str:
     """Return a value from a file, short enough to stand in a message."""
     text = " ".join(str(value)[:1000].split())
     return f"“{text[: width - 1]}…”" if len(text) > width else f"“{text}”"
+
+
+class StorageFault(OSError):
+    """The file store failed, or did not answer. That may pass, so it is nobody's bad input."""

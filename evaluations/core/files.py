@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO
 
 from evaluations.core import limits
-from evaluations.core.errors import Problem, Refusal, Unread, quote
+from evaluations.core.errors import Problem, Refusal, StorageFault, Unread, quote
 from evaluations.core.storable import storable
 
 IGNORED_FOLDERS = (".git", ".hg", ".svn", "__MACOSX", "__pycache__")
@@ -74,6 +74,8 @@ class File:
             raise Refusal("Only the name and size of this file were sent.")
         try:
             stream = self.opener()
+        except StorageFault:
+            raise
         except OSError as error:
             raise Refusal(f"The file cannot be opened: {error.strerror}.") from error
         with stream:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from evaluations.core.errors import Problem, Refusal
+from evaluations.core.errors import Problem, Refusal, StorageFault
 from evaluations.core.files import File, Folder
 from evaluations.core.report import Report
 from evaluations.core.storable import storable
@@ -19,6 +19,8 @@ def problem_from(path: str, error: Exception, doing: str = "read") -> Problem:
     """Even a fault of Evalsite's own is one item's problem, so that the rest go on."""
     if isinstance(error, Refusal):
         return Problem(path, str(error))
+    if isinstance(error, StorageFault):  # It is no fault of this item's, and the whole job is tried again.
+        raise error
     logger.error("Failed to %s %s", doing, path, exc_info=error)
     return Problem(path, storable(f"Evalsite failed to {doing} it: {type(error).__name__}: {error}"))
 

@@ -17,7 +17,7 @@ from django.core.files.storage import default_storage
 from django.db import IntegrityError, OperationalError, connection, transaction
 
 from evaluations.core import limits
-from evaluations.core.errors import Refusal
+from evaluations.core.errors import Conflict, Refusal
 from evaluations.core.files import File, Folder
 from evaluations.core.storable import storable
 from evaluations.ingest.archives.streams import joined, slice_of
@@ -26,6 +26,7 @@ from evaluations.ingest.pipeline import ingest, settle
 from evaluations.jobs import queue
 from evaluations.models import Job, Upload
 
+_KEPT = "kept"  # Among the arguments of a failed job, once what it did store has been settled.
 _DAMAGED = "The upload arrived damaged: its list of files does not match its content. Send it again."
 
 
@@ -104,14 +105,39 @@ def run(job: Job, claim: queue.Claim) -> None:
         ingest(upload, lambda search: search.upload(root), before_commit=claim.confirm)
 
 
+def can_retry(upload: Upload) -> bool:
+    """Return whether its job failed through no fault of its files, which are then kept until it is undone."""
+    job = upload.job
+    if job is None or job.status != Job.Status.FAILED or not upload.staged_as or upload.undone_at:
+        return False
+    # A sprint's files hold its variables, which may be passwords.
+    return queue.REFUSED not in job.arguments and job.arguments.get("protocol") != "sprint"
+
+
+def retry(upload: Upload) -> None:
+    """Go on reading an upload that failed, from where it stopped."""
+    with transaction.atomic():
+        upload.project.lock()
+        upload.refresh_from_db()
+        if not (upload.job and can_retry(upload)):
+            raise Conflict("Only an upload that failed for a passing fault can be tried again.")
+        queue.restart(upload.job, {key: value for key, value in upload.job.arguments.items() if key != _KEPT})
+        upload.job.refresh_from_db()
+
+
 def clear_ended() -> None:
     """Remove the staged files of every job that has ended for good, even one whose worker died."""
     ended = Upload.objects.filter(job__status__in=(Job.Status.DONE, Job.Status.FAILED)).exclude(staged_as="")
-    for upload in ended.select_related("project"):
-        if upload.items_done and not upload.finished_at:
+    for upload in ended.select_related("project", "job"):
+        assert upload.job is not None
+        if upload.items_done and not upload.finished_at and _KEPT not in upload.job.arguments:
             settle(upload.project)
-        discard(upload)
-        Upload.objects.filter(pk=upload.pk).update(staged_as="")
+        if not can_retry(upload):
+            discard(upload)
+            Upload.objects.filter(pk=upload.pk).update(staged_as="")
+        elif _KEPT not in upload.job.arguments:
+            failed = Job.objects.filter(pk=upload.job.pk, status=Job.Status.FAILED)
+            failed.update(arguments=upload.job.arguments | {_KEPT: True})
 
 
 def unpack(upload: Upload, unpacker: Unpacker) -> Folder:

@@ -22,6 +22,7 @@ from evaluations.models import Job, Project
 logger = logging.getLogger(__name__)
 Status = Job.Status
 Handlers = Mapping[str, Callable[[Job, "Claim"], None]]
+REFUSED = "refused"  # Among the arguments of a job that failed for its input, which no other try would change.
 PROCESS = f"{socket.gethostname()}-{secrets.token_hex(6)}"
 _running = SharedLock()
 _stopping = threading.Event()
@@ -34,6 +35,8 @@ class ClaimLost(Exception):
 
 class TryLater(Exception):
     """A temporary fault outside Evalsite. The message says what it was."""
+
+    wait: float = 0  # The seconds that the other side asked to be left alone for.
 
 
 class Claim:
@@ -49,7 +52,7 @@ class Claim:
         if not self._row.update(lease_ends_at=_lease_end(), **changes):
             raise ClaimLost
 
-    def give_up(self, error: str, *, retry: bool = False) -> None:
+    def give_up(self, error: str, *, retry: bool = False, wait: float = 0, is_refused: bool = False) -> None:
         """Count a failure. With `retry`, the job is queued again, later each time, while it has tries left."""
         if not connection.in_atomic_block:
             connection.close_if_unusable_or_obsolete()
@@ -58,7 +61,11 @@ class Claim:
             return
         status = Status.QUEUED if retry and not _is_last_try(job) else Status.FAILED
         next_try = _lease_end(leases=4 ** min(job.failures, 4))
-        self._row.update(status=status, failures=job.failures + 1, error=error, lease_ends_at=next_try)
+        next_try = max(next_try, timezone.now() + timedelta(seconds=wait))
+        arguments = job.arguments | ({REFUSED: True} if is_refused else {})
+        self._row.update(
+            status=status, failures=job.failures + 1, error=error, lease_ends_at=next_try, arguments=arguments
+        )
 
     @contextmanager
     def renewed(self) -> Iterator[None]:
@@ -97,6 +104,15 @@ def create(project: Project, kind: str, **arguments: object) -> Job:
     return job
 
 
+def restart(job: Job, arguments: dict[str, object]) -> bool:
+    """Queue a failed job again, with all of its tries. Return False if it had not failed."""
+    failed = Job.objects.filter(pk=job.pk, status=Status.FAILED)
+    transaction.on_commit(lambda: broker.send(job.pk), robust=True)
+    return bool(
+        failed.update(status=Status.QUEUED, failures=0, error="", arguments=arguments, lease_ends_at=timezone.now())
+    )
+
+
 def perform(job_id: int, handlers: Handlers) -> None:
     """Do the job if no worker holds it. A message that comes twice does no harm."""
     row = Job.objects.filter(pk=job_id)
@@ -133,9 +149,9 @@ def _attempt(job: Job, handlers: Handlers) -> None:
         except ClaimLost:
             logger.info("%s was taken over", job)
         except TryLater as fault:
-            claim.give_up(str(fault) or "It will be tried again.", retry=True)
+            claim.give_up(str(fault) or "It will be tried again.", retry=True, wait=fault.wait)
         except Refusal as refusal:
-            claim.give_up(str(refusal))
+            claim.give_up(str(refusal), is_refused=True)
         except (OSError, OperationalError, InterfaceError) as error:
             logger.warning("%s failed on try %s: %s", job, job.tries, error)
             cause = getattr(error, "strerror", None) or error

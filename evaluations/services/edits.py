@@ -219,6 +219,7 @@ def undo(upload: Upload) -> None:
         signals.runs_stored.send(Upload, project=project, runs=list(touched))
         upload.undone_at = timezone.now()
         upload.save(update_fields=["undone_at"])
+        transaction.on_commit(staging.clear_ended, robust=True)  # If it failed, its files were kept for another try.
 
 
 def _undo_revisions(upload: Upload, heirs: list[ReceiptLine]) -> None:

@@ -64,6 +64,8 @@ def fill(project, cli, folder):
         edits.relabel(project, project.runs.filter(name__startswith=name), {"commit": commit})
     run = project.runs.get(name=WORD, judge="reported")
     question = ReceiptLine.objects.get(outcome="question")
+    failed = Job.objects.create(project=project, kind="upload", status="failed")
+    project.uploads.filter(pk=question.upload_id).update(job=failed, staged_as="kept")  # So that it can be retried.
     ids = {
         "runs": run.pk,
         "artifacts": run.artifact_id,

@@ -6,7 +6,7 @@ FULL, EMPTY = "awkward", "empty"
 # These send a file, JSON or a fragment, or only redirect.
 NOT_PAGES = {"healthz", "openapi", "runs-download", "original", "plan", "home", "label-options"}
 ONLY_POSTED = {"sign-out", "runs-bulk", "shift-review", "notes", "topics-bulk", "topic-set", "topic-decide"}
-ONLY_POSTED |= {"judge-by-model", "question-answer", "baseline", "topics-group", "mcp"}
+ONLY_POSTED |= {"judge-by-model", "question-answer", "baseline", "topics-group", "mcp", "upload-retry"}
 
 
 def routes(patterns=None, inherited=frozenset()):

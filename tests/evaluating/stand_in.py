@@ -84,6 +84,30 @@ class Say:
 
 
 @dataclass
+class Ending:
+    """A valid grading, with these changes to what the server says of it."""
+
+    reason: str = ""
+    refusal: str = ""
+    input_tokens: object = INPUT_TOKENS  # Or a function of the request.
+    output_tokens: int = OUTPUT_TOKENS
+
+    def text(self, request):
+        return Grading().text(request)
+
+    def apply(self, reply, request):
+        tokens = self.input_tokens(request) if callable(self.input_tokens) else self.input_tokens
+        if "choices" in reply:
+            reply["choices"][0]["finish_reason"] = self.reason or "stop"
+            reply["choices"][0]["message"] |= {"refusal": self.refusal, "content": None} if self.refusal else {}
+            reply["usage"] |= {"prompt_tokens": tokens, "completion_tokens": self.output_tokens}
+        else:
+            reply |= {"stop_reason": self.reason or "end_turn"}
+            reply["usage"] = {"input_tokens": tokens, "output_tokens": self.output_tokens}
+        return reply
+
+
+@dataclass
 class Fault:
     status: int
     message: str = "The stand-in was told to fail."
@@ -143,7 +167,8 @@ class _Handler(BaseHTTPRequestHandler):
             self._answer(step.status, {"type": "error", "error": error}, step.headers)
         elif not isinstance(step, Drop):
             envelope = _openai if _PATHS[request.path] == "openai" else _anthropic
-            self._answer(200, envelope(body["model"], step.text(request), getattr(step, "truncated", False)), {})
+            reply = envelope(body["model"], step.text(request), getattr(step, "truncated", False))
+            self._answer(200, step.apply(reply, request) if isinstance(step, Ending) else reply, {})
 
     def _answer(self, status, body, headers):
         data = json.dumps(body).encode()

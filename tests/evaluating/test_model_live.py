@@ -2,10 +2,11 @@
 
 import os
 import re
+from dataclasses import replace
 
 import pytest
 
-from evaluations.judges.model import Config, judge
+from evaluations.judges.model import Config, JudgeFailed, judge
 from tests.evaluating.test_model import SESSION, SKILL, audit
 
 URL = os.environ.get("TEST_MODEL_URL", "").rstrip("/")
@@ -26,3 +27,9 @@ def test_a_real_server_completes(evidence, tmp_path):
             assert text in " ".join(evidence.documents[file].split())
     again = judge(evidence, config, cache=tmp_path)
     assert (again.scores, again.details["provenance"]["cached"]) == (report.scores, "yes")
+
+
+def test_a_prompt_longer_than_the_servers_context_gives_no_score():
+    evidence = replace(SKILL, documents={"SKILL.md": "Sort each row by its date, then count them all.\n" * 2000})
+    with pytest.raises(JudgeFailed, match="larger context"):
+        judge(evidence, Config("local", "openai", URL, reply_tokens=300, timeout=600))

@@ -7,11 +7,13 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import InMemoryStorage
 from django.utils import timezone
 
+from evalsite.runtime import cleanup
 from evaluations.core.errors import Refusal
 from evaluations.ingest import pipeline, staging
 from evaluations.ingest.discovery.discover import NOTHING
 from evaluations.jobs import broker, queue
 from evaluations.models import Job, Run, Upload
+from evaluations.services import edits
 from tests import samples
 from tests.ingest.helpers import counts, file, problems, run_counts
 
@@ -170,12 +172,31 @@ def test_a_full_disk_is_tried_again(upload, work, at_last_item):
 
 
 @pytest.mark.parametrize("error", [OSError(errno.ENOSPC, "No space"), KeyError("No space")])
-def test_a_job_that_fails_for_good_drops_its_staged_files(upload, at_last_item, stored_files, settings, error):
+def test_a_failed_upload_keeps_its_files_until_undone(upload, at_last_item, stored_files, settings, committing, error):
     settings.JOB_MAX_TRIES = 1
     at_last_item(raising(error))
     done = upload(THREE)
-    assert (done.status, run_counts(done), stored_files()) == ("failed", (2, 0, 0), CONTENT[:2])
-    assert "No space" in done.job.error
+    assert (done.status, run_counts(done), staging.can_retry(done)) == ("failed", (2, 0, 0), True)
+    assert "No space" in done.job.error and len(stored_files()) == 4
+    with committing():
+        edits.undo(done)
+    assert stored_files() == []
+
+
+def test_an_upload_that_is_refused_is_not_kept(upload, at_last_item, stored_files):
+    at_last_item(raising(Refusal("Too many files.")))
+    done = upload(THREE)
+    assert (done.status, staging.can_retry(done), stored_files()) == ("failed", False, CONTENT[:2])
+
+
+def test_the_files_of_a_killed_undo_are_cleared_once_they_are_old(upload, stored_files, monkeypatch):
+    upload({"kept.md": samples.critic_report(weakness="Kept")})
+    edits.undo(upload(THREE))  # What would follow its commit never runs here.
+    cleanup.tidy()
+    assert len(stored_files()) == 4
+    monkeypatch.setattr(cleanup, "GRACE", timedelta(0))
+    cleanup.tidy()
+    assert stored_files() == [samples.critic_report(weakness="Kept").encode()]
 
 
 def test_a_job_that_keeps_killing_its_worker_is_given_up(stage, work, sent, stored_files):
@@ -184,7 +205,7 @@ def test_a_job_that_keeps_killing_its_worker_is_given_up(stage, work, sent, stor
     queue.sweep()
     done = work(upload)
     assert (sent, done.status, done.job.error) == ([upload.job_id], "failed", "It stopped its worker 5 times.")
-    assert stored_files() == []
+    assert (staging.can_retry(done), len(stored_files())) == (True, 2)
 
 
 def test_any_storage_backend_can_read_and_seek_an_upload_of_several_files(project, settings):

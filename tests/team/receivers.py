@@ -15,6 +15,7 @@ class _Hook(BaseHTTPRequestHandler):
         self.server.path = self.path
         self.send_response(self.server.statuses.pop(0) if self.server.statuses else 200)
         self.send_header("Location", "/elsewhere")
+        self.send_header("Retry-After", self.server.retry_after)
         self.end_headers()
 
     def log_message(self, *_):
@@ -25,6 +26,7 @@ class _Hook(BaseHTTPRequestHandler):
 def webhook():
     with ThreadingHTTPServer(("127.0.0.1", 0), _Hook) as server:
         server.received, server.statuses, server.origin = [], [], f"http://127.0.0.1:{server.server_port}"
+        server.retry_after = "0"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield server

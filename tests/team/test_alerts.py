@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 from django.db import transaction
 from django.utils import timezone
+from django.utils.http import http_date
 from standardwebhooks import Webhook
 
 from dashboards.alerts import channels
@@ -133,6 +134,24 @@ def test_it_gives_up_and_can_be_tried_again(client, hook, statuses, tries):
     assert (len(hook.received), "Failed" in text(client.get(ALERTS))) == (tries, True)
     client.post(ALERTS, {"retry": Delivery.objects.get().pk})
     assert (told(hook)[-1]["type"], Delivery.objects.get().job.status) == ("test", "done")
+
+
+@pytest.mark.parametrize(("header", "least", "most"), [("900", 890, 901), ("date", 3500, 3601), ("soon", 20, 31)])
+def test_a_receiver_is_left_alone_for_as_long_as_it_asks(client, hook, header, least, most):
+    hook.statuses.append(429)
+    hook.retry_after = http_date((timezone.now() + timedelta(hours=1)).timestamp()) if header == "date" else header
+    client.post(ALERTS, {"test": hook.channel.pk})
+    queue.perform(Delivery.objects.get().job_id, HANDLERS)
+    assert least < (Delivery.objects.get().job.lease_ends_at - timezone.now()).total_seconds() < most
+
+
+def test_a_webhook_that_is_gone_gets_no_more_alerts(client, hook, ingest):
+    hook.statuses.append(410)
+    client.post(ALERTS, {"test": hook.channel.pk})
+    work()
+    assign(ingest)
+    work(), work()
+    assert (len(hook.received), "Stopped" in text(client.get(ALERTS))) == (1, True)
 
 
 def test_only_a_listed_origin_is_added_or_reached(client, hook):

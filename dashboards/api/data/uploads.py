@@ -155,3 +155,11 @@ def undo_upload(request: HttpRequest, id: int) -> dict[str, Any]:
         raise ApiError(409, upload.why_not_undo)
     edits.undo(upload)
     return receipt(upload)
+
+
+@router.post("/uploads/{int:id}/retry", response=Receipt)
+def retry_upload(request: HttpRequest, id: int) -> dict[str, Any]:
+    """Go on reading an upload that failed for a passing fault, such as an outage of the file store."""
+    upload = _upload(request, id, Role.EDITOR)
+    staging.retry(upload)
+    return receipt(upload)

@@ -110,6 +110,7 @@ def receipt(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase
             if line.outcome not in ("problem", *ReceiptLine.NOTES)
         ],
         "series": series,
+        "can_retry": staging.can_retry(upload),
     }
     if series and not upload.undone_at and not upload.is_active and rows.number == 1:
         context |= _answers(upload, series)
@@ -156,6 +157,15 @@ def answer(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
         edits.answer(question, same=same)
         messages.success(request, "They are one series now." if same else "They are two series now.")
     return redirect(question.upload)
+
+
+@require_POST
+@project_view
+def retry(request: HttpRequest, project: Project, pk: int) -> HttpResponseBase:
+    upload = get_object_or_404(project.uploads, pk=pk)
+    with refusals_shown(request):
+        staging.retry(upload)
+    return redirect(upload)
 
 
 @editor_view

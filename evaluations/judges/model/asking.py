@@ -61,6 +61,8 @@ def answers(
     for number in range(1, config.tries + 1):
         try:
             responses.append(client.send(config, question(feedback)))
+            if responses[-1].truncated:  # What it holds may be a reasoning model's draft.
+                raise Malformed
             answer = read(responses[-1].text)
         except PassingFault as fault:
             problem = str(fault)

@@ -1,7 +1,8 @@
 """One request to the configured endpoint, and to nowhere else. Needs the `judge` extra."""
 
+import re
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import anyio
@@ -20,6 +21,10 @@ _HEADERS = ("host", "accept", "accept-encoding", "content-type", "content-length
 _ANTHROPIC_HEADERS = ("anthropic-version", "anthropic-beta")
 # Given to those clients so that they look for no key of their own. `_confine` puts the real one in.
 _NO_KEY = "unused"
+# Tokenizers first split a text into pieces like these, and each piece is then one token or more.
+_TOKEN_AT_LEAST = re.compile(r"[^\w\n]?[^\W\d]+|\d{1,3}|[^\w\s]+")
+_SMALLEST_CONTEXT = 1000  # A lower count is a server's that leaves out what it had cached, or that does not count.
+_OPENAI_REASONING = re.compile(r"(?:^|/)(?:o\d|gpt-[5-9])")
 
 
 @dataclass(frozen=True)
@@ -39,11 +44,30 @@ class Response:
 
 def send(config: Config, question: Question) -> Response:
     """Raises `PassingFault` or `JudgeFailed`."""
+    response = _ask(config, question)
+    faults.check_ending(response, config)
+    usage = response.usage
+    if _was_cut(config, question, usage.input_tokens):
+        raise faults.cut_prompt(usage.input_tokens)
+    return Response(response.text or "", usage.input_tokens, usage.output_tokens, response.finish_reason == "length")
+
+
+def _ask(config: Config, question: Question) -> ModelResponse:
     # A thread of its own, since the caller's may already run an event loop.
     with start_blocking_portal() as portal:
-        response = portal.call(_send, config, question)
-    usage = response.usage
-    return Response(response.text or "", usage.input_tokens, usage.output_tokens, response.finish_reason == "length")
+        return portal.call(_send, config, question)
+
+
+def _was_cut(config: Config, question: Question, tokens: int) -> bool:
+    """Return whether the server read only part of the prompt, as Ollama does, without a word, with a long one."""
+    fewest = len(_TOKEN_AT_LEAST.findall(f"{question.instructions} {question.message}"))
+    if _SMALLEST_CONTEXT <= tokens < 0.75 * fewest:
+        return True
+    if config.base_url in ENDPOINTS.values() or not (faults.fills_a_context(tokens) and tokens < 2 * fewest):
+        return False
+    # That may be chance. If it is, a longer prompt has more tokens.
+    longer = replace(question, message=f"{question.message}\n{'Reply now. ' * 20}")
+    return _ask(replace(config, reply_tokens=1), longer).usage.input_tokens == tokens
 
 
 async def _send(config: Config, question: Question) -> ModelResponse:
@@ -102,6 +126,8 @@ def _openai(config: Config, http: httpx2.AsyncClient) -> Model:
         return OpenAIChatModel(config.model, provider=OpenAIProvider(openai_client=client))
     # The default transformer would strip the schema's bounds on length.
     profile = OpenAIModelProfile(supports_json_schema_output=True, json_schema_transformer=None)
+    # Ollama knows only `max_tokens`, which OpenAI's reasoning models refuse, behind a proxy too.
+    profile["openai_chat_supports_max_completion_tokens"] = bool(_OPENAI_REASONING.search(config.model))
     provider = OpenAICompatibleProvider("compatible", openai_client=client, profile=profile)
     return OpenAIChatModel(config.model, provider=provider)
 

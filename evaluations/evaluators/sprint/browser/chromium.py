@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from playwright.async_api import Browser, Error, Playwright
@@ -21,11 +22,26 @@ _ADVICE = "Install Chromium, run `playwright install chromium`, or set EVALSITE_
 
 def find() -> str | None:
     """Return the path of an installed browser, or None to use Playwright's own."""
-    return os.environ.get("EVALSITE_CHROMIUM") or next(filter(None, map(shutil.which, _NAMES)), None)
+    return os.environ.get("EVALSITE_CHROMIUM") or next((path for path in _installed() if not _is_snap(path)), None)
+
+
+def _installed() -> list[str]:
+    folders = os.get_exec_path()  # Each by itself, or a snap in one would hide a browser of that name in the next.
+    return [path for name in _NAMES for folder in folders if (path := shutil.which(name, path=folder))]
+
+
+def _is_snap(path: str) -> bool:
+    """Return whether this is a snap, or Ubuntu's script that starts one. Its confinement often stops Playwright."""
+    with suppress(OSError), Path(path).open("rb") as program:
+        start = program.read(4096)
+        return Path(path).resolve().name == "snap" or (start.startswith(b"#!") and b"/snap/bin/" in start)
+    return False
 
 
 async def launch(playwright: Playwright, proxy: str | None) -> Browser:
     path = find()
+    if path is None and not Path(playwright.chromium.executable_path).exists():
+        path = next(iter(_installed()), None)  # A snap is better than nothing.
     if path and not (Path(path).is_file() or shutil.which(path)):
         raise Refusal(f"There is no browser at {path}. {_ADVICE}")
     try:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from copy import deepcopy
 from typing import Annotated, Any
 
@@ -79,8 +80,18 @@ def object_of(properties: dict[str, Any]) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
+def _without_draft(text: str) -> str:
+    """Return what follows a lone </think>. Its opening tag was in the prompt's template, and a draft may follow."""
+    with suppress(ValueError, RecursionError):
+        json.loads(text.strip().removeprefix("```json").strip("`"), strict=False)
+        return text  # Any tag in it is a quotation.
+    ends = [match.end() for match in re.finditer(r"</think>(?=[ \t]*(?:\n|\{|```|$))", text)]
+    return text[ends[-1] :] if ends else text.split("</think>", 1)[-1]
+
+
 def _json_in(text: str) -> Any:
     """Models with no enforced schema put a code fence or a sentence round the object."""
+    text = _without_draft(text)
     start = re.search(r'\{\s*"', text)
     try:
         return json.JSONDecoder(strict=False).raw_decode(text, start.start() if start else len(text))[0]
