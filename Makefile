@@ -3,8 +3,10 @@ PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11 p
 	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+TEST_TOOLS = $(shell grep -iE '^(pytest|hypothesis=|axe)' requirements-dev.txt)
+MAIN_JOBS := tests/browser/test_main_jobs.py tests/pipeline tests/pages tests/evaluating/test_model.py
 
-.PHONY: run install test test-both check bench
+.PHONY: run install test test-both test-lowest check bench
 
 run: install
 	@$(BIN)/evalsite serve --demo $(ARGS)
@@ -20,6 +22,15 @@ test: .venv/installed-dev .venv/minilm/installed
 # On SQLite, and again on a PostgreSQL and a Redis that it starts and stops.
 test-both: .venv/installed-dev
 	$(BIN)/python -m tests.with_services sh -c '$(MAKE) test && EVALSITE_TEST_ON=postgres $(MAKE) test'
+
+# The main jobs, from a real server and browser to the commands, on the oldest dependencies that may be installed.
+test-lowest: .venv/installed-dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
+	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct --requirement pyproject.toml \
+		--extra judge --extra postgres --extra redis --editable .
+	$(BIN)/uv pip freeze --quiet --python .venv/lowest --exclude-editable > .venv/lowest/versions.txt
+	$(BIN)/uv pip install --quiet --python .venv/lowest --constraint .venv/lowest/versions.txt $(TEST_TOOLS)
+	.venv/lowest/bin/python -m pytest -n 3 --dist loadfile $(MAIN_JOBS) $(ARGS)
 
 check: .venv/installed-dev
 	$(BIN)/ruff check .
