@@ -61,6 +61,7 @@ in_project = [
     path("uploads/<int:pk>/retry/", uploads.retry, name="upload-retry"),
     path("uploads/<int:pk>/undo/", uploads.undo, name="upload-undo"),
     path("questions/<int:pk>/answer/", uploads.answer, name="question-answer"),
+    path("demo-progress/", projects.demo_progress, name="demo-progress"),
     path("settings/", projects.settings, name="settings"),
     path("settings/members/", team.members, name="members"),
     path("settings/rubrics/", rubrics.rubrics, name="rubrics"),

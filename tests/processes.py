@@ -20,6 +20,14 @@ ROOT = Path(__file__).resolve().parent.parent
 COMMAND = (sys.executable, str(ROOT / "manage.py"))
 PATIENCE = 300  # Seconds. Only a fault waits them out, so they can allow for a crowded machine.
 
+_WAIT_FOR_DEMO = """
+import time
+from evaluations.models import Job
+while Job.objects.filter(status__in=("queued", "running")).exists():
+    time.sleep(0.2)
+assert Job.objects.get(kind="demo").status == "done"
+"""
+
 started = ExitStack()  # Closed when the tests end.
 _starting, _redis_databases = threading.Lock(), itertools.cycle(range(16))
 
@@ -80,7 +88,7 @@ def wait_for(condition, seconds=PATIENCE):
 
 
 @contextmanager
-def serve(home, *arguments, command=COMMAND, **settings):
+def serve(home, *arguments, command=COMMAND, waits=True, **settings):
     log = home.with_suffix(".log")
     with log.open("w") as output:
         call = [*command, "serve", "--port", "0", *arguments]
@@ -91,6 +99,8 @@ def serve(home, *arguments, command=COMMAND, **settings):
         wait_for(lambda: "Evalsite is at" in log.read_text() or process.poll() is not None)
         assert process.poll() is None, log.read_text()
         url, *welcome = re.findall(r"http://\S+", log.read_text())
+        if "--demo" in arguments and waits:
+            assert run(home, "shell", "--command", _WAIT_FOR_DEMO, **settings).returncode == 0, log.read_text()
         yield Server(process, home, url.rstrip("/"), next(iter(welcome), None), log)
     finally:
         process.terminate()

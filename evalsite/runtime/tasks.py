@@ -3,6 +3,7 @@ import logging
 from celery import shared_task
 from django.db import InterfaceError, OperationalError, close_old_connections
 
+from dashboards import demo
 from dashboards.alerts import detect, sending
 from dashboards.services import refresh
 from dashboards.services.actions import model_grouping
@@ -19,6 +20,7 @@ HANDLERS = {
     "refresh": refresh.run,
     "group": model_grouping.run,
     "deliver": sending.run,
+    "demo": demo.fill,
 }
 
 

@@ -8,6 +8,7 @@ from django.utils.text import slugify
 
 from evaluations.core.errors import Refusal, quote
 from evaluations.core.storable import storable
+from evaluations.models.jobs import Job
 from evaluations.rubrics import BUILT_IN, Rubric, RubricSet, UnknownRubric
 from evaluations.rubrics.own import OwnRubric
 
@@ -92,6 +93,11 @@ class Project(models.Model):
     def case_joins(self) -> dict[str, str]:
         """Return the case that each joined case counts as, by its key."""
         return dict(self.joined_cases.values_list("key", "into"))
+
+    @property
+    def demo_job(self) -> Job | None:
+        """Return the job that fills the demo, until it is done."""
+        return self.jobs.filter(kind="demo").exclude(status=Job.Status.DONE).first() if self.is_demo else None
 
     def lock(self) -> None:
         """Make other writers to this project wait until the transaction ends."""

@@ -94,3 +94,9 @@ def test_only_an_editor_deletes(editor, viewer, outsider, first):
     assert (error(viewer.delete(path)), error(outsider.delete(path))) == (FORBIDDEN, NOT_FOUND)
     assert editor.delete(path).status_code == 204
     assert error(editor.get(path)) == NOT_FOUND
+
+
+def test_a_list_leaves_out_justifications_on_request(viewer, first):
+    whole, short = (viewer.get("runs", **query).json()["items"] for query in ({}, {"justifications": "false"}))
+    assert all(run["justifications"] for run in whole)
+    assert short == [run | {"justifications": {}} for run in whole]

@@ -4,7 +4,7 @@ from django.urls import URLResolver, get_resolver, reverse
 
 FULL, EMPTY = "awkward", "empty"
 # These send a file, JSON or a fragment, or only redirect.
-NOT_PAGES = {"healthz", "openapi", "runs-download", "original", "plan", "home", "label-options"}
+NOT_PAGES = {"healthz", "openapi", "runs-download", "original", "plan", "home", "label-options", "demo-progress"}
 ONLY_POSTED = {"sign-out", "runs-bulk", "shift-review", "notes", "topics-bulk", "topic-set", "topic-decide"}
 ONLY_POSTED |= {"judge-by-model", "question-answer", "baseline", "topics-group", "mcp", "upload-retry"}
 

@@ -1,6 +1,8 @@
 from itertools import permutations
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from evaluations.models import Run
 from evaluations.services import edits
@@ -68,3 +70,13 @@ def test_deleting_the_first_run_leaves_the_rest_a_chain(ingest, project):
     ingest(STEPS)
     edits.delete_runs(project, project.runs.filter(overall=5.5))
     assert (chain(), subjects()) == ({7.0: None, 8.4: 7.0}, {"again.txt"})
+
+
+def test_re_evaluations_that_fit_nothing_add_no_work_to_later_uploads(ingest):
+    queries = []
+    for count in (1, 2, 40):
+        ingest({f"{n}.txt": samples.re_evaluation(3.0, 6 + n / 10) for n in range(count)})
+        with CaptureQueriesContext(connection) as seen:
+            ingest({f"review-{count}.md": samples.critic_report(weakness=f"Only {count} tests")})
+        queries.append(len(seen))
+    assert queries[2] <= queries[1]

@@ -158,3 +158,10 @@ def test_the_same_advice_for_another_file_is_other_work(ingest):
     advice = [{"title": f"Retry {n} times", "file": file} for n, file in ((2, "a.py"), (3, "a.py"), (3, "b.py"))]
     ingest(runs([7, 7, 7], recommendations=lambda n: [advice[n]]))
     assert sorted(Topic.objects.values_list("file", flat=True)) == ["a.py", "b.py"]
+
+
+def test_the_command_compares_the_texts_only_once(ingest, cli, monkeypatch):
+    ingest(with_bugs(0, "The download of a paper times out", "A download of a paper times out at once"))
+    first = cli("bugs", "--json").json
+    monkeypatch.delattr("dashboards.analysis.text.similarity.neighbours")
+    assert (cli("bugs", "--json").json, first[0]["likely"]) == (first, [first[1]["id"]])

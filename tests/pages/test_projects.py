@@ -1,6 +1,7 @@
 import pytest
 
 from dashboards import demo
+from evaluations.jobs import queue
 from evaluations.models import Project, ReceiptLine, Run
 from evaluations.rubrics import BUILT_IN
 from tests.pages.helpers import text
@@ -51,3 +52,20 @@ def test_the_demo_fills_every_page_and_stays_deleted(client, settings):
     assert client.get(trials[0].get_absolute_url(), {"tab": "details"}).text.count('alt="The page after:') == 4
     client.post(f"/p/{project.slug}/delete/")
     assert (Run.objects.count(), demo.is_due()) == (0, False)
+
+
+def test_an_interrupted_demo_goes_on_and_repeats_nothing(client, monkeypatch):
+    def fill_the_disk(project, start):
+        add(project, start)
+        raise OSError("No space")
+
+    add = demo.trial.add
+    with monkeypatch.context() as patch:
+        patch.setattr(demo.trial, "add", fill_the_disk)
+        project = demo.load()
+    assert "waiting for a worker" in text(client.get(f"/p/{project.slug}/runs/"))
+    uploads = set(project.uploads.values_list("pk", flat=True))
+    queue.perform(project.demo_job.pk, {"demo": demo.fill})
+    assert "The demo is complete" in text(client.get(f"/p/{project.slug}/demo-progress/"))
+    assert set(project.runs.exclude(revision__upload__in=uploads).values_list("rubric", flat=True)) == {"sprint"}
+    assert project.runs.filter(rubric="sprint", judge="rules").count() == 2

@@ -7,7 +7,6 @@ lopsided, as a criterion that is nearly always 10 is. Siegmund's approximations 
 from math import exp, pi, sqrt
 
 import numpy as np
-from scipy.special import ndtr
 
 from dashboards.analysis.shifts.segments import EPISODE_LEVEL, MIN_SEGMENT, STEP_LEVEL, Values, widths, window_sums
 
@@ -75,6 +74,8 @@ def split(scaled: Values, shrink: float = 1) -> list[int]:
 
 def _chance(score: float, decays: Values, places: Values) -> float:
     """That any of many normal scores is this far from 0. From each of `places` to the next, correlation `decays`."""
+    from scipy.special import ndtr
+
     if score < 2:  # The formula holds only in the tail.
         return 1
     half = score * np.sqrt(2 * decays) / 2

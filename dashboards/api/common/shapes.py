@@ -95,12 +95,14 @@ class Difference(Out):
     runs_after: int
 
 
-def run_page(project: models.Project, runs: QuerySet[models.Run], page: Page) -> HttpResponse:
+def run_page(
+    project: models.Project, runs: QuerySet[models.Run], page: Page, justifications: bool = True
+) -> HttpResponse:
     loaded = models.Run.objects.select_related("revision", "snapshot").defer("snapshot__manifest")
     rows = by_ids(runs, loaded.prefetch_related("labels"))
-    return json_response(
-        {"items": [run_json(run) for run in rows[page.offset : page.offset + page.limit]], "count": len(rows)}
-    )
+    left_out: dict[str, Any] = {} if justifications else {"justifications": {}}
+    items = [run_json(run) | left_out for run in rows[page.offset : page.offset + page.limit]]
+    return json_response({"items": items, "count": len(rows)})
 
 
 def run_detail(run: models.Run, status: int = 200) -> HttpResponse:

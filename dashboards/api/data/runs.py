@@ -72,10 +72,16 @@ def _run(request: HttpRequest, slug: str, pk: int, least: Role = Role.VIEWER) ->
 
 @router.get("/projects/{slug}/runs", response=Listed[Run])
 def list_runs(
-    request: HttpRequest, slug: str, filters: Query[Filters], page: Query[Page], sort: Sort = "-time"
+    request: HttpRequest,
+    slug: str,
+    filters: Query[Filters],
+    page: Query[Page],
+    sort: Sort = "-time",
+    justifications: bool = True,
 ) -> HttpResponse:
+    """With `justifications=false`, each run's are left empty, which makes a page much smaller."""
     project = project_for(request, slug)
-    return run_page(project, lists.sorted_runs(filters.apply(project.runs.all()), sort), page)
+    return run_page(project, lists.sorted_runs(filters.apply(project.runs.all()), sort), page, justifications)
 
 
 @router.patch("/projects/{slug}/runs", response=Changed)

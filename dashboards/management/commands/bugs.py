@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from datetime import datetime
 from typing import Any
 
+from dashboards.models import Topic
 from dashboards.services import work
 from dashboards.templatetags.display import day
 from dashboards.topics.lists import suggestions
@@ -25,6 +26,7 @@ class Command(server_options.EitherCommand):
                 self.tell(advice.on_no_runs(project))
             if trouble := suggestions.fetch_model():
                 self.stderr.write(trouble)
+            suggestions.catch_up(project, Topic.Kind.BUG)
             report = work.bug_report(project, with_occurrences=options["json"])
         if options["json"]:
             self.print_json(report["bugs"])

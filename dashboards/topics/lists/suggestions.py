@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, NamedTuple
 
 from django.conf import settings
+from django.db import transaction
 from django.db.models import Exists, Max, OuterRef, Q
 
 from dashboards import schedule
@@ -108,6 +109,15 @@ def store(project: Project, update: Update) -> None:
     Likeness.objects.filter(topic__project=project, topic__kind=update.kind).delete()
     Likeness.objects.bulk_create(Likeness(topic_id=pk, nearest=nearest) for pk, nearest in update.nearest.items())
     project.stamps.update_or_create(name=f"suggestions {update.kind}", defaults={"source": update.source})
+
+
+def catch_up(project: Project, kind: str) -> None:
+    """Store what a refresh job would. With no server to run one, each command would compare the texts again."""
+    if update := work_out(project, kind):
+        with transaction.atomic():
+            project.lock()
+            if fingerprint(_texts(project, kind)) == update.source["texts"]:
+                store(project, update)
 
 
 def _texts(project: Project, kind: str) -> tuple[tuple[int, str], ...]:

@@ -1,8 +1,11 @@
+from urllib.parse import urlsplit
+
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponseBase
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.urls import reverse
+from django_htmx.http import HttpResponseClientRedirect
 
 from dashboards import github
 from dashboards.forms import ProjectForm, RepositoryForm
@@ -34,6 +37,15 @@ def create(request: HttpRequest) -> HttpResponseBase:
     if form.is_valid():
         return redirect(Project.named(form.cleaned_data["name"]))
     return page(request, None, "projects/new.html", {"form": form})
+
+
+@project_view
+def demo_progress(request: HttpRequest, project: Project) -> HttpResponseBase:
+    job = project.demo_job
+    # Any other page may hold something that was typed, so it is left as it is.
+    if job is None and urlsplit(request.headers.get("HX-Current-URL", "")).path == project.get_absolute_url():
+        return HttpResponseClientRedirect(project.get_absolute_url())
+    return render(request, "projects/_demo_progress.html", {"project": project, "job": job})
 
 
 @project_view

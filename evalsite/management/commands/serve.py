@@ -35,8 +35,7 @@ class Command(LastingCommand):
         # On loopback, checking the host name stops other sites from reaching it through DNS tricks.
         settings.ALLOWED_HOSTS = [*settings.ALLOWED_HOSTS, host if _is_loopback(host) or settings.NAMED_HOSTS else "*"]
         if options["demo"] and demo.is_due():
-            with self.errors.status("Loading the synthetic demo project"):
-                demo.load()
+            demo.load_later()
         if trouble := suggestions.fetch_model():
             self.stderr.write(trouble)
         suggestions.follow_method()
