@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 WITH_OPTIONS = ("mlflow", "growth")
-NAMES = ("limits", "results", "statistics", "faults", *WITH_OPTIONS)
+NAMES = ("limits", "results", "statistics", "faults", "waits", *WITH_OPTIONS)
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("name", nargs="?", choices=(*NAMES, "grouping"), help="default: all but grouping")

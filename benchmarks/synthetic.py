@@ -106,6 +106,32 @@ def write_runs(folder: Path, count: int, first: int = 0) -> None:
         path.write_text(json.dumps(reflection(index), indent=2), "utf-8")
 
 
+def case_table(first: int, count: int) -> str:
+    """Rows of one suite, which has 1,000 cases and is run on a new commit each hour. Some cases are harder."""
+    rows = ["subject,case,passed,commit,cost_usd,date"]
+    for index in range(first, first + count):
+        (commit, case), chance = divmod(index, _IN_A_FOLDER), Random(index)
+        passed, at = chance.random() > 0.3 * (case % 3 == 0), _START + timedelta(hours=commit)
+        rows.append(f"synthetic,case-{case},{passed},c{commit:04},{chance.randint(1, 90) / 1000},{at.isoformat()}")
+    return "\n".join(rows) + "\n"
+
+
+def write_cases(folder: Path, count: int) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for first in range(0, count, _IN_A_FOLDER):
+        (folder / f"synthetic-{first:06}.csv").write_text(case_table(first, min(_IN_A_FOLDER, count - first)), "utf-8")
+
+
+def write_wordings(folder: Path, count: int) -> None:
+    """Reflections with this many bugs in all, five in each, of which no two are worded alike."""
+    folder.mkdir(parents=True)
+    for index in range(count // 5):
+        chance = Random(index)
+        faults = (f"The {_skewed(chance, _PARTS)} failed on {_word(chance)} {_word(chance)}." for _ in range(5))
+        run = reflection(index) | {"bugs": [{"description": fault} for fault in faults]}
+        (folder / f"{index}.json").write_text(json.dumps(run), "utf-8")
+
+
 def _skill(name: str, chance: Random) -> str:
     thing = _word(chance)
     steps = (

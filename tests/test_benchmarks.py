@@ -67,3 +67,9 @@ def test_the_growth_benchmark_runs_to_its_last_table(capsys, tmp_path):
     report.main(["--runs", "10", "--skills", "1", "--pages", "Overview", "--keep", str(tmp_path)])
     rows = [line.split(" | ")[0] for line in capsys.readouterr().out.splitlines()]
     assert {"| One more upload", "| Overview", "| 20"} <= set(rows)
+
+
+def test_the_growth_benchmark_runs_on_a_suite(capsys, tmp_path):
+    report.main(["--runs", "10", "--cases", "--pages", "Versions", "--keep", str(tmp_path)])
+    rows = {line.split(" | ")[0]: line for line in capsys.readouterr().out.splitlines()}
+    assert "| One more upload" in rows and rows["| Versions"].count("×") == 4

@@ -59,6 +59,11 @@ ALL = MAIN | {
     "Alerts": "settings/alerts/",
     "New project": "/projects/new/",
 }
+OF_A_SUITE = ("Overview", "Runs", "Trends", "Bugs", "Fix first", "Versions", "Cases", "Plan", "Audit")
+
+
+def suite_paths() -> dict[str, str]:
+    return {name: f"/p/default/{ALL[name]}" for name in OF_A_SUITE}
 
 
 def paths(ids: dict[str, int]) -> dict[str, str]:
@@ -81,7 +86,6 @@ def furnish(site: Site) -> dict[str, int]:
         ask(f"recommendations/{topic['id']}", "PATCH", owner="admin")
     ask(f"recommendations/{advice[0]['id']}", "PATCH", status="shipped", better="higher", **fixed)
     ask(f"bugs/{bugs[0]['id']}", "PATCH", owner="admin", status="resolved", **fixed)
-    site.listen_for_alerts()
     skill = first("skills")[0]
     rows = {
         "run": runs[0],

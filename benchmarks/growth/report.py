@@ -2,20 +2,33 @@
 
 from argparse import Namespace
 from collections.abc import Callable, Iterable
+from contextlib import ExitStack
 from statistics import median
+from typing import NamedTuple
 
 from benchmarks import measuring
+from benchmarks.faults import services
+from benchmarks.faults.instance import new_database
 from benchmarks.growth import pages
 from benchmarks.growth.browsing import PEOPLE, THINK_SECONDS, browsing
-from benchmarks.growth.site import Site, webhook
+from benchmarks.growth.site import Site, SuiteSite, webhook
 from benchmarks.setting_up import count, parser_for, workspace
 from benchmarks.tables import at_most, duration, head, megabytes, note, percentile, row, times, verdict
 
 _UPLOADS = 7
 _ABOUT_AS_LONG = 1.5
-_PAGE_GROWTH = 3
+_PAGE_GROWTH, _COLD_GROWTH, _OVER_WARM = 3, 2, 3
 _WARM_SECONDS = 0.2
 Paths = dict[Site, dict[str, str]]
+
+
+class Views(NamedTuple):
+    """The seconds of a page's warm view, and of its first after each event."""
+
+    warm: float
+    restarted: float
+    edited: float
+    uploaded: float
 
 
 def _grown(work: str, show: Callable[[float], str], small: float, large: float, most: float | None = None) -> None:
@@ -24,7 +37,7 @@ def _grown(work: str, show: Callable[[float], str], small: float, large: float, 
 
 
 def _ingests(small: Site, large: Site) -> None:
-    for kind in ("skills", "runs"):
+    for kind in ("skills", "runs") if small.skills else ("runs",):
         note(f"Ingesting {kind}")
         few, many = small.ingest(kind), large.ingest(kind)
         _grown(f"Ingest of the {kind}, time", duration, few.seconds, many.seconds, 12)
@@ -59,24 +72,43 @@ def _warm(site: Site, path: str, repeats: int) -> float:
     return median(seconds)
 
 
-def _page(site: Site, path: str, repeats: int) -> tuple[float, float, float]:
+def _page(site: Site, path: str, repeats: int) -> Views:
     site.restart()
-    cold = site.view(path)
+    restarted = site.view(path)
+    site.finish_jobs()
     warm = _warm(site, path, repeats)
+    site.edit_one()
+    edited = site.view(path)
     site.upload_one()
-    return warm, site.view(path), cold
+    return Views(warm, restarted, edited, site.view(path))
 
 
-def _pages(paths: Paths, names: list[str], repeats: int) -> None:
-    head("Page", "Warm", "First after an upload", "First after a restart", f"Each ≤ {times(_PAGE_GROWTH)}")
-    for name in names:
+def _pages(paths: Paths, only: str, repeats: int) -> None:
+    head(
+        "Page",
+        f"Warm, grows ≤ {times(_PAGE_GROWTH)}",
+        f"After a restart, grows ≤ {times(_COLD_GROWTH)}",
+        *(f"After an {change}, ≤ {times(_OVER_WARM)} warm" for change in ("edit", "upload")),
+    )
+    for name in next(iter(paths.values())):
+        if only.lower() not in name.lower():
+            continue
         try:
-            pairs = list(zip(*(_page(site, its[name], repeats) for site, its in paths.items()), strict=True))
+            few, many = (_page(site, its[name], repeats) for site, its in paths.items())
         except OSError as error:
             row(name, error, "", "", verdict(False))
             continue
-        cells = (f"{duration(few)} → {duration(many)} ({times(many / few)})" for few, many in pairs)
-        row(name, *cells, verdict(all(many / few <= _PAGE_GROWTH for few, many in pairs)))
+        row(
+            name,
+            f"{duration(few.warm)} → {_against(many.warm, few.warm, _PAGE_GROWTH)}",
+            f"{duration(few.restarted)} → {_against(many.restarted, few.restarted, _COLD_GROWTH)}",
+            *(_against(first, many.warm, _OVER_WARM) for first in (many.edited, many.uploaded)),
+        )
+
+
+def _against(seconds: float, base: float, most: float) -> str:
+    missed = "" if seconds / base <= most else f" {verdict(False)}"
+    return f"{duration(seconds)} ({times(seconds / base)}){missed}"
 
 
 def _crowd(site: Site, paths: dict[str, str], more: int) -> None:
@@ -106,6 +138,8 @@ def _options(arguments: list[str]) -> Namespace:
         parser.add_argument(f"--{name}", type=count, default=default, help=about)
     parser.add_argument("--repeats", type=count, default=3, help="least warm views of a page (default: %(default)s)")
     parser.add_argument("--pages", metavar="TEXT", default="", help="time only the pages with this in their names")
+    parser.add_argument("--cases", action="store_true", help="one suite's results in place of reflections and skills")
+    parser.add_argument("--postgres", action="store_true", help="on a PostgreSQL that it starts, in place of SQLite")
     options = parser.parse_args(arguments)
     if options.runs < 10:
         parser.error("--runs must be at least 10, so that every page has something to show.")
@@ -114,14 +148,22 @@ def _options(arguments: list[str]) -> Namespace:
 
 def main(arguments: list[str]) -> None:
     options = _options(arguments)
-    with workspace("growth", options.keep) as folder, webhook() as hook:
+    with workspace("growth", options.keep) as folder, webhook() as hook, ExitStack() as stack:
+        postgres = stack.enter_context(services.postgres()) if options.postgres else None
         note("Writing the files")
-        small = Site(folder / "small", options.runs, options.skills, hook)
-        large = Site(folder / "large", options.runs * 10, options.skills * 10, hook)
+        kind, skills = (SuiteSite, 0) if options.cases else (Site, options.skills)
+        small, large = (
+            kind(folder / name, options.runs * size, skills * size, hook, new_database(postgres) if postgres else "")
+            for name, size in (("small", 1), ("large", 10))
+        )
         head("Work", *(f"{s.runs:,} runs, {s.skills:,} skills" for s in (small, large)), "Grew", "Target", "Result")
         _ingests(small, large)
-        with small.serving(), large.serving():
-            paths = {site: pages.paths(pages.furnish(site)) for site in (small, large)}
-            _servers(small, large, paths)
-            _pages(paths, [name for name in pages.ALL if options.pages.lower() in name.lower()], options.repeats)
+        paths = {}
+        for site in (small, large):
+            stack.enter_context(site.serving())
+            site.listen_for_alerts()
+            paths[site] = pages.suite_paths() if options.cases else pages.paths(pages.furnish(site))
+        _servers(small, large, paths)
+        _pages(paths, options.pages, options.repeats)
+        if not options.cases:
             _crowd(large, paths[large], options.runs)

@@ -39,11 +39,17 @@ def webhook() -> Iterator[str]:
 
 
 class Site:
-    def __init__(self, folder: Path, runs: int, skills: int, hook: str) -> None:
-        self.instance, self.runs, self.skills = empty_instance(folder, EVALSITE_ALLOWED_ORIGINS=hook), runs, skills
+    """A project of reflections and skills."""
+
+    def __init__(self, folder: Path, runs: int, skills: int, hook: str, database: str = "") -> None:
+        self.instance = empty_instance(folder, EVALSITE_ALLOWED_ORIGINS=hook, DATABASE_URL=database)
+        self.runs, self.skills, self._database = runs, skills, database
         self._server, self._hook, self._unused = self.instance.processes[0], hook, runs
-        synthetic.write_runs(folder / "runs", runs)
-        synthetic.write_skills(folder / "skills", skills)
+        self._write(folder)
+
+    def _write(self, folder: Path) -> None:
+        synthetic.write_runs(folder / "runs", self.runs)
+        synthetic.write_skills(folder / "skills", self.skills)
 
     def ingest(self, kind: str) -> measuring.Ingest:
         os.sync()
@@ -81,26 +87,53 @@ class Site:
 
     def _jobs(self) -> list[tuple[str, str]]:
         """Oldest first. No route tells when the search for alerts has ended, so this reads the queue."""
+        query = "SELECT kind, status FROM evaluations_job WHERE kind != 'deliver' ORDER BY id"
+        if self._database:
+            import psycopg
+
+            with psycopg.connect(self._database) as postgres:
+                return postgres.execute(query).fetchall()
         with closing(sqlite3.connect(f"{(self.instance.home / 'evalsite.sqlite3').as_uri()}?mode=ro", uri=True)) as db:
-            return db.execute("SELECT kind, status FROM evaluations_job WHERE kind != 'deliver' ORDER BY id").fetchall()
+            return db.execute(query).fetchall()
+
+    def finish_jobs(self) -> None:
+        wait_for(lambda: {status for _, status in self._jobs()} <= {"done", "failed"}, "the jobs", 600, every=0.01)
+
+    def edit_one(self) -> None:
+        """Label the newest run anew."""
+        run = self.instance.ask("runs?limit=1")["items"][0]
+        self.instance.ask(f"runs/{run['id']}", "PATCH", labels={"checked": str(self._unused)})
 
     def send(self, path: str, fields: dict[str, Any]) -> tuple[float, dict[str, Any]]:
         """The seconds until its job and those that follow have ended, and its receipt."""
         started = time.perf_counter()
         answer = self.instance.api(f"/projects/default/{path}", fields)
         expect(answer.status == 202, f"POST {path} got {answer.status}: {answer.data[:300]!r}")
-        wait_for(lambda: {status for _, status in self._jobs()} <= {"done", "failed"}, "an upload", every=0.01)
+        self.finish_jobs()
         seconds = time.perf_counter() - started
         receipt = self.instance.api(f"/uploads/{answer.json()['id']}").json()
         expect(receipt["status"] == "done" and receipt["created"], f"An upload made no run: {receipt}")
         return seconds, receipt
 
-    def upload_one(self) -> float:
+    def _next_file(self) -> tuple[str, bytes]:
         """It is dated now, since only a series with a recent run is searched for a shift to alert on."""
         run = synthetic.reflection(self._unused)
         run["date"] = datetime.now(UTC).isoformat()
+        return f"{run['session']['name']}.json", json.dumps(run).encode()
+
+    def upload_one(self) -> float:
+        seconds, _ = self.send("uploads", {"file": self._next_file()})
         self._unused += 1
-        seconds, _ = self.send("uploads", {"file": (f"{run['session']['name']}.json", json.dumps(run).encode())})
         followers = set(takewhile(lambda job: job[0] != "upload", reversed(self._jobs())))
         expect(followers == {("notice", "done"), ("refresh", "done")}, f"The upload was followed by {followers}.")
         return seconds
+
+
+class SuiteSite(Site):
+    """A project of one suite's results, case by case."""
+
+    def _write(self, folder: Path) -> None:
+        synthetic.write_cases(folder / "runs", self.runs)
+
+    def _next_file(self) -> tuple[str, bytes]:
+        return "synthetic.csv", synthetic.case_table(self._unused, 1).encode()

@@ -37,6 +37,12 @@ class Evalsite(Side):
     def load_elsewhere(self, count: int, name: str) -> float:
         return self._ingest(empty_instance(self.folder.with_name(name)), count)
 
+    def load_cases(self, count: int) -> float:
+        instance = empty_instance(self.folder.with_name("cases"))
+        synthetic.write_cases(instance.folder / "cases", count)
+        os.sync()
+        return measuring.ingest(instance, instance.folder / "cases", count).seconds
+
     def _ingest(self, instance: Instance, count: int) -> float:
         os.sync()
         return measuring.ingest(instance, self.folder / "runs", count).seconds

@@ -49,9 +49,9 @@ def _times(work: str, ours: float, other: float, target: float) -> None:
     row(work, duration(ours), duration(other), *at_least(other / ours, target))
 
 
-def _requests(work: str, ours: Visit, other: Visit, target: float) -> None:
+def _requests(work: str, ours: Visit, other: Visit, target: float, cold_target: float) -> None:
     _times(f"{work}, warm", ours.warm, other.warm, target)
-    _times(f"{work}, cold", ours.cold, other.cold, target)
+    _times(f"{work}, cold", ours.cold, other.cold, cold_target)
 
 
 def _memory(when: str, ours: list[int], other: list[int]) -> None:
@@ -70,14 +70,16 @@ def _compare(ours: Evalsite, other: Side, size: int, repeats: int) -> None:
     loads += [ours.load_elsewhere(size, name) for name in ("after", "last")]
     note(f"{ours.name} took {', '.join(map(duration, loads))}")
     rates = [size / median(loads), size / slow]
-    row("Ingest, runs a second", *map(figure, rates), *at_least(rates[0] / rates[1], 10))
+    row("Ingest, runs a second", *map(figure, rates), *at_least(rates[0] / rates[1], 20))
+    cases = size / ours.load_cases(size)
+    row("Ingest of per-case results, runs a second", figure(cases), figure(rates[1]), *at_least(cases / rates[1], 50))
 
     truth = [Run(*synthetic.values(index)) for index in range(size)]
     first = [_start(side) for side in sides]
     best = [_visit(s, s.best, lambda who, runs: checking.check_best(who, runs, truth), _SHORT_REPEATS) for s in sides]
-    _requests(f"{TOP} runs sorted by a score", best[0], best[1], 2)
+    _requests(f"{TOP} runs sorted by a score", best[0], best[1], 2, 2)
     trend = [_visit(s, s.trend, lambda who, runs: checking.check_trend(who, runs, truth), repeats) for s in sides]
-    _requests(f"The trend of all {size:,} runs", trend[0], trend[1], 50)
+    _requests(f"The trend of all {size:,} runs", trend[0], trend[1], 50, 100)
 
     starts = [median([first[n], best[n].start, trend[n].start]) for n in range(2)]
     _times("Start to first response", starts[0], starts[1], 3)

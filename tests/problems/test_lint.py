@@ -124,3 +124,10 @@ def test_an_entry_is_of_the_skill_that_is_broken_now_whatever_was_done_before(re
     entry = cli("next", "--json").json[0]
     assert (entry["title"], entry["files"]) == ("Mend the frontmatter", [f"skills/{broken}/SKILL.md"])
     assert Topic.objects.get(pk=entry["id"]).file == entry["files"][0]
+
+
+def test_a_button_never_sends_more_than_a_form_may_hold(ingest, client):
+    ingest({f"skills/s{n}/SKILL.md": f"---\nname: s{n}\n---\n\nRead.\n" for n in range(201)})
+    forms = client.get("/p/default/problems/").text.split("</form>")
+    assert max(form.count('name="topic"') for form in forms) == 200
+    assert any("Accept 200 of 201" in form for form in forms)

@@ -1,6 +1,7 @@
 """How much a measure changed between two sets of runs, and how sure that is."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from math import ceil, hypot, sqrt
 
 import numpy as np
@@ -30,7 +31,7 @@ class Sample:
         kept = ~np.isnan(self.values) & np.isin(self.cases, cases)
         return Sample(self.values[kept], self.cases[kept])
 
-    @property
+    @cached_property
     def scored_cases(self) -> Codes:
         return np.unique(self.cases[~np.isnan(self.values)])
 

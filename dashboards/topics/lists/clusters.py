@@ -42,4 +42,6 @@ def _cluster(seed: int, similar: dict[int, list[Suggestion]], known: suggestions
         taken = [seed, *(one.topic for one in cluster)]
         if candidate.topic not in taken and not any(known.differ(candidate.topic, pk) for pk in taken):
             cluster.append(candidate)
-    return cluster[:MOST]
+        if len(cluster) == MOST:
+            break
+    return cluster

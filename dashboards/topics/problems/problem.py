@@ -133,12 +133,12 @@ class Problem:
     def is_pressing(self) -> bool:
         return self.priority < Topic.Priority.NORMAL or self.due is not None
 
-    @property
+    @cached_property
     def covered_by(self) -> Topic | None:
         is_spared = any(topic.origin == Topic.Origin.PERSON and topic.pk not in self.marks for topic in self.waiting)
         return None if is_spared else self._marked(COVERED)
 
-    @property
+    @cached_property
     def resembles(self) -> Topic | None:
         """Return the resolved bug that it may be a return of."""
         return self._marked(MAY_BE_BACK)
