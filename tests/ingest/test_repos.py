@@ -140,7 +140,7 @@ def test_a_bare_name_joins_nothing_but_one_click_does_and_later_uploads_follow(u
     assert (subjects(), "Join them" in client.get(receipt).text) == (["review", "skills/review"], True)
     for _ in range(2):
         page = client.post(f"/p/default/questions/{questions()[0].pk}/answer/", {"same": "yes"}, follow=True)
-    assert (subjects(), "Part them" in page.text) == (["skills/review"] * 2, True)
+    assert (subjects(), "Separate them" in page.text) == (["skills/review"] * 2, True)
     upload({"review/SKILL.md": PROSE + "Then read it aloud.\n"})
     assert (skills(), len(questions())) == ({"skills/review": 3}, 1)
 

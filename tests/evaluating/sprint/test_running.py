@@ -25,7 +25,7 @@ def startable(port):
 def test_an_app_that_does_not_answer_blocks_and_is_not_started_unasked(port, tmp_path):
     verdict = judge("", *ADD, more=startable(port), directory=tmp_path)
     assert (verdict.band, len(verdict.evidence.unscored), list(tmp_path.iterdir())) == ("BLOCKED", 4, [])
-    assert "--start" in verdict.details["reason"]
+    assert "Only the command line can do that" in verdict.details["reason"]
 
 
 def test_a_start_command_that_fails_says_why(port):
