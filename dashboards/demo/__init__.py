@@ -42,30 +42,25 @@ def load_later() -> Job:
 
 
 def fill(job: Job, claim: queue.Claim) -> None:
-    """Take each step that an earlier try did not. A step is stored whole or not at all."""
+    """Store the demo's uploads, going on from where an earlier try stopped, and then the rest in one step."""
     start = (job.created_at.astimezone(UTC) - timedelta(days=91)).replace(hour=9, minute=0, second=0, microsecond=0)
-    with tempfile.TemporaryDirectory(prefix="evalsite-") as scratch:
-        steps = _steps(job.project, Path(scratch), start)
-        for index in range(job.arguments.get("done", 0), len(steps)):
-            with transaction.atomic():
-                claim.confirm(finished=index + 1 == len(steps))
-                steps[index]()
-                job.arguments = {"done": index + 1, "steps": len(steps)}
-                job.save(update_fields=["arguments"])
-
-
-def _steps(project: Project, scratch: Path, start: datetime) -> list[Callable[[], None]]:
     chance = random.Random(7)
-    folders = [*sessions.write(scratch, start, chance), *others.write(scratch, start, chance)]
-    folders.append((iterations.write(scratch, start), {}))
-    return [
-        *(partial(_ingest, project, folder, labels) for folder, labels in folders),
-        partial(examined.add, project, start),
-        partial(trial.add, project, start),
-        partial(work.add, project),
-    ]
+    with tempfile.TemporaryDirectory(prefix="evalsite-") as scratch:
+        folders = [*sessions.write(Path(scratch), start, chance), *others.write(Path(scratch), start, chance)]
+        folders.append((iterations.write(Path(scratch), start), {}))
+        for done, (folder, labels) in enumerate(folders):
+            Job.objects.filter(pk=job.pk).update(arguments={"done": done, "steps": len(folders) + 1})
+            _ingest(job.project, claim, folder, labels)
+    with transaction.atomic():
+        claim.confirm(finished=True)
+        examined.add(job.project, start)
+        trial.add(job.project, start)
+        work.add(job.project)
 
 
-def _ingest(project: Project, folder: Path, labels: dict[str, str]) -> None:
-    upload = Upload.objects.create(project=project, title=f"Synthetic {folder.name}", labels=labels)
-    ingest(upload, lambda search: search.folder(folder))
+def _ingest(project: Project, claim: queue.Claim, folder: Path, labels: dict[str, str]) -> None:
+    with transaction.atomic():
+        claim.confirm()
+        upload, _ = project.uploads.get_or_create(title=f"Synthetic {folder.name}", defaults={"labels": labels})
+    if upload.finished_at is None:
+        ingest(upload, lambda search: search.folder(folder), before_commit=lambda _: claim.confirm())

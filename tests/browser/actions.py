@@ -58,3 +58,11 @@ def click_point(page, point):
     point_at(page, point)
     page.mouse.down()
     page.mouse.up()
+
+
+def create_first_account(page, server):
+    page.goto(server.welcome)
+    page.get_by_label("Username").fill("admin")
+    page.get_by_label("Password", exact=True).fill("a long phrase")
+    page.get_by_label("Password confirmation").fill("a long phrase")
+    page.get_by_role("button", name="Create account").click()

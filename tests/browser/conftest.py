@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests import chromium, processes
+from tests.browser.actions import create_first_account
 from tests.browser.flaws import WIDE
 
 expect.set_options(timeout=30_000)
@@ -30,11 +31,7 @@ def browser():
 @pytest.fixture(scope="package")
 def signed_in(server, browser):
     page = browser.new_page()
-    page.goto(server.welcome)
-    page.get_by_label("Username").fill("admin")
-    page.get_by_label("Password", exact=True).fill("a long phrase")
-    page.get_by_label("Password confirmation").fill("a long phrase")
-    page.get_by_role("button", name="Create account").click()
+    create_first_account(page, server)
     expect(page.get_by_role("heading", name="Overview")).to_be_visible()
     state = page.context.storage_state()
     page.close()

@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from tests import processes
+from tests.browser.actions import create_first_account
 
 WORK = "from evalsite.runtime import tasks; tasks.run_job(Job.objects.get(kind='demo').pk)"
 
@@ -10,11 +11,7 @@ WORK = "from evalsite.runtime import tasks; tasks.run_job(Job.objects.get(kind='
 def test_the_demo_fills_in_behind_the_first_page(tmp_path, browser):
     with processes.serve(tmp_path / "home", "--demo", "--workers", "0", waits=False) as server:
         page = browser.new_page()
-        page.goto(server.welcome)
-        page.get_by_label("Username").fill("admin")
-        page.get_by_label("Password", exact=True).fill("a long phrase")
-        page.get_by_label("Password confirmation").fill("a long phrase")
-        page.get_by_role("button", name="Create account").click()
+        create_first_account(page, server)
         expect(page.get_by_text("The demo is waiting for a worker")).to_be_visible()
         assert processes.run(server.home, "shell", "--command", WORK).returncode == 0
         expect(page.get_by_role("link", name="All trends")).to_be_visible()

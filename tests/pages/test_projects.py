@@ -67,5 +67,6 @@ def test_an_interrupted_demo_goes_on_and_repeats_nothing(client, monkeypatch):
     uploads = set(project.uploads.values_list("pk", flat=True))
     queue.perform(project.demo_job.pk, {"demo": demo.fill})
     assert "The demo is complete" in text(client.get(f"/p/{project.slug}/demo-progress/"))
-    assert set(project.runs.exclude(revision__upload__in=uploads).values_list("rubric", flat=True)) == {"sprint"}
+    assert not project.runs.filter(rubric="reflect").exclude(revision__upload__in=uploads).exists()
+    assert not ReceiptLine.objects.filter(kind="run", outcome="unchanged").exclude(upload__in=uploads).exists()
     assert project.runs.filter(rubric="sprint", judge="rules").count() == 2
