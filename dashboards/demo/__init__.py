@@ -2,9 +2,7 @@
 
 import random
 import tempfile
-from collections.abc import Callable
-from datetime import UTC, datetime, timedelta
-from functools import partial
+from datetime import UTC, timedelta
 from pathlib import Path
 
 from django.conf import settings
@@ -13,7 +11,7 @@ from django.db import transaction
 from dashboards.demo import examined, iterations, others, sessions, trial, work
 from evaluations.ingest.pipeline import ingest
 from evaluations.jobs import queue
-from evaluations.models import Job, Project, Upload
+from evaluations.models import Job, Project
 from evaluations.services import edits
 
 SLUG = "synthetic-demo"
