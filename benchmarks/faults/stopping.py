@@ -88,6 +88,7 @@ def crashing_job(set_up: str, cap: int = 5, others: int = 3) -> Figures:
             return load.is_short_of(1)
 
         wait_for(has_ended, "the uploads to end", 400)
+        crashes += instance.revive()  # Another process may have ended the job before its last victim was counted.
         load.send(load.fresh(1))
         figures = load.audit(failing=[fatal])
         said = load.settle()[fatal]["problems"][0]["message"]
