@@ -47,7 +47,10 @@ def latest_change(series: Series, runs: QuerySet[Run]) -> Change | None:
     """Compare the latest two versions. Runs that have none are compared case by case, in the order of time."""
     from dashboards.versions.picking import Lineup
 
-    lineup = Lineup(series, runs)
+    return _latest_in(series, Lineup(series, runs))
+
+
+def _latest_in(series: Series, lineup: "Lineup") -> Change | None:
     if len(lineup.versions) > 1 and len(lineup.unversioned_pairs) < 2 and not _is_one_at_a_time(series):
         change = _of_versions(lineup, *lineup.pick())
         if later := lineup.unversioned_since_latest:
@@ -69,7 +72,7 @@ def change_by(upload: Upload, series: Series, *, is_latest: bool) -> Change | No
     new = lineup.named(labels.get("version") or labels.get("commit", ""))
     if new and lineup.versions.index(new) and not _is_one_at_a_time(series):
         return _of_versions(lineup, *lineup.pick(new_name=new.name))
-    return latest_change(series, series.runs) if is_latest else None
+    return _latest_in(series, lineup) if is_latest else None
 
 
 def _is_one_at_a_time(series: Series) -> bool:

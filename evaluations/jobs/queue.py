@@ -104,13 +104,11 @@ def create(project: Project, kind: str, **arguments: object) -> Job:
     return job
 
 
-def restart(job: Job, arguments: dict[str, object]) -> bool:
-    """Queue a failed job again, with all of its tries. Return False if it had not failed."""
+def restart(job: Job, arguments: dict[str, object]) -> None:
+    """Queue a failed job again, with all of its tries."""
     failed = Job.objects.filter(pk=job.pk, status=Status.FAILED)
+    failed.update(status=Status.QUEUED, failures=0, error="", arguments=arguments, lease_ends_at=timezone.now())
     transaction.on_commit(lambda: broker.send(job.pk), robust=True)
-    return bool(
-        failed.update(status=Status.QUEUED, failures=0, error="", arguments=arguments, lease_ends_at=timezone.now())
-    )
 
 
 def perform(job_id: int, handlers: Handlers) -> None:
