@@ -3,6 +3,7 @@
   const { plotly, runs } = document.currentScript.dataset;
   const config = { responsive: true, displayModeBar: false, showSendToCloud: false, showTips: false };
   let library;
+  let turn = Promise.resolve();
 
   function load() {
     library ??= new Promise((resolve, reject) => {
@@ -33,6 +34,9 @@
     const first = !plot.dataset.drawn;
     plot.dataset.drawn = "yes";
     await load();
+    // Each chart has a task of its own, so that the first is seen while the others are being drawn.
+    await (turn = turn.then(() => new Promise((resolve) => setTimeout(resolve))));
+    if (!plot.isConnected) return;
     const { data, layout } = themed(plot.nextElementSibling.textContent);
     // On a touch screen, dragging must scroll the page.
     if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false;

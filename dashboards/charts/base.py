@@ -1,8 +1,12 @@
-"""What every chart shares. Colours are the stylesheet's tokens, which the page resolves for its theme."""
+"""What every chart shares. Colours are the stylesheet's tokens, which the page resolves for its theme.
+
+Figures are plain dicts, since Plotly's classes are slow to load and to fill. The tests check every figure with those.
+"""
 
 import html
 import math
 from collections.abc import Iterable
+from copy import deepcopy
 from dataclasses import dataclass, field
 from datetime import date
 from functools import reduce
@@ -10,7 +14,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 TABLE_ROWS = 200
 ACCENT, MUTED, GRID, SURFACE, TEXT = (f"var(--{n})" for n in ("accent", "muted", "grid", "surface", "text"))
@@ -75,10 +78,8 @@ def numbers(values: Iterable[float]) -> list[float | None]:
 
 
 def scatter(points: dict[str, list[Any]], **style: Any) -> dict[str, Any]:
-    """Return a scatter trace. `points` are lists with a value for each point. Plotly would check them one by one, which
-    is most of its time.
-    """
-    drawn: dict[str, Any] = go.Scatter(**style).to_plotly_json()
+    """Return a scatter trace. `points` are lists with a value for each point, named like "marker.color"."""
+    drawn: dict[str, Any] = {"type": "scatter", **deepcopy(style)}
     for name, values in points.items():
         *parents, key = name.split(".")
         reduce(lambda inner, parent: inner.setdefault(parent, {}), parents, drawn)[key] = values
@@ -88,7 +89,6 @@ def scatter(points: dict[str, list[Any]], **style: Any) -> dict[str, Any]:
 def figure(traces: list[Any], height: int, **layout: Any) -> dict[str, Any]:
     axis = {"gridcolor": GRID, "linecolor": GRID, "zeroline": False, "automargin": True, "ticklabelstandoff": 6}
     usual = {
-        "template": {},
         "height": height,
         "margin": {"l": 8, "r": 8, "t": 10, "b": 8},
         "paper_bgcolor": "rgba(0,0,0,0)",
@@ -104,7 +104,7 @@ def figure(traces: list[Any], height: int, **layout: Any) -> dict[str, Any]:
     }
     return {
         "data": [trace if isinstance(trace, dict) else trace.to_plotly_json() for trace in traces],
-        "layout": go.Layout(usual | layout | axes).to_plotly_json(),
+        "layout": usual | layout | axes,
     }
 
 

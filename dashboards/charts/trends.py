@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from dashboards.analysis.cases.levels import mostly_recur
 from dashboards.analysis.cases.units import units_in
@@ -79,24 +78,25 @@ def heat_map(frame: pd.DataFrame, criteria: tuple[Criterion, ...], scale: Scale 
         pairs = list(zip(criteria, row, strict=True))
         merits.append([None if score is None else float(c.merit(score, scale)) for c, score in pairs])
         hover.append([f"<b>{score}</b> {plain(c.label)}<br>{plain(name)}<br>{time[:16]}" for c, score in pairs])
-    cells = go.Heatmap(
-        z=merits,
-        x=list(range(len(criteria))),
-        y=list(range(len(shown))),
-        text=[["" if score is None else f"{score:g}" for score in row] for row in scores],
-        texttemplate="%{text}",
-        textfont={"size": 12},
-        hovertext=hover,
-        customdata=[[int(run)] * len(criteria) for run in shown["id"]],
-        hovertemplate="%{hovertext}<extra></extra>",
-        hoverongaps=False,
-        zmin=scale.lowest,
-        zmax=scale.highest,
-        xgap=2,
-        ygap=20,
-        colorscale=[[stop, f"var(--heat-{step})"] for step, stop in enumerate((0, 0.4, 0.6, 0.8, 1))],
-        showscale=False,
-    )
+    cells = {
+        "type": "heatmap",
+        "z": merits,
+        "x": list(range(len(criteria))),
+        "y": list(range(len(shown))),
+        "text": [["" if score is None else f"{score:g}" for score in row] for row in scores],
+        "texttemplate": "%{text}",
+        "textfont": {"size": 12},
+        "hovertext": hover,
+        "customdata": [[int(run)] * len(criteria) for run in shown["id"]],
+        "hovertemplate": "%{hovertext}<extra></extra>",
+        "hoverongaps": False,
+        "zmin": scale.lowest,
+        "zmax": scale.highest,
+        "xgap": 2,
+        "ygap": 20,
+        "colorscale": [[stop, f"var(--heat-{step})"] for step, stop in enumerate((0, 0.4, 0.6, 0.8, 1))],
+        "showscale": False,
+    }
     columns = {
         "tickvals": list(range(len(criteria))),
         "ticktext": [plain(c.label, 24).replace(" ", "<br>", 1) for c in criteria],

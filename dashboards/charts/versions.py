@@ -1,10 +1,10 @@
 """Other ways to draw a chart of runs: a line for each case, or a point for each version."""
 
+from collections import Counter
 from dataclasses import replace
-from math import ceil
+from math import ceil, nan
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from dashboards.analysis.cases.levels import Codes
@@ -105,10 +105,13 @@ def _chains(levels: list[VersionLevel], first: int) -> dict[str, Any]:
 
 def _beside_versions(runs: dict[str, Any], frame: pd.DataFrame, places: Codes) -> dict[str, Any]:
     """Move each run's point beside its version. A run with none gets no place, and so is not drawn."""
-    own_places = pd.Series(places, frame["id"]).loc[runs["customdata"]]
+    own_places = places[pd.Index(frame["id"]).get_indexer(runs["customdata"])].tolist()
+    sizes, placed = Counter(own_places), Counter[int]()
+    x = []
     # Spread out in the order of time, so that equal scores do not hide each other.
-    order = own_places.groupby(own_places).cumcount() / own_places.groupby(own_places).transform("size")
-    x = np.where(own_places < 0, np.nan, own_places + 0.08 + 0.24 * order)
+    for place in own_places:
+        x.append(nan if place < 0 else place + 0.08 + 0.24 * (placed[place] / sizes[place]))
+        placed[place] += 1
     size = min(runs["marker"]["size"], 7)
     return runs | {"x": numbers(x), "marker": runs["marker"] | {"size": size, "opacity": 0.55}}
 

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Sequence
 
 import pandas as pd
-import plotly.graph_objects as go
 
 from dashboards.analysis import fixes
 from dashboards.analysis.memo import per_frame
@@ -48,16 +47,17 @@ def bugs_by_run(frame: pd.DataFrame, bugs: Sequence[tuple[str, Collection[int]]]
     shown = frame.tail(_MOST_RUNS)
     runs = list(zip(map(int, shown["id"]), shown["name"], strict=True))
     hits = [(x, y, run, name) for y, (_, has) in enumerate(bugs) for x, (run, name) in enumerate(runs) if run in has]
-    marks = go.Scatter(
-        name="runs",
-        x=[hit[0] for hit in hits],
-        y=[hit[1] for hit in hits],
-        mode="markers",
-        marker={"symbol": "square", "size": 9, "color": tone_colour("poor")},
-        text=[f"<b>{plain(bugs[y][0])}</b><br>{plain(name)}" for _, y, _, name in hits],
-        customdata=[hit[2] for hit in hits],
-        hovertemplate="%{text}<extra></extra>",
-    )
+    marks = {
+        "type": "scatter",
+        "name": "runs",
+        "x": [hit[0] for hit in hits],
+        "y": [hit[1] for hit in hits],
+        "mode": "markers",
+        "marker": {"symbol": "square", "size": 9, "color": tone_colour("poor")},
+        "text": [f"<b>{plain(bugs[y][0])}</b><br>{plain(name)}" for _, y, _, name in hits],
+        "customdata": [hit[2] for hit in hits],
+        "hovertemplate": "%{text}<extra></extra>",
+    }
     # Titles sit above their rows, since beside them they would leave a phone no room for the marks.
     place = {"xref": "paper", "x": 0, "xanchor": "left", "yanchor": "bottom", "yshift": 6, "showarrow": False}
     drawn = base.figure(
@@ -80,21 +80,22 @@ def side_by_side(
 ) -> Chart:
     """Chart runs side by side. `rows` are criteria, each with a score for every run."""
     bars = [
-        go.Bar(
-            name=plain(name, 30),
-            y=[title for title, _ in rows],
-            x=[values[index] for _, values in rows],
-            orientation="h",
-            marker={"color": f"var(--series-{index})"},
-            text=["" if values[index] is None else f"{values[index]:g}" for _, values in rows],
-            textposition="outside",
-            textfont={"size": 10},
-            constraintext="none",
-            cliponaxis=False,
-            hovertext=[plain(name)] * len(rows),
-            customdata=[run] * len(rows),
-            hovertemplate="<b>%{x}</b> %{y}<br>%{hovertext}<extra></extra>",
-        )
+        {
+            "type": "bar",
+            "name": plain(name, 30),
+            "y": [title for title, _ in rows],
+            "x": [values[index] for _, values in rows],
+            "orientation": "h",
+            "marker": {"color": f"var(--series-{index})"},
+            "text": ["" if values[index] is None else f"{values[index]:g}" for _, values in rows],
+            "textposition": "outside",
+            "textfont": {"size": 10},
+            "constraintext": "none",
+            "cliponaxis": False,
+            "hovertext": [plain(name)] * len(rows),
+            "customdata": [run] * len(rows),
+            "hovertemplate": "<b>%{x}</b> %{y}<br>%{hovertext}<extra></extra>",
+        }
         for index, (run, name) in enumerate(runs)
     ]
     drawn = base.figure(
@@ -125,16 +126,17 @@ def before_and_after(
     """Chart a fix's two sides. Each side is a list of run id, name and value."""
     points = [*before, *after]
     cut = len(before) - 0.5
-    marks = go.Scatter(
-        name="runs",
-        y=[value for _, _, value in points],
-        mode="markers",
-        marker={"size": 9, "color": [MUTED] * len(before) + [ACCENT] * len(after)},
-        text=[f"<b>{value:,g}</b><br>{plain(name)}" for _, name, value in points],
-        customdata=[run for run, _, _ in points],
-        hovertemplate="%{text}<extra></extra>",
-        cliponaxis=False,
-    )
+    marks = {
+        "type": "scatter",
+        "name": "runs",
+        "y": [value for _, _, value in points],
+        "mode": "markers",
+        "marker": {"size": 9, "color": [MUTED] * len(before) + [ACCENT] * len(after)},
+        "text": [f"<b>{value:,g}</b><br>{plain(name)}" for _, name, value in points],
+        "customdata": [run for run, _, _ in points],
+        "hovertemplate": "%{text}<extra></extra>",
+        "cliponaxis": False,
+    }
     shapes = [
         {"type": "line", "x0": cut, "x1": cut, "yref": "paper", "y0": 0, "y1": 1, "line": {"color": GRID, "width": 2}}
     ]

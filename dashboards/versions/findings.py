@@ -1,11 +1,10 @@
 """What else differs between the sides of a comparison: checks that now fail, bugs, and the code."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from urllib.parse import quote
 
 import numpy as np
-import pandas as pd
 
 from dashboards.analysis.cases.units import Unit
 from dashboards.analysis.versions import NO_VERSION, versions_in
@@ -52,18 +51,21 @@ def broken_checks(comparison: Comparison) -> list[BrokenCheck]:
     for criterion in rubric.criteria:
         scores = frame[criterion.key]
         outcomes[criterion.label] = scores.map({s: rubric.passes(criterion, s) for s in scores.dropna().unique()})
+    units, ids, is_new = comparison.units.codes, frame["id"].to_numpy(), comparison.is_new
     broken = []
-    for check, passes in outcomes.items():
-        runs = pd.DataFrame({"unit": comparison.units.codes, "id": frame["id"], "passes": passes.astype(float)})
-        base = runs[~comparison.is_new].dropna().groupby("unit").agg(passes=("passes", "min"), run=("id", "last"))
-        new = runs[comparison.is_new].dropna()
-        failed = new[(new["passes"] == 0) & new["unit"].isin(base.index[base["passes"] == 1])]
-        sizes, base_runs = new["unit"].value_counts().to_dict(), base["run"].to_dict()
+    for check, outcome in outcomes.items():
+        passes = outcome.to_numpy(float)
+        on_base, on_new = (side & ~np.isnan(passes) for side in (~is_new, is_new))
+        always_passed = np.setdiff1d(units[on_base], units[on_base & (passes == 0)])
+        failed = on_new & (passes == 0) & np.isin(units, always_passed)
+        sizes = Counter(units[on_new].tolist())
+        last_on_base = dict(zip(units[on_base].tolist(), ids[on_base].tolist(), strict=True))
         failures = defaultdict(list)
-        for unit, run in zip(failed["unit"].tolist(), failed["id"].tolist(), strict=True):
+        for unit, run in zip(units[failed].tolist(), ids[failed].tolist(), strict=True):
             failures[unit].append(run)
-        for unit, ids in failures.items():
-            broken.append(BrokenCheck(comparison.units[unit], check, len(ids), sizes[unit], base_runs[unit], ids[-1]))
+        for unit, runs in failures.items():
+            counts = len(runs), sizes[unit]
+            broken.append(BrokenCheck(comparison.units[unit], check, *counts, last_on_base[unit], runs[-1]))
     return sorted(broken, key=lambda check: str(check.unit).casefold())
 
 

@@ -1,9 +1,12 @@
-"""Makes late imports safe in a process with threads."""
+"""Late imports in a process with threads: making them safe, and making them before a page needs them."""
 
 import threading
 from functools import cache
-from importlib import _bootstrap
+from importlib import _bootstrap, import_module
 from typing import Any
+
+_FOR_CHARTS = ("pandas", "scipy.special")
+_START_SECONDS = 1
 
 
 @cache
@@ -23,3 +26,15 @@ def take_turns() -> None:
             return find_and_load(*arguments, **options)
 
     machinery._find_and_load = in_turn
+
+
+def prepare_for_charts() -> None:
+    """Import what the first chart would wait for. It starts late, so that a request that is waiting goes first."""
+
+    def load() -> None:
+        for name in _FOR_CHARTS:
+            import_module(name)
+
+    timer = threading.Timer(_START_SECONDS, load)
+    timer.daemon = True
+    timer.start()

@@ -20,7 +20,7 @@ def figures(response):
     scripts = re.findall(r'</div>\s*<script type="application/json">(.*?)</script>', response.text, re.S)
     found = [json.loads(script) for script in scripts]
     for figure in found:
-        go.Figure(figure)  # Pages leave each point's values unchecked, for speed.
+        go.Figure(figure)  # Pages leave their figures unchecked, for speed.
     return found
 
 

@@ -179,9 +179,11 @@ def _pooled(own: Noise, repeats: Noise, share: float) -> Noise:
 
 
 def _exact_interval(count: int, total: int, level: float) -> tuple[float, float]:
-    from scipy.stats import binomtest
+    """Return Clopper and Pearson's interval. `scipy.stats` has it too, but takes most of a second to import."""
+    from scipy.special import betaincinv
 
-    low, high = binomtest(count, total).proportion_ci(1 - level)
+    low = betaincinv(count, total - count + 1, level / 2) if count else 0
+    high = betaincinv(count + 1, total - count, 1 - level / 2) if count < total else 1
     return float(low), float(high)
 
 

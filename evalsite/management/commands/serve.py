@@ -8,6 +8,7 @@ from django.db import connection
 from dashboards import demo
 from dashboards.topics.lists import suggestions
 from evalsite.accounts.sign_in import first_account_path
+from evalsite.config import imports
 from evalsite.management.daemon import LastingCommand, add_workers
 from evalsite.runtime import server, workers
 from evaluations.management.base import BadInput
@@ -41,6 +42,7 @@ class Command(LastingCommand):
         suggestions.follow_method()
         with workers.running(options["workers"]):
             self._announce(host, getattr(web, "effective_port", port))
+            imports.prepare_for_charts()
             web.run()
 
     def _announce(self, host: str, port: int) -> None:
