@@ -21,9 +21,22 @@ from evaluations.rubrics.base import extra_criteria
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-_COLUMNS = ("id", "name", "subject", "occurred_at", "overall", "band", "partial", "case:key", "case:name")
+_COLUMNS = (
+    "id",
+    "name",
+    "subject",
+    "occurred_at",
+    "overall",
+    "band",
+    "partial",
+    "case:key",
+    "case:name",
+    "run:edition",
+)
 _USUAL_LABELS = ("version", "commit", "arm", "model")
 _MOST_EXTRAS = 24  # A model may name its extra criteria anew in each run, and each is a column.
+_MOST_CHANGED = 500  # Their ids are one query's parameters.
+_Wanted = tuple[Rubric, bool, tuple[str, ...], tuple[str, ...]]  # The arguments of `_read`, after the runs.
 
 
 class _Kept(NamedTuple):
@@ -70,8 +83,10 @@ def run_frame(
     runs = runs.filter(pk__lte=newest)
     with _lock:
         kept = _frames.get(key)
-        if kept is None or kept.edition != edition:
+        if kept is None:
             frame = _read(runs, *wanted)
+        elif kept.edition != edition:
+            frame = _mended(kept.frame, runs, wanted)
         elif kept.newest < newest:
             frame = _joined(kept.frame, _read(runs.filter(pk__gt=kept.newest), *wanted))
         elif kept.newest > newest:  # This request reads the database as it was a moment ago.
@@ -87,6 +102,22 @@ def forget_frames() -> None:
         _frames.clear()
 
 
+def _mended(old: "DataFrame", runs: QuerySet[Run], wanted: _Wanted) -> "DataFrame":
+    """Return the frame as it is after some edits, reading only the runs that changed if those are few."""
+    unread = dict(runs.order_by().values_list("pk", "edition"))
+    is_current = []
+    for pk, edition in zip(old["id"].tolist(), old["run:edition"].tolist(), strict=True):
+        is_current.append(unread.get(pk) == edition)
+        if is_current[-1]:
+            del unread[pk]
+    # Which extra criteria have a column depends on all of the runs.
+    has_other_columns = criteria_in(old, wanted[0]) != wanted[0].criteria
+    if len(unread) > _MOST_CHANGED or not any(is_current) or has_other_columns:
+        return _read(runs, *wanted)
+    rest = old if all(is_current) else old[is_current].reset_index(drop=True)
+    return _joined(rest, _read(runs.filter(pk__in=unread), *wanted))
+
+
 def _read(
     runs: QuerySet[Run], rubric: Rubric, default_weights: bool, metrics: Sequence[str], labels: Sequence[str]
 ) -> "DataFrame":
@@ -94,22 +125,24 @@ def _read(
 
     keys = [criterion.key for criterion in rubric.criteria]
     overall = "default_overall" if default_weights else "overall"
-    columns = ["id", "name", "subject", "occurred_at", overall, "band", "partial", "case_key", "case", "scores"]
+    columns = ["id", "name", "subject", "occurred_at", overall, "band", "partial", "case_key", "case", "edition"]
     known = set(keys)
     rows: list[tuple[object, ...]] = []
     extras: dict[int, dict[str, float | None]] = {}  # The scores of the runs that have extra criteria, by row.
-    for row in runs.values_list(*columns, *(["numbers"] if metrics else [])).iterator(2000):
-        pk, name, subject, at, score, band, partial, case_key, case, scores = row[:10]
+    for row in runs.values_list(*columns, "scores", *(["numbers"] if metrics else [])).iterator(2000):
+        pk, name, subject, at, score, band, partial, case_key, case, edition, scores = row[:11]
         if default_weights and score is not None and not partial:
             band = rubric.band_at(score)
         if not known.issuperset(scores):
             extras[len(rows)] = {key: value for key, value in scores.items() if key not in known}
-        measured = (value_in(row[10], name) for name in metrics)
-        about = (pk, name, intern(subject), at, score, intern(band), partial, intern(case_key), intern(case))
+        measured = (value_in(row[11], name) for name in metrics)
+        about = (pk, name, intern(subject), at, score, intern(band), partial, intern(case_key), intern(case), edition)
         rows.append((*about, *map(scores.get, keys), *measured))
     numeric = [*keys, *(f"metric:{name}" for name in metrics)]
     frame = pd.DataFrame(rows, columns=[*_COLUMNS, *numeric])
-    frame = frame.astype({"id": "int64", "partial": bool, **dict.fromkeys(["overall", *numeric], float)})
+    frame = frame.astype(
+        {"id": "int64", "run:edition": "int64", "partial": bool, **dict.fromkeys(["overall", *numeric], float)}
+    )
     for key, _ in Counter(key for scores in extras.values() for key in scores).most_common(_MOST_EXTRAS):
         frame[key] = pd.Series({row: scores.get(key) for row, scores in extras.items()}, dtype=float)
     for key, values in _label_values(runs, labels).items():
@@ -140,7 +173,7 @@ def _joined(old: "DataFrame", new: "DataFrame") -> "DataFrame":
     if new.empty or old.empty:
         return old if new.empty else new
     whole = pd.concat([old, new], ignore_index=True)
-    return whole if new["occurred_at"].iloc[0] >= old["occurred_at"].iloc[-1] else _in_time_order(whole)
+    return whole if new["occurred_at"].iloc[0] > old["occurred_at"].iloc[-1] else _in_time_order(whole)
 
 
 def _in_time_order(frame: "DataFrame") -> "DataFrame":

@@ -1,5 +1,6 @@
 """What several models share, and helpers for querying them."""
 
+import secrets
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import TypeVar
@@ -22,6 +23,11 @@ def chunks(values: Iterable[T], size: int = 500) -> Iterator[list[T]]:
     remaining = iter(values)
     while chunk := list(islice(remaining, size)):
         yield chunk
+
+
+def new_edition() -> int:
+    """Return a value for a run's `edition`. It is random, so that no rollback or restore can give it two meanings."""
+    return secrets.randbits(62)
 
 
 def analyze_tables() -> None:

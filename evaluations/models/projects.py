@@ -104,8 +104,9 @@ class Project(models.Model):
         Project.objects.select_for_update().only("pk").get(pk=self.pk)
 
     def mark_edited(self) -> None:
-        """Start a new edition. `Run` and its query sets do this themselves."""
+        """Start a new edition of it and of all its runs. `Run` and its query sets mark what they change themselves."""
         Project.objects.filter(pk=self.pk).update(edition=uuid4())
+        self.runs.update()
 
     def state_of_runs(self) -> tuple[UUID | None, int]:
         """Return the edition and the newest run's id. While both stay the same, so do all of the project's runs."""

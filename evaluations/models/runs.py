@@ -7,18 +7,18 @@ from django.db import models, transaction
 from django.urls import reverse
 
 from evaluations.core.report import Report
-from evaluations.models.common import TimeSource, chunks, sparse_index
+from evaluations.models.common import TimeSource, chunks, new_edition, sparse_index
 from evaluations.models.projects import Project
 from evaluations.rubrics import BUILT_IN, Rubric, rubric_of
 
 
 class RunQuerySet(models.QuerySet["Run"]):
-    """Starts a new edition of each project whose runs it changes, so that nothing derived from them is trusted."""
+    """Starts a new edition of each run that it changes and of its project, so that nothing derived is trusted."""
 
     @transaction.atomic(savepoint=False)
     def update(self, **changes: Any) -> int:
         self._mark_projects()
-        return super().update(**changes)
+        return super().update(**{**changes, "edition": new_edition()})
 
     @transaction.atomic(savepoint=False)
     def delete(self) -> tuple[int, dict[str, int]]:
@@ -72,6 +72,7 @@ class Run(models.Model):
     audit = models.JSONField(default=list)
     numbers = models.JSONField(default=dict)  # The metrics that can be charted.
     noted_metrics = models.JSONField(default=dict)  # Those from evalsite.json.
+    edition = models.BigIntegerField(default=new_edition, editable=False)  # New whenever it or its labels change.
 
     objects = RunQuerySet.as_manager()
 
@@ -93,15 +94,16 @@ class Run(models.Model):
 
     @transaction.atomic(savepoint=False)
     def save(self, *args: Any, **kwargs: Any) -> None:
-        Project(pk=self.project_id).mark_edited()
+        Project.objects.filter(pk=self.project_id).update(edition=uuid4())
         super().save(*args, **kwargs)
+        Run._base_manager.filter(pk=self.pk).update(edition=new_edition())  # Whichever fields were saved.
 
     def get_absolute_url(self) -> str:
         return reverse("run", args=[self.project.slug, self.pk])
 
     @transaction.atomic(savepoint=False)
     def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
-        Project(pk=self.project_id).mark_edited()
+        Project.objects.filter(pk=self.project_id).update(edition=uuid4())
         return super().delete(*args, **kwargs)
 
     @property
@@ -210,16 +212,18 @@ class Revision(models.Model):
 
 
 class LabelQuerySet(models.QuerySet["Label"]):
-    """Starts a new edition of each project whose labels it changes, as `RunQuerySet` does for runs."""
+    """Starts a new edition of each run whose labels it changes."""
 
     @transaction.atomic(savepoint=False)
     def update(self, **changes: Any) -> int:
-        _mark_projects_of(self.values("run"))
+        _mark_runs(self.values("run"))
+        if target := changes.get("run", changes.get("run_id")):  # The labels are being moved.
+            _mark_runs([getattr(target, "pk", target)])
         return super().update(**changes)
 
     @transaction.atomic(savepoint=False)
     def delete(self) -> tuple[int, dict[str, int]]:
-        _mark_projects_of(self.values("run"))
+        _mark_runs(self.values("run"))
         return super().delete()
 
     delete.queryset_only = True  # type: ignore[attr-defined]
@@ -228,12 +232,12 @@ class LabelQuerySet(models.QuerySet["Label"]):
     def bulk_create(self, objs: Iterable["Label"], *args: Any, **kwargs: Any) -> list["Label"]:
         labels = list(objs)
         for run_ids in chunks({label.run_id for label in labels}):
-            _mark_projects_of(run_ids)
+            _mark_runs(run_ids)
         return super().bulk_create(labels, *args, **kwargs)
 
 
-def _mark_projects_of(run_ids: Iterable[Any]) -> None:
-    Project.objects.filter(pk__in=Run.objects.filter(pk__in=run_ids).values("project")).update(edition=uuid4())
+def _mark_runs(run_ids: Iterable[Any]) -> None:
+    Run.objects.filter(pk__in=run_ids).update()
 
 
 class Label(models.Model):
@@ -255,10 +259,10 @@ class Label(models.Model):
 
     @transaction.atomic(savepoint=False)
     def save(self, *args: Any, **kwargs: Any) -> None:
-        _mark_projects_of([self.run_id])
+        _mark_runs([self.run_id])
         super().save(*args, **kwargs)
 
     @transaction.atomic(savepoint=False)
     def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
-        _mark_projects_of([self.run_id])
+        _mark_runs([self.run_id])
         return super().delete(*args, **kwargs)
