@@ -17,6 +17,7 @@ from evaluations.core.errors import StorageFault
 
 logger = logging.getLogger(__name__)
 DRAFTS = "drafts"  # One folder, so that what a kill leaves is easy to find.
+_SYNCS = 16
 
 
 class DurableStorage(FileSystemStorage):
@@ -72,8 +73,14 @@ class DurableStorage(FileSystemStorage):
 
 def _at_once(sync: Callable[[Path], None], paths: Collection[Path]) -> None:
     # A file system answers syncs that arrive together with one flush.
-    with ThreadPoolExecutor(16) as pool:
-        list((pool.map if len(paths) > 1 else map)(sync, paths))
+    def sync_share(share: list[Path]) -> None:
+        for path in share:
+            sync(path)
+
+    listed = list(paths)
+    shares = [listed[start::_SYNCS] for start in range(min(_SYNCS, len(listed)))]
+    with ThreadPoolExecutor(_SYNCS) as pool:
+        list((pool.map if len(shares) > 1 else map)(sync_share, shares))
 
 
 def _sync_file(path: Path) -> None:

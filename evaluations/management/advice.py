@@ -9,6 +9,8 @@ from evaluations.models import Project, Run
 
 
 def on_storage(error: OSError | DatabaseError) -> str:
+    if isinstance(error, ChildProcessError):
+        return f"{error.strerror}. Check the machine's free memory, and try again."
     if isinstance(error, OSError):
         cause = ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)
         place = Path(str(error.filename or settings.HOME)).absolute()

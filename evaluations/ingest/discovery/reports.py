@@ -11,12 +11,15 @@ from evaluations.core.files import REPORT_NAMES, File, Folder, join, natural
 from evaluations.core.report import Report, fingerprint
 from evaluations.ingest.exports.export_file import CSV_ADVICE, is_csv_export
 from evaluations.ingest.items import FoundRun, Item, Moment, problem_from
+from evaluations.ingest.second_core import map_ahead
 from evaluations.readers import read_reports, why_no_report
 from evaluations.readers.fields.dates import date_in_name
 from evaluations.rubrics import BUILT_IN, RubricSet, rubric_of
 from evaluations.text.decoding import detect_encoding, encoding_note
 
 PASTED_REPORT = "Pasted report"
+_MANY_FILES = 500  # Fewer are read in the time that a second process takes to start.
+_SMALL_BYTES = 64 * 1024  # It bounds the memory of the files that wait for that process.
 _REPORT_SUFFIXES = (".json", ".jsonl", ".md", ".txt", ".log", ".out", ".eval")
 _COMPRESSED_LOG = re.compile(r"\.(log|md)(\.\d+)?\.(gz|bz2|xz|zst)$", re.I)
 # Programs quote reports in their tests and prompts.
@@ -117,11 +120,10 @@ def read_files(
     """Yield one item for each file. A narrative beside its JSON becomes part of that run."""
     ordered = sorted(files, key=lambda file: natural(file.name))
     # JSON files can be many, so only the others are held until their turn.
-    read = partial(read_file, named=named, rubrics=rubrics)
-    held = {f.name: read(f, folder, join(path, f.name)) for f in ordered if not _is_json(f)}
+    others = (file for file in ordered if not _is_json(file))
+    held = {f.name: read_file(f, folder, join(path, f.name), named=named, rubrics=rubrics) for f in others}
     narratives = [run for item in held.values() for run in item.runs if run.report.prose]
-    for file in filter(_is_json, ordered):
-        item = read(file, folder, join(path, file.name))
+    for item in _read_in_turn(list(filter(_is_json, ordered)), folder, path, named, rubrics):
         attach_narratives(item.runs, narratives)
         yield item
     attach_narratives([run for item in held.values() for run in item.runs], narratives)
@@ -129,6 +131,33 @@ def read_files(
     for item in held.values():
         item.runs = [run for run in item.runs if not run.report.prose or id(run) in alone]
         yield item
+
+
+def _read_in_turn(files: list[File], folder: Folder, path: str, named: bool, rubrics: RubricSet) -> Iterator[Item]:
+    """Yield each file's item. Where there are many small ones, a second process reads those."""
+    small = [file for file in files if file.size <= _SMALL_BYTES]
+    ahead: Iterator[Item | None] = iter(())
+    if len(small) >= _MANY_FILES:
+        read = partial(_read_copy, folder.name, path, named, RubricSet(rubrics.values()))
+        ahead = map_ahead(read, map(_in_memory, small))
+    for file in files:
+        if item := next(ahead, None) if file.size <= _SMALL_BYTES else None:
+            for run in item.runs:
+                run.screenshots = _screenshots(run.report, folder)
+        yield item or read_file(file, folder, join(path, file.name), named=named, rubrics=rubrics)
+
+
+def _in_memory(file: File) -> File | None:
+    try:
+        return File.of(file.name, file.read(), file.modified)
+    except Refusal:  # Reading it in its turn will give the cause.
+        return None
+
+
+def _read_copy(folder_name: str, path: str, named: bool, rubrics: RubricSet, file: File | None) -> Item | None:
+    if file is None:
+        return None
+    return read_file(file, Folder(folder_name), join(path, file.name), named=named, rubrics=rubrics)
 
 
 def _is_json(file: File) -> bool:
