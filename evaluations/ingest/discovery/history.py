@@ -58,15 +58,19 @@ def history(path: Path) -> Iterator[Item]:
 
 def with_working_copy(path: Path, search: Search) -> Iterator[Item]:
     """Yield the history, then the reports and uncommitted changes on disk."""
-    at_head: dict[str, str] = {}
+    at_head: dict[str, str] = {}  # The digest of each skill's grading.
+    committed: set[tuple[str, str]] = set()  # Each skill's path, and the digest of its files.
     has_changes = False
     for item in history(path):
         has_changes = has_changes or bool(item.changes)
         if item.artifact and item.artifact.standing == "current" and item.runs:
             at_head[item.artifact.key] = item.runs[0].digest
+            committed.add((item.artifact.key, item.artifact.digest))
         yield item
     for item in search.paths([path]):
         if item.artifact and item.artifact.kind == "skill":
+            if (item.artifact.key, item.artifact.digest) in committed and not item.runs:
+                continue
             item.artifact.standing = "current"
             add_rules_run(item)
             # Ignored files, links and line ends differ in a clean checkout, so the grading is what is compared.

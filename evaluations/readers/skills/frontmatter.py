@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import yaml
@@ -31,6 +32,7 @@ class Frontmatter:
     not_strict: list[tuple[str, int]]  # Syntax that StrictYAML forbids, each with its line.
 
 
+@lru_cache(maxsize=64)  # A skill is read again to be judged, and most commits leave its frontmatter alone.
 def parse_frontmatter(source: str) -> Frontmatter:
     """Raises `Refusal` unless the source is a YAML map within the limits."""
     if len(source) > _LARGEST:
