@@ -2,6 +2,8 @@
 
 import json
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -54,3 +56,18 @@ def test_a_helper_that_dies_is_an_error_and_the_next_upload_gets_another():
         list(map_ahead(os._exit, [1]))
     assert advice.on_storage(caught.value).endswith("free memory, and try again.")
     assert list(map_ahead(abs, [-1])) == [1]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="It sends SIGKILL.")
+def test_a_script_is_not_run_again_and_leaves_no_process_when_it_is_killed(tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text(
+        "import os\n"
+        "from evaluations.ingest.second_core import map_ahead\n"
+        "print('begun', flush=True)\n"
+        "for _ in map_ahead(bytes, [100_000] * 1000):\n"
+        "    os.kill(os.getpid(), 9)\n"
+    )
+    # Its helpers share its output, so this returns only once they have all ended.
+    ended = subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=60, check=False)
+    assert (ended.returncode, ended.stdout) == (-9, "begun\n")
