@@ -65,11 +65,11 @@ def test_each_timed_page_has_a_route():
 
 def test_the_growth_benchmark_runs_to_its_last_table(capsys, tmp_path):
     report.main(["--runs", "10", "--skills", "1", "--pages", "Overview", "--keep", str(tmp_path)])
-    rows = [line.split(" | ")[0] for line in capsys.readouterr().out.splitlines()]
-    assert {"| One more upload", "| Overview", "| 20"} <= set(rows)
+    rows = {line.split(" | ")[0]: line for line in capsys.readouterr().out.splitlines()}
+    assert {"| One more upload", "| 20"} <= set(rows) and rows["| Overview"].count("×") == 5
 
 
 def test_the_growth_benchmark_runs_on_a_suite(capsys, tmp_path):
     report.main(["--runs", "10", "--cases", "--pages", "Versions", "--keep", str(tmp_path)])
     rows = {line.split(" | ")[0]: line for line in capsys.readouterr().out.splitlines()}
-    assert "| One more upload" in rows and rows["| Versions"].count("×") == 4
+    assert "| One more upload" in rows and rows["| Versions"].count("×") == 5

@@ -28,6 +28,7 @@ class Views(NamedTuple):
     warm: float
     restarted: float
     edited: float
+    merged: float | None  # None where there are no two bugs to merge.
     uploaded: float
 
 
@@ -79,8 +80,10 @@ def _page(site: Site, path: str, repeats: int) -> Views:
     warm = _warm(site, path, repeats)
     site.edit_one()
     edited = site.view(path)
+    site.finish_jobs()
+    merged = site.view(path) if site.merge_two() else None
     site.upload_one()
-    return Views(warm, restarted, edited, site.view(path))
+    return Views(warm, restarted, edited, merged, site.view(path))
 
 
 def _pages(paths: Paths, only: str, repeats: int) -> None:
@@ -88,7 +91,7 @@ def _pages(paths: Paths, only: str, repeats: int) -> None:
         "Page",
         f"Warm, grows ≤ {times(_PAGE_GROWTH)}",
         f"After a restart, grows ≤ {times(_COLD_GROWTH)}",
-        *(f"After an {change}, ≤ {times(_OVER_WARM)} warm" for change in ("edit", "upload")),
+        *(f"After {change}, ≤ {times(_OVER_WARM)} warm" for change in ("an edit", "a merge", "an upload")),
     )
     for name in next(iter(paths.values())):
         if only.lower() not in name.lower():
@@ -96,13 +99,15 @@ def _pages(paths: Paths, only: str, repeats: int) -> None:
         try:
             few, many = (_page(site, its[name], repeats) for site, its in paths.items())
         except OSError as error:
-            row(name, error, "", "", verdict(False))
+            row(name, error, "", "", "", verdict(False))
             continue
         row(
             name,
             f"{duration(few.warm)} → {_against(many.warm, few.warm, _PAGE_GROWTH)}",
             f"{duration(few.restarted)} → {_against(many.restarted, few.restarted, _COLD_GROWTH)}",
-            *(_against(first, many.warm, _OVER_WARM) for first in (many.edited, many.uploaded)),
+            _against(many.edited, many.warm, _OVER_WARM),
+            "too few bugs" if many.merged is None else _against(many.merged, many.warm, _OVER_WARM),
+            _against(many.uploaded, many.warm, _OVER_WARM),
         )
 
 

@@ -104,6 +104,14 @@ class Site:
         run = self.instance.ask("runs?limit=1")["items"][0]
         self.instance.ask(f"runs/{run['id']}", "PATCH", labels={"checked": str(self._unused)})
 
+    def merge_two(self) -> bool:
+        """Merge the two bugs that are listed last. Say whether there were two."""
+        count = self.instance.ask("bugs?limit=1")["count"]
+        if count >= 2:
+            one, other = self.instance.ask(f"bugs?limit=2&offset={count - 2}")["items"]
+            self.instance.ask(f"topics/{other['id']}/merge", "POST", other=one["id"])
+        return bool(count >= 2)
+
     def send(self, path: str, fields: dict[str, Any]) -> tuple[float, dict[str, Any]]:
         """The seconds until its job and those that follow have ended, and its receipt."""
         started = time.perf_counter()
