@@ -203,22 +203,17 @@ class DiskFolder(Folder):
             self.problems.append(Problem("", f"The folder cannot be read: {error.strerror}."))
 
     def _take(self, entry: os.DirEntry[str]) -> None:
-        name = clean_name(entry.name)
+        name, path = clean_name(entry.name), Path(entry.path)
         self.is_repo_root |= name == ".git"
         if name in IGNORED_FOLDERS or is_ignored(name):
             return
-        if entry.is_symlink() and not Path(os.path.realpath(entry)).is_relative_to(self._top):
+        if entry.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(self._top):
             notice = Unread if name.lower() in REPORT_NAMES else Problem
             self.skipped.append(notice(name, "A link that leads outside what was given is not followed."))
         elif entry.is_dir(follow_symlinks=False):
-            self._folders[name] = DiskFolder(Path(entry), self._top)
-        elif Path(entry).is_file() if entry.is_symlink() else entry.is_file():  # Only Path's survives a loop of links.
-            status = entry.stat()
-            self._files[name] = File(name, status.st_size, status.st_mtime, lambda: _opened(entry))
-
-
-def _opened(entry: os.DirEntry[str]) -> IO[bytes]:
-    return Path(entry).open("rb")
+            self._folders[name] = DiskFolder(path, self._top)
+        elif path.is_file():
+            self._files[name] = File.at(path)
 
 
 def why_no_folder(path: Path) -> str | None:

@@ -56,11 +56,7 @@ class Practice:
 
 
 def find(forms: Iterable[Form], reading: Reading) -> list[Sentence]:
-    sentences = []
-    for form in forms:
-        starts = form.pattern.match  # Nearly every clause fails here, and a call to `fits` would cost more.
-        sentences += [c.sentence for c in reading.clauses[form.mood] if starts(c.text) and form.fits(c)]
-    return sentences
+    return [clause.sentence for form in forms for clause in reading.clauses[form.mood] if form.fits(clause)]
 
 
 def distinct(sentences: Iterable[Sentence], reading: Reading) -> list[Sentence]:
