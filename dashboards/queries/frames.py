@@ -6,6 +6,7 @@ from collections.abc import Hashable, Sequence
 from sys import intern
 from typing import TYPE_CHECKING, NamedTuple
 from uuid import UUID
+from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
 from django.conf import settings
@@ -49,7 +50,9 @@ class _Kept(NamedTuple):
 
 # Evalsite's one cache of stored data. Its size is in rows, and it holds from 4 to 40 frames.
 _frames: LRUCache[Hashable, _Kept] = LRUCache(600_000, lambda kept: min(max(len(kept.frame), 15_000), 150_000))
-_lock = threading.Lock()
+# Those who want one frame take turns, so that it is read once. Those who want another do not wait for them.
+_turns: WeakValueDictionary[Hashable, threading.Lock] = WeakValueDictionary()
+_lock = threading.Lock()  # For the two maps themselves.
 
 
 def run_frame(
@@ -82,7 +85,10 @@ def run_frame(
     )
     runs = runs.filter(pk__lte=newest)
     with _lock:
-        kept = _frames.get(key)
+        turn = _turns.setdefault(key, threading.Lock())
+    with turn:
+        with _lock:
+            kept = _frames.get(key)
         if kept is None:
             frame = _read(runs, *wanted)
         elif kept.edition != edition:
@@ -93,7 +99,8 @@ def run_frame(
             return kept.frame[kept.frame["id"] <= newest].reset_index(drop=True)
         else:
             return kept.frame
-        _frames[key] = _Kept(edition, newest, frame)
+        with _lock:
+            _frames[key] = _Kept(edition, newest, frame)
     return frame
 
 

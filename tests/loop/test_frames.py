@@ -1,8 +1,11 @@
 """A kept frame that follows the edits equals one that is read afresh."""
 
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from threading import Event
 
 import pytest
+from django.db import connection
 from pandas.testing import assert_frame_equal
 
 from dashboards.queries import frames
@@ -89,3 +92,31 @@ def test_an_extra_criterion_goes_with_its_last_run(project, ingest):
     assert "wit" in kept_frame(project)
     run.delete()
     assert "wit" not in kept_frame(project)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_slow_read_holds_up_only_those_who_want_the_same_frame(project, ingest, monkeypatch):
+    ingest(runs([7] * 3))
+    read, begun, may_end, slow_reads = frames._read, Event(), Event(), []
+
+    def slow_read(runs, rubric, default_weights, *rest):
+        if default_weights:
+            slow_reads.append(rubric.key)
+            begun.set()
+            assert may_end.wait(60)
+        return read(runs, rubric, default_weights, *rest)
+
+    def slow_frame():
+        try:
+            return kept_frame(project, default_weights=True)
+        finally:
+            connection.close()
+
+    monkeypatch.setattr(frames, "_read", slow_read)
+    with ThreadPoolExecutor(2) as pool:
+        first, second = pool.submit(slow_frame), pool.submit(slow_frame)
+        assert begun.wait(60)
+        assert len(kept_frame(project)) == 3
+        may_end.set()
+    assert first.result() is second.result()
+    assert slow_reads == ["reflect"]
