@@ -17,18 +17,19 @@ class RunQuerySet(models.QuerySet["Run"]):
 
     @transaction.atomic(savepoint=False)
     def update(self, **changes: Any) -> int:
-        self._mark_projects()
+        _mark_projects(self.values("project"))
         return super().update(**{**changes, "edition": new_edition()})
 
     @transaction.atomic(savepoint=False)
     def delete(self) -> tuple[int, dict[str, int]]:
-        self._mark_projects()
+        _mark_projects(self.values("project"))
         return super().delete()
 
     delete.queryset_only = True  # type: ignore[attr-defined]
 
-    def _mark_projects(self) -> None:
-        Project.objects.filter(pk__in=self.values("project")).update(edition=uuid4())
+
+def _mark_projects(project_ids: Iterable[Any]) -> None:
+    Project.objects.filter(pk__in=project_ids).update(edition=uuid4())
 
 
 class Run(models.Model):
@@ -94,7 +95,7 @@ class Run(models.Model):
 
     @transaction.atomic(savepoint=False)
     def save(self, *args: Any, **kwargs: Any) -> None:
-        Project.objects.filter(pk=self.project_id).update(edition=uuid4())
+        _mark_projects([self.project_id])
         super().save(*args, **kwargs)
         Run._base_manager.filter(pk=self.pk).update(edition=new_edition())  # Whichever fields were saved.
 
@@ -103,7 +104,7 @@ class Run(models.Model):
 
     @transaction.atomic(savepoint=False)
     def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
-        Project.objects.filter(pk=self.project_id).update(edition=uuid4())
+        _mark_projects([self.project_id])
         return super().delete(*args, **kwargs)
 
     @property
@@ -237,7 +238,7 @@ class LabelQuerySet(models.QuerySet["Label"]):
 
 
 def _mark_runs(run_ids: Iterable[Any]) -> None:
-    Run.objects.filter(pk__in=run_ids).update()
+    Run.objects.filter(pk__in=run_ids).update(edition=new_edition())
 
 
 class Label(models.Model):

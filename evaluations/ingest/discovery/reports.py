@@ -136,15 +136,20 @@ def read_files(
 def _read_in_turn(files: list[File], folder: Folder, path: str, named: bool, rubrics: RubricSet) -> Iterator[Item]:
     """Yield each file's item. Where there are many small ones, a second process reads those."""
     small = [file for file in files if file.size <= _SMALL_BYTES]
-    ahead: Iterator[Item | None] = iter(())
+    read_ahead = None
     if len(small) >= _MANY_FILES:
         read = partial(_read_copy, folder.name, path, named, RubricSet(rubrics.values()))
-        ahead = map_ahead(read, map(_in_memory, small))
+        read_ahead = map_ahead(read, map(_in_memory, small))
     for file in files:
-        if item := next(ahead, None) if file.size <= _SMALL_BYTES else None:
-            for run in item.runs:
+        item = None
+        if read_ahead and file.size <= _SMALL_BYTES:
+            item = next(read_ahead)
+        if item is None:
+            item = read_file(file, folder, join(path, file.name), named=named, rubrics=rubrics)
+        else:
+            for run in item.runs:  # The second process did not see the folder's images.
                 run.screenshots = _screenshots(run.report, folder)
-        yield item or read_file(file, folder, join(path, file.name), named=named, rubrics=rubrics)
+        yield item
 
 
 def _in_memory(file: File) -> File | None:
