@@ -155,6 +155,8 @@ def _attempt(job: Job, handlers: Handlers) -> None:
             cause = getattr(error, "strerror", None) or error
             claim.give_up(f"The server could not store it: {cause}.", retry=True)
         except Exception as error:
+            if _stopping.is_set():  # It was handed back, and Python refuses new threads and imports as it exits.
+                return
             logger.exception("%s failed", job)
             claim.give_up(f"Evalsite failed: {type(error).__name__}: {error}")
 

@@ -1,4 +1,5 @@
 import errno
+import threading
 import uuid
 from datetime import timedelta
 
@@ -223,3 +224,15 @@ class Reading(InMemoryStorage):
         content.seek(2)
         self.seen.append((content.size, whole, content.read(3)))
         return super()._save(name, content)
+
+
+def test_a_job_that_breaks_as_its_process_exits_is_not_said_to_have_failed(project, sent, monkeypatch, caplog):
+    def interrupted(job, claim):
+        queue.hand_back()
+        raise RuntimeError("cannot schedule new futures after interpreter shutdown")
+
+    monkeypatch.setattr(queue, "_stopping", threading.Event())
+    job = queue.create(project, "demo")
+    queue.perform(job.pk, {"demo": interrupted})
+    job.refresh_from_db()
+    assert (job.status, job.failures, caplog.text) == (Job.Status.QUEUED, 0, "")
