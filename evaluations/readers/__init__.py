@@ -13,6 +13,7 @@ from evaluations.readers import loose_json, unread
 from evaluations.readers.document import Document, Outcome
 from evaluations.readers.formats import critic, reflect, reflect_narrative, result, result_summary, skill, sprint
 from evaluations.readers.own import report as own_report
+from evaluations.readers.results.table import why_no_table
 from evaluations.rubrics import BUILT_IN, RubricSet
 from evaluations.text.decoding import PARTLY_UTF16, Decoded
 
@@ -132,6 +133,8 @@ def why_no_report(data: bytes) -> Refusal:
     if decoded.unreadable:
         return decoded.unreadable
     if head.lstrip("`json \n").startswith(("{", "[")) and (fault := _json_fault(text)):
+        return fault
+    if fault := why_no_table(text):
         return fault
     *others, last = (key for key, rubric in BUILT_IN.items() if rubric.grades != "case")
     return Refusal(

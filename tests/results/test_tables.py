@@ -66,6 +66,22 @@ def test_rows_with_their_own_version_date_and_subject(ingest):
     )
 
 
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("case,passed\r\n", "no rows"),
+        ("Case;Score\n;\n", "no rows"),
+        ("task,passed\nrefund,true\n", "no “case” column"),
+        ("Name\tScore\nrefund\t0.9\n", "no “case” column"),
+        ("city,people\nOslo,700000\n", "It is not a reflect"),
+    ],
+)
+def test_a_table_that_holds_no_case_says_what_it_lacks(ingest, tmp_path, text, cause):
+    (tmp_path / "t.csv").write_text(text)
+    [message] = messages(ingest(tmp_path / "t.csv"))
+    assert cause in message
+
+
 def test_a_data_set_with_a_case_column_is_passed_over_aloud(ingest, cli, tmp_path):
     (tmp_path / "data.csv").write_text("case,judge\nA v B,C\n")
     (tmp_path / "t.csv").write_text(CLEAN)

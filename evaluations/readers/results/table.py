@@ -80,6 +80,17 @@ def read(file: File, rubrics: RubricSet) -> tuple[Results, list[Row]]:
     return results, understood
 
 
+def why_no_table(text: str) -> Refusal | None:
+    """Return what a text lacks, if it begins like a table of cases."""
+    first, _, rest = normal(text).strip().partition("\n")
+    _, header = _as_header(first)
+    if "case" in header and not slug(rest):
+        return Refusal("It has a header, but no rows. Check that the results were saved.")
+    if "case" not in header and {"passed", "score"} & set(header):
+        return Refusal("It has no “case” column. Give that name to the column that says which task each row tried.")
+    return None
+
+
 def _is_total(row: Row | Refusal) -> bool:
     """Say whether a last row sums up the others. A case of that name would have a verdict."""
     return (
@@ -113,11 +124,16 @@ def _json_rows(text: str) -> Iterator[tuple[int, Row | Refusal]]:
 def _delimited_rows(text: str) -> Iterator[tuple[int, Row | Refusal]]:
     lines = text.split("\n")
     for start, line in enumerate(lines[:_MOST_TITLES]):
-        mark = max(",;\t|", key=line.count)
-        header = [slug(cell) for cell in line.split(mark)]
-        if "case" in header and len(header) > 1:
+        mark, header = _as_header(line)
+        if "case" in header:
             yield from _rows_under("\n".join(lines[start:]), mark, start)
             return
+
+
+def _as_header(line: str) -> tuple[str, list[str]]:
+    """Return the mark between a line's cells, and the columns that they name. A line of one cell names none."""
+    mark = max(",;\t|", key=line.count)
+    return mark, [slug(cell) for cell in line.split(mark)] if mark in line else []
 
 
 def _rows_under(text: str, mark: str, lines_before: int) -> Iterator[tuple[int, Row | Refusal]]:
