@@ -8,7 +8,6 @@ from django.utils.text import slugify
 
 from evaluations.core.errors import Refusal, quote
 from evaluations.core.storable import storable
-from evaluations.models.common import new_edition
 from evaluations.models.jobs import Job
 from evaluations.rubrics import BUILT_IN, Rubric, RubricSet, UnknownRubric
 from evaluations.rubrics.own import OwnRubric
@@ -107,7 +106,7 @@ class Project(models.Model):
     def mark_edited(self) -> None:
         """Start a new edition of it and of all its runs. `Run` and its query sets mark what they change themselves."""
         Project.objects.filter(pk=self.pk).update(edition=uuid4())
-        self.runs.update(edition=new_edition())
+        self.runs.update()  # Any update gives them a new edition.
 
     def state_of_runs(self) -> tuple[UUID | None, int]:
         """Return the edition and the newest run's id. While both stay the same, so do all of the project's runs."""

@@ -238,7 +238,7 @@ class LabelQuerySet(models.QuerySet["Label"]):
 
 
 def _mark_runs(run_ids: Iterable[Any]) -> None:
-    Run.objects.filter(pk__in=run_ids).update(edition=new_edition())
+    Run.objects.filter(pk__in=run_ids).update()  # Any update gives them a new edition.
 
 
 class Label(models.Model):
